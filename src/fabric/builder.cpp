@@ -1,0 +1,72 @@
+#include "fabric/builder.h"
+
+#include <utility>
+
+namespace ibweave {
+namespace {
+
+IdVector<PortId, bool> surviving_cables(const Fabric& fabric, const Equipment& removed) {
+  IdVector<PortId, bool> survives(fabric.ports().size());
+  for (const PortId id : fabric.ports()) survives[id] = fabric.port(id).peer.valid();
+  const auto unplug = [&](PortId id) {
+    if (survives[id]) survives[id] = survives[fabric.port(id).peer] = false;
+  };
+  for (const PortId id : removed.cables) unplug(id);
+  for (const NodeId node : removed.nodes) {
+    for (const PortId id : fabric.ports(node)) unplug(id);
+  }
+  return survives;
+}
+
+IdVector<NodeId, bool> surviving_nodes(const Fabric& fabric, const Equipment& removed,
+                                       const IdVector<PortId, bool>& cabled) {
+  IdVector<NodeId, bool> survives(fabric.nodes().size());
+  for (const PortId id : fabric.ports()) {
+    const NodeId node = fabric.port(id).node;
+    if (cabled[id] || fabric.as_switch(node).valid()) survives[node] = true;
+  }
+  for (const NodeId node : removed.nodes) survives[node] = false;
+  return survives;
+}
+
+}  // namespace
+
+DraftId FabricBuilder::add_node(Node node, const Location& origin) {
+  const bool aggregates = node.kind == NodeKind::kCa && node.description.find("Aggregation Node") != std::string::npos;
+  return nodes.add({std::move(node), origin, aggregates});
+}
+
+void FabricBuilder::set_address(DraftPort port, const Address& address, const Location& origin) {
+  addresses.push_back({port, address, origin});
+}
+
+void FabricBuilder::connect(DraftPort near, DraftPort far, Link link, const Location& origin) {
+  cables.push_back({near, far, link, origin});
+}
+
+void FabricBuilder::set_label(DraftPort port, std::string text) { labels.push_back({port, std::move(text)}); }
+
+FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
+  const IdVector<PortId, bool> cabled = surviving_cables(fabric, removed);
+  const IdVector<NodeId, bool> survives = surviving_nodes(fabric, removed, cabled);
+
+  FabricBuilder builder;
+  IdVector<NodeId, DraftId> draft(fabric.nodes().size());
+  for (const NodeId id : fabric.nodes()) {
+    if (survives[id]) draft[id] = builder.add_node(fabric.node(id));
+  }
+  const auto draft_port = [&](PortId id) { return DraftPort{draft[fabric.port(id).node], fabric.port(id).number}; };
+  for (const PortId id : fabric.ports()) {
+    const Port& port = fabric.port(id);
+    if (!survives[port.node]) continue;
+    if (cabled[id] && id < port.peer) builder.connect(draft_port(id), draft_port(port.peer), port.link);
+    if (!fabric.label(id).empty()) builder.set_label(draft_port(id), std::string(fabric.label(id)));
+    if (!port.endpoint.valid() || !(cabled[id] || port.number == kManagementPort)) continue;
+    const Endpoint& endpoint = fabric.endpoint(port.endpoint);
+    builder.set_address(draft_port(id), {endpoint.guid, endpoint.lid.index(), endpoint.lmc});
+    builder.nodes[draft[port.node]].is_aggregation_node = endpoint.role == Role::kAggregationNode;
+  }
+  return builder;
+}
+
+}  // namespace ibweave

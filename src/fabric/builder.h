@@ -1,0 +1,83 @@
+// Collects what a reader or generator knows, in any order, then checks it and makes a Fabric.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "fabric/fabric.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+/// A node of a builder. The finished fabric numbers its nodes afresh.
+using DraftId = Id<struct DraftTag>;
+
+struct DraftPort {
+  DraftId node;
+  PortNumber number;
+};
+
+struct Address {
+  Guid guid{};          ///< the port's; 0 takes the node's GUID plus the port number
+  std::size_t lid = 0;  ///< 0 has one assigned
+  std::size_t lmc = 0;
+};
+
+/// Plain data, which a caller may amend before build(). Every `origin` is quoted in errors.
+struct FabricBuilder {
+  struct DraftNode {
+    Node node;
+    Location origin;
+    /// Set by add_node from the description, so that a later renaming does not turn the node into a host.
+    bool is_aggregation_node = false;
+  };
+  struct DraftAddress {
+    DraftPort port;
+    Address address;
+    Location origin;
+  };
+  struct DraftCable {
+    DraftPort near;
+    DraftPort far;
+    Link link;
+    Location origin;
+  };
+  struct DraftLabel {
+    DraftPort port;
+    std::string text;
+  };
+
+  DraftId add_node(Node node, const Location& origin = {});
+  /// For port 0 of a switch, or a cabled port of another node. The same address may be given again.
+  void set_address(DraftPort port, const Address& address, const Location& origin = {});
+  /// A cable may be given once, or once from each end.
+  void connect(DraftPort near, DraftPort far, Link link, const Location& origin = {});
+  void set_label(DraftPort port, std::string text);
+
+  /// Keeps the name of a file that closes before build(), for the origins that refer to it.
+  std::string_view keep_file_name(std::string name) { return file_names.emplace_back(std::move(name)); }
+
+  /// Throws InputError for contradictions, duplicates and exceeded limits. Missing LIDs are assigned in GUID order.
+  [[nodiscard]] Fabric build(Warnings& warnings) const;
+
+  IdVector<DraftId, DraftNode> nodes;
+  std::vector<DraftAddress> addresses;
+  std::vector<DraftCable> cables;
+  std::vector<DraftLabel> labels;
+  /// For formats that list every cable from both ends: one that is not means that the file is damaged.
+  bool cables_listed_twice = false;
+  std::deque<std::string> file_names;
+};
+
+/// Equipment to take out of a fabric. A cable is named by either end.
+struct Equipment {
+  std::vector<NodeId> nodes;
+  std::vector<PortId> cables;
+};
+
+/// A builder that holds `fabric`, less `removed` and any CA or router that is left without a cable. LIDs stay.
+FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed = {});
+
+}  // namespace ibweave

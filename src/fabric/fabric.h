@@ -1,0 +1,128 @@
+// The immutable model of one subnet: nodes, ports, cables and addresses. FabricBuilder makes one.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fabric/ids.h"
+#include "fabric/link.h"
+
+namespace ibweave {
+
+enum class NodeKind : std::uint8_t { kSwitch, kCa, kRouter };
+
+struct Node {
+  NodeKind kind = NodeKind::kCa;
+  Guid guid{};
+  Guid system_guid{};          ///< 0 if unknown
+  std::size_t port_count = 0;  ///< without port 0
+  std::string description;     ///< free text from the fabric: not unique, and not to be trusted
+  std::uint32_t vendor_id = 0;
+  std::uint32_t device_id = 0;
+  bool enhanced_port0 = false;
+};
+
+struct Port {
+  NodeId node;
+  PortNumber number;
+  Link link;
+  PortId peer;          ///< none without a cable
+  EndpointId endpoint;  ///< none for a switch's external ports and for uncabled ones
+};
+
+/// Only hosts carry the traffic that routes are balanced for; every role gets routes.
+enum class Role : std::uint8_t { kSwitch, kHost, kAggregationNode, kRouter };
+
+struct Endpoint {
+  Role role = Role::kHost;
+  NodeId node;
+  PortId port;
+  Guid guid{};  ///< the port's
+  Lid lid;      ///< the first of 2^lmc
+  std::uint8_t lmc = 0;
+  bool lid_was_assigned = false;  ///< the input gave none, so a subnet manager does not know this one yet
+  SwitchId home;                  ///< the switch that delivers to it; none if it is cabled to no switch
+  PortNumber home_port;           ///< the port of `home` that does; 0 for a switch itself
+
+  [[nodiscard]] std::size_t lid_count() const { return std::size_t{1} << lmc; }
+  [[nodiscard]] IdRange<Lid> lids() const { return {lid.index(), lid.index() + lid_count()}; }
+  [[nodiscard]] bool is_host() const { return role == Role::kHost; }
+};
+
+class Fabric {
+ public:
+  [[nodiscard]] IdRange<NodeId> nodes() const { return nodes_.ids(); }
+  [[nodiscard]] const Node& node(NodeId id) const { return nodes_[id]; }
+  [[nodiscard]] const Node& node(SwitchId id) const { return nodes_[node_of(id)]; }
+  /// None if no node has this GUID. O(log nodes).
+  [[nodiscard]] NodeId find_node(Guid guid) const;
+
+  [[nodiscard]] IdRange<SwitchId> switches() const { return {0, switch_count_}; }
+  [[nodiscard]] static NodeId node_of(SwitchId id) { return NodeId(id.index()); }
+  /// None unless the node is a switch.
+  [[nodiscard]] SwitchId as_switch(NodeId id) const {
+    return id.index() < switch_count_ ? SwitchId(id.index()) : SwitchId();
+  }
+
+  [[nodiscard]] IdRange<PortId> ports() const { return ports_.ids(); }
+  /// The ports of all switches, each one's port 0 included.
+  [[nodiscard]] IdRange<PortId> switch_ports() const { return {0, first_port_[NodeId(switch_count_)].index()}; }
+  /// A node's ports by number, from 0 to its port count. Port 0 of a CA or router is a placeholder.
+  [[nodiscard]] IdRange<PortId> ports(NodeId id) const {
+    return {first_port_[id].index(), first_port_[id + 1].index()};
+  }
+  [[nodiscard]] IdRange<PortId> ports(SwitchId id) const { return ports(node_of(id)); }
+  /// None if the node has no such port.
+  [[nodiscard]] PortId port_id(NodeId id, PortNumber number) const {
+    return number.index() < ports(id).size() ? ports(id)[number.index()] : PortId();
+  }
+  [[nodiscard]] PortId port_id(SwitchId id, PortNumber number) const { return port_id(node_of(id), number); }
+  [[nodiscard]] const Port& port(PortId id) const { return ports_[id]; }
+  /// The switch at the far end of the port's cable, or none.
+  [[nodiscard]] SwitchId peer_switch(PortId id) const {
+    return port(id).peer.valid() ? as_switch(port(port(id).peer).node) : SwitchId();
+  }
+  /// What the front panel says at this port; empty if unknown.
+  [[nodiscard]] std::string_view label(PortId id) const;
+  /// The port's data rate. A link whose rate is unknown counts as the fabric's most common one.
+  [[nodiscard]] std::uint32_t megabits_per_second(PortId id) const;
+
+  /// Each cable once, by the end with the lower id.
+  [[nodiscard]] std::vector<PortId> cables() const;
+
+  [[nodiscard]] IdRange<EndpointId> endpoints() const { return endpoints_.ids(); }
+  [[nodiscard]] const Endpoint& endpoint(EndpointId id) const { return endpoints_[id]; }
+  [[nodiscard]] static EndpointId endpoint_of(SwitchId id) { return EndpointId(id.index()); }
+  /// None if no port has this GUID. O(log endpoints).
+  [[nodiscard]] EndpointId find_endpoint(Guid port_guid) const;
+  [[nodiscard]] std::span<const EndpointId> hosts() const { return hosts_; }
+  [[nodiscard]] std::size_t count(Role role) const;
+
+  [[nodiscard]] Lid top_lid() const { return Lid(owner_.size() - 1); }
+  /// None if the LID is not in use.
+  [[nodiscard]] EndpointId owner(Lid lid) const { return lid.index() < owner_.size() ? owner_[lid] : EndpointId(); }
+  [[nodiscard]] std::size_t max_lmc() const;
+  /// How many endpoints got their LIDs from the builder rather than from the input.
+  [[nodiscard]] std::size_t assigned_lid_count() const;
+
+ private:
+  friend class FabricAssembler;
+  Fabric() = default;
+
+  IdVector<NodeId, Node> nodes_;
+  std::size_t switch_count_ = 0;
+  IdVector<NodeId, PortId> first_port_;  // one more than there are nodes
+  IdVector<PortId, Port> ports_;
+  std::map<PortId, std::string> labels_;
+  std::uint32_t common_rate_ = 1;
+  IdVector<EndpointId, Endpoint> endpoints_;
+  std::vector<EndpointId> endpoints_by_guid_;
+  std::vector<EndpointId> hosts_;
+  IdVector<Lid, EndpointId> owner_;
+};
+
+}  // namespace ibweave

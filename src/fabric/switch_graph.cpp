@@ -1,0 +1,86 @@
+#include "fabric/switch_graph.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "support/disjoint_sets.h"
+
+namespace ibweave {
+
+SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches)
+    : fabric_(&fabric), switches_(std::move(switches)), endpoints_(switches_.size()), host_count_(switches_.size()) {
+  IdVector<SwitchId, Vertex> vertex(fabric.switches().size());
+  for (const Vertex v : vertices()) vertex[switch_of(v)] = v;
+
+  IdVector<PortId, Channel> channel(fabric.switch_ports().size());
+  for (const Vertex v : vertices()) {
+    first_.add(Channel(to_.size()));
+    for (const PortId port : fabric.ports(switch_of(v))) {
+      const SwitchId peer = fabric.peer_switch(port);
+      if (!peer.valid() || !vertex[peer].valid() || vertex[peer] == v) continue;
+      channel[port] = to_.add(vertex[peer]);
+      port_.add(port);
+    }
+    add_endpoints(v);
+  }
+  first_.add(Channel(to_.size()));
+  reverse_.reserve(port_.size());
+  for (const PortId port : port_) reverse_.add(channel[fabric.port(port).peer]);
+}
+
+void SwitchGraph::add_endpoints(Vertex v) {
+  std::vector<EndpointId>& here = endpoints_[v];
+  for (const PortId id : fabric_->ports(switch_of(v))) {
+    const Port& port = fabric_->port(id);
+    const EndpointId endpoint = port.peer.valid() ? fabric_->port(port.peer).endpoint : port.endpoint;
+    if (!endpoint.valid()) continue;
+    const std::size_t place = fabric_->endpoint(endpoint).is_host() ? host_count_[v]++ : here.size();
+    here.insert(here.begin() + static_cast<std::ptrdiff_t>(place), endpoint);
+  }
+  total_hosts_ += host_count_[v];
+}
+
+Vertex SwitchGraph::vertex_of(SwitchId id) const {
+  const auto found = std::ranges::lower_bound(switches_, id);
+  if (found == switches_.end() || *found != id) return {};
+  return Vertex(static_cast<std::size_t>(found - switches_.begin()));
+}
+
+Channel SwitchGraph::channel_at(Vertex v, PortNumber number) const {
+  const PortId wanted = fabric_->port_id(switch_of(v), number);
+  const auto last = port_.begin() + static_cast<std::ptrdiff_t>(first_[v + 1].index());
+  const auto found = std::lower_bound(port_.begin() + static_cast<std::ptrdiff_t>(first_[v].index()), last, wanted);
+  return found != last && *found == wanted ? Channel(static_cast<std::size_t>(found - port_.begin())) : Channel();
+}
+
+std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric) {
+  DisjointSets<SwitchId> sets(fabric.switches().size());
+  for (const SwitchId id : fabric.switches()) {
+    for (const PortId port : fabric.ports(id)) {
+      if (const SwitchId peer = fabric.peer_switch(port); peer < id) sets.unite(id, peer);
+    }
+  }
+  std::vector<std::vector<SwitchId>> islands(fabric.switches().size());
+  for (const SwitchId id : fabric.switches()) islands[sets.find(id).index()].push_back(id);
+  std::erase_if(islands, [](const auto& island) { return island.empty(); });
+  std::ranges::stable_sort(islands, std::greater(), [](const auto& island) { return island.size(); });
+  return islands;
+}
+
+IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
+  IdVector<Vertex, std::uint32_t> hops(graph.vertices().size(), kUnreached);
+  std::vector<Vertex> queue(sources.begin(), sources.end());
+  for (const Vertex v : sources) hops[v] = 0;
+  for (std::size_t head = 0; head < queue.size(); ++head) {
+    const Vertex v = queue[head];
+    for (const Channel c : graph.out(v)) {
+      if (hops[graph.to(c)] != kUnreached) continue;
+      hops[graph.to(c)] = hops[v] + 1;
+      queue.push_back(graph.to(c));
+    }
+  }
+  return hops;
+}
+
+}  // namespace ibweave

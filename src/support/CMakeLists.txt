@@ -1,0 +1,1 @@
+ibweave_layer(support LIBRARIES TBB::tbb)

@@ -1,0 +1,33 @@
+#include "support/parallel.h"
+
+#include <algorithm>
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace ibweave {
+
+void run_with_threads(std::size_t threads, const std::function<void()>& work) {
+  const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
+  tbb::task_arena arena(static_cast<int>(threads == 0 ? cores : std::min(threads, cores)));
+  arena.execute(work);
+}
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (count == 1) return body(0);
+  // Isolation keeps a thread that waits in a nested loop from taking up an outer item, and with it its own scratch.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body); });
+}
+
+void parallel_blocks(std::size_t count, std::size_t block, const std::function<void(std::size_t, std::size_t)>& body) {
+  parallel_for((count + block - 1) / block, [&](std::size_t i) { body(i * block, std::min(count, (i + 1) * block)); });
+}
+
+std::size_t thread_count() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
+
+std::size_t thread_index() {
+  return static_cast<std::size_t>(std::max(0, tbb::this_task_arena::current_thread_index()));
+}
+
+}  // namespace ibweave
