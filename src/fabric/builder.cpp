@@ -32,8 +32,14 @@ IdVector<NodeId, bool> surviving_nodes(const Fabric& fabric, const Equipment& re
 }  // namespace
 
 DraftId FabricBuilder::add_node(Node node, const Location& origin) {
+  const DraftId id = nodes.add({});
+  define_node(id, std::move(node), origin);
+  return id;
+}
+
+void FabricBuilder::define_node(DraftId id, Node node, const Location& origin) {
   const bool aggregates = node.kind == NodeKind::kCa && node.description.find("Aggregation Node") != std::string::npos;
-  return nodes.add({std::move(node), origin, aggregates});
+  nodes[id] = {std::move(node), origin, aggregates};
 }
 
 void FabricBuilder::set_address(DraftPort port, const Address& address, const Location& origin) {

@@ -30,7 +30,7 @@ struct FabricBuilder {
   struct DraftNode {
     Node node;
     Location origin;
-    /// Set by add_node from the description, so that a later renaming does not turn the node into a host.
+    /// Set from the description, so that a later renaming does not turn the node into a host.
     bool is_aggregation_node = false;
   };
   struct DraftAddress {
@@ -50,6 +50,8 @@ struct FabricBuilder {
   };
 
   DraftId add_node(Node node, const Location& origin = {});
+  /// Fills in a node that was added as a placeholder.
+  void define_node(DraftId id, Node node, const Location& origin);
   /// For port 0 of a switch, or a cabled port of another node. The same address may be given again.
   void set_address(DraftPort port, const Address& address, const Location& origin = {});
   /// A cable may be given once, or once from each end.

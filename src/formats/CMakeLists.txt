@@ -1,0 +1,1 @@
+ibweave_layer(formats USES tables LIBRARIES ZLIB::ZLIB)

@@ -1,0 +1,66 @@
+// Takes one line apart from left to right.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace ibweave {
+
+/// Every operation first passes over blanks and tabs. One that fails takes nothing else.
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : rest_(text) {}
+
+  std::string_view rest() {
+    while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
+    return rest_;
+  }
+  bool at_end() { return rest().empty(); }
+
+  bool take(std::string_view literal) {
+    if (!rest().starts_with(literal)) return false;
+    rest_.remove_prefix(literal.size());
+    return true;
+  }
+
+  /// The text up to the next blank; empty at the end.
+  std::string_view word() {
+    std::size_t length = 0;
+    for (rest(); length < rest_.size() && !is_blank(rest_[length]);) ++length;
+    const std::string_view taken = rest_.substr(0, length);
+    rest_.remove_prefix(length);
+    return taken;
+  }
+
+  /// The text between `open` and the next `close`.
+  std::optional<std::string_view> enclosed(char open, char close) {
+    if (!rest().starts_with(open)) return std::nullopt;
+    const std::size_t end = rest_.find(close, 1);
+    if (end == std::string_view::npos) return std::nullopt;
+    const std::string_view inside = rest_.substr(1, end - 1);
+    rest_.remove_prefix(end + 1);
+    return inside;
+  }
+
+  std::optional<std::uint64_t> decimal() { return number(0, 10); }
+  /// With or without "0x".
+  std::optional<std::uint64_t> hex() { return number(rest().starts_with("0x") || rest_.starts_with("0X") ? 2 : 0, 16); }
+
+ private:
+  static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+  std::optional<std::uint64_t> number(std::size_t prefix, int base) {
+    rest();
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(rest_.data() + prefix, rest_.data() + rest_.size(), value, base);
+    if (error != std::errc()) return std::nullopt;
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    return value;
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,14 @@
+// Reads a fabric from a file in any supported format, which is recognised by content.
+#pragma once
+
+#include <string>
+
+#include "fabric/fabric.h"
+#include "formats/line_scanner.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+Fabric read_fabric(LineScanner& scanner, Warnings& warnings);
+
+}  // namespace ibweave

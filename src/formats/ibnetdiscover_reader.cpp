@@ -1,0 +1,242 @@
+#include "formats/ibnetdiscover_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <memory_resource>
+#include <optional>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "formats/cursor.h"
+#include "formats/ibnetdiscover_syntax.h"
+#include "formats/stray_lines.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kMaxIncludedFiles = 1000;
+constexpr std::size_t kMaxIncludeDepth = 8;
+constexpr std::string_view kCutShortCure = "the file is cut short or was trimmed: capture or copy it again";
+
+/// The key of a `key=0x…` line that precedes a node, or nothing.
+std::string_view preamble_key(std::string_view line) {
+  for (const std::string_view key : {"vendid=", "devid=", "sysimgguid=", "switchguid=", "caguid=", "rtguid="}) {
+    if (line.starts_with(key)) return key;
+  }
+  return {};
+}
+
+bool is_chassis_heading(std::string_view line) {
+  return line.starts_with("Chassis ") || line.starts_with("Non-Chassis Nodes") || line.starts_with("Hostname:");
+}
+
+/// The GUID in an id such as "S-0002c90300000001".
+std::optional<Guid> guid_in(std::string_view id) {
+  if (id.size() != 18 || id[1] != '-') return std::nullopt;
+  const std::optional value = parse_unsigned(id.substr(2), 16);
+  return value ? std::optional(Guid{*value}) : std::nullopt;
+}
+
+class Reader {
+ public:
+  explicit Reader(Warnings& warnings) : warnings_(warnings), strays_(warnings) {}
+
+  FabricBuilder read(LineScanner& scanner) && {
+    builder_.cables_listed_twice = true;
+    read_lines(scanner, scanner.name(), 0);
+    if (preamble_.started) scanner.fail("the file ends inside a record", kCutShortCure);
+    check_all_defined();
+    if (builder_.cables.empty()) scanner.fail("the file is incomplete: it ends before any cable", kCutShortCure);
+    compare_with_peers();
+    return std::move(builder_);
+  }
+
+ private:
+  struct Preamble {
+    bool started = false;
+    Node node;
+  };
+  struct Record {
+    std::string_view id;
+    bool defined = false;
+    bool cabled = false;
+    std::size_t first_address = 0;
+  };
+
+  void read_lines(LineScanner& scanner, std::string_view file, std::size_t depth) {
+    while (scanner.next()) {
+      const std::string_view line = scanner.line();
+      here_ = {file, scanner.location().line};
+      if (line.empty() || line[0] == '#') continue;
+      if (is_port_line(line)) {
+        add_port(scanner);
+      } else if (!preamble_key(line).empty()) {
+        add_preamble(scanner);
+      } else if (is_node_line(line)) {
+        add_node(scanner);
+      } else if (line.starts_with("include ") || line.starts_with("include\t")) {
+        include(scanner, depth);
+      } else if (line.starts_with("do ")) {
+        warnings_.add(here_, fmt::format("the simulator command {} is not applied", excerpt(line)));
+      } else if (!is_chassis_heading(line)) {
+        strays_.ignore(scanner);
+      }
+    }
+  }
+
+  void include(const LineScanner& scanner, std::size_t depth) {
+    Cursor cursor(scanner.line());
+    cursor.word();
+    const std::optional name = cursor.enclosed('"', '"');
+    if (!name) scanner.fail("include names no file", "write include \"FILE\"");
+    if (depth == kMaxIncludeDepth || builder_.file_names.size() == kMaxIncludedFiles) {
+      scanner.fail("too many included files", "check that no file includes itself");
+    }
+    const std::filesystem::path path = std::filesystem::path(scanner.name()).parent_path() / *name;
+    if (std::error_code error; !is_regular_file(path, error)) {
+      scanner.fail(fmt::format("there is no file {} to include", path.string()), "put it beside this file");
+    }
+    LineScanner included(path.string());
+    read_lines(included, builder_.keep_file_name(path.string()), depth + 1);
+  }
+
+  void add_preamble(const LineScanner& scanner) {
+    const std::string_view key = preamble_key(scanner.line());
+    const std::optional value = Cursor(scanner.line().substr(key.size())).hex();
+    if (!value) scanner.fail(fmt::format("expected a hex number after {}", key), kCutShortCure);
+    preamble_.started = true;
+    if (key == "vendid=") {
+      preamble_.node.vendor_id = static_cast<std::uint32_t>(*value);
+    } else if (key == "devid=") {
+      preamble_.node.device_id = static_cast<std::uint32_t>(*value);
+    } else {
+      (key == "sysimgguid=" ? preamble_.node.system_guid : preamble_.node.guid) = Guid{*value};
+    }
+  }
+
+  /// Cables name nodes that are defined further down, so a node gets its place when it is first mentioned.
+  DraftId mention(std::string_view id) {
+    if (const auto found = by_id_.find(id); found != by_id_.end()) return found->second;
+    char* const copy = static_cast<char*>(arena_.allocate(id.size() + 1, 1));
+    const std::string_view kept(copy, id.copy(copy, id.size()));
+    builder_.add_node({}, here_);
+    return by_id_[kept] = records_.add({kept});
+  }
+
+  /// Without a GUID of its own a node is numbered as ibsim numbers it.
+  Guid choose_guid(const NodeLine& line, Guid stated) {
+    std::uint64_t& next = next_guid_[static_cast<std::size_t>(line.kind)];
+    const Guid guid = stated != Guid{} ? stated : guid_in(line.id).value_or(Guid{next});
+    next = raw(guid) + (line.kind == NodeKind::kSwitch ? 1 : line.port_count + 1);
+    return guid;
+  }
+
+  void add_node(const LineScanner& scanner) {
+    const NodeLine line = parse_node_line(scanner);
+    current_ = mention(line.id);
+    if (records_[current_].defined) {
+      scanner.fail(fmt::format("duplicate GUID or id: \"{}\" is already defined at {}", line.id,
+                               to_string(builder_.nodes[current_].origin)),
+                   "remove the repeated record, or give each node its own GUID");
+    }
+    records_[current_].defined = true;
+    records_[current_].first_address = builder_.addresses.size();
+    Node node = std::exchange(preamble_, {}).node;
+    node.kind = line.kind;
+    node.guid = choose_guid(line, node.guid);
+    node.port_count = line.port_count;
+    node.description = line.description.value_or(line.id);
+    node.enhanced_port0 = line.enhanced_port0;
+    builder_.define_node(current_, std::move(node), here_);
+    if (line.kind == NodeKind::kSwitch) builder_.set_address({current_, kManagementPort}, line.address, here_);
+  }
+
+  void add_port(const LineScanner& scanner) {
+    if (!current_.valid() || preamble_.started) {
+      scanner.fail("a port line comes before its Switch, Ca or Rt line",
+                   "restore that line, or capture the fabric again");
+    }
+    const NodeKind kind = builder_.nodes[current_].node.kind;
+    const PortLine line = parse_port_line(scanner, kind);
+    if (scanner.line_is_unfinished() && links_stated_ && !builder_.cables.empty() && !line.states_link) {
+      scanner.fail("the last line stops before the link's width and speed", kCutShortCure);
+    }
+    links_stated_ = links_stated_ && line.states_link;
+    records_[current_].cabled = true;
+    const DraftPort port{current_, line.port};
+    builder_.connect(port, {mention(line.peer_id), line.peer_port}, line.link, here_);
+    said_of_peer_.push_back(line.peer_address);
+    if (kind != NodeKind::kSwitch) builder_.set_address(port, line.address, here_);
+    if (!line.label.empty()) builder_.set_label(port, std::string(line.label));
+  }
+
+  void check_all_defined() const {
+    const auto missing = static_cast<std::size_t>(std::ranges::count(records_, false, &Record::defined));
+    for (const DraftId id : records_.ids()) {
+      if (records_[id].defined) continue;
+      throw InputError(
+          builder_.nodes[id].origin,
+          fmt::format("the file is incomplete: this cable leads to \"{}\", which it never defines ({} missing)",
+                      records_[id].id, counted(missing, "node")),
+          kCutShortCure);
+    }
+  }
+
+  /// The address that a node's own record gives for this port, if any.
+  Address* own_address(DraftPort port) {
+    for (std::size_t i = records_[port.node].first_address; i < builder_.addresses.size(); ++i) {
+      const DraftPort owner = builder_.addresses[i].port;
+      if (owner.node != port.node) break;
+      if (owner.number == port.number || owner.number == kManagementPort) return &builder_.addresses[i].address;
+    }
+    return nullptr;
+  }
+
+  /// A port line repeats its peer's LID and GUID. The peer's own record decides, but a difference is worth a word.
+  void compare_with_peers() {
+    for (std::size_t i = 0; i < builder_.cables.size(); ++i) {
+      const FabricBuilder::DraftCable& cable = builder_.cables[i];
+      const Address& said = said_of_peer_[i];
+      Address* const own = own_address(cable.far);
+      if (own == nullptr) continue;
+      const FabricBuilder::DraftNode& peer = builder_.nodes[cable.far.node];
+      if (own->guid == Guid{} && peer.node.kind != NodeKind::kSwitch) own->guid = said.guid;
+      const bool lid_differs = said.lid != 0 && own->lid != 0 && said.lid != own->lid;
+      if (lid_differs || (said.guid != Guid{} && own->guid != Guid{} && said.guid != own->guid)) {
+        warnings_.add(cable.origin,
+                      fmt::format("the peer's {} differs from that in its own record at {}, which is used",
+                                  lid_differs ? "LID" : "port GUID", to_string(peer.origin)));
+      }
+    }
+    for (const DraftId id : records_.ids()) {
+      if (!records_[id].cabled) warnings_.add(builder_.nodes[id].origin, "this node has no cable");
+    }
+  }
+
+  Warnings& warnings_;
+  StrayLines strays_;
+  FabricBuilder builder_;
+  Location here_;
+  Preamble preamble_;
+  DraftId current_;
+  bool links_stated_ = true;
+  std::array<std::uint64_t, 3> next_guid_ = {0x200000, 0x100000, 0x300000};  // by NodeKind
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string_view, DraftId> by_id_{&arena_};
+  IdVector<DraftId, Record> records_;
+  std::vector<Address> said_of_peer_;  // by cable
+};
+
+}  // namespace
+
+bool opens_ibnetdiscover(std::string_view line) {
+  return !preamble_key(line).empty() || is_node_line(line) || is_chassis_heading(line) ||
+         line.starts_with("include \"") || (is_port_line(line) && line.find("\"[") != std::string_view::npos);
+}
+
+FabricBuilder read_ibnetdiscover(LineScanner& scanner, Warnings& warnings) { return Reader(warnings).read(scanner); }
+
+}  // namespace ibweave

@@ -1,0 +1,63 @@
+// The one way in which text is read: line by line, in bounded memory, with the place for error messages.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/byte_source.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+inline constexpr std::size_t kMaxLineBytes = std::size_t{4} << 20;
+
+class LineScanner {
+ public:
+  /// A file, or standard input for "-".
+  explicit LineScanner(const std::string& path) : LineScanner(path == "-" ? "<stdin>" : path, open_file(path)) {}
+  LineScanner(std::string name, std::unique_ptr<ByteSource> source);
+
+  /// Moves to the next line; false at the end.
+  bool next();
+  /// Makes next() stay on the current line once.
+  void unread() { repeat_ = true; }
+
+  /// The current line without white space at either end. Valid until the scanner moves.
+  [[nodiscard]] std::string_view line() const { return line_; }
+  /// With its indentation.
+  [[nodiscard]] std::string_view raw_line() const { return raw_line_; }
+  /// True for a last line without a newline, which may have been cut short.
+  [[nodiscard]] bool line_is_unfinished() const { return unfinished_; }
+
+  /// The name in the result lives as long as the scanner.
+  [[nodiscard]] Location location() const { return {name_, line_number_}; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[noreturn]] void fail(std::string_view cause, std::string_view cure) const;
+
+  /// For readers of bulk data: the text after the current line that is in memory. It may end inside a line.
+  [[nodiscard]] std::string_view buffered() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  /// Passes over the first `bytes` of buffered(), which make `lines` whole lines.
+  void skip(std::size_t bytes, std::size_t lines) {
+    begin_ += bytes;
+    line_number_ += lines;
+  }
+
+ private:
+  bool refill();
+
+  std::string name_;
+  std::unique_ptr<ByteSource> source_;
+  std::vector<char> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::string_view raw_line_;
+  std::string_view line_;
+  std::size_t line_number_ = 0;
+  bool unfinished_ = false;
+  bool repeat_ = false;
+};
+
+}  // namespace ibweave

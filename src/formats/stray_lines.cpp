@@ -1,0 +1,24 @@
+#include "formats/stray_lines.h"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace ibweave {
+
+void StrayLines::ignore(const LineScanner& scanner) {
+  const std::string_view line = scanner.line();
+  const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (line.starts_with("DR path")) {
+    if (!std::exchange(progress_seen_, true)) warnings_.add(scanner.location(), "ignored the 'DR path' progress lines");
+  } else if (has("ibwarn") || has("iberror") || has("ibpanic") || has("bad status")) {
+    warnings_.add(scanner.location(),
+                  fmt::format("the tool reported an error, so the capture may be incomplete: {}", excerpt(line)));
+  } else {
+    warnings_.add(scanner.location(), fmt::format("ignored a line that is not data: {}", excerpt(line)));
+  }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,23 @@
+// Lines that land in a capture but are no part of its format: prompts, titles, progress and the tools' complaints.
+#pragma once
+
+#include <cstddef>
+
+#include "formats/line_scanner.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+/// Passes over such lines with a warning. Progress lines come in thousands, so only the first gets one.
+class StrayLines {
+ public:
+  explicit StrayLines(Warnings& warnings) : warnings_(warnings) {}
+
+  void ignore(const LineScanner& scanner);
+
+ private:
+  Warnings& warnings_;
+  bool progress_seen_ = false;
+};
+
+}  // namespace ibweave
