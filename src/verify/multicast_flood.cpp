@@ -1,0 +1,98 @@
+#include "verify/multicast_flood.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <utility>
+
+namespace ibweave {
+namespace {
+
+class Flood {
+ public:
+  Flood(const SwitchModel& model, const MulticastTree& tree, LaneUse& use) : model_(model), tree_(tree), use_(use) {
+    for (const PortId id : tree.ports) {
+      const Port& port = model.fabric().port(id);
+      if (model.receiver(id).valid()) members_.push_back({model.fabric().as_switch(port.node), port.number});
+    }
+  }
+
+  void add_waits(const std::function<void(Buffer, const Hop&)>& wait) {
+    std::set<std::pair<PortId, Lane>> seen;
+    std::vector<Hop> open;
+    const auto enter = [&](const Hop& hop) {
+      if (seen.emplace(hop.link, hop.lane).second) open.push_back(hop);
+    };
+    for (const Arrival member : members_) copy_on(member, enter);
+    while (!open.empty()) {
+      const Hop held = open.back();
+      open.pop_back();
+      copy_on(held.next, [&](const Hop& next) {
+        wait({held.link, held.lane}, next);
+        enter(next);
+      });
+    }
+  }
+
+  /// From every member's switch, a packet must come to every other such switch, and to no switch twice.
+  void check_shape() {
+    SwitchId last;
+    for (const Arrival member : members_) {
+      if (std::exchange(last, member.at) != member.at && !fault_) check_from(member);
+    }
+  }
+
+  [[nodiscard]] std::optional<MulticastFault> fault() const { return fault_; }
+
+ private:
+  void note(Fate fate, SwitchId where) {
+    if (!fault_ || (is_unproven(fault_->fate) && !is_unproven(fate))) fault_ = {tree_.mlid, fate, where};
+  }
+
+  /// Calls `onward` for each copy that goes to another switch.
+  template <class Onward>
+  void copy_on(Arrival packet, Onward onward) {
+    const IdRange<PortId> ports = model_.fabric().ports(packet.at);
+    for (auto id = std::ranges::lower_bound(tree_.ports, ports[0]); id != tree_.ports.end() && ports.contains(*id);
+         ++id) {
+      const PortNumber out = model_.fabric().port(*id).number;
+      if (out == packet.in) continue;
+      const Hop hop = model_.send(packet, out, tree_.sl, use_);
+      if (hop.goes_on()) onward(hop);
+      if (hop.fate != Fate::kArrives) note(hop.fate, packet.at);
+    }
+  }
+
+  void check_from(Arrival source) {
+    IdVector<SwitchId, bool> reached(model_.fabric().switches().size());
+    for (std::vector<Arrival> open{source}; !open.empty();) {
+      const Arrival packet = open.back();
+      open.pop_back();
+      if (reached[packet.at]) return note(Fate::kForwardingLoop, packet.at);
+      reached[packet.at] = true;
+      copy_on(packet, [&](const Hop& hop) { open.push_back(hop.next); });
+    }
+    const auto missed = std::ranges::find_if(members_, [&](Arrival member) {
+      return !reached[member.at] && model_.island_of(member.at) == model_.island_of(source.at);
+    });
+    if (missed != members_.end()) note(Fate::kDeadEnd, missed->at);
+  }
+
+  const SwitchModel& model_;
+  const MulticastTree& tree_;
+  LaneUse& use_;
+  std::vector<Arrival> members_;
+  std::optional<MulticastFault> fault_;
+};
+
+}  // namespace
+
+std::optional<MulticastFault> flood(const SwitchModel& model, const MulticastTree& tree, LaneUse& use,
+                                    const std::function<void(Buffer, const Hop&)>& wait) {
+  Flood flood(model, tree, use);
+  flood.add_waits(wait);
+  flood.check_shape();
+  return flood.fault();
+}
+
+}  // namespace ibweave

@@ -1,0 +1,61 @@
+#include "verify/switch_model.h"
+
+#include <algorithm>
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kNoIsland = SIZE_MAX;
+
+/// The highest data lane that a switch gives to SLs below `sl_count`, plus one.
+std::size_t lanes_of(const Fabric& fabric, const Sl2VlTables& sl2vl, SwitchId id, std::size_t sl_count) {
+  if (!sl2vl.has_rows(id)) return sl_count;
+  std::size_t lanes = 1;
+  const IdRange<PortNumber> numbers(0, fabric.ports(id).size());
+  for (const PortNumber in : numbers) {
+    for (const PortNumber out : numbers) {
+      const LaneMap map = sl2vl.map(id, in, out).value_or(LaneMap(Lane(0)));
+      for (const Sl sl : IdRange<Sl>(0, sl_count)) {
+        if (map.lane(sl) != kDropLane) lanes = std::max(lanes, map.lane(sl).index() + 1);
+      }
+    }
+  }
+  return lanes;
+}
+
+}  // namespace
+
+SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls)
+    : fabric_(fabric),
+      routing_(routing),
+      sl_count_(ignore_path_sls ? 1 : routing.path_sls.highest().index() + 1),
+      far_end_(fabric.switch_ports().size()),
+      island_of_(fabric.switches().size(), kNoIsland) {
+  std::size_t sls_in_use = sl_count_;
+  for (const MulticastTree& tree : routing.multicast) sls_in_use = std::max(sls_in_use, tree.sl.index() + 1);
+  for (const SwitchId id : fabric.switches()) {
+    lane_count_ = std::max(lane_count_, lanes_of(fabric, routing.sl2vl, id, sls_in_use));
+    if (island_of_[id] == kNoIsland) flood_island(id);
+  }
+  for (const PortId id : fabric.switch_ports()) {
+    const PortId peer = fabric.port(id).peer;
+    if (peer.valid()) far_end_[id] = {fabric.peer_switch(id), fabric.port(peer).number};
+  }
+}
+
+void SwitchModel::flood_island(SwitchId start) {
+  island_of_[start] = island_count_;
+  for (std::vector<SwitchId> open{start}; !open.empty();) {
+    const SwitchId id = open.back();
+    open.pop_back();
+    for (const PortId port : fabric_.ports(id)) {
+      const SwitchId peer = fabric_.peer_switch(port);
+      if (!peer.valid() || island_of_[peer] != kNoIsland) continue;
+      island_of_[peer] = island_count_;
+      open.push_back(peer);
+    }
+  }
+  ++island_count_;
+}
+
+}  // namespace ibweave

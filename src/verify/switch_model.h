@@ -1,0 +1,109 @@
+// What one switch does with one packet.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "fabric/fabric.h"
+#include "tables/routing.h"
+#include "verify/verify.h"
+
+namespace ibweave {
+
+/// A packet at a switch's input.
+struct Arrival {
+  SwitchId at;
+  PortNumber in;
+};
+
+/// The packet goes on to the switch `next`, or else meets `fate` here.
+struct Hop {
+  Fate fate = Fate::kArrives;
+  PortNumber out;
+  Lane lane{0};
+  PortId link;
+  Arrival next;
+
+  [[nodiscard]] bool goes_on() const { return next.at.valid(); }
+};
+
+/// The lanes that the packets judged so far have used.
+struct LaneUse {
+  Lane highest{0};
+  bool folded = false;
+};
+
+class SwitchModel {
+ public:
+  SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls);
+
+  [[nodiscard]] const Fabric& fabric() const { return fabric_; }
+  [[nodiscard]] const Routing& routing() const { return routing_; }
+  [[nodiscard]] Sl sl(NodeId source, Lid lid) const {
+    return sl_count_ > 1 ? routing_.path_sls.sl(source, lid) : Sl(0);
+  }
+  /// Bounds on what packets can use.
+  [[nodiscard]] std::size_t sl_count() const { return sl_count_; }
+  [[nodiscard]] std::size_t lane_count() const { return lane_count_; }
+  /// True if no unicast packet can leave lane 0.
+  [[nodiscard]] bool has_plain_lanes() const { return sl_count_ == 1 && routing_.sl2vl.empty(); }
+
+  /// Switches that cables connect have the same number.
+  [[nodiscard]] std::size_t island_of(SwitchId id) const { return island_of_[id]; }
+  [[nodiscard]] std::size_t island_count() const { return island_count_; }
+
+  /// A unicast packet, which follows the forwarding table.
+  Hop forward(Arrival packet, Lid lid, Sl sl, LaneUse& use) const {
+    const PortNumber out = routing_.tables.port(packet.at, lid);
+    if (!out.valid()) return {routing_.tables.is_partial(packet.at) ? Fate::kUnknownEntry : Fate::kDeadEnd};
+    Hop hop = send(packet, out, sl, use);
+    if (!hop.goes_on() && hop.fate == Fate::kArrives && receiver(hop.link) != fabric_.owner(lid)) {
+      hop.fate = Fate::kWrongDestination;
+    }
+    return hop;
+  }
+
+  /// Any packet that leaves by `out`. It "arrives" if that leads to an endpoint.
+  Hop send(Arrival packet, PortNumber out, Sl sl, LaneUse& use) const {
+    Hop hop{.out = out, .link = fabric_.port_id(packet.at, out)};
+    if (out == kManagementPort) return hop;
+    if (!hop.link.valid() || !far_end_[hop.link].in.valid()) return {Fate::kDeadPort, out};
+    if (sl != Sl(0) || !routing_.sl2vl.empty()) {
+      const std::optional<LaneMap> map = routing_.sl2vl.map(packet.at, packet.in, out);
+      if (!map) return {Fate::kUnknownLane, out};
+      if (map->lane(sl) == kDropLane) return {Fate::kDropped, out};
+      hop.lane = fit(map->lane(sl), hop.link, use);
+    }
+    hop.next = far_end_[hop.link];
+    return hop;
+  }
+
+  /// Who takes a packet that leaves by `link`, if not another switch.
+  [[nodiscard]] EndpointId receiver(PortId link) const {
+    const Port& port = fabric_.port(link);
+    return port.peer.valid() ? fabric_.port(port.peer).endpoint : port.endpoint;
+  }
+
+ private:
+  void flood_island(SwitchId start);
+
+  Lane fit(Lane lane, PortId link, LaneUse& use) const {
+    const std::size_t lanes = fabric_.port(link).link.data_lanes;
+    if (lanes != 0 && lane.index() >= lanes) {
+      use.folded = true;
+      lane = Lane(lane.index() % lanes);
+    }
+    if (use.highest < lane) use.highest = lane;
+    return lane;
+  }
+
+  const Fabric& fabric_;
+  const Routing& routing_;
+  std::size_t sl_count_;
+  std::size_t lane_count_ = 1;
+  IdVector<PortId, Arrival> far_end_;
+  IdVector<SwitchId, std::size_t> island_of_;
+  std::size_t island_count_ = 0;
+};
+
+}  // namespace ibweave

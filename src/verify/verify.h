@@ -1,0 +1,99 @@
+// Proves a routing safe, or finds why it is not. Shares no logic with the engines.
+//
+// A routing is safe if every packet arrives and no credit loop can form. A packet that holds a buffer of one link waits
+// for one of the next; a credit loop is a cycle of such waits among (link, lane) pairs (Dally and Seitz).
+// The cost is about one step per table entry and SL, not one walk per pair. Adaptive routing is not modelled.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "fabric/fabric.h"
+#include "support/control.h"
+#include "tables/routing.h"
+
+namespace ibweave {
+
+/// Each kind includes those before it. Routers and aggregation nodes count with the switches.
+enum class Traffic : std::uint8_t { kBetweenHosts, kWithHostToSwitch, kAll };
+inline constexpr std::size_t kTrafficKinds = 3;
+
+enum class Verdict : std::uint8_t { kSafe, kUnsafe, kUnproven };
+std::string_view to_string(Verdict verdict);
+
+/// What becomes of a packet.
+enum class Fate : std::uint8_t {
+  kArrives,
+  kDeadEnd,           ///< a switch has no entry
+  kDeadPort,          ///< the entry names a port without a cable
+  kForwardingLoop,    ///< it comes back to a switch
+  kWrongDestination,  ///< it is delivered to someone else
+  kDropped,           ///< SL2VL maps it to lane 15
+  kUnknownEntry,      ///< unproven: it needs an entry that a partial table lacks
+  kUnknownLane,       ///< unproven: it needs an SL2VL row that is missing
+};
+
+constexpr bool is_unproven(Fate fate) { return fate == Fate::kUnknownEntry || fate == Fate::kUnknownLane; }
+
+struct Path {
+  EndpointId source;
+  Lid destination;
+  friend auto operator<=>(const Path&, const Path&) = default;
+};
+
+/// The pairs that meet one fate at one place. A pair with several LIDs counts once, under its first that fails.
+struct Fault {
+  Fate fate = Fate::kDeadEnd;
+  SwitchId where;
+  PortNumber port;  ///< the entry there; none for a missing one
+  std::uint64_t pairs = 0;
+  Path example;
+};
+
+/// One link of a credit loop, and a packet that holds it while waiting for the next step's.
+struct LoopStep {
+  PortId link;
+  Lane lane;
+  Path cause;  ///< for a multicast packet there is no source, and the destination is the group's MLID
+};
+
+/// Pairs are ordered pairs of different endpoints.
+struct TrafficReport {
+  std::uint64_t pairs = 0;
+  std::uint64_t disconnected_pairs = 0;  ///< no cables join them, so no routing could
+  std::uint64_t unreachable_pairs = 0;
+  std::uint64_t unproven_pairs = 0;
+  std::vector<Fault> faults;          ///< the most pairs first
+  std::vector<LoopStep> credit_loop;  ///< one short cycle, or empty
+};
+
+/// A multicast tree in which one member's packets do not reach another exactly once.
+struct MulticastFault {
+  Lid mlid;
+  Fate fate = Fate::kDeadEnd;
+  SwitchId where;
+};
+
+struct Verification {
+  std::array<TrafficReport, kTrafficKinds> reports;
+  std::vector<MulticastFault> multicast_faults;
+  std::size_t lanes = 1;  ///< the highest lane in use, plus one
+  /// Some packet asks for a lane that its link lacks. It was judged on the lane that OpenSM would mask that to.
+  bool lanes_folded = false;
+
+  [[nodiscard]] const TrafficReport& of(Traffic traffic) const { return reports[static_cast<std::size_t>(traffic)]; }
+  [[nodiscard]] Verdict verdict(Traffic traffic) const;
+};
+
+struct VerifyOptions {
+  /// Judges the routing as if every application sent on SL 0, whatever the path's SL.
+  bool ignore_path_sls = false;
+  Control control;
+};
+
+/// Multicast trees count as traffic between hosts.
+Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOptions& options = {});
+
+}  // namespace ibweave
