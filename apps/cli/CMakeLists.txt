@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
+get_property(layers GLOBAL PROPERTY IBWEAVE_LAYERS)
+
+add_executable(ibweave ${sources})
+target_include_directories(ibweave PRIVATE ..)
+target_link_libraries(ibweave PRIVATE ${layers} CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(ibweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS IBWEAVE_VERSION="${PROJECT_VERSION}")
+
+# Nothing here is hot, and these libraries' templates take long to optimise.
+target_compile_options(ibweave PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,78 @@
+#include "cli/auto_options.h"
+
+#include <fmt/core.h>
+
+#include "cli/console.h"
+#include "cli/host_sets.h"
+#include "fabric/describe.h"
+#include "formats/guid_list.h"
+
+namespace ibweave::cli {
+namespace {
+
+/// `find` gives "none" for a GUID that is not a `kind`. Equipment comes and goes, so that is only a warning.
+template <class IdType, class Find>
+std::vector<IdType> read_members(const std::string& path, std::string_view kind, Find find) {
+  std::vector<IdType> members;
+  if (path.empty()) return members;
+  Warnings warnings;
+  LineScanner scanner(path);
+  read_guid_list(scanner, [&](Guid guid, std::string_view /*arguments*/) {
+    if (const IdType id = find(guid); id.valid()) return members.push_back(id);
+    warnings.add(scanner.location(),
+                 fmt::format("ignored {}, which is no {} GUID in this fabric", to_string(guid), kind));
+  });
+  warn(warnings);
+  if (members.empty()) {
+    throw InputError({path}, fmt::format("the file has no {} GUID of this fabric", kind), "list one such GUID a line");
+  }
+  return members;
+}
+
+std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path) {
+  return read_members<EndpointId>(path, "host port", [&](Guid guid) {
+    const EndpointId id = fabric.find_endpoint(guid);
+    return id.valid() && fabric.endpoint(id).is_host() ? id : EndpointId();
+  });
+}
+
+std::vector<std::vector<EndpointId>> read_jobs(const Fabric& fabric, const NameIndex& names, const std::string& path) {
+  std::vector<std::vector<EndpointId>> jobs;
+  for_each_line(path, [&](std::string_view list, const Location& where) {
+    for (const EndpointId id : jobs.emplace_back(names.endpoints(list, where))) {
+      if (fabric.endpoint(id).is_host()) continue;
+      throw InputError(where, fmt::format("{} is not a host", name_of(fabric, id)), "list only hosts in a job");
+    }
+  });
+  return jobs;
+}
+
+}  // namespace
+
+void AutoArguments::declare(Command& command) {
+  command.number("--lanes", lanes, {1, kMaxDataLanes}, "The most virtual lanes to use (default 1)");
+  command.choice("--effort", effort, {"fast", "normal", "best"}, "How long auto refines (default normal)");
+  command.option("--avoid", avoid, "NODE|CABLE", "Keep host routes off a switch or a cable (NODE:PORT); repeatable");
+  command.option("--jobs", jobs_file, "FILE", "Favour traffic inside jobs: one host list a line");
+  command.option("-a,--root_guid_file", root_file, "FILE", "GUIDs of a tree's top switches; a hint to auto");
+  command.option("-u,--cn_guid_file", compute_file, "FILE", "Port GUIDs of the compute hosts");
+  command.option("-G,--io_guid_file", io_file, "FILE", "Port GUIDs of the I/O hosts");
+}
+
+AutoOptions AutoArguments::resolve(const Fabric& fabric) const {
+  AutoOptions options{.lanes = lanes.value_or(1)};
+  if (effort == "fast") options.effort = Effort::kFast;
+  if (effort == "best") options.effort = Effort::kBest;
+  options.compute_hosts = read_hosts(fabric, compute_file);
+  options.io_hosts = read_hosts(fabric, io_file);
+  options.roots =
+      read_members<SwitchId>(root_file, "switch", [&](Guid guid) { return fabric.as_switch(fabric.find_node(guid)); });
+  if (!avoid.empty() || !jobs_file.empty()) {
+    const NameIndex names(fabric);
+    options.avoid = equipment_of(names, avoid);
+    if (!jobs_file.empty()) options.jobs = read_jobs(fabric, names, jobs_file);
+  }
+  return options;
+}
+
+}  // namespace ibweave::cli

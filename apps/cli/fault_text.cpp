@@ -1,0 +1,65 @@
+#include "cli/fault_text.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/console.h"
+#include "fabric/describe.h"
+#include "support/text.h"
+
+namespace ibweave::cli {
+namespace {
+
+constexpr std::size_t kFaultsShown = 10;
+
+std::string describe(const Fabric& fabric, const Path& path) {
+  if (!path.source.valid()) return fmt::format("multicast group 0x{:04x}", path.destination.index());
+  return fmt::format("{} to {} (LID {})", name_of(fabric, path.source), name_of(fabric, fabric.owner(path.destination)),
+                     path.destination.index());
+}
+
+std::string_view name_of(Fate fate) {
+  switch (fate) {
+    case Fate::kArrives: return "delivery";
+    case Fate::kDeadEnd: return "dead end";
+    case Fate::kDeadPort: return "dead port";
+    case Fate::kForwardingLoop: return "forwarding loop";
+    case Fate::kWrongDestination: return "wrong destination";
+    case Fate::kDropped: return "dropped on lane 15";
+    case Fate::kUnknownEntry: return "entry missing from the dump";
+    case Fate::kUnknownLane: return "SL2VL row missing";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string describe(const Fabric& fabric, const Fault& fault) {
+  return fmt::format(
+      "{}: {} at {}{}; for example {}", counted(fault.pairs, "pair"), name_of(fault.fate), name_of(fabric, fault.where),
+      fault.port.valid() ? fmt::format(" port {}", fault.port.index()) : "", describe(fabric, fault.example));
+}
+
+std::string describe(const Fabric& fabric, const MulticastFault& fault) {
+  return fmt::format("multicast group 0x{:04x}: {} at {}", fault.mlid.index(), name_of(fault.fate),
+                     name_of(fabric, fault.where));
+}
+
+void print_faults(const Fabric& fabric, const TrafficReport& report) {
+  for (std::size_t i = 0; i < std::min(report.faults.size(), kFaultsShown); ++i) {
+    print_field(i == 0 ? "Faults" : "", describe(fabric, report.faults[i]));
+  }
+  if (report.faults.size() > kFaultsShown) {
+    print_field("", fmt::format("and {}", counted(report.faults.size() - kFaultsShown, "more place")));
+  }
+  if (report.credit_loop.empty()) return;
+  print_field("Loop", fmt::format("each of these {} links waits for the next, and the last for the first:",
+                                  report.credit_loop.size()));
+  for (const LoopStep& step : report.credit_loop) {
+    print_verbatim_field("", fmt::format("{}, lane {}", name_of_link(fabric, step.link), step.lane.index()));
+    print_verbatim_field("", fmt::format("    held by {}", describe(fabric, step.cause)));
+  }
+}
+
+}  // namespace ibweave::cli

@@ -1,0 +1,18 @@
+// The verifier's findings in words.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "verify/verify.h"
+
+namespace ibweave::cli {
+
+/// "12 pairs: dead end at "leaf3", which has no entry; for example "a" to "b" (LID 7)".
+std::string describe(const Fabric& fabric, const Fault& fault);
+std::string describe(const Fabric& fabric, const MulticastFault& fault);
+
+/// Prints the largest groups of failing pairs, and the credit loop step by step.
+void print_faults(const Fabric& fabric, const TrafficReport& report);
+
+}  // namespace ibweave::cli

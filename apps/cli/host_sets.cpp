@@ -1,0 +1,48 @@
+#include "cli/host_sets.h"
+
+#include <set>
+
+#include "formats/line_scanner.h"
+
+namespace ibweave::cli {
+namespace {
+
+void for_each_list(const std::string& set, const ListVisitor& visit) {
+  if (set.starts_with('@')) return for_each_line(set.substr(1), visit);
+  visit(set, {});
+}
+
+}  // namespace
+
+void for_each_line(const std::string& path, const ListVisitor& visit) {
+  LineScanner scanner(path);
+  bool empty = true;
+  while (scanner.next()) {
+    if (scanner.line().empty() || scanner.line().starts_with('#')) continue;
+    visit(scanner.line(), scanner.location());
+    empty = false;
+  }
+  if (empty) scanner.fail("the file names nothing", "write one name or host list a line");
+}
+
+std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set) {
+  std::vector<EndpointId> endpoints;
+  std::set<EndpointId> seen;
+  for_each_list(set, [&](std::string_view list, const Location& where) {
+    for (const EndpointId id : names.endpoints(list, where)) {
+      if (seen.insert(id).second) endpoints.push_back(id);
+    }
+  });
+  return endpoints;
+}
+
+Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets) {
+  Equipment equipment;
+  for (const std::string& set : sets) {
+    for_each_list(set,
+                  [&](std::string_view list, const Location& where) { names.add_equipment(list, equipment, where); });
+  }
+  return equipment;
+}
+
+}  // namespace ibweave::cli

@@ -1,0 +1,25 @@
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "cli/command.h"
+#include "cli/console.h"
+
+int main(int argc, char** argv) {
+  using namespace ibweave::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails a write, like a full disk
+  ExitCode code = ExitCode::kBadInput;
+  try {
+    const ExitCode result = run_program(argc, argv);
+    flush_output();
+    code = result;
+  } catch (const ibweave::Cancelled&) {
+    print_error("interrupted; earlier output is untouched");
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory; use a larger machine");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  if (caught_signal() != 0) std::raise(caught_signal());  // so that a calling script stops too
+  return static_cast<int>(code);
+}

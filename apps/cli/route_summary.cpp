@@ -1,0 +1,150 @@
+#include "cli/route_summary.h"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "cli/fabric_text.h"
+#include "cli/fault_text.h"
+#include "cli/json.h"
+#include "fabric/describe.h"
+#include "score/link_loads.h"
+#include "support/text.h"
+
+namespace ibweave::cli {
+namespace {
+
+bool needs_lanes(const Routing& routing) { return !routing.path_sls.all_zero() || !routing.sl2vl.empty(); }
+
+std::string_view lane_kind(const Routing& routing) {
+  if (!routing.path_sls.all_zero()) return "path_sl";
+  return routing.sl2vl.empty() ? "none" : "sl2vl";
+}
+
+/// Empty if OpenSM's file engine cannot deploy the result safely.
+std::string opensm_command(const RouteSummary& summary) {
+  const VerifiedRouting& verified = summary.result.verified;
+  if (summary.written.empty() || verified.verdict() != Verdict::kSafe || needs_lanes(verified.routing())) return {};
+  const std::filesystem::path folder = std::filesystem::absolute(summary.folder).lexically_normal();
+  const std::size_t lmc = summary.fabric.max_lmc();
+  return fmt::format(
+      "{}opensm -R file,no_fallback -U {}{}",
+      summary.fabric.assigned_lid_count() > 0 ? fmt::format("OSM_CACHE_DIR={} ", shell_quoted(folder.string())) : "",
+      shell_quoted((folder / "opensm-lfts.dump").string()), lmc > 0 ? fmt::format(" -l {}", lmc) : "");
+}
+
+void warn_of_gaps(const VerifiedRouting& verified) {
+  const Verification& verification = verified.verification();
+  if (verification.of(Traffic::kAll).disconnected_pairs > 0) {
+    warn(fmt::format("the fabric falls into islands, which are routed apart: no cables join {}",
+                     counted(verification.of(Traffic::kBetweenHosts).disconnected_pairs, "host pair")));
+  }
+  if (verified.verdict() == Verdict::kSafe && verification.verdict(Traffic::kAll) != Verdict::kSafe) {
+    const TrafficReport& all = verification.of(Traffic::kAll);
+    warn(fmt::format("traffic to or from switches has {} and {} credit loop; `-R auto` routes all of it safely",
+                     counted(all.unreachable_pairs, "unreachable pair"), all.credit_loop.empty() ? "no" : "a"));
+  }
+}
+
+void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
+  const Verification& verification = verified.verification();
+  const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
+  const TrafficReport& promised = verification.of(verified.promise());
+  if (verified.verdict() == Verdict::kSafe) {
+    const std::string_view all = hosts.disconnected_pairs > 0 ? "every LID in its island" : "every LID";
+    print_field("Verdict", fmt::format("safe: {} ({}), with no credit loop, in {}",
+                                       verified.promise() == Traffic::kAll ? fmt::format("every LID reaches {}", all)
+                                                                           : "every host reaches every host",
+                                       counted(hosts.pairs - hosts.disconnected_pairs, "host pair"),
+                                       counted(verification.lanes, "lane")));
+  } else {
+    print_field("Verdict", fmt::format("{}: {}, {} credit loop", to_string(verified.verdict()),
+                                       counted(promised.unreachable_pairs, "unreachable pair"),
+                                       promised.credit_loop.empty() ? "no" : "and a"));
+    print_faults(fabric, promised);
+    for (const MulticastFault& fault : verification.multicast_faults) print_field("Faults", describe(fabric, fault));
+  }
+  const std::size_t groups = verified.routing().multicast.size();
+  print_field("", fmt::format("The proof covers unicast{}: under -R file, OpenSM builds its own multicast trees.",
+                              groups > 0 ? fmt::format(" and the trees of {}, which a file cannot deploy",
+                                                       counted(groups, "group"))
+                                         : ""));
+}
+
+void print_deployment(const RouteSummary& summary) {
+  const Routing& routing = summary.result.verified.routing();
+  if (!routing.path_sls.all_zero()) {
+    print_field("Lanes",
+                "by path SL: applications must ask the subnet manager for each path's SL, and are not safe on SL 0.");
+  } else if (!routing.sl2vl.empty()) {
+    print_field("Lanes", "by SL2VL alone: applications send on SL 0 as usual, but the switches need the SL2VL tables.");
+  }
+  if (!summary.written.empty())
+    print_field("Wrote", fmt::format("{} in {}", join(summary.written, ", "), printable(summary.folder)));
+  if (summary.result.verified.verdict() != Verdict::kSafe) {
+    if (summary.written.empty() && !summary.folder.empty())
+      print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
+  } else if (needs_lanes(routing)) {
+    print_field("Next",
+                "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need a "
+                "subnet manager that applies the lanes too. For `-R file`, use `-R auto --lanes 1`.");
+  } else if (summary.written.empty()) {
+    print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
+  } else {
+    print_verbatim_field("Next", printable(opensm_command(summary)));
+  }
+}
+
+void print_text(const RouteSummary& summary, const LinkLoads& loads) {
+  const auto& [fabric, result, folder, written, read_seconds, write_seconds] = summary;
+  print_field("Fabric", describe_counts(fabric));
+  if (const std::size_t assigned = fabric.assigned_lid_count(); assigned > 0) {
+    print_field("",
+                fmt::format("Assigned LIDs to {} that had none; guid2lid tells OpenSM.", counted(assigned, "port")));
+  }
+  print_field("Engine", result.engine);
+  for (const std::string& note : result.notes) print_field("", note);
+  print_verdict(fabric, result.verified);
+  if (const PortId busiest = busiest_link(loads); busiest.valid()) {
+    print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
+                                       counted(loads[busiest], "route"), with_commas(fabric.hosts().size() - 1)));
+  }
+  print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", read_seconds,
+                                     result.route_seconds, result.verify_seconds, write_seconds));
+  print_deployment(summary);
+}
+
+void print_object(const RouteSummary& summary, const LinkLoads& loads) {
+  const auto& [fabric, result, folder, written, read_seconds, write_seconds] = summary;
+  const Verification& verification = result.verified.verification();
+  const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
+  const PortId busiest = busiest_link(loads);
+  const std::string command = opensm_command(summary);
+  print_json({{"engine", result.engine},
+              {"notes", result.notes},
+              {"lanes", verification.lanes},
+              {"lanes_by", lane_kind(result.verified.routing())},
+              {"verdict", to_string(result.verified.verdict())},
+              {"host_pairs", hosts.pairs},
+              {"unreachable_host_pairs", hosts.unreachable_pairs},
+              {"disconnected_host_pairs", hosts.disconnected_pairs},
+              {"max_routes", busiest.valid() ? loads[busiest] : 0},
+              {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(fabric, busiest)}} : Json()},
+              {"files", written},
+              {"opensm_command", command.empty() ? Json() : Json(command)},
+              {"seconds",
+               {{"read", read_seconds},
+                {"route", result.route_seconds},
+                {"verify", result.verify_seconds},
+                {"write", write_seconds}}}});
+}
+
+}  // namespace
+
+void print_route_summary(const RouteSummary& summary, bool as_json) {
+  warn_of_gaps(summary.result.verified);
+  const LinkLoads loads = count_routes(summary.fabric, summary.result.verified.routing().tables);
+  (as_json ? print_object : print_text)(summary, loads);
+}
+
+}  // namespace ibweave::cli

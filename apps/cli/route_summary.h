@@ -1,0 +1,24 @@
+// What `route` tells the user.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fabric/fabric.h"
+#include "pipeline/route.h"
+
+namespace ibweave::cli {
+
+struct RouteSummary {
+  const Fabric& fabric;
+  const RouteResult& result;
+  std::string folder;                ///< empty without -o
+  std::vector<std::string> written;  ///< names in the folder
+  double read_seconds = 0;
+  double write_seconds = 0;
+};
+
+/// Warnings go to standard error in either form.
+void print_route_summary(const RouteSummary& summary, bool as_json);
+
+}  // namespace ibweave::cli

@@ -1,0 +1,1 @@
+ibweave_layer(engines USES deadlock score)

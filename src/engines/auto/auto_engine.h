@@ -1,0 +1,33 @@
+// The default engine: safe, balanced routes between all LIDs of any fabric. It never refuses.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engines/engine.h"
+#include "fabric/builder.h"
+#include "fabric/fabric.h"
+#include "support/control.h"
+
+namespace ibweave {
+
+enum class Effort : std::uint8_t { kFast, kNormal, kBest };
+
+struct AutoOptions {
+  /// The most virtual lanes to use. Links that say they have fewer lower it.
+  std::size_t lanes = 1;
+  Effort effort = Effort::kNormal;
+  /// Classes that are each balanced in themselves. Without a list, every host that is not I/O computes.
+  std::vector<EndpointId> compute_hosts;
+  std::vector<EndpointId> io_hosts;
+  /// Sets of hosts that talk mostly among themselves.
+  std::vector<std::vector<EndpointId>> jobs;
+  /// A hint that these switches are the top of a tree.
+  std::vector<SwitchId> roots;
+  /// Equipment that routes between other hosts keep off wherever the rest of the fabric can carry them.
+  Equipment avoid;
+};
+
+Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Control& control = {});
+
+}  // namespace ibweave

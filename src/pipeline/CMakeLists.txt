@@ -1,0 +1,1 @@
+ibweave_layer(pipeline USES engines formats verify)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "fabric/fabric.h"
+#include "tables/forwarding_tables.h"
+
+namespace ibweave {
+
+/// For each switch port, the ordered host pairs whose route leaves by it for another switch.
+using LinkLoads = IdVector<PortId, std::uint64_t>;
+
+/// Follows the routes to each host's first LID. A broken route counts as far as it gets.
+LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables);
+
+/// The link with the most routes; none if no route crosses between switches.
+PortId busiest_link(const LinkLoads& loads);
+
+}  // namespace ibweave
