@@ -1,0 +1,1 @@
+ibweave_layer(generate USES fabric)
