@@ -1,0 +1,31 @@
+# Every folder with *_test.cpp files becomes the program test_FOLDER. support/ holds what they share, and is included
+# as "testing/...".
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+get_property(layers GLOBAL PROPERTY IBWEAVE_LAYERS)
+
+set(include_dir "${PROJECT_BINARY_DIR}/layers/testing")
+file(MAKE_DIRECTORY "${include_dir}")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/support" "${include_dir}/testing" SYMBOLIC)
+
+file(GLOB support_sources CONFIGURE_DEPENDS "support/*.cpp")
+add_library(ibweave_testing STATIC ${support_sources})
+target_include_directories(ibweave_testing PUBLIC "${include_dir}")
+target_link_libraries(ibweave_testing PUBLIC ${layers} GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS IBWEAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                                   IBWEAVE_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+file(GLOB test_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/*_test.cpp")
+list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE topics)
+list(REMOVE_DUPLICATES topics)
+foreach(topic IN LISTS topics)
+  file(GLOB sources CONFIGURE_DEPENDS "${topic}/*.cpp")
+  add_executable(test_${topic} ${sources})
+  target_link_libraries(test_${topic} PRIVATE ibweave_testing)
+  target_compile_options(test_${topic} PRIVATE -O0) # optimising assertions takes longer than running them
+  if(TARGET ibweave)
+    add_dependencies(test_${topic} ibweave)
+  endif()
+  add_test(NAME ${topic} COMMAND test_${topic})
+endforeach()
