@@ -1,0 +1,30 @@
+#include "testing/fabric_text.h"
+
+#include <stdexcept>
+
+#include "formats/fabric_file.h"
+#include "formats/ibnetdiscover_writer.h"
+#include "support/text.h"
+
+namespace ibweave::test {
+
+std::string topology_text(const Fabric& fabric) {
+  std::string text;
+  write_ibnetdiscover(fabric, "test", [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+Fabric fabric_of(std::string text) {
+  LineScanner scanner("test.topo", open_text(std::move(text)));
+  Warnings ignored;
+  return read_fabric(scanner, ignored);
+}
+
+std::string gen_text(std::string_view arguments) {
+  const std::vector<std::string_view> words = split(arguments, " ");
+  const Outcome outcome = run_ibweave(Arguments{"gen"} + Arguments(words.begin(), words.end()));
+  if (outcome.status != 0) throw std::runtime_error(outcome.err);
+  return outcome.out;
+}
+
+}  // namespace ibweave::test
