@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the top of the project.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# Debian's package starts OpenSM on every InfiniBand port, at once and after each boot. On a live fabric that would be a
+# rival subnet manager, and the tests need it only inside the simulator.
+keep_opensm_service_off() {
+  local settings=/etc/default/opensm
+  if [[ ! -e $settings ]]; then
+    echo "Writing PORTS=NONE to $settings, so that the opensm service starts no subnet manager."
+    echo 'PORTS=NONE' | as_root tee "$settings" >/dev/null
+  elif ! grep -qx 'PORTS=NONE' "$settings"; then
+    echo "Installing opensm would start it as $settings says. Set PORTS=NONE there, or install it yourself." >&2
+    exit 1
+  fi
+}
+
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed. You need the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  if [[ " ${missing[*]} " == *" opensm "* ]]; then keep_opensm_service_off; fi
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+    -o Dpkg::Options::=--force-confold "${missing[@]}"
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev zlib1g-dev \
+    libopensm-dev libibumad-dev "$@"
+}
+
+# build PRESET [CMAKE_ARGUMENT...]
+build() {
+  local preset=$1
+  shift
+  cmake --preset "$preset" --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" "$@"
+  cmake --build --preset "$preset" --parallel "$(nproc)"
+}
