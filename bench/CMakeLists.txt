@@ -1,0 +1,8 @@
+# The OpenSM plugin with which harness.py times an engine.
+find_path(OPENSM_INCLUDE_DIR opensm/osm_opensm.h PATH_SUFFIXES infiniband REQUIRED)
+
+add_library(engine_timer MODULE engine_timer.cpp)
+target_include_directories(engine_timer SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}")
+# OpenSM itself supplies the symbols, and has no sanitizer's run-time library.
+target_compile_options(engine_timer PRIVATE -fno-sanitize=all)
+target_link_options(engine_timer PRIVATE -fno-sanitize=all)
