@@ -1,0 +1,29 @@
+// The ways of updn and dnup: the shortest that do not turn against a ranking of the switches.
+//
+// OpenSM keeps one distance per switch where the textbook method needs two, so on fabrics that are no trees some
+// routes do take a forbidden turn. This does the same.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engines/classic/ways.h"
+#include "engines/engine.h"
+#include "support/control.h"
+
+namespace ibweave {
+
+struct FoundWays {
+  Ways ways;
+  std::vector<std::string> notes;
+};
+using WaysOrRefusal = std::variant<FoundWays, Refusal>;
+
+/// Ranks from the given roots, or from those switches that have nearly all hosts at one distance.
+WaysOrRefusal updn_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control);
+
+/// Ranks from the switches that have hosts.
+WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control);
+
+}  // namespace ibweave
