@@ -1,0 +1,176 @@
+#include "engines/multicast/safe_trees.h"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "engines/classic/ways.h"
+#include "engines/multicast/turn_ledger.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+/// Both channels of each cable, in rising order.
+using TreeCables = std::vector<Channel>;
+
+TreeCables reserved_cables(const SwitchGraph& graph, const Routing& routing) {
+  TreeCables cables;
+  for (const PortId id : routing.reserved_tree) {
+    const Port& port = graph.fabric().port(id);
+    const Channel c = graph.channel_at(graph.vertex_of(graph.fabric().as_switch(port.node)), port.number);
+    cables.insert(cables.end(), {c, graph.reverse(c)});
+  }
+  std::ranges::sort(cables);
+  return cables;
+}
+
+/// `tree` without the branches that lead to none of `homes`.
+TreeCables pruned(const SwitchGraph& graph, TreeCables tree, std::span<const Vertex> homes) {
+  IdVector<Vertex, std::size_t> ties(graph.vertices().size());
+  for (const Channel c : tree) ++ties[graph.from(c)];
+  for (const Vertex home : homes) ties[home] += 2;
+  IdVector<Vertex, bool> cut(ties.size());
+  for (Vertex v : graph.vertices()) {
+    while (ties[v] == 1 && !cut[v]) {
+      cut[v] = true;
+      auto last_tie = std::ranges::lower_bound(tree, graph.out(v)[0]);
+      while (cut[graph.to(*last_tie)]) ++last_tie;
+      v = graph.to(*last_tie);
+      --ties[v];
+    }
+  }
+  std::erase_if(tree, [&](Channel c) { return cut[graph.from(c)] || cut[graph.to(c)]; });
+  return tree;
+}
+
+/// Finds groups trees of their own.
+class TreeSpreader {
+ public:
+  TreeSpreader(const SwitchGraph& graph, const ForwardingTables& tables, const TreeCables& reserved)
+      : graph_(graph),
+        ways_(shortest_ways(graph.fabric(), {})),
+        ledger_(graph, tables),
+        reserved_is_safe_(ledger_.try_add_tree(reserved)),
+        groups_on_(graph.channels().size()),
+        groups_at_(graph.vertices().size()) {}
+
+  /// Nothing if none of the trees tried is safe.
+  std::optional<TreeCables> find(std::span<const Vertex> homes) {
+    if (!reserved_is_safe_) return {};
+    for (const Vertex root : best_roots(homes)) {
+      TreeCables tree = pruned(graph_, grow(root, homes), homes);
+      if (ledger_.try_add_tree(tree)) return tree;
+    }
+    return {};
+  }
+
+  void count(const TreeCables& tree) {
+    for (const Channel c : tree) {
+      ++groups_on_[c];
+      ++groups_at_[graph_.from(c)];
+    }
+  }
+
+ private:
+  [[nodiscard]] Distance distance(Vertex from, Vertex to) const {
+    return ways_.distance(graph_.switch_of(from), graph_.switch_of(to));
+  }
+
+  /// The most central switches, the least used first.
+  [[nodiscard]] std::vector<Vertex> best_roots(std::span<const Vertex> homes) const {
+    constexpr std::size_t kRootsTried = 8;
+    IdVector<Vertex, Distance> farthest(graph_.vertices().size());
+    for (const Vertex home : homes) {
+      for (const Vertex v : graph_.vertices()) farthest[v] = std::max(farthest[v], distance(home, v));
+    }
+    std::vector<Vertex> roots = graph_.vertices().to_vector();
+    std::erase_if(roots, [&](Vertex v) { return farthest[v] == kNoWay; });
+    const std::size_t count = std::min(kRootsTried, roots.size());
+    std::ranges::partial_sort(roots, roots.begin() + static_cast<std::ptrdiff_t>(count), {},
+                              [&](Vertex v) { return std::tuple(farthest[v], groups_at_[v], v); });
+    roots.resize(count);
+    return roots;
+  }
+
+  /// Each home takes a shortest path towards the root, and joins the tree as soon as it can.
+  [[nodiscard]] TreeCables grow(Vertex root, std::span<const Vertex> homes) const {
+    TreeCables tree;
+    IdVector<Vertex, bool> in_tree(graph_.vertices().size());
+    in_tree[root] = true;
+    const auto cost = [&](Channel c) {
+      const Vertex next = graph_.to(c);
+      return std::tuple(distance(root, next), !in_tree[next], groups_on_[c], groups_at_[next]);
+    };
+    for (Vertex v : homes) {
+      while (!in_tree[v]) {
+        Channel best = graph_.out(v)[0];
+        for (const Channel c : graph_.out(v)) best = cost(c) < cost(best) ? c : best;
+        tree.insert(tree.end(), {best, graph_.reverse(best)});
+        in_tree[v] = true;
+        v = graph_.to(best);
+      }
+    }
+    std::ranges::sort(tree);
+    return tree;
+  }
+
+  const SwitchGraph& graph_;
+  Ways ways_;
+  TurnLedger ledger_;
+  bool reserved_is_safe_;
+  IdVector<Channel, std::uint32_t> groups_on_;
+  IdVector<Vertex, std::uint32_t> groups_at_;  // summed over its channels
+};
+
+std::vector<Vertex> homes_of(const SwitchGraph& graph, std::span<const EndpointId> members) {
+  std::vector<Vertex> homes;
+  for (const EndpointId id : members) homes.push_back(graph.vertex_of(graph.fabric().endpoint(id).home));
+  std::ranges::sort(homes);
+  homes.erase(std::ranges::unique(homes).begin(), homes.end());
+  return homes;
+}
+
+}  // namespace
+
+void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Control& control,
+                              Solution& solution) {
+  if (groups.empty()) return;
+  Routing& routing = solution.routing;
+  const SwitchGraph graph(fabric);
+  const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
+  const TreeCables reserved = reserved_cables(graph, routing);
+  std::optional<TreeSpreader> spreader;
+  if (groups.size() > 1 && routing.path_sls.all_zero() && routing.sl2vl.empty()) {
+    spreader.emplace(graph, routing.tables, reserved);
+  }
+
+  std::size_t on_reserved = 0;
+  for (const MulticastGroup& group : groups) {
+    control.checkpoint("building multicast trees", routing.multicast.size(), groups.size());
+    std::vector<PortId> ports;
+    bool uses_reserved = false;
+    for (const std::vector<EndpointId>& members : members_by_island(fabric, islands, group)) {
+      const std::vector<Vertex> homes = homes_of(graph, members);
+      const std::optional<TreeCables> own = spreader ? spreader->find(homes) : std::nullopt;
+      const TreeCables tree = own ? *own : pruned(graph, reserved, homes);
+      uses_reserved = uses_reserved || !own;
+      if (spreader) spreader->count(tree);
+      for (const Channel c : tree) ports.push_back(graph.port(c));
+      for (const EndpointId id : members) {
+        ports.push_back(fabric.port_id(fabric.endpoint(id).home, fabric.endpoint(id).home_port));
+      }
+    }
+    std::ranges::sort(ports);
+    routing.multicast.push_back({group.mlid, group.sl, std::move(ports)});
+    on_reserved += uses_reserved ? 1 : 0;
+  }
+  const std::size_t spread = groups.size() - on_reserved;
+  solution.notes.push_back(
+      fmt::format("Multicast: {} on the spanning tree that is kept safe for it{}.", counted(on_reserved, "group"),
+                  spread > 0 ? fmt::format(", and {} spread over other shortest paths", with_commas(spread)) : ""));
+}
+
+}  // namespace ibweave
