@@ -1,5 +1,6 @@
 #include "cli/route_summary.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -22,8 +23,7 @@ std::string_view lane_kind(const Routing& routing) {
 }
 
 /// Empty if OpenSM's file engine cannot deploy the result safely.
-std::string opensm_command(const RouteSummary& summary) {
-  const VerifiedRouting& verified = summary.result.verified;
+std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& verified) {
   if (summary.written.empty() || verified.verdict() != Verdict::kSafe || needs_lanes(verified.routing())) return {};
   const std::filesystem::path folder = std::filesystem::absolute(summary.folder).lexically_normal();
   const std::size_t lmc = summary.fabric.max_lmc();
@@ -46,6 +46,22 @@ void warn_of_gaps(const VerifiedRouting& verified) {
   }
 }
 
+/// Says why each engine but the last was passed over.
+void announce_refusals(const RouteResult& result) {
+  for (std::size_t i = 0; i < result.refusals.size(); ++i) {
+    const auto& [engine, reason] = result.refusals[i];
+    if (engine == result.engine) return;
+    const std::string& next = i + 1 < result.refusals.size() ? result.refusals[i + 1].engine : result.engine;
+    warn(fmt::format("{} refuses this fabric, so {} is next: {}", engine, next, reason));
+  }
+}
+
+void warn_of_group_sls(const RouteSummary& summary) {
+  const auto on_sl_0 = [](const MulticastGroup& group) { return group.sl == Sl(0); };
+  if (summary.written.empty() || std::ranges::all_of(summary.groups, on_sl_0)) return;
+  warn("opensm.mcfdbs cannot hold the groups' SLs: the verdict is for those, but `check` will take SL 0");
+}
+
 void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
   const Verification& verification = verified.verification();
   const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
@@ -66,13 +82,13 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
   }
   const std::size_t groups = verified.routing().multicast.size();
   print_field("", fmt::format("The proof covers unicast{}: under -R file, OpenSM builds its own multicast trees.",
-                              groups > 0 ? fmt::format(" and the trees of {}, which a file cannot deploy",
+                              groups > 0 ? fmt::format(" and the trees of {}, which only a plugin can deploy",
                                                        counted(groups, "group"))
                                          : ""));
 }
 
-void print_deployment(const RouteSummary& summary) {
-  const Routing& routing = summary.result.verified.routing();
+void print_deployment(const RouteSummary& summary, const VerifiedRouting& verified) {
+  const Routing& routing = verified.routing();
   if (!routing.path_sls.all_zero()) {
     print_field("Lanes",
                 "by path SL: applications must ask the subnet manager for each path's SL, and are not safe on SL 0.");
@@ -81,9 +97,10 @@ void print_deployment(const RouteSummary& summary) {
   }
   if (!summary.written.empty())
     print_field("Wrote", fmt::format("{} in {}", join(summary.written, ", "), printable(summary.folder)));
-  if (summary.result.verified.verdict() != Verdict::kSafe) {
+  if (verified.verdict() != Verdict::kSafe) {
     if (summary.written.empty() && !summary.folder.empty())
       print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
+    if (verified.promise() != Traffic::kAll) print_field("Next", "`-R auto` routes any fabric safely");
   } else if (needs_lanes(routing)) {
     print_field("Next",
                 "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need a "
@@ -91,60 +108,103 @@ void print_deployment(const RouteSummary& summary) {
   } else if (summary.written.empty()) {
     print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
   } else {
-    print_verbatim_field("Next", printable(opensm_command(summary)));
+    print_verbatim_field("Next", printable(opensm_command(summary, verified)));
   }
 }
 
-void print_text(const RouteSummary& summary, const LinkLoads& loads) {
-  const auto& [fabric, result, folder, written, read_seconds, write_seconds] = summary;
+std::string describe_engine(const RouteResult& result) {
+  std::vector<std::string> refusers;
+  for (const EngineRefusal& refusal : result.refusals) refusers.push_back(refusal.engine);
+  return result.engine + (refusers.empty() ? "" : fmt::format(", since {} refused", join(refusers, " and ")));
+}
+
+void print_route_text(const RouteSummary& summary, const VerifiedRouting& verified, const LinkLoads& loads) {
+  const Fabric& fabric = summary.fabric;
+  const RouteResult& result = summary.result;
+  for (const std::string& line : summary.explanation) print_line(line);
   print_field("Fabric", describe_counts(fabric));
   if (const std::size_t assigned = fabric.assigned_lid_count(); assigned > 0) {
     print_field("",
                 fmt::format("Assigned LIDs to {} that had none; guid2lid tells OpenSM.", counted(assigned, "port")));
   }
-  print_field("Engine", result.engine);
+  print_field("Engine", describe_engine(result));
   for (const std::string& note : result.notes) print_field("", note);
-  print_verdict(fabric, result.verified);
+  print_verdict(fabric, verified);
+  if (summary.changed) {
+    print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*summary.changed)));
+  }
   if (const PortId busiest = busiest_link(loads); busiest.valid()) {
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
                                        counted(loads[busiest], "route"), with_commas(fabric.hosts().size() - 1)));
   }
-  print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", read_seconds,
-                                     result.route_seconds, result.verify_seconds, write_seconds));
-  print_deployment(summary);
+  print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", summary.read_seconds,
+                                     result.route_seconds, result.verify_seconds, summary.write_seconds));
+  print_deployment(summary, verified);
 }
 
-void print_object(const RouteSummary& summary, const LinkLoads& loads) {
-  const auto& [fabric, result, folder, written, read_seconds, write_seconds] = summary;
-  const Verification& verification = result.verified.verification();
-  const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
+/// What can be said with or without tables.
+Json route_object(const RouteSummary& summary, std::string_view verdict) {
+  const RouteResult& result = summary.result;
+  Json object = {{"engine", result.engine},
+                 {"verdict", verdict},
+                 {"notes", result.notes},
+                 {"refusals", Json::array()},
+                 {"files", summary.written},
+                 {"seconds",
+                  {{"read", summary.read_seconds},
+                   {"route", result.route_seconds},
+                   {"verify", result.verify_seconds},
+                   {"write", summary.write_seconds}}}};
+  for (const auto& [engine, reason] : result.refusals) {
+    object["refusals"].push_back({{"engine", engine}, {"reason", reason}});
+  }
+  if (!summary.explanation.empty()) object["explanation"] = summary.explanation;
+  return object;
+}
+
+void print_route_object(const RouteSummary& summary, const VerifiedRouting& verified, const LinkLoads& loads) {
+  const TrafficReport& hosts = verified.verification().of(Traffic::kBetweenHosts);
   const PortId busiest = busiest_link(loads);
-  const std::string command = opensm_command(summary);
-  print_json({{"engine", result.engine},
-              {"notes", result.notes},
-              {"lanes", verification.lanes},
-              {"lanes_by", lane_kind(result.verified.routing())},
-              {"verdict", to_string(result.verified.verdict())},
-              {"host_pairs", hosts.pairs},
-              {"unreachable_host_pairs", hosts.unreachable_pairs},
-              {"disconnected_host_pairs", hosts.disconnected_pairs},
-              {"max_routes", busiest.valid() ? loads[busiest] : 0},
-              {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(fabric, busiest)}} : Json()},
-              {"files", written},
-              {"opensm_command", command.empty() ? Json() : Json(command)},
-              {"seconds",
-               {{"read", read_seconds},
-                {"route", result.route_seconds},
-                {"verify", result.verify_seconds},
-                {"write", write_seconds}}}});
+  const std::string command = opensm_command(summary, verified);
+  Json object = route_object(summary, to_string(verified.verdict()));
+  object.update({{"lanes", verified.verification().lanes},
+                 {"lanes_by", lane_kind(verified.routing())},
+                 {"host_pairs", hosts.pairs},
+                 {"unreachable_host_pairs", hosts.unreachable_pairs},
+                 {"disconnected_host_pairs", hosts.disconnected_pairs},
+                 {"max_routes", busiest.valid() ? loads[busiest] : 0},
+                 {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(summary.fabric, busiest)}} : Json()},
+                 {"opensm_command", command.empty() ? Json() : Json(command)}});
+  if (summary.changed) object["changed"] = *summary.changed;
+  for (const MulticastGroup& group : summary.groups) {
+    object["groups"].push_back({{"name", group.name},
+                                {"mlid", group.mlid.index()},
+                                {"sl", group.sl.index()},
+                                {"members", group.members.size()}});
+  }
+  print_json(object);
 }
 
 }  // namespace
 
-void print_route_summary(const RouteSummary& summary, bool as_json) {
-  warn_of_gaps(summary.result.verified);
-  const LinkLoads loads = count_routes(summary.fabric, summary.result.verified.routing().tables);
-  (as_json ? print_object : print_text)(summary, loads);
+void print_route_summary(const RouteSummary& summary, const VerifiedRouting& verified, bool as_json) {
+  announce_refusals(summary.result);
+  warn_of_gaps(verified);
+  warn_of_group_sls(summary);
+  const LinkLoads loads = count_routes(summary.fabric, verified.routing().tables);
+  (as_json ? print_route_object : print_route_text)(summary, verified, loads);
+}
+
+void print_route_refusal(const RouteSummary& summary, bool as_json) {
+  if (as_json) {
+    print_json(route_object(summary, "refused"));
+  } else {
+    for (const std::string& line : summary.explanation) print_line(line);
+  }
+  announce_refusals(summary.result);
+  const auto& [engine, reason] = summary.result.refusals.back();
+  print_error(
+      fmt::format("{} refuses this fabric: {}. Nothing was written; `-R auto` routes any fabric", engine, reason));
 }
 
 }  // namespace ibweave::cli

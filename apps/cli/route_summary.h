@@ -1,6 +1,9 @@
 // What `route` tells the user.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,13 +15,19 @@ namespace ibweave::cli {
 struct RouteSummary {
   const Fabric& fabric;
   const RouteResult& result;
-  std::string folder;                ///< empty without -o
-  std::vector<std::string> written;  ///< names in the folder
+  std::span<const MulticastGroup> groups;
+  std::vector<std::string> explanation;  ///< the lines of --explain
+  std::optional<std::uint64_t> changed;  ///< entries, with --from
+  std::string folder;                    ///< empty without -o
+  std::vector<std::string> written;      ///< names in the folder
   double read_seconds = 0;
   double write_seconds = 0;
 };
 
 /// Warnings go to standard error in either form.
-void print_route_summary(const RouteSummary& summary, bool as_json);
+void print_route_summary(const RouteSummary& summary, const VerifiedRouting& verified, bool as_json);
+
+/// For a result without tables.
+void print_route_refusal(const RouteSummary& summary, bool as_json);
 
 }  // namespace ibweave::cli

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "formats/file_set.h"
+#include "formats/mcfdbs_writer.h"
 
 namespace ibweave {
 
@@ -25,6 +26,8 @@ std::vector<std::string> publish(const Fabric& fabric, const VerifiedRouting& ve
   add("path-sl.dump", !routing.path_sls.all_zero(),
       [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, options.control, out); });
   add("sl2vl.dump", !routing.sl2vl.empty(), [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
+  add("opensm.mcfdbs", !routing.multicast.empty(),
+      [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
   options.control.checkpoint("writing", 1, 1);
   files.commit();
   return written;

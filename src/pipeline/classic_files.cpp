@@ -1,0 +1,136 @@
+#include "pipeline/classic_files.h"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "fabric/describe.h"
+#include "formats/guid_list.h"
+#include "formats/opensm_number.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+/// A line whose GUID is in the fabric.
+struct OptionLine {
+  EndpointId endpoint;
+  std::vector<std::string_view> arguments;
+  const LineScanner& scanner;
+
+  [[nodiscard]] SwitchId as_switch() const { return SwitchId(endpoint.index()); }
+
+  void expect_arguments(std::size_t count, std::string_view what) const {
+    if (arguments.size() == count) return;
+    scanner.fail(fmt::format("the GUID has {} after it, not {}", counted(arguments.size(), "word"), count),
+                 fmt::format("write a switch GUID and {}", what));
+  }
+
+  [[nodiscard]] std::uint64_t number(std::size_t place, std::string_view what, std::uint64_t least,
+                                     std::uint64_t most) const {
+    const std::optional value = parse_opensm_number(arguments[place]);
+    if (value && *value >= least && *value <= most) return *value;
+    scanner.fail(fmt::format("{} is not {}", excerpt(arguments[place]), what),
+                 fmt::format("give a whole number from {} to {}", least, most));
+  }
+};
+
+enum class GuidKind : std::uint8_t { kSwitch, kCaPort, kPort };
+
+class OptionFileReader {
+ public:
+  OptionFileReader(const Fabric& fabric, Warnings& warnings) : fabric_(fabric), warnings_(warnings) {}
+
+  void read(const std::string& path, GuidKind kind, const std::function<void(const OptionLine&)>& visit) const {
+    if (path.empty()) return;
+    const std::string_view noun = kind == GuidKind::kSwitch ? "switch" : kind == GuidKind::kCaPort ? "CA port" : "port";
+    LineScanner scanner(path);
+    bool any = false;
+    read_guid_list(scanner, [&](Guid guid, std::string_view arguments) {
+      if (const EndpointId id = find(guid, kind); id.valid()) {
+        any = true;
+        return visit({id, split(arguments, " \t,"), scanner});
+      }
+      warnings_.add(scanner.location(), fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun));
+    });
+    if (any) return;
+    throw InputError({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun),
+                     "start each line with one, 0x included");
+  }
+
+  /// In the file's order, and each once.
+  [[nodiscard]] std::vector<EndpointId> list(const std::string& path, GuidKind kind) const {
+    std::vector<EndpointId> listed;
+    std::set<EndpointId> seen;
+    read(path, kind, [&](const OptionLine& line) {
+      if (seen.insert(line.endpoint).second) listed.push_back(line.endpoint);
+    });
+    return listed;
+  }
+
+  [[nodiscard]] PortId port(const OptionLine& line, std::size_t place) const {
+    const std::uint64_t number = line.number(place, "a port of " + name_of(fabric_, line.as_switch()), 1,
+                                             fabric_.node(line.as_switch()).port_count);
+    return fabric_.port_id(line.as_switch(), PortNumber(number));
+  }
+
+  [[nodiscard]] std::vector<PortNumber> port_order(const OptionLine& line) const {
+    if (line.arguments.empty()) line.scanner.fail("the GUID has no ports after it", "list the ports to try first");
+    std::vector<PortNumber> order;
+    for (std::size_t place = 0; place < line.arguments.size(); ++place) {
+      const PortNumber number = fabric_.port(port(line, place)).number;
+      if (std::ranges::count(order, number) > 0) {
+        line.scanner.fail(fmt::format("port {} is listed twice", number.index()), "list each port once");
+      }
+      order.push_back(number);
+    }
+    return order;
+  }
+
+ private:
+  [[nodiscard]] EndpointId find(Guid guid, GuidKind kind) const {
+    if (kind == GuidKind::kSwitch) {
+      const SwitchId id = fabric_.as_switch(fabric_.find_node(guid));
+      return id.valid() ? Fabric::endpoint_of(id) : EndpointId();
+    }
+    const EndpointId id = fabric_.find_endpoint(guid);
+    if (!id.valid() || kind == GuidKind::kPort) return id;
+    return fabric_.node(fabric_.endpoint(id).node).kind == NodeKind::kCa ? id : EndpointId();
+  }
+
+  const Fabric& fabric_;
+  Warnings& warnings_;
+};
+
+}  // namespace
+
+void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings) {
+  const OptionFileReader reader(fabric, warnings);
+  PortChoiceOptions& choice = options.port_choice;
+  for (const EndpointId id : reader.list(files.roots, GuidKind::kSwitch)) options.roots.emplace_back(id.index());
+  options.compute_ports = reader.list(files.compute_ports, GuidKind::kCaPort);
+  options.io_ports = reader.list(files.io_ports, GuidKind::kCaPort);
+  choice.first_destinations = reader.list(files.routing_order, GuidKind::kPort);
+  reader.read(files.port_order, GuidKind::kSwitch, [&](const OptionLine& line) {
+    if (choice.port_order.emplace(line.as_switch(), reader.port_order(line)).second) return;
+    warnings.add(line.scanner.location(),
+                 fmt::format("ignored a second order for {}, as OpenSM does", name_of(fabric, line.as_switch())));
+  });
+  reader.read(files.hop_weights, GuidKind::kSwitch, [&](const OptionLine& line) {
+    line.expect_arguments(2, "a port and a weight");
+    const PortId port = reader.port(line, 0);
+    options.hop_weights[port] = static_cast<std::uint8_t>(line.number(1, "a weight", 1, UINT8_MAX));
+  });
+  reader.read(files.uncounted_ports, GuidKind::kSwitch, [&](const OptionLine& line) {
+    line.expect_arguments(1, "one port");
+    choice.uncounted_ports.push_back(reader.port(line, 0));
+  });
+  reader.read(files.switch_ids, GuidKind::kSwitch, [&](const OptionLine& line) {
+    line.expect_arguments(1, "its id");
+    options.switch_ids[line.as_switch()] = line.number(0, "an id", 0, UINT64_MAX);
+  });
+}
+
+}  // namespace ibweave

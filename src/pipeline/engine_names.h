@@ -1,0 +1,28 @@
+// The engines by name, as -R and opensm.conf spell them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engines/classic/classic.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+struct Engine {
+  std::string_view name = "auto";
+  std::optional<ClassicEngine> classic;  ///< none for auto
+
+  bool operator==(const Engine&) const = default;
+};
+
+/// auto, then the classic ones.
+std::span<const Engine> all_engines();
+
+/// The engines of a list such as "ftree,updn". OpenSM's `no_fallback` may be among them, and changes nothing.
+/// Throws InputError, quoting `where`, for a name that is unknown or whose work auto does.
+std::vector<Engine> parse_engine_chain(std::string_view list, const Location& where = {});
+
+}  // namespace ibweave

@@ -1,0 +1,71 @@
+#include "pipeline/group_file.h"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "fabric/name_index.h"
+#include "formats/cursor.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::string_view kGroupLineCure =
+    "write a name and a host list a line, such as `job1 node[01-16]` or `ipoib all`";
+
+/// Takes a final "sl=N" off `text`.
+Sl take_group_sl(const LineScanner& scanner, std::string_view& text) {
+  const std::size_t start = text.find_last_of(" \t") + 1;
+  if (!text.substr(start).starts_with("sl=")) return Sl(0);
+  const std::optional sl = parse_unsigned(text.substr(start + 3));
+  if (!sl || *sl >= kSlCount) scanner.fail(fmt::format("{} is not an SL", excerpt(text.substr(start))), "give 0 to 15");
+  text = trim(text.substr(0, start));
+  return Sl(*sl);
+}
+
+MulticastGroup parse_group(const Fabric& fabric, const NameIndex& names, const LineScanner& scanner) {
+  Cursor cursor(scanner.line().substr(0, std::min(scanner.line().find(" #"), scanner.line().find("\t#"))));
+  MulticastGroup group{.name = std::string(cursor.word())};
+  std::string_view hosts = trim(cursor.rest());
+  group.sl = take_group_sl(scanner, hosts);
+  if (hosts == "all" || (hosts.empty() && group.name == "all")) {
+    group.members = group_of_all_hosts(fabric).members;
+  } else if (hosts.empty()) {
+    scanner.fail(fmt::format("the group {} has no members", excerpt(group.name)), kGroupLineCure);
+  } else {
+    group.members = names.endpoints(hosts, scanner.location());
+  }
+  return group;
+}
+
+}  // namespace
+
+MulticastGroup group_of_all_hosts(const Fabric& fabric) {
+  return {.name = "all", .members = {fabric.hosts().begin(), fabric.hosts().end()}};
+}
+
+std::vector<MulticastGroup> read_multicast_groups(const Fabric& fabric, LineScanner& scanner, Warnings& warnings) {
+  const NameIndex names(fabric);
+  std::vector<MulticastGroup> groups;
+  std::set<std::string> taken;
+  while (scanner.next()) {
+    if (scanner.line().empty() || scanner.line().starts_with('#')) continue;
+    if (groups.size() == kMaxMulticastGroups) {
+      scanner.fail(fmt::format("a subnet has MLIDs for only {}", counted(groups.size(), "group")), "list fewer");
+    }
+    MulticastGroup& group = groups.emplace_back(parse_group(fabric, names, scanner));
+    group.mlid = kFirstMulticastLid + (groups.size() - 1);
+    if (!taken.insert(group.name).second) {
+      scanner.fail(fmt::format("there is already a group {}", excerpt(group.name)), "list all its members on one line");
+    }
+    if (group.members.size() < 2) {
+      warnings.add(scanner.location(),
+                   fmt::format("{} has under two members, so it gets no tree", excerpt(group.name)));
+    }
+  }
+  if (groups.empty()) throw InputError({scanner.name()}, "the file names no group", kGroupLineCure);
+  return groups;
+}
+
+}  // namespace ibweave

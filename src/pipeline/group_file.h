@@ -1,0 +1,17 @@
+// The list of multicast groups that `route --mcast` takes.
+#pragma once
+
+#include <vector>
+
+#include "engines/multicast/group.h"
+#include "formats/line_scanner.h"
+
+namespace ibweave {
+
+/// The group called "all" of every host.
+MulticastGroup group_of_all_hosts(const Fabric& fabric);
+
+/// Reads lines of `NAME HOSTS [sl=N]`, where HOSTS is a host list or `all`. MLIDs follow the order of the lines.
+std::vector<MulticastGroup> read_multicast_groups(const Fabric& fabric, LineScanner& scanner, Warnings& warnings);
+
+}  // namespace ibweave
