@@ -1,6 +1,7 @@
 #include "cli/fault_text.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -19,6 +20,8 @@ std::string describe(const Fabric& fabric, const Path& path) {
                      path.destination.index());
 }
 
+}  // namespace
+
 std::string_view name_of(Fate fate) {
   switch (fate) {
     case Fate::kArrives: return "delivery";
@@ -33,7 +36,12 @@ std::string_view name_of(Fate fate) {
   return {};
 }
 
-}  // namespace
+std::string_view key_of(Fate fate) {
+  constexpr std::array<std::string_view, 8> kKeys = {"arrives",         "dead_end",          "dead_port",
+                                                     "forwarding_loop", "wrong_destination", "dropped",
+                                                     "unknown_entry",   "unknown_lane"};
+  return kKeys.at(static_cast<std::size_t>(fate));
+}
 
 std::string describe(const Fabric& fabric, const Fault& fault) {
   return fmt::format(

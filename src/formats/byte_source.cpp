@@ -27,7 +27,8 @@ class FileSource final : public ByteSource {
     int status = Z_OK;
     gzerror(file_.get(), &status);
     if (status == Z_ERRNO) throw_system_error(path_, "read it", "give a readable file");
-    if (status != Z_OK) throw InputError({path_}, "the gzip data is damaged or cut short", "copy the file again");
+    if (status == Z_BUF_ERROR) throw TruncatedInput({path_}, "the gzip data is cut short", "copy the file again");
+    if (status != Z_OK) throw InputError({path_}, "the gzip data is damaged", "copy the file again");
     return 0;
   }
 

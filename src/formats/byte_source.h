@@ -6,7 +6,15 @@
 #include <span>
 #include <string>
 
+#include "support/error.h"
+
 namespace ibweave {
+
+/// Gzip data ends early. What was read before is sound.
+class TruncatedInput : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 class ByteSource {
  public:

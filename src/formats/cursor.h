@@ -25,6 +25,14 @@ class Cursor {
     return true;
   }
 
+  /// Passes over everything up to and including the next `literal`.
+  bool take_through(std::string_view literal) {
+    const std::size_t at = rest().find(literal);
+    if (at == std::string_view::npos) return false;
+    rest_.remove_prefix(at + literal.size());
+    return true;
+  }
+
   /// The text up to the next blank; empty at the end.
   std::string_view word() {
     std::size_t length = 0;

@@ -31,10 +31,10 @@ class LineParser {
 
   NodeLine node_line() {
     NodeLine line;
-    line.kind = require(kind_of(cursor_.word()), "a node type");
-    line.port_count = require(cursor_.decimal(), "a port count");
-    line.id = require(cursor_.enclosed('"', '"'), "a quoted node id");
-    if (!cursor_.at_end() && !cursor_.take("#")) fail("# after the node id");
+    line.kind = scanner_.require(kind_of(cursor_.word()), "a node type");
+    line.port_count = scanner_.require(cursor_.decimal(), "a port count");
+    line.id = scanner_.require(cursor_.enclosed('"', '"'), "a quoted node id");
+    if (!cursor_.at_end() && !cursor_.take("#")) scanner_.fail_expecting("# after the node id");
     const Comment comment = split_comment();
     line.description = comment.description;
     line.enhanced_port0 = comment.after.find("enhanced") != std::string_view::npos;
@@ -48,11 +48,11 @@ class LineParser {
     PortLine line;
     line.port = port_number();
     line.label = annotations(owner != NodeKind::kSwitch, line.address.guid);
-    line.peer_id = require(cursor_.enclosed('"', '"'), "the quoted id of the peer");
+    line.peer_id = scanner_.require(cursor_.enclosed('"', '"'), "the quoted id of the peer");
     line.peer_port = port_number();
     annotations(true, line.peer_address.guid);
     while (!cursor_.at_end() && !cursor_.take("#")) {
-      if (!apply_option(cursor_.word(), line.link)) fail("# after the peer's port");
+      if (!apply_option(cursor_.word(), line.link)) scanner_.fail_expecting("# after the peer's port");
     }
     const Comment comment = split_comment();
     Cursor own(comment.description ? comment.before : comment.after);
@@ -64,31 +64,19 @@ class LineParser {
   }
 
  private:
-  [[noreturn]] void fail(std::string_view expected) const {
-    scanner_.fail(fmt::format("expected {} in {}", expected, excerpt(scanner_.line())),
-                  scanner_.line_is_unfinished() ? "the file is cut short here: capture or copy it again"
-                                                : "correct the line, or capture the fabric again");
-  }
-
-  template <class T>
-  T require(const std::optional<T>& value, std::string_view expected) const {
-    if (!value) fail(expected);
-    return *value;
-  }
-
   PortNumber port_number() {
-    const std::string_view inside = require(cursor_.enclosed('[', ']'), "a port number in brackets");
-    const std::uint64_t number = require(parse_unsigned(trim(inside)), "a decimal port number");
-    if (number == 0 || number > kMaxPorts) fail("a port number from 1 to 254");
+    const std::string_view inside = scanner_.require(cursor_.enclosed('[', ']'), "a port number in brackets");
+    const std::uint64_t number = scanner_.require(parse_unsigned(trim(inside)), "a decimal port number");
+    if (number == 0 || number > kMaxPorts) scanner_.fail_expecting("a port number from 1 to 254");
     return PortNumber(number);
   }
 
   /// Reads what may follow a port number, `[ext 6]`, `(label)` and `(guid)`, and returns the label.
   std::string_view annotations(bool may_have_guid, Guid& guid) {
     std::string_view label;
-    if (cursor_.rest().starts_with("[ext")) label = trim(require(cursor_.enclosed('[', ']'), "]").substr(3));
+    if (cursor_.rest().starts_with("[ext")) label = trim(scanner_.require(cursor_.enclosed('[', ']'), "]").substr(3));
     while (cursor_.rest().starts_with('(')) {
-      const std::string_view inside = require(cursor_.enclosed('(', ')'), ")");
+      const std::string_view inside = scanner_.require(cursor_.enclosed('(', ')'), ")");
       Cursor digits(inside);
       const std::optional value = digits.hex();
       if (may_have_guid && value && digits.at_end() && !cursor_.rest().starts_with('(')) {
@@ -105,7 +93,7 @@ class LineParser {
     const std::size_t open = text.find('"');
     if (open == std::string_view::npos) return {.after = text};
     const std::size_t close = text.rfind('"');
-    if (close == open) fail("the closing quote of the description");
+    if (close == open) scanner_.fail_expecting("the closing quote of the description");
     return {text.substr(0, open), text.substr(open + 1, close - open - 1), text.substr(close + 1)};
   }
 
@@ -114,7 +102,8 @@ class LineParser {
     Cursor ahead = words;
     const std::string_view key = ahead.word();
     if (key != "lid" && key != "lmc") return false;
-    (key == "lid" ? address.lid : address.lmc) = require(parse_unsigned(ahead.word()), "a number after lid or lmc");
+    (key == "lid" ? address.lid : address.lmc) =
+        scanner_.require(parse_unsigned(ahead.word()), "a number after lid or lmc");
     words = ahead;
     return true;
   }
@@ -122,7 +111,7 @@ class LineParser {
   void read_peer_and_link(Cursor words, PortLine& line) const {
     const bool from_tool = take_address(words, line.peer_address);
     if (from_tool && !words.at_end() && words.rest().find('=') != 1) {
-      const Link link = require(parse_link(words.word()), "a width and speed such as 4xEDR");
+      const Link link = scanner_.require(parse_link(words.word()), "a width and speed such as 4xEDR");
       line.link.width = link.width;
       line.link.speed = link.speed;
       line.states_link = true;

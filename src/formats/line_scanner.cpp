@@ -30,6 +30,13 @@ bool LineScanner::next() {
   return true;
 }
 
+bool LineScanner::next_data() {
+  while (next()) {
+    if (!line_.empty() && line_[0] != '#') return true;
+  }
+  return false;
+}
+
 bool LineScanner::refill() {
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
@@ -45,6 +52,11 @@ bool LineScanner::refill() {
 
 void LineScanner::fail(std::string_view cause, std::string_view cure) const {
   throw InputError(location(), cause, cure);
+}
+
+void LineScanner::fail_expecting(std::string_view expected) const {
+  fail(fmt::format("expected {} in {}", expected, excerpt(line_)),
+       unfinished_ ? "the file is cut short here: capture or copy it again" : "correct the line, or capture it again");
 }
 
 }  // namespace ibweave

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ class LineScanner {
 
   /// Moves to the next line; false at the end.
   bool next();
+  /// Moves to the next line that is neither blank nor a `#` comment.
+  bool next_data();
   /// Makes next() stay on the current line once.
   void unread() { repeat_ = true; }
 
@@ -36,6 +39,13 @@ class LineScanner {
   [[nodiscard]] Location location() const { return {name_, line_number_}; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[noreturn]] void fail(std::string_view cause, std::string_view cure) const;
+  /// Fails because the current line lacks something, and blames a cut if it is unfinished.
+  [[noreturn]] void fail_expecting(std::string_view expected) const;
+  template <class T>
+  T require(const std::optional<T>& value, std::string_view expected) const {
+    if (!value) fail_expecting(expected);
+    return *value;
+  }
 
   /// For readers of bulk data: the text after the current line that is in memory. It may end inside a line.
   [[nodiscard]] std::string_view buffered() const { return {buffer_.data() + begin_, end_ - begin_}; }

@@ -12,10 +12,10 @@ class ForwardingTables {
  public:
   /// Without any route.
   explicit ForwardingTables(const Fabric& fabric)
-      : ports_(fabric.switches().size(), fabric.top_lid().index() + 1, PortNumber()), partial_(ports_.rows()) {}
+      : ports_(fabric.switches().size(), fabric.top_lid().index() + 1, PortNumber()), unknown_from_(ports_.rows()) {}
   /// For a caller that writes every row whole.
   ForwardingTables(const Fabric& fabric, Uninitialised tag)
-      : ports_(fabric.switches().size(), fabric.top_lid().index() + 1, tag), partial_(ports_.rows()) {}
+      : ports_(fabric.switches().size(), fabric.top_lid().index() + 1, tag), unknown_from_(ports_.rows()) {}
 
   /// None if the switch has no route to the LID.
   [[nodiscard]] PortNumber port(SwitchId id, Lid lid) const { return row(id)[lid.index()]; }
@@ -26,14 +26,19 @@ class ForwardingTables {
   [[nodiscard]] std::span<PortNumber> row(SwitchId id) { return ports_.row(id.index()); }
 
   /// A partial table was missing from a dump or cut short: an absent entry is unknown, and need not be a dead end.
-  void set_partial(SwitchId id, bool partial) { partial_[id] = partial; }
-  [[nodiscard]] bool is_partial(SwitchId id) const { return partial_[id]; }
+  void set_partial(SwitchId id, bool partial) { unknown_from_[id] = partial ? Lid(0) : Lid(); }
+  /// The same for a dump that is whole below `first_unknown`.
+  void set_partial_from(SwitchId id, Lid first_unknown) { unknown_from_[id] = first_unknown; }
+  [[nodiscard]] bool is_partial(SwitchId id) const { return unknown_from_[id].valid(); }
+  [[nodiscard]] bool is_unknown(SwitchId id, Lid lid) const {
+    return lid >= unknown_from_[id] && !port(id, lid).valid();
+  }
 
   bool operator==(const ForwardingTables&) const = default;
 
  private:
   Matrix<PortNumber> ports_;
-  IdVector<SwitchId, bool> partial_;
+  IdVector<SwitchId, Lid> unknown_from_;  // "none" is above every LID
 };
 
 }  // namespace ibweave

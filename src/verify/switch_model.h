@@ -55,7 +55,7 @@ class SwitchModel {
   /// A unicast packet, which follows the forwarding table.
   Hop forward(Arrival packet, Lid lid, Sl sl, LaneUse& use) const {
     const PortNumber out = routing_.tables.port(packet.at, lid);
-    if (!out.valid()) return {routing_.tables.is_partial(packet.at) ? Fate::kUnknownEntry : Fate::kDeadEnd};
+    if (!out.valid()) return {routing_.tables.is_unknown(packet.at, lid) ? Fate::kUnknownEntry : Fate::kDeadEnd};
     Hop hop = send(packet, out, sl, use);
     if (!hop.goes_on() && hop.fate == Fate::kArrives && receiver(hop.link) != fabric_.owner(lid)) {
       hop.fate = Fate::kWrongDestination;

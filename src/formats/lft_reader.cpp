@@ -1,0 +1,200 @@
+#include "formats/lft_reader.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "fabric/describe.h"
+#include "formats/cursor.h"
+#include "formats/stray_lines.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::string_view kGiveTables =
+    "give opensm-lfts.dump, the output of dump_fts or ibroute, an .fdbs file, or a folder of them";
+
+bool is_entry(std::string_view line) { return line.starts_with("0x") || line.starts_with("0X"); }
+
+bool is_column_titles(std::string_view line) {
+  Cursor cursor(line);
+  return (cursor.take("Lid") && cursor.take("Out")) || (cursor.take("Port") && cursor.take("Info")) ||
+         (cursor.take("LID") && cursor.take(":"));
+}
+
+bool is_closing_line(std::string_view line) { return line.ends_with("lids dumped") && Cursor(line).decimal(); }
+
+std::optional<std::uint64_t> hex_or_decimal(Cursor& cursor) {
+  return cursor.rest().starts_with("0x") ? cursor.hex() : cursor.decimal();
+}
+
+}  // namespace
+
+bool is_lft_heading(std::string_view line) { return line.starts_with("Unicast lids"); }
+
+bool is_fdbs_heading(std::string_view line) { return Cursor(line).word().ends_with("dump_ucast_routes:"); }
+
+LftReader::LftReader(const Fabric& fabric, LidMap& lids, Warnings& warnings)
+    : fabric_(fabric),
+      lids_(lids),
+      warnings_(warnings),
+      tables_(fabric),
+      entries_(lids),
+      origin_(fabric.switches().size()),
+      gap_(fabric.switches().size()) {}
+
+void LftReader::read(LineScanner& scanner) {
+  const std::size_t earlier = headings_;
+  previous_end_ = fabric_.top_lid().index() + 1;
+  try {
+    read_lines(scanner);
+  } catch (const TruncatedInput&) {
+    if (headings_ == earlier) throw;
+    close_table(Ending::kCut, scanner.location());
+    cut_files_.push_back(fmt::format("{}: the gzip data is cut short", scanner.name()));
+  }
+  if (headings_ == earlier) throw InputError({scanner.name()}, "the file holds no forwarding table", kGiveTables);
+}
+
+void LftReader::read_lines(LineScanner& scanner) {
+  constexpr std::size_t kMostLinesBeforeTables = 3;  // to warn about: more, and the file is of another kind
+  const std::size_t earlier = headings_;
+  StrayLines strays(warnings_);
+  for (std::size_t stray_count = 0; scanner.next_data();) {
+    const std::string_view line = scanner.line();
+    if (is_entry(line) && open_) {
+      if (!entries_.read(scanner)) return close_table(Ending::kCut, scanner.location());
+    } else if (is_lft_heading(line) || is_fdbs_heading(line)) {
+      close_table(Ending::kNextHeading, scanner.location());
+      if (!scanner.line_is_unfinished()) open_table(scanner);
+    } else if (is_entry(line)) {
+      scanner.fail("this entry follows no switch's heading",
+                   headings_ > earlier ? "restore the heading, or dump the tables again" : kGiveTables);
+    } else if (is_closing_line(line)) {
+      read_closing_line(scanner);
+    } else if (scanner.line_is_unfinished() && line == "0") {
+      return close_table(Ending::kCut, scanner.location());
+    } else if (!is_column_titles(line) && (headings_ > earlier || ++stray_count <= kMostLinesBeforeTables)) {
+      strays.ignore(scanner);
+    }
+  }
+  close_table(Ending::kEndOfFile, scanner.location());
+}
+
+void LftReader::open_table(const LineScanner& scanner) {
+  Heading heading{.where = scanner.location(), .is_fdbs = is_fdbs_heading(scanner.line())};
+  Cursor cursor(scanner.line());
+  std::optional<std::uint64_t> own_lid;
+  if (cursor.take("Unicast lids") && cursor.take("[")) {
+    heading.from_switch = cursor.rest().starts_with("0x");
+    heading.first_lid = scanner.require(hex_or_decimal(cursor), "a range of LIDs");
+    cursor.take("-");
+    heading.top_lid = scanner.require(hex_or_decimal(cursor), "a range of LIDs");
+    if (cursor.take("]") && cursor.take("of switch Lid")) own_lid = cursor.decimal();
+  }
+  if (!cursor.take_through(heading.is_fdbs ? "Switch" : "guid")) scanner.fail_expecting("the switch's GUID");
+  heading.guid = Guid{scanner.require(cursor.hex(), "the switch's GUID")};
+
+  heading.id = fabric_.as_switch(fabric_.find_node(heading.guid));
+  if (const EndpointId port = fabric_.find_endpoint(heading.guid); !heading.id.valid() && port.valid()) {
+    heading.id = fabric_.as_switch(fabric_.endpoint(port).node);
+  }
+  if (!heading.id.valid() && strangers_++ == 0) {
+    first_stranger_ = fmt::format("{} at {}", to_string(heading.guid), to_string(heading.where));
+  }
+  if (heading.id.valid() && own_lid && *own_lid > 0 && *own_lid <= kMaxUnicastLid) {
+    lids_.learn_heading(heading.id, Lid(*own_lid), heading.where);
+  }
+  ++headings_;
+  entries_.clear();
+  open_ = heading;
+}
+
+void LftReader::read_closing_line(const LineScanner& scanner) {
+  Cursor cursor(scanner.line());
+  const std::uint64_t stated = cursor.decimal().value_or(0);
+  if (open_ && cursor.take("valid") && stated != entries_.routed()) {
+    warnings_.add(scanner.location(),
+                  fmt::format("the table has {} entries, not {}: it was edited", entries_.routed(), stated));
+  }
+  close_table(Ending::kClosingLine, scanner.location());
+}
+
+bool LftReader::is_whole(const Heading& heading, Ending ending) const {
+  const std::size_t end = entries_.ports().size();
+  if (heading.first_lid > 1) return false;
+  if (ending == Ending::kClosingLine) return true;
+  if (heading.top_lid) return entries_.in_rising_order() && end > *heading.top_lid;
+  // An .fdbs file has no closing lines, but lists the same LIDs for every switch.
+  if (heading.is_fdbs && ending != Ending::kNextHeading) return end >= previous_end_;
+  return ending != Ending::kCut;
+}
+
+void LftReader::close_table(Ending ending, const Location& where) {
+  if (!open_) return;
+  const Heading heading = *std::exchange(open_, std::nullopt);
+  const bool whole = is_whole(heading, ending);
+  const std::size_t end = previous_end_ = entries_.ports().size();
+  if (!heading.id.valid()) return;
+  const bool orderly = heading.first_lid <= 1 && entries_.in_rising_order() && lids_.is_identity();
+  store(heading, whole ? Lid() : Lid(orderly ? end : 0));
+  if (whole) return;
+  gap_[heading.id] = fmt::format("{}: the table of {} {}", to_string(where), name_of(fabric_, heading.id),
+                                 heading.first_lid > 1 ? fmt::format("starts at LID {}", heading.first_lid)
+                                 : end == 0            ? "is cut short before its first entry"
+                                                       : fmt::format("is cut short after LID {}", end - 1));
+}
+
+/// A switch may come twice, as when a failed ibroute is repeated, but its tables must agree.
+void LftReader::store(const Heading& heading, Lid first_unknown) {
+  const SwitchId id = heading.id;
+  if (origin_[id].empty()) {
+    origin_[id] = to_string(heading.where);
+    lids_.translate(id, entries_.ports(), tables_.row(id), heading.where);
+    return tables_.set_partial_from(id, first_unknown);
+  }
+  std::vector<PortNumber> row(tables_.row(id).size());
+  lids_.translate(id, entries_.ports(), row, heading.where);
+  for (const Lid lid : IdRange<Lid>(0, row.size())) {
+    const PortNumber port = row[lid.index()];
+    if (port == tables_.port(id, lid) || (!port.valid() && lid >= first_unknown)) continue;
+    if (!tables_.is_unknown(id, lid)) {
+      throw InputError(heading.where,
+                       fmt::format("this table of {} differs at LID {} from the one at {}", name_of(fabric_, id),
+                                   lid.index(), origin_[id]),
+                       "give one set of tables at a time");
+    }
+    tables_.set(id, lid, port);
+  }
+  if (!first_unknown.valid()) tables_.set_partial(id, false);
+}
+
+ForwardingTables LftReader::finish(std::string_view name, std::vector<std::string>& gaps) && {
+  if (strangers_ == headings_) {
+    throw InputError({name}, fmt::format("the fabric has none of these switches, such as {}", first_stranger_),
+                     "give the tables of this fabric, and a fabric file that has the switches' GUIDs");
+  }
+  if (strangers_ > 0) {
+    warnings_.add(fmt::format("ignored the tables of {} that the fabric lacks, such as {}",
+                              counted(strangers_, "switch"), first_stranger_));
+  }
+  constexpr std::size_t kNamesShown = 5;
+  std::vector<std::string> names;
+  std::size_t missing = 0;
+  for (const SwitchId id : fabric_.switches()) {
+    if (tables_.is_partial(id)) gaps.push_back(printable(gap_[id]));
+    if (!origin_[id].empty()) continue;
+    tables_.set_partial(id, true);
+    if (++missing <= kNamesShown) names.push_back(name_of(fabric_, id));
+  }
+  for (const std::string& cut : cut_files_) gaps.push_back(printable(cut));
+  if (missing > 0) {
+    gaps.push_back(fmt::format("{}: no table for {}: {}{}", printable(name), counted(missing, "switch"),
+                               join(names, ", "), missing > kNamesShown ? " and others" : ""));
+  }
+  lids_.conclude(tables_, name, warnings_);
+  return std::move(tables_);
+}
+
+}  // namespace ibweave

@@ -1,0 +1,66 @@
+// Reads forwarding tables: opensm-lfts.dump, the output of ibroute and dump_fts, and .fdbs files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/lft_entries.h"
+#include "formats/lid_map.h"
+#include "formats/line_scanner.h"
+#include "tables/forwarding_tables.h"
+
+namespace ibweave {
+
+/// Whether `line` starts a switch's table.
+bool is_lft_heading(std::string_view line);
+bool is_fdbs_heading(std::string_view line);
+
+/// Collects the tables of one or more files. Memory does not grow with their text.
+class LftReader {
+ public:
+  LftReader(const Fabric& fabric, LidMap& lids, Warnings& warnings);
+
+  /// Throws InputError if the file holds no table.
+  void read(LineScanner& scanner);
+
+  /// `name` stands for all the files. Adds a line to `gaps` for each table that is cut short, and one for those
+  /// missing.
+  ForwardingTables finish(std::string_view name, std::vector<std::string>& gaps) &&;
+
+ private:
+  struct Heading {
+    Location where;
+    Guid guid{};
+    SwitchId id;  // none if the fabric lacks it
+    bool is_fdbs = false;
+    bool from_switch = false;  // read by ibroute or dump_fts
+    std::size_t first_lid = 0;
+    std::optional<std::size_t> top_lid;  // given only by the tools that also write a closing line
+  };
+  enum class Ending : std::uint8_t { kClosingLine, kNextHeading, kEndOfFile, kCut };
+
+  void read_lines(LineScanner& scanner);
+  void open_table(const LineScanner& scanner);
+  void read_closing_line(const LineScanner& scanner);
+  [[nodiscard]] bool is_whole(const Heading& heading, Ending ending) const;
+  void close_table(Ending ending, const Location& where);
+  void store(const Heading& heading, Lid first_unknown);
+
+  const Fabric& fabric_;
+  LidMap& lids_;
+  Warnings& warnings_;
+  ForwardingTables tables_;
+  LftEntries entries_;
+  std::optional<Heading> open_;
+  std::size_t headings_ = 0;
+  std::size_t previous_end_ = 0;            // of the table before this one in the file
+  IdVector<SwitchId, std::string> origin_;  // empty until a table is read
+  IdVector<SwitchId, std::string> gap_;
+  std::vector<std::string> cut_files_;
+  std::string first_stranger_;
+  std::size_t strangers_ = 0;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,153 @@
+#include "formats/lid_map.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "fabric/describe.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kLids = kMaxUnicastLid + 1;
+
+[[noreturn]] void fail_for_numbering(const Fabric& fabric, std::string_view evidence) {
+  throw InputError(
+      fmt::format("{}{}, and the entries carry no GUIDs to match them by", evidence,
+                  fabric.assigned_lid_count() > 0 ? " (the fabric file leaves LIDs unassigned)" : ""),
+      "use a fabric file from the same moment as the tables, tables with GUIDs, or --guid2lid with the tables' LIDs");
+}
+
+/// Whether the endpoint's own switch is known not to hand it its first LID.
+bool misses_own_lid(const ForwardingTables& tables, const Endpoint& endpoint) {
+  return endpoint.home.valid() && !tables.is_unknown(endpoint.home, endpoint.lid) &&
+         tables.port(endpoint.home, endpoint.lid) != endpoint.home_port;
+}
+
+}  // namespace
+
+LidMap::LidMap(const Fabric& fabric)
+    : fabric_(fabric), target_(kLids), guid_(kLids), unowned_(kLids), foreign_lid_(fabric.endpoints().size()) {
+  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
+    if (fabric.owner(lid).valid()) target_[lid] = lid;
+  }
+}
+
+void LidMap::learn(Lid written, Guid port_guid) {
+  const EndpointId id = fabric_.find_endpoint(port_guid);
+  guid_[written] = port_guid;
+  if (!id.valid()) return;  // the LID stands as written, as it does for OpenSM
+  has_guids_ = true;
+  const Endpoint& endpoint = fabric_.endpoint(id);
+  const Lid target = target_[written] = endpoint.lid + written.index() % endpoint.lid_count();
+  if (target == written) return;
+  renumbered_ = true;
+  if (!fabric_.find_endpoint(guid_[target]).valid()) target_[target] = Lid();
+}
+
+void LidMap::learn_heading(SwitchId id, Lid written, const Location& where) {
+  const Endpoint& endpoint = fabric_.endpoint(Fabric::endpoint_of(id));
+  if (endpoint.lids().contains(written) || !heading_conflict_.empty()) return;
+  heading_conflict_ = fmt::format("{}: {} has LID {} here but {} in the fabric", to_string(where), name_of(fabric_, id),
+                                  written.index(), endpoint.lid.index());
+}
+
+void LidMap::translate(SwitchId id, std::span<const PortNumber> entries, std::span<PortNumber> row,
+                       const Location& where) {
+  if (!has_guids_) note_deliveries(id, entries);
+  for (const Lid written : IdRange<Lid>(0, entries.size())) {
+    const PortNumber port = entries[written.index()];
+    const Lid target = target_[written];
+    if (!port.valid()) continue;
+    if (!target.valid()) {
+      unowned_[written] = true;
+    } else if (std::exchange(row[target.index()], port).valid()) {
+      const Guid guid = fabric_.endpoint(fabric_.owner(target)).guid;
+      fail_for_lmc(fabric_.owner(target), static_cast<std::size_t>(std::ranges::count(guid_, guid)), where);
+    }
+  }
+}
+
+void LidMap::note_deliveries(SwitchId id, std::span<const PortNumber> entries) {
+  std::array<EndpointId, kMaxPorts + 2> receiver{};
+  for (const PortId link : fabric_.ports(id)) {
+    const Port& port = fabric_.port(link);
+    receiver[port.number.index()] = port.peer.valid() ? fabric_.port(port.peer).endpoint : port.endpoint;
+  }
+  for (const Lid written : IdRange<Lid>(1, std::max<std::size_t>(entries.size(), 1))) {
+    const EndpointId to = receiver[entries[written.index()].index()];
+    if (to.valid() && fabric_.owner(written) != to) foreign_lid_[to] = written;
+  }
+}
+
+void LidMap::fail_for_lmc(EndpointId id, std::size_t lids, const Location& where) const {
+  throw InputError(where,
+                   fmt::format("the tables route {} to {}, but the fabric gives it {}", counted(lids, "LID"),
+                               name_of(fabric_, id), fabric_.endpoint(id).lid_count()),
+                   fmt::format("if the subnet runs with that LMC, add --lmc {}", std::bit_width(lids - 1)));
+}
+
+/// An LMC that the fabric file lacks shows as a run of unused LIDs behind each host's own.
+void LidMap::check_lmc(const ForwardingTables& tables, std::string_view name) const {
+  EndpointId example;
+  std::size_t range = 0;
+  for (const EndpointId id : fabric_.hosts()) {
+    const Endpoint& host = fabric_.endpoint(id);
+    if (!host.home.valid() || tables.is_partial(host.home)) continue;
+    const Lid last = foreign_lid_[id];
+    if (!last.valid() || last < host.lid || fabric_.owner(last).valid() || misses_own_lid(tables, host)) return;
+    range = last.index() - host.lid.index() + 1;
+    if (!std::has_single_bit(range) || host.lid.index() % range != 0) return;
+    example = id;
+  }
+  if (example.valid()) fail_for_lmc(example, range, {name});
+}
+
+/// A renumbered port gets another LID in place of its own. A few of those within one switch are likelier to be faults.
+void LidMap::check_numbering(const ForwardingTables& tables, std::string_view name) const {
+  std::size_t swapped = 0;
+  for (const EndpointId id : fabric_.endpoints()) {
+    const Endpoint& endpoint = fabric_.endpoint(id);
+    if (!foreign_lid_[id].valid() || !misses_own_lid(tables, endpoint)) continue;
+    if (const EndpointId owner = fabric_.owner(foreign_lid_[id]); owner.valid()) {
+      const Endpoint& other = fabric_.endpoint(owner);
+      if (!misses_own_lid(tables, other)) continue;
+      if (other.home == endpoint.home && ++swapped <= std::max<std::size_t>(2, fabric_.hosts().size() / 2)) continue;
+    }
+    fail_for_numbering(fabric_, fmt::format("{}: {} has LID {} in these tables but {} in the fabric", name,
+                                            name_of(fabric_, id), foreign_lid_[id].index(), endpoint.lid.index()));
+  }
+}
+
+void LidMap::conclude(const ForwardingTables& tables, std::string_view name, Warnings& warnings) const {
+  if (!has_guids_) {
+    if (!heading_conflict_.empty()) fail_for_numbering(fabric_, heading_conflict_);
+    check_lmc(tables, name);
+    check_numbering(tables, name);
+  }
+  std::size_t moved = 0;
+  std::size_t inherited = 0;
+  for (const Lid lid : target_.ids()) {
+    if (!target_[lid].valid()) continue;
+    if (target_[lid] != lid) ++moved;
+    if (guid_[lid] != Guid{} && !fabric_.find_endpoint(guid_[lid]).valid()) ++inherited;
+  }
+  if (moved > 0) {
+    warnings.add({name}, fmt::format("the tables number the ports differently from the fabric; {} remapped by GUID",
+                                     counted(moved, "LID")));
+  }
+  if (inherited > 0) {
+    warnings.add({name}, fmt::format("took {} as written, since the fabric lacks the port GUIDs given for them",
+                                     counted(inherited, "LID")));
+  }
+  if (const auto first = std::find(unowned_.begin(), unowned_.end(), true); first != unowned_.end()) {
+    warnings.add({name}, fmt::format("ignored the entries for {} that no port of the fabric has, starting at LID {}",
+                                     counted(static_cast<std::size_t>(std::count(first, unowned_.end(), true)), "LID"),
+                                     first - unowned_.begin()));
+  }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,51 @@
+// Tables name their destinations by LID, and a subnet manager may have renumbered the ports since they were saved.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "fabric/fabric.h"
+#include "support/error.h"
+#include "tables/forwarding_tables.h"
+
+namespace ibweave {
+
+/// Translates the LIDs of table files to the fabric's. A LID stands for itself until an entry's GUID says otherwise.
+class LidMap {
+ public:
+  explicit LidMap(const Fabric& fabric);
+
+  /// None if no port of the fabric answers to this LID of the files.
+  [[nodiscard]] Lid operator[](Lid written) const { return target_[written]; }
+  [[nodiscard]] bool is_identity() const { return !renumbered_; }
+
+  /// An entry says that `written` belongs to this port.
+  void learn(Lid written, Guid port_guid);
+  /// A table's heading says that its switch has this LID.
+  void learn_heading(SwitchId id, Lid written, const Location& where);
+
+  /// Fills the empty `row` from one switch's entries, which are indexed by the LIDs of the files.
+  /// Throws InputError if they give a port more LIDs than it has.
+  void translate(SwitchId id, std::span<const PortNumber> entries, std::span<PortNumber> row, const Location& where);
+
+  /// Call after the last table. Throws InputError if tables without GUIDs were made for other LIDs than the fabric's.
+  void conclude(const ForwardingTables& tables, std::string_view name, Warnings& warnings) const;
+
+ private:
+  void note_deliveries(SwitchId id, std::span<const PortNumber> entries);
+  [[noreturn]] void fail_for_lmc(EndpointId id, std::size_t lids, const Location& where) const;
+  void check_lmc(const ForwardingTables& tables, std::string_view name) const;
+  void check_numbering(const ForwardingTables& tables, std::string_view name) const;
+
+  const Fabric& fabric_;
+  IdVector<Lid, Lid> target_;
+  IdVector<Lid, Guid> guid_;  // 0 where no entry has given one
+  IdVector<Lid, bool> unowned_;
+  bool has_guids_ = false;
+  bool renumbered_ = false;
+  IdVector<EndpointId, Lid> foreign_lid_;  // the highest LID that is delivered to the endpoint but is not its own
+  std::string heading_conflict_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,35 @@
+// Reads a routing from the files that any subnet manager or diagnostic tool has left.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/error.h"
+#include "tables/routing.h"
+
+namespace ibweave {
+
+struct RoutingPaths {
+  /// A table file, "-", or a folder, which may hold the files below too.
+  std::string tables;
+  /// These take the place of the folder's own; empty if not given.
+  std::string path_sls;
+  std::string sl2vl;
+  std::string multicast;
+};
+
+struct LoadedRouting {
+  /// Tables that are missing or cut short are marked as partial. The host order is that of the folder's
+  /// opensm-ftree-ca-order.dump, or empty.
+  Routing routing;
+  /// What was read, with the companions that the folder supplied.
+  RoutingPaths paths;
+  std::vector<std::string> table_files;
+  /// Why tables are partial, with file and line; safe to print.
+  std::vector<std::string> gaps;
+};
+
+/// Entries that carry GUIDs move to the LIDs that their ports have in `fabric`. Throws InputError.
+LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings);
+
+}  // namespace ibweave
