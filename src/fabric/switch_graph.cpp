@@ -8,7 +8,7 @@
 
 namespace ibweave {
 
-SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches)
+SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches, const IdVector<PortId, bool>& left_out)
     : fabric_(&fabric), switches_(std::move(switches)), endpoints_(switches_.size()), host_count_(switches_.size()) {
   IdVector<SwitchId, Vertex> vertex(fabric.switches().size());
   for (const Vertex v : vertices()) vertex[switch_of(v)] = v;
@@ -19,6 +19,7 @@ SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches)
     for (const PortId port : fabric.ports(switch_of(v))) {
       const SwitchId peer = fabric.peer_switch(port);
       if (!peer.valid() || !vertex[peer].valid() || vertex[peer] == v) continue;
+      if (!left_out.empty() && left_out[port]) continue;
       channel[port] = to_.add(vertex[peer]);
       port_.add(port);
     }

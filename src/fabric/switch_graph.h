@@ -17,8 +17,9 @@ using Channel = Id<struct ChannelTag>;
 
 class SwitchGraph {
  public:
-  /// `switches`, in rising order, with the cables among them. Vertices are numbered in the same order.
-  SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches);
+  /// `switches`, in rising order, with the cables among them, less any whose two ends are marked in `left_out`.
+  /// Vertices are numbered in the same order.
+  SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches, const IdVector<PortId, bool>& left_out = {});
   explicit SwitchGraph(const Fabric& fabric) : SwitchGraph(fabric, fabric.switches().to_vector()) {}
 
   [[nodiscard]] const Fabric& fabric() const { return *fabric_; }

@@ -1,6 +1,6 @@
 #include "engines/auto/auto_engine.h"
 
-#include "fabric/switch_graph.h"
+#include "engines/tree/tree_engine.h"
 
 namespace ibweave {
 namespace {
@@ -41,11 +41,24 @@ void route_along_tree(const SwitchGraph& graph, Routing& routing) {
 
 }  // namespace
 
-Solution route_auto(const Fabric& fabric, const AutoOptions& /*options*/, const Control& /*control*/) {
-  Solution solution{{ForwardingTables(fabric)}, {"All routes follow one spanning tree."}};
-  for (std::vector<SwitchId>& island : find_islands(fabric))
-    route_along_tree(SwitchGraph(fabric, std::move(island)), solution.routing);
-  solution.routing.host_order.assign(fabric.hosts().begin(), fabric.hosts().end());
+Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Control& control) {
+  Solution solution{{ForwardingTables(fabric)}};
+  Routing& routing = solution.routing;
+  for (std::vector<SwitchId>& island : find_islands(fabric)) {
+    const SwitchGraph graph(fabric, std::move(island));
+    const Demand demand(graph, {}, options.jobs);
+    const std::optional levels = find_levels(graph);
+    if (const auto tree =
+            levels ? route_tree(graph, *levels, demand, options.effort, control, routing.tables) : std::nullopt) {
+      solution.notes.push_back(tree->method);
+      routing.host_order.insert(routing.host_order.end(), tree->host_order.begin(), tree->host_order.end());
+      routing.reserved_tree.insert(routing.reserved_tree.end(), tree->reserved_tree.begin(), tree->reserved_tree.end());
+    } else {
+      route_along_tree(graph, routing);
+      for (const Vertex v : graph.vertices())
+        routing.host_order.insert(routing.host_order.end(), graph.hosts(v).begin(), graph.hosts(v).end());
+    }
+  }
   return solution;
 }
 

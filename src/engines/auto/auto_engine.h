@@ -1,17 +1,15 @@
 // The default engine: safe, balanced routes between all LIDs of any fabric. It never refuses.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
+#include "engines/effort.h"
 #include "engines/engine.h"
 #include "fabric/builder.h"
 #include "fabric/fabric.h"
 #include "support/control.h"
 
 namespace ibweave {
-
-enum class Effort : std::uint8_t { kFast, kNormal, kBest };
 
 struct AutoOptions {
   /// The most virtual lanes to use. Links that say they have fewer lower it.

@@ -1,0 +1,237 @@
+#include "engines/tree/closed_form.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+#include <tuple>
+
+#include "support/parallel.h"
+
+namespace ibweave {
+namespace {
+
+using Hops = AllowedHops::Hops;
+
+/// A row is first made in an order that suits the formula, and then gathered into LID order. That order is: the hosts
+/// by number, once per LID offset; then one entry per switch, for its endpoints that are not hosts; then one for unused
+/// LIDs.
+struct RowShape {
+  RowShape(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout, const AllowedHops& allowed) {
+    const Fabric& fabric = graph.fabric();
+    lid_offsets = std::size_t{1} << fabric.max_lmc();
+    first_switch = lid_offsets * layout.hosts.size();
+    source.assign(fabric.top_lid().index() + 1, static_cast<std::uint32_t>(first_switch + layout.switches.size()));
+    for (const Vertex v : graph.vertices()) {
+      for (const EndpointId id : graph.endpoints(v)) {
+        for (const Lid lid : fabric.endpoint(id).lids())
+          source[lid.index()] = static_cast<std::uint32_t>(first_switch + allowed.column(v));
+      }
+    }
+    for (std::size_t t = 0; t < layout.hosts.size(); ++t) {
+      if (!layout.hosts[t].valid()) continue;
+      const IdRange<Lid> lids = fabric.endpoint(layout.hosts[t]).lids();
+      for (std::size_t k = 0; k < lids.size(); ++k)
+        source[lids[k].index()] = static_cast<std::uint32_t>(k * layout.hosts.size() + t);
+    }
+    // Consecutive numbers take different top switches, unless the planes share theirs: then the last digit must move
+    // too.
+    const auto tops = static_cast<std::size_t>(std::ranges::count(levels.of, levels.count - 1));
+    if (tops < layout.stride.back() && levels.count > 2) lid_step += layout.stride[levels.count - 2];
+  }
+
+  std::size_t lid_offsets = 1;
+  std::size_t lid_step = 1;  ///< a host's next LID is routed like the host this many numbers on
+  std::size_t first_switch = 0;
+  std::vector<std::uint32_t> source;  ///< by LID
+};
+
+class RowWriter {
+ public:
+  RowWriter(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout, const AllowedHops& allowed,
+            const RowShape& shape)
+      : graph_(graph),
+        levels_(levels),
+        layout_(layout),
+        allowed_(allowed),
+        shape_(shape),
+        staged_(shape.first_switch + layout.switches.size() + 1),
+        barred_(layout.switches.size()),
+        lowest_(layout.switches.size()),
+        differs_(layout.switches.size()) {}
+
+  /// False if the formula had to be departed from.
+  bool write(Vertex v, std::span<PortNumber> row) {
+    vertex_ = v;
+    regular_ = true;
+    find_bundles();
+    scan_columns();
+    stage_hosts();
+    const PortNumber* const staged = staged_.data();
+    std::ranges::transform(shape_.source, row.begin(), [staged](std::uint32_t i) { return staged[i]; });
+    for (const EndpointId id : graph_.endpoints(v)) {
+      const Endpoint& endpoint = graph_.fabric().endpoint(id);
+      for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
+    }
+    return regular_;
+  }
+
+ private:
+  /// The parallel cables to one neighbour.
+  struct Bundle {
+    Channel channel;
+    std::span<const PortNumber> ports;
+  };
+
+  void find_bundles() {
+    channels_.clear();
+    for (const Channel c : graph_.out(vertex_)) channels_.push_back(c);
+    std::ranges::sort(channels_, {},
+                      [&](Channel c) { return std::tuple(layout_.slot[graph_.to(c)], graph_.to(c), c); });
+    ports_.resize(channels_.size());
+    bundles_.clear();
+    for (std::size_t first = 0, last = 0; first < channels_.size(); first = last) {
+      for (; last < channels_.size() && graph_.to(channels_[last]) == graph_.to(channels_[first]); ++last) {
+        ports_[last] = graph_.port_number(channels_[last]);
+      }
+      bundles_.push_back({channels_[first], std::span(ports_).subspan(first, last - first)});
+    }
+  }
+
+  /// One pass of byte arithmetic per neighbour finds where the set of allowed neighbours changes from one switch with
+  /// hosts to the next, and picks one neighbour for every switch's own LID: the lowest under a bit pattern that varies,
+  /// to spread them.
+  void scan_columns() {
+    std::ranges::fill(lowest_, 0xff);
+    std::ranges::fill(differs_, 0);
+    const std::size_t columns = lowest_.size();
+    const std::size_t host_columns = layout_.host_switches;
+    Hops* const __restrict lowest = lowest_.data();
+    Hops* const __restrict differs = differs_.data();
+    for (std::size_t b = 0; b < bundles_.size(); ++b) {
+      const Hops* const __restrict barred = find_barred(bundles_[b].channel);
+      for (std::size_t i = 0; i < columns; ++i) {
+        lowest[i] = std::min(lowest[i], static_cast<Hops>((static_cast<Hops>(b) ^ static_cast<Hops>(i)) | barred[i]));
+      }
+      for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
+    }
+    for (std::size_t i = 0; i < columns; ++i) {
+      if (layout_.switches[i] != vertex_)
+        staged_[shape_.first_switch + i] = bundles_[static_cast<Hops>(lowest[i] ^ i)].ports[0];
+    }
+  }
+
+  /// 0 in the columns where the channel is allowed, 0xff elsewhere.
+  const Hops* find_barred(Channel c) {
+    const Hops* const near = allowed_.hops(vertex_).data();
+    const Hops* const near_committed = allowed_.committed_hops(vertex_).data();
+    const Hops* const far = allowed_.hops(graph_.to(c)).data();
+    const Hops* const far_committed = allowed_.committed_hops(graph_.to(c)).data();
+    Hops* const __restrict barred = barred_.data();
+    const auto fill = [=, columns = barred_.size()](bool later) {
+      for (std::size_t i = 0; i < columns; ++i) {
+        barred[i] = AllowedHops::allows(later, near[i], near_committed[i], far[i], far_committed[i]) ? 0 : 0xff;
+      }
+    };
+    allowed_.leads_later(c) ? fill(true) : fill(false);
+    return barred;
+  }
+
+  void stage_hosts() {
+    const std::vector<TreeLayout::Run>& runs = layout_.runs;
+    for (std::size_t first = 0, last = 0; first < runs.size(); first = last) {
+      const std::size_t column = allowed_.column(runs[first].home);
+      for (++last; last < runs.size(); ++last) {
+        const std::size_t next = column + last - first;
+        if (allowed_.column(runs[last].home) != next || differs_[next] != 0) break;
+      }
+      if (runs[first].home == vertex_) continue;
+      choose_ways(column);
+      for (std::size_t k = 0; k < shape_.lid_offsets; ++k) {
+        const std::size_t start = runs[first].first;
+        stage(std::span(staged_).subspan(k * layout_.hosts.size() + start, runs[last - 1].last - start),
+              start + k * shape_.lid_step);
+      }
+    }
+  }
+
+  void choose_ways(std::size_t column) {
+    usable_.clear();
+    bool all_up = true;
+    const std::size_t level = levels_.of[vertex_];
+    for (const Bundle& bundle : bundles_) {
+      if (!allowed_.allows(vertex_, bundle.channel, column)) continue;
+      usable_.push_back(&bundle);
+      all_up = all_up && levels_.of[graph_.to(bundle.channel)] > level;
+    }
+    if (all_up) {
+      ways_.assign(layout_.slots_above[vertex_], nullptr);
+      for (const Bundle* const bundle : usable_) ways_[layout_.slot[graph_.to(bundle->channel)]] = bundle;
+      way_stride_ = layout_.stride[level];
+      cable_stride_ = way_stride_ * ways_.size();
+    } else {  // a choice on the way down should lead to the switch that the hosts below there climb to
+      ways_ = usable_;
+      way_stride_ = layout_.stride[std::max<std::size_t>(level, 2) - 2];
+      cable_stride_ = layout_.stride[level];
+    }
+    regular_ = regular_ && ways_.size() == usable_.size();
+  }
+
+  [[nodiscard]] PortNumber port_for(std::size_t t) const {
+    const auto [turn, way] = std::div(static_cast<int>(t / way_stride_), static_cast<int>(ways_.size()));
+    const Bundle* bundle = ways_[static_cast<std::size_t>(way)];
+    if (bundle == nullptr) bundle = usable_[static_cast<std::size_t>(turn + way) % usable_.size()];
+    return bundle->ports[bundle->ports.size() == 1 ? 0 : t / cable_stride_ % bundle->ports.size()];
+  }
+
+  /// After how many host numbers the ports repeat; 0 if they do not soon.
+  [[nodiscard]] std::size_t period() const {
+    const std::size_t cables = usable_.front()->ports.size();
+    const auto same_size = [&](const Bundle* bundle) { return bundle->ports.size() == cables; };
+    if (ways_.size() != usable_.size() || !std::ranges::all_of(usable_, same_size)) return 0;
+    return std::lcm(ways_.size() == 1 ? 1 : way_stride_ * ways_.size(), cables == 1 ? 1 : cable_stride_ * cables);
+  }
+
+  void stage(std::span<PortNumber> out, std::size_t first_number) const {
+    const std::size_t repeat = period();
+    std::size_t done = repeat == 0 ? out.size() : std::min(repeat, out.size());
+    for (std::size_t i = 0; i < done; ++i) out[i] = port_for(first_number + i);
+    for (; done < out.size(); done *= 2) std::memcpy(&out[done], out.data(), std::min(done, out.size() - done));
+  }
+
+  const SwitchGraph& graph_;
+  const Levels& levels_;
+  const TreeLayout& layout_;
+  const AllowedHops& allowed_;
+  const RowShape& shape_;
+
+  Vertex vertex_;
+  bool regular_ = true;
+  std::vector<PortNumber> staged_;
+  std::vector<Channel> channels_;
+  std::vector<PortNumber> ports_;
+  std::vector<Bundle> bundles_;
+  std::vector<Hops> barred_;  // these three by column
+  std::vector<Hops> lowest_;
+  std::vector<Hops> differs_;
+  std::vector<const Bundle*> usable_;
+  std::vector<const Bundle*> ways_;  // by digit; null where the way is missing
+  std::size_t way_stride_ = 1;
+  std::size_t cable_stride_ = 1;
+};
+
+}  // namespace
+
+bool write_closed_form(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout,
+                       const AllowedHops& allowed, ForwardingTables& tables) {
+  const RowShape shape(graph, levels, layout, allowed);
+  PerThread<RowWriter> writers([&] { return RowWriter(graph, levels, layout, allowed, shape); });
+  std::atomic<bool> regular = true;
+  parallel_for(graph.vertices().size(), [&](std::size_t i) {
+    if (!writers.local().write(Vertex(i), tables.row(graph.switch_of(Vertex(i))))) regular = false;
+  });
+  return regular;
+}
+
+}  // namespace ibweave

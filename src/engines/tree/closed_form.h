@@ -1,0 +1,20 @@
+// Writes a tree's tables from a formula, row by row and with no search.
+//
+// For host number t a switch takes way up (t / stride) mod ways, and spreads over parallel cables with the next digit.
+// This is D-mod-K (Zahavi), which on a whole tree gives every downward link its own hosts and lets no shift share a
+// link. Where that way is missing or not allowed, another allowed one stands in, and the rest of the pattern stays as
+// it is.
+#pragma once
+
+#include "engines/tree/allowed_hops.h"
+#include "engines/tree/tree_layout.h"
+#include "tables/forwarding_tables.h"
+
+namespace ibweave {
+
+/// Fills the rows of the graph's switches whole. Returns true if every way up could be used as the formula has it.
+/// The columns of `allowed` must be in the order of `layout.switches`.
+bool write_closed_form(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout,
+                       const AllowedHops& allowed, ForwardingTables& tables);
+
+}  // namespace ibweave

@@ -1,0 +1,27 @@
+// Routes a fat tree in one lane: closed form, refined by load where the tree is not whole.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engines/balance/demand.h"
+#include "engines/balance/quality.h"
+#include "engines/effort.h"
+#include "fabric/levels.h"
+
+namespace ibweave {
+
+struct TreeRouting {
+  std::vector<EndpointId> host_order;
+  std::vector<PortId> reserved_tree;
+  std::string method;
+  /// Set if routes of another shape might do better: there are sideways cables, hosts on spines, or detours.
+  std::optional<Quality> to_beat;
+};
+
+/// Fills the rows of the graph's switches whole. Nothing, with `tables` untouched, if routes would exceed 254 hops.
+std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& levels, const Demand& demand,
+                                      Effort effort, const Control& control, ForwardingTables& tables);
+
+}  // namespace ibweave

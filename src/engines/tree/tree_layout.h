@@ -1,0 +1,38 @@
+// Numbers a tree's hosts and uplinks so that one formula spreads routes evenly, whatever the GUIDs and port numbers.
+//
+// A pod is a part that hangs together below some level, a plane one that hangs together above it. Hosts are numbered
+// pod by pod. Uplinks are numbered by plane, so "uplink 3" means the same plane at every switch, even one that has lost
+// uplink 2.
+#pragma once
+
+#include <vector>
+
+#include "engines/balance/demand.h"
+#include "fabric/levels.h"
+
+namespace ibweave {
+
+struct TreeLayout {
+  /// Hosts with consecutive numbers on one switch.
+  struct Run {
+    Vertex home;
+    std::size_t first = 0;
+    std::size_t last = 0;  ///< one past; includes any empty places
+  };
+
+  std::vector<EndpointId> hosts;  ///< by number; "none" for an empty place
+  std::vector<Run> runs;
+  std::vector<Vertex> switches;  ///< those with hosts first, pod by pod
+  std::size_t host_switches = 0;
+  /// A switch's number among the ways up from below it, and how many ways up it should have itself.
+  IdVector<Vertex, std::size_t> slot;
+  IdVector<Vertex, std::size_t> slots_above;
+  /// By level: how many consecutive host numbers share one way up.
+  std::vector<std::size_t> stride;
+};
+
+/// With `keep_phase`, leaves that have a few hosts less than the fullest are padded, which keeps shifts free of
+/// contention.
+TreeLayout lay_out(const SwitchGraph& graph, const Levels& levels, const Demand& demand, bool keep_phase);
+
+}  // namespace ibweave
