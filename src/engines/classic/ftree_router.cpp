@@ -37,7 +37,7 @@ std::vector<FtreeRouter::Group> FtreeRouter::add_groups(const SwitchGraph& graph
     added.push_back({.far = far,
                      .first_cable = static_cast<std::uint32_t>(cables_.size()),
                      .cable_count = static_cast<std::uint8_t>(channels.size()),
-                     .place = static_cast<std::uint8_t>(added.size())});
+                     .place = static_cast<std::uint8_t>(shape_.switches[far].tuple.empty() ? 0 : added.size())});
     for (const Channel c : channels) cables_.push_back({graph.port_number(graph.reverse(c))});
   }
   return added;

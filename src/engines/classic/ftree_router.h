@@ -43,7 +43,7 @@ class FtreeRouter {
     std::uint32_t routes = 0;
     std::uint32_t first_cable = 0;
     std::uint8_t cable_count = 0;
-    std::uint8_t place = 0;  ///< in the shape's list
+    std::uint8_t place = 0;  ///< in the order of tuples; the same for all that have none
   };
   struct Switch {
     std::vector<Group> up;  // always by routes, then place

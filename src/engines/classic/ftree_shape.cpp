@@ -127,16 +127,13 @@ class ShapeFinder {
     return fmt::format("the leaf {} is on level {}, but a tree has at most {}", name(first), rank + 1, kMaxFtreeLevels);
   }
 
-  /// A part of the tree that hangs on by sideways cables only is numbered after the rest.
+  /// A part of the tree that hangs on by sideways cables only gets no tuples, and keeps its groups in port order.
   void index() {
     index_from(first_leaf_);
-    for (const SwitchId id : order_) {
-      if (shape_.switches[id].tuple.empty()) index_from(id);
-    }
-    for (FtreeSwitch& self : shape_.switches) {
+    for (const auto& [tuple, id] : by_tuple_) {
       for (const Groups groups : {&FtreeSwitch::up, &FtreeSwitch::down}) {
         std::ranges::sort(
-            self.*groups, {}, [&](const PortGroup& g) -> auto& { return shape_.switches[g.far].tuple; });
+            shape_.switches[id].*groups, {}, [&](const PortGroup& g) -> auto& { return shape_.switches[g.far].tuple; });
       }
     }
   }
@@ -165,10 +162,13 @@ class ShapeFinder {
   }
 
   void list_leaves() {
-    for (const auto& [tuple, id] : by_tuple_) {
-      if (shape_.leaves.empty() ? is_leaf(id) : tuple[0] == shape_.leaf_rank) shape_.leaves.push_back(id);
-    }
-    while (!is_leaf(shape_.leaves.back())) shape_.leaves.pop_back();
+    std::vector<SwitchId>& leaves = shape_.leaves;
+    for (const auto& [tuple, id] : by_tuple_) leaves.push_back(id);
+    std::ranges::copy_if(order_, std::back_inserter(leaves),
+                         [&](SwitchId id) { return shape_.switches[id].tuple.empty(); });
+    std::erase_if(leaves, [&](SwitchId id) { return shape_.ranks[id] != shape_.leaf_rank; });
+    leaves.erase(leaves.begin(), std::ranges::find_if(leaves, [&](SwitchId id) { return is_leaf(id); }));
+    while (!is_leaf(leaves.back())) leaves.pop_back();
   }
 
   /// OpenSM compares each switch with the first of its rank, and that one with nothing.
