@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "cli/auto_options.h"
 #include "cli/classic_options.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/fabric_argument.h"
 #include "cli/route_summary.h"
+#include "cli/tables_argument.h"
 #include "cli/with_warnings.h"
 #include "pipeline/group_file.h"
 #include "pipeline/publish.h"
@@ -21,6 +24,7 @@ struct RouteArguments {
   FabricArgument fabric;
   std::string folder;
   std::string groups;
+  std::string previous;
   AutoArguments steering;
   ClassicArguments classic;
   bool no_guids = false;
@@ -49,11 +53,27 @@ RouteRequest make_request(const Fabric& fabric, const std::vector<Engine>& engin
   return request;
 }
 
+void check_engines_can_start_from_tables(const std::vector<Engine>& engines) {
+  for (const Engine& engine : engines) {
+    if (!engine.classic) {
+      throw InputError("auto cannot start from existing tables",
+                       "leave out --from, or use -R minhop, dor, updn or dnup");
+    }
+    if (engine.classic != ClassicEngine::kFtree && engine.classic != ClassicEngine::kLash) continue;
+    warn(fmt::format("as in OpenSM, {} keeps no old entries: --from only counts those that change", engine.name));
+  }
+}
+
 ExitCode run_route(RouteArguments& arguments) {
   Stopwatch stopwatch;
   const std::vector<Engine> engines = arguments.classic.settle(arguments.steering);
+  if (!arguments.previous.empty()) check_engines_can_start_from_tables(engines);
   const Fabric fabric = load_with_lmc(arguments);
   RouteRequest request = make_request(fabric, engines, arguments);
+  std::optional<Routing> previous;
+  if (!arguments.previous.empty()) {
+    request.classic_options.port_choice.previous = &previous.emplace(load_routing(fabric, arguments.previous)).tables;
+  }
   std::vector<std::string> explanation;
   if (arguments.classic.explain) {
     request.classic_options.explain = [&](std::string line) { explanation.push_back(std::move(line)); };
@@ -71,6 +91,7 @@ ExitCode run_route(RouteArguments& arguments) {
     print_route_refusal(summary, arguments.json);
     return ExitCode::kNo;
   }
+  if (previous) summary.changed = count_changed_entries(fabric, previous->tables, result.verified->routing().tables);
   if (!arguments.folder.empty()) {
     const InterruptGuard guard;
     stopwatch.lap();
@@ -90,6 +111,7 @@ void declare_route(Command& program) {
   arguments.fabric.declare(command);
   command.option("-o,--output", arguments.folder, "DIR", "Write the tables here; without it, only report");
   arguments.steering.declare(command);
+  command.option("--from", arguments.previous, "TABLES", "Keep those entries of these tables that are still good");
   command.option("--mcast", arguments.groups, "GROUPS",
                  "Build multicast trees too: a file with a name and a host list a line, or all");
   command.flag("--no-guids", arguments.no_guids, "Leave the comment off each entry, for a much smaller file");
