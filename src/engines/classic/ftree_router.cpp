@@ -104,7 +104,7 @@ void FtreeRouter::climb(SwitchId id, Climb state) {
     for (const std::vector<Group>* groups : {&self.up, &self.sideways}) {
       for (const Group& group : *groups) {
         if (!point_at(group, least_used(group), state.hops)) continue;
-        climb(group.far, {.reverse_hops = state.reverse_hops, .hops = state.hops});
+        climb(group.far, {.hops = state.hops});
       }
     }
   }

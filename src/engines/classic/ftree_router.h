@@ -22,7 +22,7 @@ class FtreeRouter {
     Kind kind = Kind::kCaPort;
     SwitchId home;
     PortNumber home_port;
-    std::size_t reverse_hops = 0;  ///< how often a climb may step down and go on
+    std::size_t reverse_hops = 0;  ///< how often the main path may step down and go on
   };
 
   FtreeRouter(const SwitchGraph& graph, const FtreeShape& shape, bool lookahead);
