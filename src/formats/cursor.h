@@ -17,6 +17,8 @@ class Cursor {
     while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
     return rest_;
   }
+  /// The exception: with the blanks at its start.
+  [[nodiscard]] std::string_view untrimmed_rest() const { return rest_; }
   bool at_end() { return rest().empty(); }
 
   bool take(std::string_view literal) {

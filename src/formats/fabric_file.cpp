@@ -1,21 +1,123 @@
 #include "formats/fabric_file.h"
 
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "formats/cursor.h"
+#include "formats/fabric_readers.h"
+#include "formats/guid_list.h"
 #include "formats/ibnetdiscover_reader.h"
+#include "formats/lft_reader.h"
 #include "formats/stray_lines.h"
+#include "support/text.h"
 
 namespace ibweave {
+namespace {
 
-Fabric read_fabric(LineScanner& scanner, Warnings& warnings) {
+FabricBuilder read_any_format(LineScanner& scanner, Warnings& warnings) {
+  using Reader = FabricBuilder (*)(LineScanner&, Warnings&);
+  const auto reader_for = [&](std::string_view line) -> Reader {
+    if (opens_ibnetdiscover(line)) return read_ibnetdiscover;
+    if (opens_port_list(line)) return read_port_list;
+    if (opens_iblinkinfo(line)) return read_iblinkinfo;
+    if (opens_subnet_list(line)) return read_subnet_list;
+    if (opens_db_csv(line)) return read_db_csv;
+    return opens_ibdm_topo(line, scanner.buffered()) ? read_ibdm_topo : nullptr;
+  };
   StrayLines strays(warnings);
-  while (scanner.next()) {
-    if (scanner.line().empty() || scanner.line().starts_with('#')) continue;
-    if (opens_ibnetdiscover(scanner.line())) {
+  while (scanner.next_data()) {
+    if (is_lft_heading(scanner.line()) || is_fdbs_heading(scanner.line())) {
+      scanner.fail("this file holds forwarding tables, not a fabric", "give the fabric first, then the tables");
+    }
+    if (const Reader read = reader_for(scanner.line())) {
       scanner.unread();
-      return read_ibnetdiscover(scanner, warnings).build(warnings);
+      return read(scanner, warnings);
     }
     strays.ignore(scanner);
   }
   scanner.fail("the file ends without describing a fabric", "save one with `ibnetdiscover > FILE`");
+}
+
+/// Site-wide files name more than one subnet has, so only a file that matches nothing is worth a word.
+void apply_node_names(const std::string& path, FabricBuilder& builder, Warnings& warnings) {
+  std::map<Guid, std::string> names;
+  LineScanner scanner(path);
+  read_guid_list(scanner, [&](Guid guid, std::string_view name) {
+    if (name.starts_with('"')) name = name.substr(1, name.rfind('"') - 1);  // a `#` may have cut the last quote off
+    if (name.empty()) scanner.fail_expecting("a name after the GUID");
+    names.try_emplace(guid, name);
+  });
+  bool any = false;
+  for (FabricBuilder::DraftNode& draft : builder.nodes) {
+    const auto found = names.find(draft.node.guid);
+    if (found == names.end()) continue;
+    draft.node.description = found->second;
+    any = true;
+  }
+  if (!any) warnings.add({scanner.name()}, "no node of the fabric has any of these GUIDs");
+}
+
+std::map<Guid, Address> read_guid2lid(LineScanner& scanner) {
+  std::map<Guid, Address> ranges;
+  read_guid_list(scanner, [&](Guid guid, std::string_view arguments) {
+    Cursor cursor(arguments);
+    const auto lid = [&] { return cursor.rest().starts_with("0x") ? cursor.hex() : cursor.decimal(); };
+    const std::uint64_t first = scanner.require(lid(), "the first and last LID");
+    const std::uint64_t last = scanner.require(lid(), "the first and last LID");
+    const std::uint64_t count = last - first + 1;
+    const bool unicast = first > 0 && first <= last && last <= kMaxUnicastLid;
+    if (!unicast || !std::has_single_bit(count) || count > 1U << kMaxLmc || first % count != 0) {
+      scanner.fail_expecting("an aligned range of 1, 2, 4 … 128 unicast LIDs");
+    }
+    ranges[guid] = {guid, first, static_cast<std::size_t>(std::countr_zero(count))};
+  });
+  return ranges;
+}
+
+/// A port that the file does not list keeps its LIDs, unless the file gives them to another.
+void apply_guid2lid(const std::string& path, FabricBuilder& builder) {
+  LineScanner scanner(path);
+  const std::map<Guid, Address> ranges = read_guid2lid(scanner);
+  const Location origin{builder.keep_file_name(scanner.name())};
+  std::vector<bool> taken(kMaxUnicastLid + 1);
+  std::vector<Address*> unlisted;
+  for (auto& [port, address, where] : builder.addresses) {
+    const Guid implied{raw(builder.nodes[port.node].node.guid) + port.number.index()};
+    const auto found = ranges.find(address.guid == Guid{} ? implied : address.guid);
+    if (found == ranges.end()) {
+      unlisted.push_back(&address);
+      continue;
+    }
+    address = found->second;
+    where = origin;
+    std::fill_n(taken.begin() + static_cast<std::ptrdiff_t>(address.lid), 1U << address.lmc, true);
+  }
+  if (unlisted.size() == builder.addresses.size()) {
+    throw InputError(origin, "no port of the fabric has any of these GUIDs", "give the guid2lid file of this subnet");
+  }
+  for (Address* const address : unlisted) {
+    const std::size_t end = std::min(address->lid + (1U << std::min(address->lmc, kMaxLmc)), taken.size());
+    for (std::size_t lid = address->lid; lid < end && address->lid != 0; ++lid) {
+      if (taken[lid]) address->lid = 0;
+    }
+  }
+}
+
+}  // namespace
+
+Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements) {
+  FabricBuilder builder = read_any_format(scanner, warnings);
+  if (!supplements.node_name_map.empty()) apply_node_names(supplements.node_name_map, builder, warnings);
+  if (!supplements.guid2lid.empty()) apply_guid2lid(supplements.guid2lid, builder);
+  if (const auto most = static_cast<std::uint8_t>(supplements.data_lanes); most > 0) {
+    for (FabricBuilder::DraftCable& cable : builder.cables) {
+      if (cable.link.data_lanes == 0 || cable.link.data_lanes > most) cable.link.data_lanes = most;
+    }
+  }
+  return builder.build(warnings);
 }
 
 }  // namespace ibweave

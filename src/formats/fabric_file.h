@@ -9,6 +9,16 @@
 
 namespace ibweave {
 
-Fabric read_fabric(LineScanner& scanner, Warnings& warnings);
+/// What a fabric file may lack. The defaults add nothing.
+struct FabricSupplements {
+  /// No link has more data lanes than this; 0 for no limit.
+  std::size_t data_lanes = 0;
+  /// The path of a file with a node GUID and a quoted name a line. The names replace the descriptions.
+  std::string node_name_map;
+  /// The path of OpenSM's cache of LID ranges. As in OpenSM, they replace the LIDs that the ports have.
+  std::string guid2lid;
+};
+
+Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements = {});
 
 }  // namespace ibweave

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/ibnetdiscover_syntax.h"
 #include "formats/stray_lines.h"
@@ -19,7 +20,6 @@ namespace {
 
 constexpr std::size_t kMaxIncludedFiles = 1000;
 constexpr std::size_t kMaxIncludeDepth = 8;
-constexpr std::string_view kCutShortCure = "the file is cut short or was trimmed: capture or copy it again";
 
 /// The key of a `key=0x…` line that precedes a node, or nothing.
 std::string_view preamble_key(std::string_view line) {

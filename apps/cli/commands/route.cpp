@@ -108,7 +108,7 @@ void declare_route(Command& program) {
   Command command = program.subcommand("route", "Compute forwarding tables, prove them safe, and write them for OpenSM",
                                        "ibweave route fabric.topo -o routes");
   auto& arguments = command.make<RouteArguments>();
-  arguments.fabric.declare(command);
+  arguments.fabric.declare_without_lmc(command);
   command.option("-o,--output", arguments.folder, "DIR", "Write the tables here; without it, only report");
   arguments.steering.declare(command);
   command.option("--from", arguments.previous, "TABLES", "Keep those entries of these tables that are still good");

@@ -1,0 +1,36 @@
+// The readers of the other fabric formats than ibnetdiscover's.
+//
+// `opens_FORMAT` says whether that format's data can start with a line. `read_FORMAT` reads to the end of the input.
+// The builder's origins refer to the scanner, which must outlive its build().
+#pragma once
+
+#include <string_view>
+
+#include "fabric/builder.h"
+#include "formats/line_scanner.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+/// `ibnetdiscover -p`. Each CA port becomes a node of its own, with the port's GUID.
+bool opens_port_list(std::string_view line);
+FabricBuilder read_port_list(LineScanner& scanner, Warnings& warnings);
+
+/// iblinkinfo, with or without -l. Each CA port becomes a node of its own, with the port's GUID.
+bool opens_iblinkinfo(std::string_view line);
+FabricBuilder read_iblinkinfo(LineScanner& scanner, Warnings& warnings);
+
+/// opensm-subnet.lst and ibdiagnet2.lst.
+bool opens_subnet_list(std::string_view line);
+FabricBuilder read_subnet_list(LineScanner& scanner, Warnings& warnings);
+
+/// ibdiagnet2.db_csv.
+bool opens_db_csv(std::string_view line);
+FabricBuilder read_db_csv(LineScanner& scanner, Warnings& warnings);
+
+/// ibdm's .topo, for systems of one chip. Types that are not built in come from the .ibnl files in $IBDM_IBNL_PATH.
+/// A header is just two words, so unless its type is known, only a cable in the `following` text tells the format.
+bool opens_ibdm_topo(std::string_view line, std::string_view following);
+FabricBuilder read_ibdm_topo(LineScanner& scanner, Warnings& warnings);
+
+}  // namespace ibweave

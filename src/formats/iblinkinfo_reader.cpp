@@ -1,0 +1,198 @@
+// Switch: 0x0000000000002001 edge:
+//      41    4[  ] ==( 4X   14.0625 Gbps Active/  LinkUp)==>   16    1[  ] "h1 HCA-1" (Could be 12X )
+//
+// With -l there are no headings: a line starts with its port's GUID and description, and gives the peer's GUID too.
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "formats/cable_list.h"
+#include "formats/cursor.h"
+#include "formats/fabric_readers.h"
+#include "formats/lane_rates.h"
+#include "formats/stray_lines.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::string_view kStateOpen = "] ==(";
+constexpr std::string_view kStateClose = ")==>";
+
+std::optional<NodeKind> heading_kind(std::string_view line) {
+  if (line.starts_with("Switch: 0x")) return NodeKind::kSwitch;
+  if (line.starts_with("CA: ") && line.ends_with(':')) return NodeKind::kCa;
+  if (line.starts_with("Router: ") && line.ends_with(':')) return NodeKind::kRouter;
+  return std::nullopt;
+}
+
+bool is_link_line(std::string_view line) { return line.find(kStateOpen) != std::string_view::npos; }
+
+struct LinkLine {
+  Location where;
+  CableEnd own;
+  std::string label;
+  bool is_headless = false;
+  Link link;
+  std::optional<CableEnd> peer;
+};
+
+class LinkInfoReader {
+ public:
+  LinkInfoReader(LineScanner& scanner, Warnings& warnings) : scanner_(scanner), warnings_(warnings) {}
+
+  FabricBuilder read() && {
+    StrayLines strays(warnings_);
+    while (scanner_.next_data()) {
+      if (const std::optional kind = heading_kind(scanner_.line())) {
+        read_heading(*kind);
+      } else if (is_link_line(scanner_.line())) {
+        lines_.push_back(read_link_line());
+      } else {
+        strays.ignore(scanner_);
+      }
+    }
+    complete_headless_nodes();
+    return join_ends();
+  }
+
+ private:
+  void read_heading(NodeKind kind) {
+    Cursor cursor(scanner_.line());
+    cursor.word();
+    heading_ = Node{.kind = kind};
+    if (kind == NodeKind::kSwitch) heading_->guid = Guid{scanner_.require(cursor.hex(), "the switch's GUID")};
+    const std::string_view rest = cursor.untrimmed_rest();
+    if (rest.size() < 2 || !rest.ends_with(':')) scanner_.fail_expecting("a description and a colon");
+    heading_->description = rest.substr(1, rest.size() - 2);
+  }
+
+  LinkLine read_link_line() const {
+    const std::string_view text = scanner_.line();
+    const std::size_t open = text.find(kStateOpen);
+    const std::size_t close = text.find(kStateClose, open);
+    if (close == std::string_view::npos) scanner_.fail_expecting("==> after the link's state");
+    LinkLine line{.where = scanner_.location()};
+    read_own_end(text.substr(0, open + 1), line);
+    const std::string_view state = text.substr(open + kStateOpen.size(), close - open - kStateOpen.size());
+    Cursor words(state);
+    line.link.width = parse_width(words.word());
+    line.link.speed = state.find("FDR10") != std::string_view::npos ? Speed::kFdr10 : speed_of_lane_rate(words.word());
+
+    Cursor cursor(text.substr(close + kStateClose.size()));
+    if (!cursor.rest().starts_with('[')) {
+      CableEnd& peer = line.peer.emplace();
+      if (cursor.rest().starts_with("0x")) peer.address.guid = Guid{scanner_.require(cursor.hex(), "the peer's GUID")};
+      read_lid_and_port(cursor, peer);
+      peer.node.description = take_description(cursor);
+    } else if (state.find("Down/") == std::string_view::npos) {
+      warnings_.add(line.where, "the link is up, but its peer did not answer; taking the port as uncabled");
+    }
+    return line;
+  }
+
+  void read_own_end(std::string_view text, LinkLine& line) const {
+    Cursor cursor(text);
+    const bool has_guid = cursor.rest().starts_with("0x");
+    const Guid guid{has_guid ? scanner_.require(cursor.hex(), "a port GUID") : 0};
+    line.is_headless = has_guid && cursor.rest().starts_with('"');
+    if (line.is_headless) {
+      line.own.node.description = trim(take_description(cursor));
+    } else if (heading_ && has_guid != (heading_->kind == NodeKind::kSwitch)) {
+      line.own.node = *heading_;
+    } else {
+      scanner_.fail("a port line comes before its Switch:, CA: or Router: line", kCutShortCure);
+    }
+    if (has_guid) line.own.node.guid = guid;
+    line.own.address.guid = line.own.node.guid;
+    line.label = read_lid_and_port(cursor, line.own);
+  }
+
+  /// Returns the front-panel number.
+  std::string_view read_lid_and_port(Cursor& cursor, CableEnd& end) const {
+    end.address.lid = scanner_.require(cursor.decimal(), "a LID");
+    end.port = require_port(scanner_, cursor.decimal());
+    return trim(scanner_.require(cursor.enclosed('[', ']'), "brackets after the port"));
+  }
+
+  std::string_view take_description(Cursor& cursor) const {
+    const std::string_view rest = cursor.rest();
+    const std::size_t close = rest.rfind('"');
+    if (!rest.starts_with('"') || close == 0) scanner_.fail_expecting("a quoted description");
+    cursor = Cursor(rest.substr(close + 1));
+    return rest.substr(1, close - 1);
+  }
+
+  /// Only a switch has one GUID on several ports. A node's own lines pad its description, but its peers' do not.
+  void complete_headless_nodes() {
+    std::unordered_map<Guid, std::pair<PortNumber, NodeKind>> shape;
+    std::unordered_map<Guid, std::string> description;
+    for (const LinkLine& line : lines_) {
+      auto& [first_port, kind] = shape.try_emplace(line.own.node.guid, line.own.port, NodeKind::kCa).first->second;
+      if (first_port != line.own.port) kind = NodeKind::kSwitch;
+      if (line.peer) description.try_emplace(line.peer->address.guid, line.peer->node.description);
+    }
+    for (LinkLine& line : lines_) {
+      if (!line.is_headless) continue;
+      Node& node = line.own.node;
+      node.kind = shape[node.guid].second;
+      if (const auto found = description.find(node.guid); found != description.end()) node.description = found->second;
+    }
+  }
+
+  /// A peer is known by its GUID, else by its LID, else, before a subnet manager has run, by its description.
+  using PeerKey = std::tuple<Guid, std::size_t, PortNumber, std::string_view>;
+  static PeerKey key_of(const CableEnd& end, bool by_guid) {
+    if (by_guid) return {end.address.guid, 0, end.port, ""};
+    return {Guid{}, end.address.lid, end.port, end.address.lid == 0 ? trim(end.node.description) : ""};
+  }
+
+  FabricBuilder join_ends() {
+    CableList list;
+    list.builder().cables_listed_twice = true;
+    std::vector<DraftPort> ports;
+    std::map<PeerKey, std::size_t> line_of;
+    for (const LinkLine& line : lines_) {
+      const DraftPort port = ports.emplace_back(list.add_own(line.own, line.where));
+      if (!line.label.empty()) list.builder().set_label(port, line.label);
+      if (!line.peer) continue;
+      const std::size_t twin = line_of.try_emplace(key_of(line.own, line.is_headless), ports.size() - 1).first->second;
+      if (ports[twin].node == port.node) continue;
+      throw InputError(line.where,
+                       fmt::format("cannot tell this port from the one at {}: both have LID {}, and this format names "
+                                   "peers by LID",
+                                   to_string(lines_[twin].where), line.own.address.lid),
+                       "capture the fabric with `iblinkinfo -l` or ibnetdiscover");
+    }
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      const LinkLine& line = lines_[i];
+      if (!line.peer) continue;
+      const auto found = line_of.find(key_of(*line.peer, line.is_headless));
+      if (found == line_of.end()) {
+        throw InputError(line.where,
+                         fmt::format("the file is incomplete: this cable leads to {} port {}, which it never lists",
+                                     excerpt(line.peer->node.description), line.peer->port.index()),
+                         "the file is cut short or filtered: capture it again, with no option but -l");
+      }
+      list.builder().connect(ports[i], ports[found->second], line.link, line.where);
+    }
+    return std::move(list).finish(scanner_);
+  }
+
+  LineScanner& scanner_;
+  Warnings& warnings_;
+  std::optional<Node> heading_;
+  std::vector<LinkLine> lines_;
+};
+
+}  // namespace
+
+bool opens_iblinkinfo(std::string_view line) { return heading_kind(line) || is_link_line(line); }
+
+FabricBuilder read_iblinkinfo(LineScanner& scanner, Warnings& warnings) {
+  return LinkInfoReader(scanner, warnings).read();
+}
+
+}  // namespace ibweave

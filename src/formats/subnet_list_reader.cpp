@@ -1,0 +1,139 @@
+// { CA Ports:02 SystemGUID:… NodeGUID:… PortGUID:… VenID:… DevID:… Rev:… {h0} LID:0004 PN:01 } { SW … } PHY=4x LOG=ACT
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "formats/cable_list.h"
+#include "formats/cursor.h"
+#include "formats/fabric_readers.h"
+#include "formats/lane_rates.h"
+#include "formats/stray_lines.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+std::optional<NodeKind> kind_of_type(std::string_view word) {
+  if (word.ends_with("-SM")) word.remove_suffix(3);
+  if (word == "SW") return NodeKind::kSwitch;
+  if (word == "CA") return NodeKind::kCa;
+  if (word == "Rt" || word == "RT" || word == "RTR") return NodeKind::kRouter;
+  return std::nullopt;
+}
+
+class SubnetListReader {
+ public:
+  SubnetListReader(LineScanner& scanner, Warnings& warnings) : scanner_(scanner), warnings_(warnings) {}
+
+  FabricBuilder read() && {
+    StrayLines strays(warnings_);
+    while (scanner_.next_data()) scanner_.line().starts_with('{') ? read_cable() : strays.ignore(scanner_);
+    FabricBuilder& builder = list_.builder();
+    builder.cables_listed_twice = builder.cables_listed_twice || any_cable_comes_back();
+    find_disguised_switches();
+    return std::move(list_).finish(scanner_);
+  }
+
+ private:
+  void read_cable() {
+    Cursor cursor(scanner_.line());
+    const DraftPort near = list_.add_own(read_end(cursor), scanner_.location());
+    const std::size_t near_vendor_digits = vendor_digits_;
+    const DraftPort far = list_.add_peer(read_end(cursor), scanner_.location());
+    // OpenSM, which lists each cable twice, writes no banner and pads only the second vendor ID.
+    if (scanner_.location().line == 1 && near_vendor_digits == 6 && vendor_digits_ == 8) {
+      list_.builder().cables_listed_twice = true;
+    }
+    Link link;
+    bool has_state = false;
+    while (!cursor.at_end()) {
+      const std::string_view word = cursor.word();
+      if (word.starts_with("PHY=")) link.width = parse_width(word.substr(4));
+      if (word.starts_with("SPD=")) link.speed = speed_of_lane_rate(word.substr(4));
+      has_state = has_state || word.starts_with("LOG=");
+    }
+    if (!has_state && scanner_.line_is_unfinished()) scanner_.fail_expecting("PHY= and LOG=");
+    list_.builder().connect(near, far, link, scanner_.location());
+  }
+
+  CableEnd read_end(Cursor& cursor) {
+    CableEnd end;
+    if (!cursor.take("{")) scanner_.fail_expecting("two ports in braces");
+    end.node.kind = scanner_.require(kind_of_type(cursor.word()), "SW, CA or Rt");
+    while (!cursor.take("{")) read_field(cursor.word(), end);
+    if (end.node.guid == Guid{}) scanner_.fail_expecting("a NodeGUID");
+
+    constexpr std::string_view kClose = "} LID:";
+    const std::string_view rest = cursor.untrimmed_rest();
+    const std::size_t close = rest.find(kClose);
+    if (close == std::string_view::npos) scanner_.fail_expecting("LID: after the description");
+    end.node.description = rest.substr(0, close);
+    cursor = Cursor(rest.substr(close + kClose.size()));
+    end.address.lid = scanner_.require(cursor.hex(), "a hex LID");
+    end.port = require_port(scanner_, cursor.take("PN:") ? cursor.hex() : std::nullopt);
+    if (!cursor.take("}")) scanner_.fail_expecting("a brace after the port number");
+    return end;
+  }
+
+  void read_field(std::string_view word, CableEnd& end) {
+    const std::size_t colon = word.find(':');
+    if (colon == std::string_view::npos) scanner_.fail_expecting("NAME:HEX fields and a description in braces");
+    const std::string_view key = word.substr(0, colon);
+    const std::string_view digits = word.substr(colon + 1);
+    const std::uint64_t value = scanner_.require(parse_unsigned(digits, 16), "a hex number after each colon");
+    if (key == "Ports") end.node.port_count = value;
+    if (key == "SystemGUID") end.node.system_guid = Guid{value};
+    if (key == "NodeGUID") end.node.guid = Guid{value};
+    if (key == "PortGUID") end.address.guid = Guid{value};
+    if (key == "DevID") end.node.device_id = static_cast<std::uint32_t>(value > 0xffff ? value >> 16 : value);
+    if (key == "VenID") {
+      end.node.vendor_id = static_cast<std::uint32_t>(value);
+      vendor_digits_ = digits.size();
+    }
+  }
+
+  bool any_cable_comes_back() {
+    std::set<std::pair<DraftId, PortNumber>> listed;
+    for (const FabricBuilder::DraftCable& cable : list_.builder().cables) {
+      if (listed.contains({cable.far.node, cable.far.number})) return true;
+      listed.emplace(cable.near.node, cable.near.number);
+    }
+    return false;
+  }
+
+  /// Some tools call every node a CA. No adapter has more than four ports.
+  void find_disguised_switches() {
+    constexpr std::size_t kMostAdapterPorts = 4;
+    auto& nodes = list_.builder().nodes;
+    if (std::ranges::any_of(nodes, [](const auto& draft) { return draft.node.kind == NodeKind::kSwitch; })) return;
+    std::size_t count = 0;
+    for (FabricBuilder::DraftNode& draft : nodes) {
+      if (draft.node.kind != NodeKind::kCa || draft.node.port_count <= kMostAdapterPorts) continue;
+      draft.node.kind = NodeKind::kSwitch;
+      ++count;
+    }
+    if (count == 0) return;
+    warnings_.add({scanner_.name()},
+                  fmt::format("the file names no switch; taking {} of more than {} ports as switches",
+                              counted(count, "CA"), kMostAdapterPorts));
+  }
+
+  LineScanner& scanner_;
+  Warnings& warnings_;
+  CableList list_;
+  std::size_t vendor_digits_ = 0;
+};
+
+}  // namespace
+
+bool opens_subnet_list(std::string_view line) {
+  Cursor cursor(line);
+  return cursor.take("{") && kind_of_type(cursor.word()) && cursor.take("Ports:");
+}
+
+FabricBuilder read_subnet_list(LineScanner& scanner, Warnings& warnings) {
+  return SubnetListReader(scanner, warnings).read();
+}
+
+}  // namespace ibweave
