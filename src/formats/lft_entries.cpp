@@ -4,8 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include <fmt/core.h>
-
 #include "formats/cursor.h"
 
 namespace ibweave {
@@ -48,13 +46,13 @@ std::size_t LftEntries::routed() const {
   return static_cast<std::size_t>(std::ranges::count_if(ports(), &PortNumber::valid));
 }
 
-bool LftEntries::read(LineScanner& scanner) {
-  if (!read_line(scanner)) return false;
+LftEntries::Result LftEntries::read(LineScanner& scanner) {
+  if (const Result result = read_line(scanner); result != Result::kTaken) return result;
   is_fdbs_ ? read_run<true>(scanner) : read_run<false>(scanner);
-  return true;
+  return Result::kTaken;
 }
 
-bool LftEntries::read_line(const LineScanner& scanner) {
+LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
   const std::string_view line = scanner.line();
   Cursor cursor(line);
   const std::optional lid = cursor.hex();
@@ -64,7 +62,7 @@ bool LftEntries::read_line(const LineScanner& scanner) {
   const std::size_t port_end = std::min(line.find_first_not_of("0123456789UNREACHBL", port_at), line.size());
   if (scanner.line_is_unfinished()) {
     const bool whole = is_fdbs_ ? port_end - port_at >= 3 : line.ends_with('\'') || line.ends_with(')');
-    if (!port || !whole) return false;
+    if (!port || !whole) return Result::kCut;
   }
   if (!lid || !port || (!cursor.at_end() && !cursor.take(":") && !cursor.take("#") && line[port_end] != ' ')) {
     scanner.fail_expecting("a hex LID and a decimal port");
@@ -72,15 +70,16 @@ bool LftEntries::read_line(const LineScanner& scanner) {
   if (*lid > kMaxUnicastLid) scanner.fail_expecting("a unicast LID, 0xbfff at most,");
   if (*port > PortNumber().index()) scanner.fail_expecting("a port from 0 to 255");
   if (ports_[*lid].valid() && ports_[*lid].index() != *port) {
-    scanner.fail(fmt::format("a second entry for LID {} names port {}, not {}", *lid, *port, ports_[*lid].index()),
-                 "remove one of them, or restore the heading of the next switch");
+    ports_[*lid] = PortNumber();
+    rising_ = false;
+    return Result::kContradiction;
   }
   ports_[*lid] = PortNumber(*port);
   rising_ = rising_ && *lid >= end_;
   end_ = std::max(end_, *lid + 1);
   const std::string_view raw = scanner.raw_line();
   if (!is_fdbs_) read_comment(Lid(*lid), raw.substr(static_cast<std::size_t>(line.data() - raw.data()) + port_end));
-  return true;
+  return Result::kTaken;
 }
 
 void LftEntries::read_comment(Lid lid, std::string_view comment) {

@@ -20,9 +20,14 @@ class LftEntries {
   /// Forgets the table so far.
   void clear();
 
-  /// Takes the scanner's current line, and as many after it as are plainly entries. Returns false for a last line
-  /// that stops too early to be trusted.
-  bool read(LineScanner& scanner);
+  enum class Result : std::uint8_t {
+    kTaken,
+    kCut,            ///< the last line of the file stops too early to be trusted
+    kContradiction,  ///< the LID already has another port, and now has none
+  };
+
+  /// Takes the scanner's current line, and as many after it as are plainly entries.
+  Result read(LineScanner& scanner);
 
   /// By the LIDs of the file, up to the highest one listed.
   [[nodiscard]] std::span<const PortNumber> ports() const { return std::span(ports_).first(end_); }
@@ -36,7 +41,7 @@ class LftEntries {
     std::uint32_t size = 0;
   };
 
-  bool read_line(const LineScanner& scanner);
+  Result read_line(const LineScanner& scanner);
   void read_comment(Lid lid, std::string_view comment);
   template <bool kIsFdbs>
   void read_run(LineScanner& scanner);

@@ -6,7 +6,6 @@
 
 #include "fabric/describe.h"
 #include "formats/cursor.h"
-#include "formats/stray_lines.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -39,6 +38,7 @@ LftReader::LftReader(const Fabric& fabric, LidMap& lids, Warnings& warnings)
     : fabric_(fabric),
       lids_(lids),
       warnings_(warnings),
+      strays_(warnings),
       tables_(fabric),
       entries_(lids),
       origin_(fabric.switches().size()),
@@ -60,11 +60,10 @@ void LftReader::read(LineScanner& scanner) {
 void LftReader::read_lines(LineScanner& scanner) {
   constexpr std::size_t kMostLinesBeforeTables = 3;  // to warn about: more, and the file is of another kind
   const std::size_t earlier = headings_;
-  StrayLines strays(warnings_);
   for (std::size_t stray_count = 0; scanner.next_data();) {
     const std::string_view line = scanner.line();
     if (is_entry(line) && open_) {
-      if (!entries_.read(scanner)) return close_table(Ending::kCut, scanner.location());
+      read_entries(scanner);
     } else if (is_lft_heading(line) || is_fdbs_heading(line)) {
       close_table(Ending::kNextHeading, scanner.location());
       if (!scanner.line_is_unfinished()) open_table(scanner);
@@ -76,10 +75,25 @@ void LftReader::read_lines(LineScanner& scanner) {
     } else if (scanner.line_is_unfinished() && line == "0") {
       return close_table(Ending::kCut, scanner.location());
     } else if (!is_column_titles(line) && (headings_ > earlier || ++stray_count <= kMostLinesBeforeTables)) {
-      strays.ignore(scanner);
+      strays_.ignore(scanner);
     }
   }
   close_table(Ending::kEndOfFile, scanner.location());
+}
+
+void LftReader::read_entries(LineScanner& scanner) {
+  const LftEntries::Result result = entries_.read(scanner);
+  if (result == LftEntries::Result::kCut) close_table(Ending::kCut, scanner.location());
+  if (result != LftEntries::Result::kContradiction) return;
+  if (!open_ || !open_->from_switch) {
+    scanner.fail(fmt::format("{} contradicts an earlier entry for that LID", excerpt(scanner.line())),
+                 "remove one of them, or restore the heading of the next switch");
+  }
+  // An ibroute that loses its switch can go on printing nonsense.
+  close_table(Ending::kGarbled, scanner.location());
+  while (scanner.next_data()) {
+    if (!is_entry(scanner.line())) return scanner.unread();
+  }
 }
 
 void LftReader::open_table(const LineScanner& scanner) {
@@ -123,12 +137,27 @@ void LftReader::read_closing_line(const LineScanner& scanner) {
 
 bool LftReader::is_whole(const Heading& heading, Ending ending) const {
   const std::size_t end = entries_.ports().size();
-  if (heading.first_lid > 1) return false;
+  if (heading.first_lid > 1 || ending == Ending::kGarbled) return false;
   if (ending == Ending::kClosingLine) return true;
   if (heading.top_lid) return entries_.in_rising_order() && end > *heading.top_lid;
   // An .fdbs file has no closing lines, but lists the same LIDs for every switch.
   if (heading.is_fdbs && ending != Ending::kNextHeading) return end >= previous_end_;
   return ending != Ending::kCut;
+}
+
+/// infiniband-diags 44 reads one block of 64 entries too few if the top LID is the first of its block.
+bool LftReader::lacks_top_lid(const Heading& heading) {
+  constexpr std::size_t kBlock = 64;
+  const std::size_t top = heading.top_lid.value_or(0);
+  if (!heading.from_switch || top == 0 || top % kBlock != 0 || top > kMaxUnicastLid) return false;
+  if (entries_.ports().size() > top || (lids_.is_identity() && !lids_[Lid(top)].valid())) return false;
+  if (!std::exchange(told_of_top_lid_, true)) {
+    warnings_.add(heading.where,
+                  fmt::format("the routes to LID {} are unknown: dump_fts and ibroute leave out a top LID "
+                              "that is a multiple of 64; OpenSM's own dump has it",
+                              top));
+  }
+  return true;
 }
 
 void LftReader::close_table(Ending ending, const Location& where) {
@@ -138,12 +167,15 @@ void LftReader::close_table(Ending ending, const Location& where) {
   const std::size_t end = previous_end_ = entries_.ports().size();
   if (!heading.id.valid()) return;
   const bool orderly = heading.first_lid <= 1 && entries_.in_rising_order() && lids_.is_identity();
-  store(heading, whole ? Lid() : Lid(orderly ? end : 0));
+  Lid first_unknown = whole ? Lid() : Lid(orderly ? end : 0);
+  if (whole && lacks_top_lid(heading)) first_unknown = Lid(orderly ? heading.top_lid.value_or(0) : 0);
+  store(heading, first_unknown);
   if (whole) return;
-  gap_[heading.id] = fmt::format("{}: the table of {} {}", to_string(where), name_of(fabric_, heading.id),
-                                 heading.first_lid > 1 ? fmt::format("starts at LID {}", heading.first_lid)
-                                 : end == 0            ? "is cut short before its first entry"
-                                                       : fmt::format("is cut short after LID {}", end - 1));
+  std::string state =
+      end == 0 ? "is cut short before its first entry" : fmt::format("is cut short after LID {}", end - 1);
+  if (ending == Ending::kGarbled) state += ", and garbled from here on";
+  if (heading.first_lid > 1) state = fmt::format("starts at LID {}", heading.first_lid);
+  gap_[heading.id] = fmt::format("{}: the table of {} {}", to_string(where), name_of(fabric_, heading.id), state);
 }
 
 /// A switch may come twice, as when a failed ibroute is repeated, but its tables must agree.
@@ -183,7 +215,7 @@ ForwardingTables LftReader::finish(std::string_view name, std::vector<std::strin
   std::vector<std::string> names;
   std::size_t missing = 0;
   for (const SwitchId id : fabric_.switches()) {
-    if (tables_.is_partial(id)) gaps.push_back(printable(gap_[id]));
+    if (tables_.is_partial(id) && !gap_[id].empty()) gaps.push_back(printable(gap_[id]));
     if (!origin_[id].empty()) continue;
     tables_.set_partial(id, true);
     if (++missing <= kNamesShown) names.push_back(name_of(fabric_, id));

@@ -9,6 +9,7 @@
 #include "formats/lft_entries.h"
 #include "formats/lid_map.h"
 #include "formats/line_scanner.h"
+#include "formats/stray_lines.h"
 #include "tables/forwarding_tables.h"
 
 namespace ibweave {
@@ -39,18 +40,21 @@ class LftReader {
     std::size_t first_lid = 0;
     std::optional<std::size_t> top_lid;  // given only by the tools that also write a closing line
   };
-  enum class Ending : std::uint8_t { kClosingLine, kNextHeading, kEndOfFile, kCut };
+  enum class Ending : std::uint8_t { kClosingLine, kNextHeading, kEndOfFile, kCut, kGarbled };
 
   void read_lines(LineScanner& scanner);
+  void read_entries(LineScanner& scanner);
   void open_table(const LineScanner& scanner);
   void read_closing_line(const LineScanner& scanner);
   [[nodiscard]] bool is_whole(const Heading& heading, Ending ending) const;
+  bool lacks_top_lid(const Heading& heading);
   void close_table(Ending ending, const Location& where);
   void store(const Heading& heading, Lid first_unknown);
 
   const Fabric& fabric_;
   LidMap& lids_;
   Warnings& warnings_;
+  StrayLines strays_;
   ForwardingTables tables_;
   LftEntries entries_;
   std::optional<Heading> open_;
@@ -61,6 +65,7 @@ class LftReader {
   std::vector<std::string> cut_files_;
   std::string first_stranger_;
   std::size_t strangers_ = 0;
+  bool told_of_top_lid_ = false;
 };
 
 }  // namespace ibweave

@@ -13,7 +13,8 @@ void StrayLines::ignore(const LineScanner& scanner) {
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
   if (line.starts_with("DR path")) {
     if (!std::exchange(progress_seen_, true)) warnings_.add(scanner.location(), "ignored the 'DR path' progress lines");
-  } else if (has("ibwarn") || has("iberror") || has("ibpanic") || has("bad status")) {
+  } else if (has("ibwarn") || has("iberror") || has("ibpanic") || has("bad status") || has("failed")) {
+    if (std::exchange(last_error_, line) == line) return;
     warnings_.add(scanner.location(),
                   fmt::format("the tool reported an error, so the capture may be incomplete: {}", excerpt(line)));
   } else {

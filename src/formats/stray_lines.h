@@ -1,14 +1,15 @@
 // Lines that land in a capture but are no part of its format: prompts, titles, progress and the tools' complaints.
 #pragma once
 
-#include <cstddef>
+#include <string>
 
 #include "formats/line_scanner.h"
 #include "support/error.h"
 
 namespace ibweave {
 
-/// Passes over such lines with a warning. Progress lines come in thousands, so only the first gets one.
+/// Passes over such lines with a warning. Progress lines come in thousands and errors once for each switch, so
+/// only the first of a run gets one.
 class StrayLines {
  public:
   explicit StrayLines(Warnings& warnings) : warnings_(warnings) {}
@@ -17,6 +18,7 @@ class StrayLines {
 
  private:
   Warnings& warnings_;
+  std::string last_error_;
   bool progress_seen_ = false;
 };
 
