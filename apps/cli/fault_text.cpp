@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -12,12 +14,28 @@
 namespace ibweave::cli {
 namespace {
 
-constexpr std::size_t kFaultsShown = 10;
+constexpr std::size_t kPlacesShown = 5;
 
 std::string describe(const Fabric& fabric, const Path& path) {
   if (!path.source.valid()) return fmt::format("multicast group 0x{:04x}", path.destination.index());
   return fmt::format("{} to {} (LID {})", name_of(fabric, path.source), name_of(fabric, fabric.owner(path.destination)),
                      path.destination.index());
+}
+
+/// The faults of one cause, the largest first.
+void print_cause(const Fabric& fabric, const std::vector<Fault>& faults) {
+  std::string_view heading = is_unproven(faults[0].fate) ? "Unproven" : "Faults";
+  if (faults.size() > 1) {
+    std::uint64_t pairs = 0;
+    for (const Fault& fault : faults) pairs += fault.pairs;
+    print_field(
+        std::exchange(heading, ""),
+        fmt::format("{}: {} in {}{}", name_of(faults[0].fate), counted(pairs, "pair"), counted(faults.size(), "place"),
+                    faults.size() > kPlacesShown ? ", of which the worst are" : ""));
+  }
+  for (std::size_t i = 0; i < std::min(faults.size(), kPlacesShown); ++i) {
+    print_field(std::exchange(heading, ""), cli::describe(fabric, faults[i]));
+  }
 }
 
 }  // namespace
@@ -55,12 +73,9 @@ std::string describe(const Fabric& fabric, const MulticastFault& fault) {
 }
 
 void print_faults(const Fabric& fabric, const TrafficReport& report) {
-  for (std::size_t i = 0; i < std::min(report.faults.size(), kFaultsShown); ++i) {
-    print_field(i == 0 ? "Faults" : "", describe(fabric, report.faults[i]));
-  }
-  if (report.faults.size() > kFaultsShown) {
-    print_field("", fmt::format("and {}", counted(report.faults.size() - kFaultsShown, "more place")));
-  }
+  std::map<Fate, std::vector<Fault>> by_cause;
+  for (const Fault& fault : report.faults) by_cause[fault.fate].push_back(fault);
+  for (const auto& [fate, faults] : by_cause) print_cause(fabric, faults);
   if (report.credit_loop.empty()) return;
   print_field("Loop", fmt::format("each of these {} links waits for the next, and the last for the first:",
                                   report.credit_loop.size()));

@@ -17,7 +17,7 @@ std::string_view key_of(Fate fate);
 std::string describe(const Fabric& fabric, const Fault& fault);
 std::string describe(const Fabric& fabric, const MulticastFault& fault);
 
-/// Prints the largest groups of failing pairs, and the credit loop step by step.
+/// Prints the failing pairs by cause, with the worst places of each, and the credit loop step by step.
 void print_faults(const Fabric& fabric, const TrafficReport& report);
 
 }  // namespace ibweave::cli

@@ -1,0 +1,104 @@
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "cli/console.h"
+#include "cli/export_formats.h"
+#include "cli/fabric_argument.h"
+#include "cli/json.h"
+#include "cli/tables_argument.h"
+#include "formats/file_set.h"
+#include "formats/ibdmchk_writers.h"
+#include "formats/mcfdbs_writer.h"
+#include "formats/table_writers.h"
+#include "support/text.h"
+
+namespace ibweave::cli {
+namespace {
+
+struct IbdmArguments {
+  FabricArgument fabric;
+  TablesArgument tables;
+  std::string folder;
+  bool json = false;
+};
+
+struct IbdmFiles {
+  std::vector<std::string> names;
+  std::string command = "ibdmchk";
+};
+
+void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing) {
+  constexpr std::size_t kMulticastPortLimit = 64;
+  if (fabric.max_lmc() > 0) warn("ibdmchk checks only the first LID of each port");
+  if (fabric.count(Role::kRouter) > 0) warn("routers are written as CAs, since ibdmchk knows none");
+  for (const MulticastTree& tree : routing.multicast) {
+    for (const PortId id : tree.ports) {
+      if (fabric.port(id).number.index() >= kMulticastPortLimit) return warn("ibdmchk drops multicast ports above 63");
+    }
+  }
+}
+
+IbdmFiles write_ibdm_files(const Fabric& fabric, const Routing& routing, const std::filesystem::path& folder) {
+  const InterruptGuard guard;
+  const Control control = console_control();
+  FileSet files;
+  IbdmFiles written;
+  const auto add = [&](char flag, const char* name, bool needed, const std::function<void(const TextSink&)>& content) {
+    if (!needed) return files.remove(folder / name);
+    files.write(folder / name, content);
+    written.names.emplace_back(name);
+    written.command += fmt::format(" -{} {}", flag, shell_quoted((folder / name).string()));
+  };
+  add('s', "opensm-subnet.lst", true, [&](const TextSink& out) { write_subnet_list(fabric, out); });
+  add('f', "opensm.fdbs", true, [&](const TextSink& out) { write_fdbs(fabric, routing.tables, control, out); });
+  add('m', "opensm.mcfdbs", true, [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
+  add('c', "path-sl.dump", !routing.path_sls.all_zero(),
+      [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, control, out); });
+  add('d', "sl2vl.dump", !routing.sl2vl.empty(), [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
+  if (!routing.multicast.empty()) written.command += " -M";
+  control.checkpoint("writing", 1, 1);
+  files.commit();
+  return written;
+}
+
+ExitCode run_export_ibdm(const IbdmArguments& arguments) {
+  const std::filesystem::path folder = arguments.folder;
+  // Its companions would be replaced, and would no longer belong to it.
+  if (std::error_code error; std::filesystem::exists(folder / "opensm-lfts.dump", error)) {
+    throw InputError({arguments.folder}, "the folder holds a routing", "give the export a folder of its own");
+  }
+  const Fabric fabric = arguments.fabric.load();
+  const Routing routing = arguments.tables.load(fabric);
+  for (const SwitchId id : fabric.switches()) {
+    if (!routing.tables.is_partial(id)) continue;
+    print_error("the tables are incomplete, and ibdmchk would take the gaps for faults; dump them again");
+    return ExitCode::kUnproven;
+  }
+  warn_of_ibdmchk_limits(fabric, routing);
+  const IbdmFiles written = write_ibdm_files(fabric, routing, folder);
+  if (arguments.json) {
+    print_json({{"files", written.names}, {"ibdmchk_command", written.command}});
+  } else {
+    print_field("Wrote", fmt::format("{} in {}", join(written.names, ", "), printable(arguments.folder)));
+    print_verbatim_field("Next", printable(written.command));
+  }
+  return ExitCode::kFine;
+}
+
+void declare_export_ibdm(Command& parent) {
+  Command command = parent.subcommand("ibdm", "The files that ibutils' ibdmchk reads",
+                                      "ibweave export ibdm fabric.topo routes -o for-ibdmchk");
+  auto& arguments = command.make<IbdmArguments>();
+  arguments.fabric.declare(command);
+  arguments.tables.declare(command);
+  command.option("-o,--output", arguments.folder, "DIR", "Write the files here");
+  command.require("--output");
+  command.json_flag(arguments.json);
+  command.on_run([&arguments] { return run_export_ibdm(arguments); });
+}
+
+const ExportRegistration ibdm_registration("ibdm", declare_export_ibdm);
+
+}  // namespace
+}  // namespace ibweave::cli
