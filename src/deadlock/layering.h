@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "deadlock/acyclic_graph.h"
+#include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
 
 namespace ibweave {
@@ -38,7 +38,7 @@ class Layering {
   using LaneMask = std::uint32_t;
 
   struct Lane {
-    AcyclicGraph graph;
+    CycleGuard graph;
     std::vector<std::uint32_t> uses;  // per turn
   };
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "deadlock/acyclic_graph.h"
+#include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
 #include "tables/forwarding_tables.h"
 
@@ -26,8 +26,8 @@ class TurnLedger {
 
   const SwitchGraph& graph_;
   IdVector<Channel, std::vector<bool>> taken_;  // by the offset of the next channel
-  IdVector<Channel, AcyclicGraph::Node> node_;
-  AcyclicGraph order_;
+  IdVector<Channel, CycleGuard::Node> node_;
+  CycleGuard order_;
   bool acyclic_ = true;
 };
 

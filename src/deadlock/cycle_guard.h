@@ -1,0 +1,54 @@
+// A directed graph that refuses any edge which would close a cycle, for callers that need no particular order.
+//
+// Nodes have sparse heights that rise along every edge. For an edge that does not rise, one search goes forward from
+// its head and one backward from its tail, in step. If they meet there is a cycle. Otherwise the first to run out has
+// found a set that can move past the edge's other end (after Haeupler, Kavitha, Mathew, Sen and Tarjan). One of the two
+// sets is usually tiny, so this is far quicker than AcyclicGraph, which moves both to keep its order compact.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace ibweave {
+
+class CycleGuard {
+ public:
+  using Node = std::uint32_t;
+
+  /// Edges from lower to higher numbers are the cheapest to start with.
+  explicit CycleGuard(std::size_t nodes);
+
+  /// Adds the edge unless it would close a cycle. An edge that is added twice must be removed twice.
+  bool try_add(Node from, Node to);
+  /// The edge must be there.
+  void remove(Node from, Node to);
+
+ private:
+  using Height = std::int64_t;
+
+  /// One direction of the edges and of the search. Heights times `sign` rise in this direction.
+  struct Side {
+    Height sign = 1;
+    std::vector<std::vector<Node>> edges;
+    std::vector<Node> found;
+    std::size_t expanded = 0;
+    std::uint64_t mark = 0;
+    Height goal = 0;     ///< what all that is found must move past
+    Height ceiling = 0;  ///< the nearest neighbour that is past it already
+
+    [[nodiscard]] bool ran_out() const { return expanded == found.size(); }
+  };
+
+  void start(Side& side, Node first, Node goal);
+  bool expand(Side& side, const Side& other);
+  bool move_past_goal(Side& side);
+  void space_evenly();
+
+  Side forward_;
+  Side backward_;
+  std::vector<Height> height_;
+  std::vector<std::uint64_t> marks_;
+  std::uint64_t last_mark_ = 0;
+};
+
+}  // namespace ibweave
