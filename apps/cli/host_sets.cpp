@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "fabric/describe.h"
 #include "formats/line_scanner.h"
 
 namespace ibweave::cli {
@@ -34,6 +35,15 @@ std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& 
     }
   });
   return endpoints;
+}
+
+std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set) {
+  if (set.empty()) return {};
+  std::vector<EndpointId> hosts = endpoints_of(NameIndex(fabric), set);
+  for (const EndpointId id : hosts) {
+    if (!fabric.endpoint(id).is_host()) throw InputError(name_of(fabric, id) + " is not a host", "name only hosts here");
+  }
+  return hosts;
 }
 
 Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets) {

@@ -18,6 +18,9 @@ void for_each_line(const std::string& path, const ListVisitor& visit);
 /// The endpoints of a set, in its order and each once.
 std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set);
 
+/// The same for a set that must hold nothing but hosts. An option that was not given yields none.
+std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set);
+
 /// The nodes and NODE:PORT cables of some sets.
 Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets);
 

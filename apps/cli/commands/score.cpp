@@ -1,0 +1,128 @@
+#include "score/score.h"
+
+#include <fmt/core.h>
+
+#include "cli/classic_options.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/fabric_argument.h"
+#include "cli/host_sets.h"
+#include "cli/score_text.h"
+#include "cli/tables_argument.h"
+#include "support/text.h"
+
+namespace ibweave::cli {
+namespace {
+
+struct Arguments {
+  FabricArgument fabric;
+  std::vector<std::string> tables;
+  std::string order;
+  std::size_t top = 5;
+  std::string engines;
+  AutoArguments steering;
+  bool json = false;
+};
+
+class Scorer {
+ public:
+  Scorer(const Fabric& fabric, const Arguments& arguments)
+      : fabric_(fabric),
+        arguments_(arguments),
+        order_(hosts_of(fabric, arguments.order)),
+        report_{.fabric = fabric, .compares_engines = !arguments.engines.empty(), .links_listed = arguments.top} {}
+
+  void add_tables(const std::string& path) {
+    const Routing routing = load_routing(fabric_, path);
+    ScoredRouting& scored = add(path, routing);
+    if (report_.compares_engines) scored.safety = safety_of(verify(fabric_, routing, {.control = console_control()}));
+  }
+
+  void add_engines(std::span<const Engine> engines) {
+    RouteRequest request{.auto_options = arguments_.steering.resolve(fabric_),
+                         .control = console_control(),
+                         .classic_options = ClassicArguments().resolve(fabric_, arguments_.steering)};
+    for (const Engine& engine : engines) {
+      request.engines = {engine};
+      const RouteResult result = route(fabric_, request);
+      report_.refusals.insert(report_.refusals.end(), result.refusals.begin(), result.refusals.end());
+      if (!result.verified) continue;
+      ScoredRouting& scored = add(result.engine, result.verified->routing());
+      scored.safety = safety_of(result.verified->verification());
+      scored.route_seconds = result.route_seconds;
+    }
+  }
+
+  ScoreReport finish() && {
+    report_.bound = busiest_link_bound(fabric_);
+    return std::move(report_);
+  }
+
+ private:
+  static Safety safety_of(const Verification& verification) {
+    return {verification.verdict(Traffic::kBetweenHosts), verification.lanes};
+  }
+
+  ScoredRouting& add(const std::string& name, const Routing& routing) {
+    std::string source = order_.empty() ? "the one that came with the tables" : arguments_.order;
+    std::vector<EndpointId> order = order_.empty() ? routing.host_order : order_;
+    if (order.empty()) {
+      source = "hosts by name";
+      order = hosts_by_name(fabric_);
+    }
+    Score score = score_tables(fabric_, routing.tables, order);
+    if (score.lengths.lost_pairs > 0) {
+      warn(fmt::format("{}: no route for {}, so its loads are too low; `ibweave check` gives the cause", name,
+                       counted(score.lengths.lost_pairs, "host pair")));
+    }
+    return report_.routings.emplace_back(ScoredRouting{name, source, std::move(score)});
+  }
+
+  const Fabric& fabric_;
+  const Arguments& arguments_;
+  std::vector<EndpointId> order_;
+  ScoreReport report_;
+};
+
+std::vector<Engine> engines_of(const Arguments& arguments) {
+  if (arguments.engines == "all") return {all_engines().begin(), all_engines().end()};
+  if (!arguments.engines.empty()) return parse_engine_chain(arguments.engines);
+  if (arguments.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
+  if (arguments.steering.lanes || !arguments.steering.root_file.empty()) {
+    throw InputError("--lanes and -a steer engines, and none is to run", "add --engines, or leave them out");
+  }
+  return {};
+}
+
+ExitCode run(const Arguments& arguments) {
+  const std::vector<Engine> engines = engines_of(arguments);
+  const Fabric fabric = arguments.fabric.load();
+  Scorer scorer(fabric, arguments);
+  for (const std::string& path : arguments.tables) scorer.add_tables(path);
+  if (!engines.empty()) scorer.add_engines(engines);
+  const ScoreReport report = std::move(scorer).finish();
+  print_scores(report, arguments.json);
+  return report.routings.empty() ? ExitCode::kNo : ExitCode::kFine;
+}
+
+void declare(Command& program) {
+  Command command = program.subcommand("score", "Measure how well tables spread traffic, for one routing or several",
+                                       "ibweave score fabric.topo /var/log/opensm-lfts.dump routes");
+  auto& arguments = command.make<Arguments>();
+  arguments.fabric.declare(command);
+  command.positional("TABLES", arguments.tables, 0, "Table files or folders, one for each routing");
+  command.option("--order", arguments.order, "SET",
+                 "Hosts in rank order, as a host list or @FILE, for the shift, ring and doubling patterns");
+  command.number("--top", arguments.top, {}, "How many of the busiest links to name");
+  command.json_flag(arguments.json);
+  command.group("Comparing engines");
+  command.option("--engines", arguments.engines, "LIST", "Route with each of these engines, or with `all`, and score it");
+  command.number("--lanes", arguments.steering.lanes, {1, kMaxDataLanes}, "The most virtual lanes that an engine may use");
+  command.option("-a,--root_guid_file", arguments.steering.root_file, "FILE", "The GUIDs of a tree's top switches");
+  command.on_run([&arguments] { return run(arguments); });
+}
+
+const Registration registration("score", declare);
+
+}  // namespace
+}  // namespace ibweave::cli

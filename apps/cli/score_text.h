@@ -1,0 +1,39 @@
+// What `score` tells the user.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/route.h"
+#include "score/lower_bound.h"
+#include "score/score.h"
+
+namespace ibweave::cli {
+
+/// Known only where engines are compared.
+struct Safety {
+  Verdict verdict = Verdict::kSafe;  ///< for traffic between hosts
+  std::size_t lanes = 1;
+};
+
+struct ScoredRouting {
+  std::string name;
+  std::string order;  ///< where the order of ranks came from
+  Score score;
+  std::optional<Safety> safety;
+  std::optional<double> route_seconds;
+};
+
+struct ScoreReport {
+  const Fabric& fabric;
+  LowerBound bound;
+  std::vector<ScoredRouting> routings;
+  std::vector<EngineRefusal> refusals;
+  bool compares_engines = false;
+  std::size_t links_listed = 0;
+};
+
+void print_scores(const ScoreReport& report, bool as_json);
+
+}  // namespace ibweave::cli

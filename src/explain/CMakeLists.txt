@@ -1,0 +1,1 @@
+ibweave_layer(explain USES score verify)

@@ -1,0 +1,29 @@
+// The way of one packet, link by link, as the verifier sees it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "verify/switch_model.h"
+
+namespace ibweave {
+
+struct TracedLink {
+  PortId link;
+  std::optional<Lane> lane;  ///< none out of an adapter, whose SL2VL table no dump holds
+};
+
+struct Trace {
+  Path path;
+  Sl sl;
+  std::vector<TracedLink> links;
+  Fate fate = Fate::kArrives;
+  /// Where a packet that does not arrive meets its fate, and the entry there. None if it never reaches a switch.
+  SwitchId where;
+  PortNumber entry;
+};
+
+/// Without `sl`, the packet has its path's SL.
+Trace trace_path(const SwitchModel& model, Path path, std::optional<Sl> sl = {});
+
+}  // namespace ibweave

@@ -1,0 +1,203 @@
+#include "score/patterns.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <numeric>
+#include <random>
+#include <string>
+
+#include "support/parallel.h"
+#include "support/random.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kPairings = 200;
+constexpr std::uint64_t kPairingSeed = 2026;
+constexpr std::size_t kMostShiftedFlows = std::size_t{4096} * 4096;
+
+/// For each place of an order, the place that it sends to. One beyond the order means that it does not send.
+using Targets = std::vector<std::size_t>;
+
+struct Place {
+  SwitchId home;
+  Lid lid;  ///< none for an empty place
+  double slowness = 0;
+};
+
+class StepRunner {
+ public:
+  StepRunner(const Routes& routes, const std::vector<Place>& places, const IdVector<PortId, double>& slowness)
+      : routes_(routes), places_(places), slowness_(slowness), load_(slowness.size()), targets_(places.size()) {}
+
+  Targets& targets() { return targets_; }
+
+  /// The result has no steps if nobody sends.
+  PatternScore run() {
+    const std::size_t senders = send();
+    PatternScore score{.steps = senders > 0 ? 1U : 0U, .worst = flows_.empty() ? 0U : 1U};
+    std::size_t hop = 0;
+    for (const Flow& flow : flows_) {
+      std::uint32_t most = 1;
+      double slowest = flow.slowness;
+      for (; hop < flow.end; ++hop) {
+        most = std::max(most, load_[links_[hop]]);
+        slowest = std::max(slowest, load_[links_[hop]] * slowness_[links_[hop]]);
+      }
+      score.bandwidth += 1.0 / most;
+      score.weighted_bandwidth += flow.slowness / slowest;
+      score.worst = std::max(score.worst, most);
+    }
+    score.bandwidth /= static_cast<double>(std::max<std::size_t>(senders, 1));
+    score.weighted_bandwidth /= static_cast<double>(std::max<std::size_t>(senders, 1));
+    return score;
+  }
+
+ private:
+  /// One that arrives.
+  struct Flow {
+    std::size_t end = 0;  ///< of its links
+    double slowness = 0;
+  };
+
+  std::size_t send() {
+    for (const PortId link : links_) load_[link] = 0;
+    links_.clear();
+    flows_.clear();
+    std::size_t senders = 0;
+    for (std::size_t place = 0; place < places_.size(); ++place) {
+      if (targets_[place] >= places_.size()) continue;
+      const Place& from = places_[place];
+      const Place& to = places_[targets_[place]];
+      if (!from.lid.valid() || !to.lid.valid()) continue;
+      ++senders;
+      const std::size_t start = links_.size();
+      if (routes_.follow(from.home, to.lid, [&](PortId link) { links_.push_back(link); })) {
+        flows_.push_back({links_.size(), std::max(from.slowness, to.slowness)});
+      } else {
+        links_.resize(start);
+      }
+    }
+    for (const PortId link : links_) ++load_[link];
+    return senders;
+  }
+
+  const Routes& routes_;
+  const std::vector<Place>& places_;
+  const IdVector<PortId, double>& slowness_;
+  IdVector<PortId, std::uint32_t> load_;
+  Targets targets_;
+  std::vector<PortId> links_;
+  std::vector<Flow> flows_;
+};
+
+PatternScore run_steps(const Routes& routes, std::span<const EndpointId> order, std::size_t steps,
+                       const std::function<void(std::size_t step, Targets& targets)>& aim) {
+  if (order.size() < 2) return {};
+  const Fabric& fabric = routes.fabric();
+  IdVector<PortId, double> slowness(fabric.ports().size());
+  for (const PortId id : fabric.ports()) slowness[id] = 1.0 / fabric.megabits_per_second(id);
+  std::vector<Place> places(order.size());
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    if (!order[place].valid()) continue;
+    const Endpoint& host = fabric.endpoint(order[place]);
+    places[place] = {host.home, host.lid, slowness[host.port]};
+  }
+
+  std::vector<PatternScore> results(steps);
+  PerThread<StepRunner> runners([&] { return StepRunner(routes, places, slowness); });
+  parallel_for(steps, [&](std::size_t step) {
+    StepRunner& runner = runners.local();
+    aim(step, runner.targets());
+    results[step] = runner.run();
+  });
+  PatternScore total;
+  for (const PatternScore& result : results) {
+    total.steps += result.steps;
+    total.bandwidth += result.bandwidth;
+    total.weighted_bandwidth += result.weighted_bandwidth;
+    total.worst = std::max(total.worst, result.worst);
+  }
+  total.bandwidth /= static_cast<double>(std::max<std::size_t>(total.steps, 1));
+  total.weighted_bandwidth /= static_cast<double>(std::max<std::size_t>(total.steps, 1));
+  return total;
+}
+
+void aim_shift(std::size_t distance, Targets& targets) {
+  std::iota(targets.begin(), targets.end(), 0);
+  std::ranges::rotate(targets, targets.begin() + static_cast<std::ptrdiff_t>(distance));
+}
+
+/// Pads each number, so that plain comparison puts them in order.
+std::string sort_key(std::string_view text) {
+  constexpr std::size_t kDigits = 20;
+  std::string key;
+  while (!text.empty()) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    if (digits > 0 && digits < kDigits) key.append(kDigits - digits, '0');
+    key += text.substr(0, std::max<std::size_t>(digits, 1));
+    text.remove_prefix(std::max<std::size_t>(digits, 1));
+  }
+  return key;
+}
+
+}  // namespace
+
+PatternScore random_pairings(const Routes& routes) {
+  const Fabric& fabric = routes.fabric();
+  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
+  std::ranges::sort(hosts, {}, [&](EndpointId id) { return fabric.endpoint(id).lid; });
+  // The standard fixes this generator's output, so that other programs can draw the same pairings.
+  std::mt19937_64 random(kPairingSeed);
+  std::vector<std::uint32_t> deck(hosts.size());
+  std::iota(deck.begin(), deck.end(), 0);
+  std::vector<std::vector<std::uint32_t>> deals(kPairings);
+  for (std::vector<std::uint32_t>& deal : deals) {
+    for (std::size_t left = deck.size(); left > 1; --left) std::swap(deck[left - 1], deck[random() % left]);
+    deal = deck;
+  }
+  PatternScore score = run_steps(routes, hosts, kPairings, [&](std::size_t step, Targets& targets) {
+    const std::vector<std::uint32_t>& places = deals[step];
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      targets[places[i]] = (i ^ 1) < places.size() ? places[i ^ 1] : places.size();
+    }
+  });
+  score.sampled = true;
+  return score;
+}
+
+PatternScore shifts(const Routes& routes, std::span<const EndpointId> order) {
+  if (order.size() < 2) return {};
+  std::vector<std::size_t> distances(order.size() - 1);
+  std::iota(distances.begin(), distances.end(), 1);
+  Random(1).shuffle(distances);
+  distances.resize(std::min(distances.size(), kMostShiftedFlows / order.size()));
+  PatternScore score = run_steps(routes, order, distances.size(),
+                                 [&](std::size_t step, Targets& targets) { aim_shift(distances[step], targets); });
+  score.sampled = distances.size() + 1 < order.size();
+  return score;
+}
+
+PatternScore ring(const Routes& routes, std::span<const EndpointId> order) {
+  std::vector<EndpointId> hosts(order.begin(), order.end());
+  std::erase(hosts, EndpointId());
+  return run_steps(routes, hosts, 2,
+                   [](std::size_t step, Targets& targets) { aim_shift(step == 0 ? 1 : targets.size() - 1, targets); });
+}
+
+PatternScore recursive_doubling(const Routes& routes, std::span<const EndpointId> order) {
+  return run_steps(routes, order, std::bit_width(order.size() - 1), [](std::size_t step, Targets& targets) {
+    for (std::size_t place = 0; place < targets.size(); ++place) targets[place] = place ^ (std::size_t{1} << step);
+  });
+}
+
+std::vector<EndpointId> hosts_by_name(const Fabric& fabric) {
+  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
+  IdVector<EndpointId, std::string> keys(fabric.endpoints().size());
+  for (const EndpointId id : hosts) keys[id] = sort_key(fabric.node(fabric.endpoint(id).node).description);
+  std::ranges::sort(hosts, [&](EndpointId a, EndpointId b) { return std::tie(keys[a], a) < std::tie(keys[b], b); });
+  return hosts;
+}
+
+}  // namespace ibweave
