@@ -133,14 +133,18 @@ void FtreeRouter::step_back(SwitchId id, Climb state) {
   }
 }
 
-/// Among the least-used up groups, the one whose upper switch has the lightest group below it; then by tuple and GUID.
+/// Among the least-used up groups, the one whose upper switch has the lightest group below it, then the fewest main
+/// paths in all. Tuples come before GUIDs, so that a whole tree keeps its pattern.
 std::size_t FtreeRouter::look_ahead(const std::vector<Group>& up) const {
   const auto outlook = [&](const Group& group) {
     std::uint32_t lightest = UINT32_MAX;
+    std::uint32_t total = 0;
     for (const Group& below : switches_[group.far].down) {
-      lightest = std::min(lightest, std::ranges::find(switches_[below.far].up, group.far, &Group::far)->routes);
+      const std::uint32_t routes = std::ranges::find(switches_[below.far].up, group.far, &Group::far)->routes;
+      lightest = std::min(lightest, routes);
+      total += routes;
     }
-    return std::tuple(lightest, group.place, fabric_.node(group.far).guid);
+    return std::tuple(lightest, total, group.place, fabric_.node(group.far).guid);
   };
   std::size_t best = 0;
   auto best_outlook = outlook(up[0]);
