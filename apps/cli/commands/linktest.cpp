@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/fabric_argument.h"
+#include "cli/host_sets.h"
+#include "cli/linktest_text.h"
+#include "cli/tables_argument.h"
+#include "cli/with_warnings.h"
+#include "fabric/describe.h"
+#include "formats/file_set.h"
+#include "linktest/plan_files.h"
+#include "linktest/runner.h"
+#include "support/text.h"
+
+namespace ibweave::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct PlanArguments {
+  FabricArgument fabric;
+  TablesArgument tables;
+  std::string folder;
+  bool locate = false;
+  std::string hosts;
+  std::vector<std::string> excluded;
+  std::vector<std::string> links;
+  bool json = false;
+};
+
+struct LocateArguments {
+  FabricArgument fabric;
+  TablesArgument tables;
+  std::string plan;
+  std::string results;
+  std::optional<std::size_t> efficiency;
+  std::string folder;
+  bool json = false;
+};
+
+/// run.sh would take the results of another plan for its own.
+void refuse_other_results(const fs::path& folder, const std::string& plan) {
+  std::error_code ignored;
+  if (!fs::exists(folder / "results.txt", ignored)) return;
+  std::ostringstream old_plan;
+  old_plan << std::ifstream(folder / "plan.txt").rdbuf();
+  if (old_plan.str() == plan) return;
+  throw InputError({(folder / "results.txt").native()}, "these are the results of another plan",
+                   "move them away, or choose another folder");
+}
+
+void write_files(const Routes& routes, const PathSls& sls, const LinkPlan& plan, const fs::path& folder) {
+  std::string text;
+  write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
+  refuse_other_results(folder, text);
+  FileSet files;
+  files.write(folder / "plan.txt", [&](const TextSink& out) { out(text); });
+  files.write(folder / "plan.csv", [&](const TextSink& out) {
+    with_warnings([&](Warnings& warnings) { write_plan_csv(routes, sls, plan.rows, out, warnings); });
+  });
+  files.write(folder / "run.sh", [](const TextSink& out) { out(runner_script()); });
+  files.commit();
+  std::error_code error;
+  fs::permissions(folder / "run.sh", fs::perms::owner_exec | fs::perms::group_exec, fs::perm_options::add, error);
+  if (error) warn("cannot make run.sh executable; start it with sh");
+}
+
+PlanOptions options_of(const Fabric& fabric, const PlanArguments& arguments) {
+  PlanOptions options{.hosts = hosts_of(fabric, arguments.hosts), .locate = arguments.locate};
+  if (arguments.hosts.empty()) options.hosts.assign(fabric.hosts().begin(), fabric.hosts().end());
+  for (const std::string& set : arguments.excluded) {
+    std::vector<EndpointId> excluded = hosts_of(fabric, set);
+    std::ranges::sort(excluded);
+    std::erase_if(options.hosts, [&](EndpointId id) { return std::ranges::binary_search(excluded, id); });
+  }
+  if (options.hosts.size() < 2) {
+    throw InputError(fmt::format("{} would take part", counted(options.hosts.size(), "host")), "a flow needs two");
+  }
+  if (arguments.links.empty()) return options;
+  const Equipment equipment = equipment_of(NameIndex(fabric), arguments.links);
+  options.cables = equipment.cables;
+  for (const NodeId node : equipment.nodes) {
+    for (const PortId port : fabric.ports(node)) {
+      if (fabric.port(port).peer.valid()) options.cables.push_back(port);
+    }
+  }
+  if (options.cables.empty()) throw InputError("--links names no cable", "give one of its ends as NODE:PORT");
+  return options;
+}
+
+ExitCode run_plan(const PlanArguments& arguments) {
+  const Fabric fabric = arguments.fabric.load();
+  const PlanOptions options = options_of(fabric, arguments);
+  const Routing routing = arguments.tables.load(fabric);
+  const Routes routes(fabric, routing.tables);
+  const LinkPlan plan = plan_link_test(routes, options);
+  if (plan.broken_routes > 0) {
+    warn(
+        fmt::format("left out {}, such as that from {} to {}, and the flows that would be acknowledged over them; "
+                    "`ibweave check` gives the cause",
+                    counted(plan.broken_routes, "broken route"), name_of(fabric, plan.broken_example.from),
+                    name_of(fabric, fabric.owner(plan.broken_example.to))));
+  }
+  if (!plan.rows.empty()) write_files(routes, routing.path_sls, plan, arguments.folder);
+  print_plan_summary({fabric, plan, arguments.locate, plan.rows.empty() ? "" : arguments.folder}, arguments.json);
+  return plan.rows.empty() ? ExitCode::kNo : ExitCode::kFine;
+}
+
+/// Among the hosts of the first plan if they suffice, since the others may be busy. It takes in every suspect, so that
+/// its results stand on their own.
+LinkPlan plan_follow_up(const Routes& routes, const std::vector<PlanRow>& first, const Diagnosis& diagnosis) {
+  if (std::ranges::all_of(diagnosis.suspects, [](const Suspect& suspect) { return suspect.group_size == 1; }))
+    return {};
+  std::set<EndpointId> hosts;
+  for (const PlanRow& row : first) hosts.insert({row.flow.from, routes.fabric().owner(row.flow.to)});
+  PlanOptions options{.hosts = {hosts.begin(), hosts.end()}, .locate = true};
+  for (const Suspect& suspect : diagnosis.suspects) options.cables.push_back(suspect.there.link);
+  LinkPlan plan = plan_link_test(routes, options);
+  if (plan.alike.empty() || hosts.size() == routes.fabric().hosts().size()) return plan;
+  options.hosts.assign(routes.fabric().hosts().begin(), routes.fabric().hosts().end());
+  LinkPlan wider = plan_link_test(routes, options);
+  if (wider.alike == plan.alike) return plan;
+  warn("the retest needs hosts that the first plan did not use; make sure that they are idle");
+  return wider;
+}
+
+ExitCode run_locate(const LocateArguments& arguments) {
+  const Fabric fabric = arguments.fabric.load();
+  const Routing routing = arguments.tables.load(fabric);
+  const Routes routes(fabric, routing.tables);
+  LineScanner plan_file(arguments.plan);
+  const std::vector<PlanRow> plan = read_plan(routes, plan_file);
+  LineScanner results_file(arguments.results);
+  const std::vector<Measurement> measurements =
+      with_warnings([&](Warnings& warnings) { return read_results(fabric, plan, results_file, warnings); });
+
+  std::optional<double> efficiency;
+  if (arguments.efficiency) efficiency = static_cast<double>(*arguments.efficiency) / 100;
+  if (efficiency && line_rate(fabric, links_of(routes, plan.front().flow)) == 0) {
+    throw InputError("--efficiency is a share of line rate, and the fabric gives no rates", "leave it out");
+  }
+  const Diagnosis diagnosis = locate_faults(routes, measurements, efficiency);
+  if (diagnosis.efficiency > 1.2) warn("the rates are above line rate; are they in Gb/s, and for one direction?");
+  LocateSummary summary{fabric, measurements, diagnosis, plan_follow_up(routes, plan, diagnosis)};
+  if (!arguments.folder.empty() && !summary.follow_up.rows.empty()) {
+    write_files(routes, routing.path_sls, summary.follow_up, arguments.folder);
+    summary.folder = arguments.folder;
+  }
+  print_locate_summary(summary, arguments.json);
+  if (!diagnosis.suspects.empty() || diagnosis.slow_throughout) return ExitCode::kNo;
+  return diagnosis.unmeasured.empty() && diagnosis.unexplained.empty() ? ExitCode::kFine : ExitCode::kUnproven;
+}
+
+void declare_plan(Command& linktest) {
+  Command command =
+      linktest.subcommand("plan", "Plan stages of flows that load every cable, and write a script that runs them",
+                          "ibweave linktest plan fabric.topo /var/log/opensm-lfts.dump -o test --locate");
+  auto& arguments = command.make<PlanArguments>();
+  arguments.fabric.declare(command);
+  arguments.tables.declare(command);
+  command.option("-o,--output", arguments.folder, "DIR", "Write plan.txt, plan.csv and run.sh here");
+  command.require("--output");
+  command.flag("--locate", arguments.locate, "Add the stages that let `linktest locate` name one cable");
+  command.option("--hosts", arguments.hosts, "SET", "Use only these hosts: a Slurm host list or @FILE");
+  command.option("--exclude", arguments.excluded, "SET", "Do not use these hosts");
+  command.option("--links", arguments.links, "SET", "Test only these cables (NODE:PORT), or those of these nodes");
+  command.json_flag(arguments.json);
+  command.on_run([&arguments] { return run_plan(arguments); });
+}
+
+void declare_locate(Command& linktest) {
+  Command command = linktest.subcommand(
+      "locate", "Name the cables that explain the slow flows of a test",
+      "ibweave linktest locate fabric.topo /var/log/opensm-lfts.dump test/plan.txt test/results.txt");
+  auto& arguments = command.make<LocateArguments>();
+  arguments.fabric.declare(command);
+  arguments.tables.declare(command);
+  command.positional("PLAN", arguments.plan, "The plan.txt that was run");
+  command.positional("RESULTS", arguments.results, "The plan's rows with a fourth column, Gb/s");
+  command.number("--efficiency", arguments.efficiency, {1, 100},
+                 "The percentage of line rate that a healthy flow gets (default: taken from the results)");
+  command.option("-o,--output", arguments.folder, "DIR",
+                 "If suspects cannot be told apart, write here a plan that can");
+  command.json_flag(arguments.json);
+  command.on_run([&arguments] { return run_locate(arguments); });
+}
+
+void declare(Command& program) {
+  Command linktest = program.subcommand("linktest", "Load every cable in few rounds, then name the bad one",
+                                        "ibweave linktest plan fabric.topo routes -o test --locate && test/run.sh");
+  declare_plan(linktest);
+  declare_locate(linktest);
+}
+
+const Registration registration("linktest", declare);
+
+}  // namespace
+}  // namespace ibweave::cli

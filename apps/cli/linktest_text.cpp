@@ -1,0 +1,259 @@
+#include "cli/linktest_text.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "cli/pair_text.h"
+
+namespace ibweave::cli {
+namespace {
+
+constexpr std::size_t kListed = 5;
+constexpr std::size_t kSuspectsListed = 20;
+
+struct ObstacleText {
+  Obstacle obstacle;
+  std::string_view key;
+  std::string_view cause;
+  std::string_view remedy;
+};
+
+constexpr std::array<ObstacleText, 5> kObstacles = {{
+    {Obstacle::kBrokenRoutes, "broken_routes", "of hosts that no route serves both ways", "mend the tables"},
+    {Obstacle::kUnused, "unused", "on shortest paths that the tables do not use",
+     "other tables would reach them: try `ibweave route`, or LMC above 0"},
+    {Obstacle::kOffPath, "off_path", "on no shortest path between hosts",
+     "a host on the switch at each end would reach them, or tables that detour"},
+    {Obstacle::kHostsLeftOut, "hosts_left_out", "that only the routes of other hosts use", "let more hosts take part"},
+    {Obstacle::kNoHost, "no_host", "to routers, or between two adapters", "test each with the equipment at its ends"},
+}};
+
+/// The first few of some items, a line each.
+template <class Items, class Describe>
+void print_some(const Items& items, Describe describe) {
+  for (std::size_t i = 0; i < std::min(items.size(), kListed); ++i)
+    print_verbatim_field("", "    " + describe(items[i]));
+  if (items.size() > kListed) {
+    print_verbatim_field("", fmt::format("    and {} more; --json lists all", with_commas(items.size() - kListed)));
+  }
+}
+
+void print_links(const Fabric& fabric, std::string_view heading, std::string_view what,
+                 const std::vector<PortId>& links) {
+  if (links.empty()) return;
+  print_field(heading, fmt::format("{} {}", counted(links.size(), "link"), what));
+  print_some(links, [&](PortId link) { return name_of_link(fabric, link); });
+}
+
+void print_alike(const Fabric& fabric, const LinkPlan& plan) {
+  if (plan.alike.empty()) return;
+  print_field("Alike", fmt::format("{} of links that no flow tells apart under these tables",
+                                   counted(plan.alike.size(), "set")));
+  print_some(plan.alike, [&](const std::vector<PortId>& links) {
+    std::vector<std::string> names;
+    names.reserve(links.size());
+    for (const PortId link : links) names.push_back(name_of_link(fabric, link));
+    return join(names, "; ");
+  });
+}
+
+Json links_json(const Fabric& fabric, const std::vector<PortId>& links) {
+  Json list = Json::array();
+  for (const PortId link : links) list.push_back({{"ends", ends_json(fabric, link)}});
+  return list;
+}
+
+Json alike_json(const Fabric& fabric, const LinkPlan& plan) {
+  Json sets = Json::array();
+  for (const std::vector<PortId>& links : plan.alike) sets.push_back(links_json(fabric, links));
+  return sets;
+}
+
+void print_how_to_run(const std::string& folder) {
+  print_field("Wrote", "plan.txt, plan.csv, run.sh in " + printable(folder));
+  const std::string script = printable(shell_quoted((std::filesystem::path(folder) / "run.sh").string()));
+  print_verbatim_field("Next", script + "    (--dry-run shows what it would do)");
+}
+
+void print_plan_text(const PlanSummary& summary) {
+  const Fabric& fabric = summary.fabric;
+  const LinkPlan& plan = summary.plan;
+  print_field("Plan", fmt::format("{} in {} over {}", counted(plan.rows.size(), "flow"), counted(plan.stages, "stage"),
+                                  counted(plan.links, "directed link")));
+  if (summary.locate) {
+    print_field("", fmt::format("{} to cover the links, and {} to tell them apart", counted(plan.cover_stages, "stage"),
+                                plan.stages - plan.cover_stages));
+  }
+  print_field("Bound", fmt::format("no plan covers them in fewer than {}", counted(plan.lower_bound, "stage")));
+  std::string_view heading = "Untested";
+  for (const ObstacleText& text : kObstacles) {
+    std::vector<PortId> links;
+    for (const UntestableLink& entry : plan.untestable) {
+      if (entry.obstacle == text.obstacle) links.push_back(entry.link);
+    }
+    if (!links.empty())
+      print_links(fabric, std::exchange(heading, ""), fmt::format("{}; {}", text.cause, text.remedy), links);
+  }
+  print_alike(fabric, plan);
+  if (summary.folder.empty()) return print_field("Wrote", "nothing, since no flow can run");
+  print_how_to_run(summary.folder);
+}
+
+void print_plan_object(const PlanSummary& summary) {
+  const LinkPlan& plan = summary.plan;
+  Json untestable = Json::array();
+  for (const auto& [link, obstacle] : plan.untestable) {
+    const ObstacleText& text = *std::ranges::find(kObstacles, obstacle, &ObstacleText::obstacle);
+    untestable.push_back({{"ends", ends_json(summary.fabric, link)}, {"cause", text.key}, {"remedy", text.remedy}});
+  }
+  Json object = {{"stages", plan.stages},
+                 {"cover_stages", plan.cover_stages},
+                 {"lower_bound", plan.lower_bound},
+                 {"flows", plan.rows.size()},
+                 {"links", plan.links},
+                 {"broken_routes", plan.broken_routes},
+                 {"untestable", plan.untestable.size()},
+                 {"untestable_links", untestable}};
+  if (summary.locate) object["alike"] = alike_json(summary.fabric, plan);
+  print_json(object);
+}
+
+bool is_a_hosts(const Fabric& fabric, PortId link) {
+  return fabric.port(link).endpoint.valid() || !fabric.peer_switch(link).valid();
+}
+
+std::string describe(const Fabric& fabric, const Measurement& measurement) {
+  const auto& [stage, flow] = measurement.row;
+  return fmt::format("stage {}, {} to {}: {:.1f} Gb/s", stage, name_of(fabric, flow.from),
+                     name_of(fabric, fabric.owner(flow.to)), measurement.gbps.value_or(0));
+}
+
+std::string describe(const LinkEvidence& seen) {
+  if (seen.flows == 0) return "not measured";
+  return fmt::format("{} of {} slow; the best got {:.1f} Gb/s, of {:.1f} expected", seen.slow_flows,
+                     counted(seen.flows, "flow"), seen.best_gbps, seen.expected_gbps);
+}
+
+void print_suspects(const LocateSummary& summary) {
+  const Fabric& fabric = summary.fabric;
+  const std::vector<Suspect>& suspects = summary.diagnosis.suspects;
+  if (suspects.empty()) return print_field("Suspects", "none");
+  for (std::size_t i = 0; i < std::min(suspects.size(), kSuspectsListed); ++i) {
+    const Suspect& suspect = suspects[i];
+    const PortId link = suspect.there.link;
+    const bool opens_group = i == 0 || suspects[i - 1].group != suspect.group;
+    if (opens_group && suspect.group_size > 1) {
+      print_field("Unsure", fmt::format("these results cannot tell the next {} cables apart", suspect.group_size));
+    }
+    print_verbatim_field(opens_group ? "Suspect" : "  or",
+                         fmt::format("{} {} {}, {}{}", name_of(fabric, link), suspect.back.blamed ? "<->" : "->",
+                                     name_of(fabric, fabric.port(link).peer), to_string(fabric.port(link).link),
+                                     is_a_hosts(fabric, link) ? " (the cable, or the host itself)" : ""));
+    print_verbatim_field("", "    this way: " + describe(suspect.there));
+    print_verbatim_field("", "    way back: " + describe(suspect.back));
+    print_verbatim_field("", "    for example " + describe(fabric, summary.measurements[suspect.flows.front()]));
+  }
+  if (suspects.size() > kSuspectsListed) {
+    print_field("",
+                fmt::format("and {}; --json lists all", counted(suspects.size() - kSuspectsListed, "more suspect")));
+  }
+}
+
+void print_follow_up(const LocateSummary& summary) {
+  const LinkPlan& plan = summary.follow_up;
+  if (plan.rows.empty()) return;
+  print_field("Retest", fmt::format("{} in {} would tell the suspects apart{}:", counted(plan.rows.size(), "flow"),
+                                    counted(plan.stages, "stage"), plan.alike.empty() ? "" : ", as far as any can"));
+  print_some(plan.rows, [&](const PlanRow& row) {
+    return fmt::format("stage {}, {} to {}", row.stage, name_of(summary.fabric, row.flow.from),
+                       name_of(summary.fabric, summary.fabric.owner(row.flow.to)));
+  });
+  print_alike(summary.fabric, plan);
+  if (summary.folder.empty()) return print_field("Next", "add -o DIR to write that plan and its run.sh");
+  print_how_to_run(summary.folder);
+}
+
+void print_locate_text(const LocateSummary& summary) {
+  const Fabric& fabric = summary.fabric;
+  const Diagnosis& diagnosis = summary.diagnosis;
+  print_field("Results", fmt::format("{} of {} measured, {} slow", with_commas(diagnosis.measured),
+                                     counted(summary.measurements.size(), "flow"), with_commas(diagnosis.slow_flows)));
+  print_field(
+      "Healthy",
+      fmt::format("{}noise {:.1f}%; a flow is slow if it falls short by {:.0f}%",
+                  diagnosis.efficiency > 0 ? fmt::format("{:.0f}% of line rate, ", 100 * diagnosis.efficiency) : "",
+                  100 * diagnosis.noise, 100 * diagnosis.threshold));
+  if (diagnosis.slow_throughout) {
+    print_field("All slow",
+                "even the better flows are far below line rate, which no one cable explains. Look at the "
+                "hosts and the logs of run.sh; if that rate is all that they can do, give it with --efficiency.");
+  }
+  print_suspects(summary);
+  print_links(fabric, "Hidden", "behind the suspects had no healthy flow either; test again after the repair",
+              diagnosis.hidden);
+  if (!diagnosis.unexplained.empty()) {
+    print_field("Odd", fmt::format("{} whose links all did better in other flows; run them again",
+                                   counted(diagnosis.unexplained.size(), "slow flow")));
+    print_some(diagnosis.unexplained, [&](std::size_t i) { return describe(fabric, summary.measurements[i]); });
+  }
+  print_links(fabric, "Unproven", "without any result", diagnosis.unmeasured);
+  print_follow_up(summary);
+}
+
+Json row_json(const Fabric& fabric, const PlanRow& row) {
+  return {
+      {"stage", row.stage}, {"from_lid", fabric.endpoint(row.flow.from).lid.index()}, {"to_lid", row.flow.to.index()}};
+}
+
+Json flows_json(const LocateSummary& summary, const std::vector<std::size_t>& flows) {
+  Json list = Json::array();
+  for (const std::size_t i : flows) {
+    list.push_back(row_json(summary.fabric, summary.measurements[i].row));
+    list.back()["gbps"] = summary.measurements[i].gbps.value_or(0);
+  }
+  return list;
+}
+
+void print_locate_object(const LocateSummary& summary) {
+  const Fabric& fabric = summary.fabric;
+  const Diagnosis& diagnosis = summary.diagnosis;
+  Json suspects = Json::array();
+  for (const Suspect& suspect : diagnosis.suspects) {
+    suspects.push_back({{"ends", ends_json(fabric, suspect.there.link)},
+                        {"both_directions", suspect.back.blamed},
+                        {"host", is_a_hosts(fabric, suspect.there.link)},
+                        {"group", suspect.group},
+                        {"expected_gbps", suspect.there.expected_gbps},
+                        {"slow_flows", flows_json(summary, suspect.flows)}});
+  }
+  Json retest = Json::array();
+  for (const PlanRow& row : summary.follow_up.rows) retest.push_back(row_json(fabric, row));
+  print_json({{"flows", summary.measurements.size()},
+              {"measured", diagnosis.measured},
+              {"slow", diagnosis.slow_flows},
+              {"efficiency", diagnosis.efficiency},
+              {"noise", diagnosis.noise},
+              {"slow_throughout", diagnosis.slow_throughout},
+              {"suspects", suspects},
+              {"hidden_links", links_json(fabric, diagnosis.hidden)},
+              {"unmeasured_links", links_json(fabric, diagnosis.unmeasured)},
+              {"unexplained_flows", flows_json(summary, diagnosis.unexplained)},
+              {"retest", retest},
+              {"alike", alike_json(fabric, summary.follow_up)}});
+}
+
+}  // namespace
+
+void print_plan_summary(const PlanSummary& summary, bool as_json) {
+  (as_json ? print_plan_object : print_plan_text)(summary);
+}
+
+void print_locate_summary(const LocateSummary& summary, bool as_json) {
+  (as_json ? print_locate_object : print_locate_text)(summary);
+}
+
+}  // namespace ibweave::cli

@@ -1,0 +1,31 @@
+// What `linktest plan` and `linktest locate` tell the user.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "linktest/locate.h"
+#include "linktest/plan.h"
+
+namespace ibweave::cli {
+
+struct PlanSummary {
+  const Fabric& fabric;
+  const LinkPlan& plan;
+  bool locate = false;
+  std::string folder;  ///< empty if nothing was written
+};
+
+void print_plan_summary(const PlanSummary& summary, bool as_json);
+
+struct LocateSummary {
+  const Fabric& fabric;
+  const std::vector<Measurement>& measurements;
+  const Diagnosis& diagnosis;
+  LinkPlan follow_up;  ///< tells apart the suspects that the results do not; without rows if there are none
+  std::string folder;  ///< where that was written, if anywhere
+};
+
+void print_locate_summary(const LocateSummary& summary, bool as_json);
+
+}  // namespace ibweave::cli

@@ -1,0 +1,51 @@
+// A plan in the making: which flow holds each link in each stage.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "linktest/flow_search.h"
+
+namespace ibweave {
+
+using FlowId = Id<struct FlowTag>;
+
+class Board {
+ public:
+  explicit Board(const Fabric& fabric) : cover_(fabric.ports().size()) {}
+
+  [[nodiscard]] std::size_t stages() const { return holders_.size(); }
+  /// Returns the new stage, counted from 0.
+  std::size_t add_stage();
+  /// With its flows.
+  void remove_last_stage();
+
+  /// None if the link is free in that stage.
+  [[nodiscard]] FlowId holder(std::size_t stage, PortId link) const { return holders_[stage][link]; }
+  [[nodiscard]] std::span<const PortId> links(FlowId id) const { return flows_[id].routed.links; }
+  /// The number of flows on the link, over all stages.
+  [[nodiscard]] std::uint32_t cover(PortId link) const { return cover_[link]; }
+
+  /// Its links must be free.
+  void place(std::size_t stage, RoutedFlow flow);
+  void remove(FlowId id);
+
+  /// The links of every flow.
+  [[nodiscard]] std::vector<std::span<const PortId>> paths() const;
+  /// Sorted, and without empty stages.
+  [[nodiscard]] std::vector<PlanRow> rows() const;
+
+ private:
+  struct Placed {
+    std::size_t stage = 0;
+    RoutedFlow routed;
+  };
+
+  std::vector<IdVector<PortId, FlowId>> holders_;
+  IdVector<PortId, std::uint32_t> cover_;
+  IdVector<FlowId, Placed> flows_;
+  std::vector<FlowId> vacant_;
+};
+
+}  // namespace ibweave

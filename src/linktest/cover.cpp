@@ -1,0 +1,241 @@
+#include "linktest/cover.h"
+
+#include <numeric>
+#include <utility>
+
+#include "fabric/switch_graph.h"
+#include "support/disjoint_sets.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kGreedyCandidates = 8;
+constexpr std::size_t kRepairCandidates = 12;
+constexpr std::size_t kPatience = 3000;  // moves without a new best, after which the local search gives up
+constexpr std::size_t kMostMoves = 200'000;
+
+std::size_t divide_up(std::size_t count, std::size_t share) { return share == 0 ? 0 : (count + share - 1) / share; }
+
+std::vector<PortId> uncovered(const Board& board, const LinkSet& wanted) {
+  std::vector<PortId> links;
+  for (const PortId link : wanted.ids()) {
+    if (wanted[link] && board.cover(link) == 0) links.push_back(link);
+  }
+  return links;
+}
+
+/// The groups of hosts, in the parts that a tree falls into without its top level.
+std::vector<std::vector<const HostGroup*>> find_pods(const Survey& survey) {
+  const SwitchGraph graph(survey.fabric());
+  std::vector<Vertex> homes;
+  for (const HostGroup& group : survey.groups()) homes.emplace_back(group.home.index());
+  const IdVector<Vertex, std::uint32_t> level = hops_from(graph, homes);
+  std::uint32_t top = 0;
+  std::vector<Channel> used;
+  for (const Channel c : graph.channels()) {
+    if (survey.use(graph.port(c)).flows == 0) continue;
+    used.push_back(c);
+    top = std::max(top, level[graph.to(c)]);
+  }
+  DisjointSets<Vertex> parts(level.size());
+  for (const Channel c : used) {
+    if (level[graph.from(c)] < top && level[graph.to(c)] < top) parts.unite(graph.from(c), graph.to(c));
+  }
+  std::vector<std::vector<const HostGroup*>> pods(level.size());
+  for (const HostGroup& group : survey.groups()) pods[parts.find(Vertex(group.home.index())).index()].push_back(&group);
+  std::erase_if(pods, [](const auto& pod) { return pod.empty(); });
+  return pods;
+}
+
+/// One stage in which each pod sends to the next, leaf by leaf, as far as that is free of clashes.
+Board shift_pods(const Survey& survey) {
+  Board board(survey.fabric());
+  const std::size_t stage = board.add_stage();
+  const auto add = [&](EndpointId from, const Endpoint& to) {
+    if (to.port == survey.fabric().endpoint(from).port || !survey.can_answer(to.home, from)) return;
+    std::vector<PortId> links = links_of(survey.routes(), {from, to.lid});
+    if (links.empty() || std::ranges::any_of(links, [&](PortId id) { return board.holder(stage, id).valid(); })) return;
+    board.place(stage, {{from, to.lid}, std::move(links)});
+  };
+  const auto pods = find_pods(survey);
+  for (std::size_t pod = 0; pod < pods.size(); ++pod) {
+    const auto& next = pods[(pod + 1) % pods.size()];
+    for (std::size_t leaf = 0; leaf < std::min(pods[pod].size(), next.size()); ++leaf) {
+      const std::vector<EndpointId>& senders = pods[pod][leaf]->hosts;
+      for (std::size_t i = 0; i < std::min(senders.size(), next[leaf]->hosts.size()); ++i) {
+        add(senders[i], survey.fabric().endpoint(next[leaf]->hosts[i]));
+      }
+    }
+  }
+  return board;
+}
+
+class Coverer {
+ public:
+  Coverer(const Survey& survey, const LinkSet& wanted) : survey_(survey), wanted_(wanted), search_(survey) {}
+
+  /// Fills the board's last stage, if it has one, and then new ones.
+  void complete(Board& board) {
+    if (board.stages() == 0) board.add_stage();
+    for (std::size_t round = 0; !fill_last_stage(board, tries_after(round)); ++round) board.add_stage();
+  }
+
+  /// False if it gave up. The board then leaves links uncovered.
+  bool drop_stage(Board& board) {
+    board.remove_last_stage();
+    weights_.assign(wanted_.size(), 1);
+    open_ = uncovered(board, wanted_);
+    std::size_t fewest = open_.size();
+    for (std::size_t idle = 0; !open_.empty() && idle < kPatience && moves_ < kMostMoves; ++idle, ++moves_) {
+      const PortId link = open_[search_.random().below(open_.size())];
+      ++weights_[link];
+      force_in(board, link);
+      if (open_.size() < fewest) idle = 0;
+      fewest = std::min(fewest, open_.size());
+    }
+    return open_.empty();
+  }
+
+ private:
+  /// True if that covers all that is wanted.
+  bool fill_last_stage(Board& board, std::size_t tries) {
+    const std::size_t stage = board.stages() - 1;
+    const auto is_new = [&](PortId link) { return wanted_[link] && board.cover(link) == 0; };
+    const FlowGoal goal{
+        [&](PortId link) { return board.holder(stage, link).valid() ? kBlocked : std::int64_t{is_new(link)}; },
+        [&](std::span<const PortId> links) { return 64 * std::ranges::count_if(links, is_new) - std::ssize(links); },
+        kGreedyCandidates, tries};
+    std::vector<PortId> links = uncovered(board, wanted_);
+    search_.random().shuffle(links);
+    // A host's own link is likely to be covered along the way.
+    std::ranges::stable_sort(links, {}, [&](PortId link) {
+      const Fabric& fabric = survey_.fabric();
+      return std::pair(fabric.port(link).endpoint.valid() || !fabric.peer_switch(link).valid(),
+                       survey_.use(link).flows);
+    });
+    for (const PortId link : links) {
+      if (RoutedFlow flow = search_.best_through(link, goal); !flow.links.empty()) board.place(stage, std::move(flow));
+    }
+    return std::ranges::none_of(links, is_new);
+  }
+
+  /// The weight of the links that only this flow covers, apart from those `kept`.
+  [[nodiscard]] std::int64_t loss(const Board& board, FlowId id, std::span<const PortId> kept) const {
+    std::int64_t lost = 0;
+    for (const PortId link : board.links(id)) {
+      if (board.cover(link) == 1 && wanted_[link] && std::ranges::find(kept, link) == kept.end())
+        lost += weights_[link];
+    }
+    return lost;
+  }
+
+  [[nodiscard]] std::int64_t gain(const Board& board, PortId link) const {
+    return board.cover(link) == 0 && wanted_[link] ? weights_[link] : 0;
+  }
+
+  /// The weight that a flow would win, less that of the flows in its way.
+  [[nodiscard]] std::int64_t balance(const Board& board, std::size_t stage, std::span<const PortId> links) const {
+    std::int64_t sum = 0;
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      const FlowId holder = board.holder(stage, links[i]);
+      const auto holds = [&](PortId link) { return board.holder(stage, link) == holder; };
+      sum += gain(board, links[i]);
+      if (holder.valid() && std::ranges::none_of(links.first(i), holds)) sum -= loss(board, holder, links);
+    }
+    return sum;
+  }
+
+  void force_in(Board& board, PortId link) {
+    const std::size_t stage = search_.random().below(board.stages());
+    const FlowGoal goal{[&](PortId id) {
+                          const FlowId holder = board.holder(stage, id);
+                          return holder.valid() ? -loss(board, holder, {}) : gain(board, id);
+                        },
+                        [&](std::span<const PortId> links) { return balance(board, stage, links); }, kRepairCandidates,
+                        tries_after(0)};
+    RoutedFlow flow = search_.best_through(link, goal);
+    if (flow.links.empty() || balance(board, stage, flow.links) < 0) return;
+    for (const PortId id : flow.links) {
+      const FlowId holder = board.holder(stage, id);
+      if (!holder.valid()) continue;
+      for (const PortId held : board.links(holder)) {
+        if (board.cover(held) == 1 && wanted_[held]) open_.push_back(held);
+      }
+      board.remove(holder);
+    }
+    board.place(stage, std::move(flow));
+    std::erase_if(open_, [&](PortId id) { return board.cover(id) > 0; });
+  }
+
+  const Survey& survey_;
+  const LinkSet& wanted_;
+  FlowSearch search_;
+  IdVector<PortId, std::int64_t> weights_;
+  std::vector<PortId> open_;  // the wanted links that are uncovered
+  std::size_t moves_ = 0;
+};
+
+/// The links on one side of a switch: those out of it, or those into it.
+struct Side {
+  std::size_t used = 0;
+  std::size_t hosts = 0;
+  std::size_t wanted = 0;
+  std::size_t wanted_by_hosts_only = 0;  ///< whose flows all cross to a host's link here
+
+  void add(const LinkUse& use, bool is_wanted, bool is_hosts, bool crosses_to_switch) {
+    if (use.flows == 0) return;
+    ++used;
+    hosts += is_hosts ? 1 : 0;
+    wanted += is_wanted ? 1 : 0;
+    wanted_by_hosts_only += is_wanted && !is_hosts && !crosses_to_switch ? 1 : 0;
+  }
+  /// Each link of this side needs a flow of its own, which needs a link of the other.
+  [[nodiscard]] std::size_t stages(const Side& other) const {
+    return std::max(divide_up(wanted, other.used), divide_up(wanted_by_hosts_only, other.hosts));
+  }
+};
+
+}  // namespace
+
+std::size_t stage_bound(const Survey& survey, const LinkSet& wanted) {
+  const Fabric& fabric = survey.fabric();
+  std::size_t bound = 0;
+  std::size_t senders = 0;
+  std::size_t between_switches = 0;
+  for (const SwitchId id : fabric.switches()) {
+    Side out;
+    Side in;
+    for (const PortId link : fabric.ports(id)) {
+      const PortId back = fabric.port(link).peer;
+      if (!back.valid()) continue;
+      const bool is_hosts = !fabric.peer_switch(link).valid();
+      out.add(survey.use(link), wanted[link], is_hosts, survey.use(link).fed);
+      in.add(survey.use(back), wanted[back], is_hosts, survey.use(back).continued);
+      if (wanted[link] && !is_hosts) ++between_switches;
+    }
+    bound = std::max({bound, out.stages(in), in.stages(out)});
+    senders += in.hosts;
+  }
+  return std::max(bound, divide_up(between_switches, senders * survey.max_hops()));
+}
+
+Board cover_links(const Survey& survey, const LinkSet& wanted) {
+  const auto count = static_cast<std::size_t>(std::ranges::count(wanted, true));
+  const bool wants_all =
+      std::ranges::all_of(wanted.ids().to_vector(), [&](PortId id) { return wanted[id] || survey.use(id).flows == 0; });
+  Board board = wants_all ? shift_pods(survey) : Board(survey.fabric());
+  const std::size_t left = uncovered(board, wanted).size();
+  if (left == 0) return board;
+  if (2 * left > count) board = Board(survey.fabric());  // this is no tree
+
+  Coverer coverer(survey, wanted);
+  coverer.complete(board);
+  for (const std::size_t bound = stage_bound(survey, wanted); board.stages() > bound;) {
+    Board shorter = board;
+    if (!coverer.drop_stage(shorter)) break;
+    board = std::move(shorter);
+  }
+  return board;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,25 @@
+// Covers links with flows in few stages.
+//
+// A tree with even tables needs one stage: each pod sends to the next. Otherwise stages are filled greedily, the links
+// that fewest flows use first. Then the last stage is dropped, and a local search tries to fit its links into the
+// others: it forces a flow in, throws out those in its way, and raises the weight of links that keep being left
+// uncovered.
+#pragma once
+
+#include <algorithm>
+
+#include "linktest/board.h"
+
+namespace ibweave {
+
+/// No plan covers `wanted` in fewer stages. Some flow must use each of these links.
+std::size_t stage_bound(const Survey& survey, const LinkSet& wanted);
+
+Board cover_links(const Survey& survey, const LinkSet& wanted);
+
+/// How many LIDs to try for a link that `failures` stages have had no room for. It ends up as all of them.
+inline std::size_t tries_after(std::size_t failures) {
+  return std::size_t{256} << std::min<std::size_t>(2 * failures, 10);
+}
+
+}  // namespace ibweave

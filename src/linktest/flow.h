@@ -1,0 +1,36 @@
+// A link test runs stages of flows between hosts. Within a stage no directed link carries two flows.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "score/routes.h"
+
+namespace ibweave {
+
+struct Flow {
+  EndpointId from;
+  Lid to;
+  friend auto operator<=>(const Flow&, const Flow&) = default;
+};
+
+struct PlanRow {
+  std::size_t stage = 0;  ///< counted from 1
+  Flow flow;
+  friend auto operator<=>(const PlanRow&, const PlanRow&) = default;
+};
+
+using LinkSet = IdVector<PortId, bool>;
+
+/// Every link of a flow in order, the hosts' own included. Empty if it does not arrive.
+std::vector<PortId> links_of(const Routes& routes, Flow flow);
+
+/// The rate of the slowest of some links, in Gb/s; 0 if the fabric does not say.
+double line_rate(const Fabric& fabric, std::span<const PortId> links);
+
+/// The link from a host's switch to the host.
+inline PortId link_into(const Fabric& fabric, EndpointId host) { return fabric.port(fabric.endpoint(host).port).peer; }
+
+}  // namespace ibweave

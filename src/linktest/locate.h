@@ -1,0 +1,57 @@
+// From the measured rates of a plan's flows to the cables that are to blame.
+//
+// The rate of a healthy flow, as a share of its line rate, and the noise are taken from the results themselves. A flow
+// well below that is slow. A link could explain a slow flow if no flow got much more through it. The suspects are a
+// small set of cables that together explain the slow flows, found greedily.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "linktest/flow.h"
+
+namespace ibweave {
+
+struct Measurement {
+  PlanRow row;
+  std::optional<double> gbps;  ///< none if the results lack the flow; 0 if it failed
+};
+
+/// What the measured flows over one link got.
+struct LinkEvidence {
+  PortId link;
+  std::size_t flows = 0;
+  std::size_t slow_flows = 0;
+  double best_gbps = 0;
+  double expected_gbps = 0;  ///< the most that one of them should have got
+  bool blamed = false;
+};
+
+struct Suspect {
+  LinkEvidence there;  ///< a direction that is blamed
+  LinkEvidence back;
+  std::vector<std::size_t> flows;  ///< the measurements that it explains
+  /// Suspects of one group explain the same flows, and any one of them would do. Counted from 0.
+  std::size_t group = 0;
+  std::size_t group_size = 1;
+};
+
+struct Diagnosis {
+  double efficiency = 0;         ///< a healthy flow's share of line rate; 0 if the fabric gives no rates
+  double noise = 0;              ///< the standard deviation, as a share of a healthy flow's rate
+  double threshold = 0;          ///< a flow is slow if it falls short by more than this share
+  bool slow_throughout = false;  ///< even the better flows are far from line rate, so no one cable is the cause
+  std::size_t measured = 0;
+  std::size_t slow_flows = 0;
+  std::vector<Suspect> suspects;         ///< the likeliest first
+  std::vector<std::size_t> unexplained;  ///< slow measurements whose links all did better in others
+  std::vector<PortId> hidden;            ///< links of no suspect that only slow flows crossed
+  std::vector<PortId> unmeasured;        ///< links of the plan that no measured flow crossed
+};
+
+/// Every flow must arrive. `efficiency` is a healthy flow's share of line rate, if the user knows it.
+Diagnosis locate_faults(const Routes& routes, const std::vector<Measurement>& measurements,
+                        std::optional<double> efficiency = {});
+
+}  // namespace ibweave

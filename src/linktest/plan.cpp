@@ -1,0 +1,110 @@
+#include "linktest/plan.h"
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+
+#include "fabric/switch_graph.h"
+#include "linktest/cover.h"
+#include "linktest/separate.h"
+#include "support/parallel.h"
+
+namespace ibweave {
+namespace {
+
+bool has_end(const Fabric& fabric, PortId link, Role role) {
+  return std::ranges::any_of(std::initializer_list<PortId>{link, fabric.port(link).peer}, [&](PortId end) {
+    return fabric.port(end).endpoint.valid() && fabric.endpoint(fabric.port(end).endpoint).role == role;
+  });
+}
+
+LinkSet links_asked_for(const Fabric& fabric, const PlanOptions& options) {
+  LinkSet asked(fabric.ports().size());
+  for (const PortId end : options.cables.empty() ? fabric.cables() : options.cables) {
+    if (options.cables.empty() && has_end(fabric, end, Role::kAggregationNode)) continue;
+    asked[end] = true;
+    asked[fabric.port(end).peer] = true;
+  }
+  return asked;
+}
+
+/// Marks the links of all shortest paths from `home` to switches with hosts.
+void mark_shortest_paths(const SwitchGraph& graph, Vertex home, LinkSet& marked) {
+  const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, {&home, 1});
+  std::vector<Vertex> farthest_first = graph.vertices().to_vector();
+  std::ranges::sort(farthest_first, std::greater(), [&](Vertex v) { return hops[v]; });
+  IdVector<Vertex, std::uint8_t> leads_to_host(hops.size());
+  for (const Vertex v : farthest_first) {
+    if (hops[v] == kUnreached) continue;
+    leads_to_host[v] = graph.hosts(v).empty() ? 0 : 1;
+    for (const Channel c : graph.out(v)) {
+      if (hops[graph.to(c)] != hops[v] + 1 || leads_to_host[graph.to(c)] == 0) continue;
+      leads_to_host[v] = 1;
+      marked[graph.port(c)] = true;
+    }
+  }
+}
+
+/// Turns kUnused into kOffPath where that is so.
+void find_off_path(const Fabric& fabric, std::vector<UntestableLink>& untestable) {
+  if (std::ranges::count(untestable, Obstacle::kUnused, &UntestableLink::obstacle) == 0) return;
+  const SwitchGraph graph(fabric);
+  PerThread<LinkSet> marks([&] { return LinkSet(fabric.ports().size()); });
+  parallel_for(graph.vertices().size(), [&](std::size_t v) {
+    if (!graph.hosts(Vertex(v)).empty()) mark_shortest_paths(graph, Vertex(v), marks.local());
+  });
+  for (UntestableLink& entry : untestable) {
+    bool on_path = false;
+    marks.for_each([&](const LinkSet& marked) { on_path = on_path || marked[entry.link]; });
+    if (entry.obstacle == Obstacle::kUnused && !on_path) entry.obstacle = Obstacle::kOffPath;
+  }
+}
+
+void find_obstacles(const Routes& routes, const PlanOptions& options, std::vector<UntestableLink>& untestable) {
+  const Fabric& fabric = routes.fabric();
+  std::optional<Survey> with_all;
+  if (!untestable.empty() && options.hosts.size() < fabric.hosts().size()) with_all.emplace(routes, fabric.hosts());
+  for (auto& [link, obstacle] : untestable) {
+    const bool to_switch = fabric.peer_switch(link).valid();
+    const bool from_switch = fabric.peer_switch(fabric.port(link).peer).valid();
+    if (with_all && with_all->use(link).flows > 0) {
+      obstacle = Obstacle::kHostsLeftOut;
+    } else if (!to_switch || !from_switch) {
+      const bool is_hosts = (to_switch || from_switch) && has_end(fabric, link, Role::kHost);
+      obstacle = is_hosts ? Obstacle::kBrokenRoutes : Obstacle::kNoHost;
+    }
+  }
+  find_off_path(fabric, untestable);
+}
+
+}  // namespace
+
+LinkPlan plan_link_test(const Routes& routes, const PlanOptions& options) {
+  const Survey survey(routes, options.hosts);
+  LinkPlan plan{.broken_routes = survey.broken_routes(), .broken_example = survey.broken_example()};
+  LinkSet wanted = links_asked_for(routes.fabric(), options);
+  for (const PortId link : wanted.ids()) {
+    if (!wanted[link]) continue;
+    if (survey.use(link).flows > 0) {
+      ++plan.links;
+    } else {
+      wanted[link] = false;
+      plan.untestable.push_back({link});
+    }
+  }
+  find_obstacles(routes, options, plan.untestable);
+  if (plan.links == 0) return plan;
+
+  plan.lower_bound = stage_bound(survey, wanted);
+  Board board = cover_links(survey, wanted);
+  plan.rows = board.rows();
+  plan.cover_stages = plan.rows.back().stage;
+  if (options.locate) {
+    plan.alike = separate_links(survey, wanted, board);
+    plan.rows = board.rows();
+  }
+  plan.stages = plan.rows.back().stage;
+  return plan;
+}
+
+}  // namespace ibweave

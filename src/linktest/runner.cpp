@@ -1,0 +1,93 @@
+#include "linktest/runner.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "fabric/describe.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+bool is_alphanumeric(char c) { return is_digit(c) || is_lower(c) || (c >= 'A' && c <= 'Z'); }
+
+/// Means nothing to a shell or a spreadsheet, and is no option.
+bool is_plain(std::string_view word) {
+  const auto allowed = [](char c) { return is_alphanumeric(c) || c == '.' || c == '-' || c == '_'; };
+  return !word.empty() && is_alphanumeric(word.front()) && std::ranges::all_of(word, allowed);
+}
+
+/// "mlx5_0" of "node7 mlx5_0". "HCA-1" is no device's name.
+std::string_view device_name(const Node& node) {
+  const std::vector<std::string_view> words = split(node.description, " \t");
+  if (words.size() != 2 || !is_plain(words[1])) return {};
+  const std::string_view word = words[1];
+  const bool fits = is_lower(word.front()) && is_digit(word.back()) && word.find('-') == std::string_view::npos;
+  return fits ? word : std::string_view();
+}
+
+/// The four cells of a host. Adapters that share a description still have the one from the factory.
+class HostCells {
+ public:
+  explicit HostCells(const Fabric& fabric) : fabric_(fabric) {
+    for (const NodeId id : fabric.nodes()) ++sharing_[trim(fabric.node(id).description)];
+  }
+
+  std::string of(EndpointId id) {
+    const Endpoint& host = fabric_.endpoint(id);
+    const Node& node = fabric_.node(host.node);
+    const std::string_view description = trim(node.description);
+    const bool is_own = sharing_[description] == 1 || description == host_name(node);
+    const bool named = is_plain(host_name(node)) && is_own && !description.ends_with("Mellanox Technologies");
+    if (!named) nameless_.insert(id);
+    return fmt::format("{},{},{},{}", named ? host_name(node) : "", named ? device_name(node) : "",
+                       fabric_.port(host.port).number.index(), to_string(node.guid));
+  }
+
+  [[nodiscard]] const std::set<EndpointId>& nameless() const { return nameless_; }
+
+ private:
+  const Fabric& fabric_;
+  std::map<std::string_view, std::size_t> sharing_;
+  std::set<EndpointId> nameless_;
+};
+
+}  // namespace
+
+void write_plan_csv(const Routes& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
+                    Warnings& warnings) {
+  const Fabric& fabric = routes.fabric();
+  HostCells cells(fabric);
+  std::string text =
+      "stage,from_lid,to_lid,from_host,from_device,from_port,from_guid,to_host,to_device,to_port,to_guid,"
+      "lid_offset,sl,return_sl,expected_gbps\n";
+  for (const auto& [stage, flow] : rows) {
+    const Endpoint& from = fabric.endpoint(flow.from);
+    const Endpoint& to = fabric.endpoint(fabric.owner(flow.to));
+    const double rate = line_rate(fabric, links_of(routes, flow));
+    text += fmt::format("{},{},{},{},{},{},{},{},{}\n", stage, from.lid.index(), flow.to.index(), cells.of(flow.from),
+                        cells.of(fabric.owner(flow.to)), flow.to.index() - to.lid.index(),
+                        sls.sl(from.node, flow.to).index(), sls.sl(to.node, from.lid).index(),
+                        rate > 0 ? fmt::format("{}", rate) : "");
+  }
+  out(text);
+  if (cells.nameless().empty()) return;
+  warnings.add(
+      fmt::format("no host name in the description of {}, such as {}, so run.sh cannot run their flows; give "
+                  "--node-name-map, or fill the names in in plan.csv",
+                  counted(cells.nameless().size(), "port"), name_of(fabric, *cells.nameless().begin())));
+}
+
+std::string_view runner_script() {
+  return
+#include "run_script.inc"
+      ;
+}
+
+}  // namespace ibweave

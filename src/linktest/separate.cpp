@@ -1,0 +1,156 @@
+#include "linktest/separate.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "linktest/cover.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kCandidates = 8;
+
+using ClassId = Id<struct SignatureTag>;
+
+class Signatures {
+ public:
+  Signatures(const Survey& survey, const LinkSet& wanted)
+      : survey_(survey), wanted_(wanted), class_of_(wanted.size()) {}
+
+  /// None for a link that no flow crosses.
+  [[nodiscard]] ClassId class_of(PortId link) const { return class_of_[link]; }
+  [[nodiscard]] const std::vector<PortId>& members(ClassId id) const { return classes_[id].members; }
+  /// An open class holds a wanted link, and one that some flow could part from it.
+  [[nodiscard]] bool is_open(ClassId id) const { return id.valid() && classes_[id].open; }
+  [[nodiscard]] IdRange<ClassId> classes() const { return classes_.ids(); }
+  [[nodiscard]] bool matters(ClassId id) const {
+    return std::ranges::any_of(members(id), [&](PortId link) { return wanted_[link]; });
+  }
+
+  /// The pairs of links in open classes that a flow would part.
+  [[nodiscard]] std::int64_t pairs_parted(std::span<const PortId> links) const {
+    std::int64_t pairs = 0;
+    for (const PortId link : links) {
+      const ClassId id = class_of_[link];
+      if (is_open(id))
+        pairs += std::ssize(members(id)) -
+                 std::ranges::count_if(links, [&](PortId other) { return class_of_[other] == id; });
+    }
+    return pairs;
+  }
+
+  void add_flow(std::span<const PortId> links) {
+    std::vector<PortId> rest(links.begin(), links.end());
+    while (!rest.empty()) {
+      const ClassId old = class_of_[rest.front()];
+      const auto same = std::ranges::stable_partition(rest, [&](PortId link) { return class_of_[link] != old; });
+      if (!old.valid() || same.size() < members(old).size()) split_off(old, {same.begin(), same.end()});
+      rest.erase(same.begin(), same.end());
+    }
+  }
+
+ private:
+  struct Class {
+    std::vector<PortId> members;
+    bool open = false;
+  };
+
+  void split_off(ClassId old, std::vector<PortId> links) {
+    const ClassId id = classes_.add({std::move(links)});
+    for (const PortId link : members(id)) class_of_[link] = id;
+    judge(id);
+    if (!old.valid()) return;
+    std::erase_if(classes_[old].members, [&](PortId link) { return class_of_[link] != old; });
+    judge(old);
+  }
+
+  void judge(ClassId id) {
+    const std::uint64_t first = survey_.use(members(id).front()).fingerprint;
+    const auto differs = [&](PortId link) { return survey_.use(link).fingerprint != first; };
+    classes_[id].open = matters(id) && std::ranges::any_of(members(id), differs);
+  }
+
+  const Survey& survey_;
+  const LinkSet& wanted_;
+  IdVector<PortId, ClassId> class_of_;
+  IdVector<ClassId, Class> classes_;
+};
+
+class Separator {
+ public:
+  Separator(const Survey& survey, Signatures& signatures, Board& board)
+      : survey_(survey), signatures_(signatures), board_(board), search_(survey) {}
+
+  /// Splits what it can in one stage, the largest classes first.
+  void fill(std::size_t stage, std::size_t tries) {
+    std::vector<ClassId> open = open_classes();
+    search_.random().shuffle(open);
+    std::ranges::stable_sort(open, std::greater(), [&](ClassId id) { return signatures_.members(id).size(); });
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      const ClassId id = open[i];
+      if (signatures_.is_open(id) && split(id, stage, tries)) open.push_back(id);
+    }
+  }
+
+  [[nodiscard]] std::vector<ClassId> open_classes() const {
+    std::vector<ClassId> open = signatures_.classes().to_vector();
+    std::erase_if(open, [&](ClassId id) { return !signatures_.is_open(id); });
+    return open;
+  }
+
+ private:
+  /// Some flow crosses just one of two links with different fingerprints, so in an empty stage this succeeds.
+  bool split(ClassId id, std::size_t stage, std::size_t tries) {
+    std::vector<PortId> members = signatures_.members(id);
+    search_.random().shuffle(members);
+    // A link that many flows use is the likeliest to have one that avoids a link that few use.
+    std::ranges::stable_sort(members, std::greater(), [&](PortId link) { return survey_.use(link).flows; });
+    for (const PortId link : members) {
+      const auto differs = [&](PortId other) {
+        return survey_.use(other).fingerprint != survey_.use(link).fingerprint;
+      };
+      const PortId avoided = *std::find_if(members.rbegin(), members.rend(), differs);
+      const FlowGoal goal{
+          [&](PortId other) -> std::int64_t {
+            if (other == avoided || board_.holder(stage, other).valid()) return kBlocked;
+            const ClassId its = signatures_.class_of(other);
+            return its != id && signatures_.is_open(its) ? 1 : 0;
+          },
+          [&](std::span<const PortId> links) { return 64 * signatures_.pairs_parted(links) - std::ssize(links); },
+          kCandidates, tries};
+      RoutedFlow flow = search_.best_through(link, goal);
+      if (flow.links.empty()) continue;
+      signatures_.add_flow(flow.links);
+      board_.place(stage, std::move(flow));
+      return true;
+    }
+    return false;
+  }
+
+  const Survey& survey_;
+  Signatures& signatures_;
+  Board& board_;
+  FlowSearch search_;
+};
+
+}  // namespace
+
+std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board) {
+  Signatures signatures(survey, wanted);
+  for (const std::span<const PortId> path : board.paths()) signatures.add_flow(path);
+  Separator separator(survey, signatures, board);
+  for (std::size_t stage = 0; stage < board.stages(); ++stage) separator.fill(stage, tries_after(0));
+  for (std::size_t round = 0; !separator.open_classes().empty(); ++round) {
+    separator.fill(board.add_stage(), tries_after(round));
+  }
+  std::vector<std::vector<PortId>> alike;
+  for (const ClassId id : signatures.classes()) {
+    if (signatures.members(id).size() > 1 && signatures.matters(id))
+      std::ranges::sort(alike.emplace_back(signatures.members(id)));
+  }
+  std::ranges::sort(alike);
+  return alike;
+}
+
+}  // namespace ibweave

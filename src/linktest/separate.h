@@ -1,0 +1,17 @@
+// Adds stages until each link has a signature of its own: the set of flows that cross it.
+//
+// Links of one signature form a class, and a new flow splits each class of which it crosses a part. Stages are filled
+// greedily with the flows that part the most pairs of links.
+#pragma once
+
+#include <vector>
+
+#include "linktest/board.h"
+
+namespace ibweave {
+
+/// The board must cover `wanted`. Returns the sets of links that every possible flow crosses together or not at all,
+/// if they hold a wanted link.
+std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board);
+
+}  // namespace ibweave

@@ -1,0 +1,205 @@
+#include "linktest/survey.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "support/parallel.h"
+#include "support/random.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kLidsPerTask = 128;
+constexpr std::uint32_t kLost = UINT32_MAX;
+
+// A flow's hash is the product of its two ends' hashes, so that sums over many senders can be carried along a tree.
+std::uint64_t hash_of(EndpointId sender) { return Random(2 * sender.index()).next() | 1; }
+std::uint64_t hash_of(Lid lid) { return Random(2 * lid.index() + 1).next() | 1; }
+
+/// Some senders, or some LIDs.
+struct Tally {
+  std::uint64_t count = 0;
+  std::uint64_t hash = 0;
+
+  void add(Tally other) {
+    count += other.count;
+    hash += other.hash;
+  }
+};
+
+void add_flows(LinkUse& use, Tally senders, std::uint64_t lid_hash) {
+  use.flows += senders.count;
+  use.fingerprint += senders.hash * lid_hash;
+}
+
+}  // namespace
+
+/// Takes the tree of routes to one LID at a time.
+class Survey::Sweeper {
+ public:
+  explicit Sweeper(const Survey& survey)
+      : survey_(survey),
+        fabric_(survey.fabric()),
+        links_(fabric_.ports().size()),
+        stops_(fabric_.switches().size()),
+        everyone_(survey.groups_.size()),
+        reached_(survey.groups_.size()) {
+    for (std::size_t group = 0; group < everyone_.size(); ++group) {
+      for (const EndpointId id : survey.groups_[group].hosts) everyone_[group].add({1, hash_of(id)});
+    }
+  }
+
+  void add(Lid lid) {
+    const EndpointId target = fabric_.owner(lid);
+    const SwitchId home = fabric_.endpoint(target).home;
+    const std::uint64_t lid_hash = hash_of(lid);
+    order_.clear();
+    for (std::size_t index = 0; index < everyone_.size(); ++index) {
+      const HostGroup& group = survey_.groups_[index];
+      Stop& stop = settle(group.home, lid);
+      if (stop.hops == kLost) {
+        note_broken(group, target, lid);
+      } else if (group.home != home && survey_.cut_off_[home].empty()) {
+        stop.senders = everyone_[index];
+        reached_[index].add({1, lid_hash});
+      } else {
+        stop.senders = send_one_by_one(group, target, lid_hash);
+      }
+    }
+    for (const SwitchId at : std::views::reverse(order_)) pass_on(stops_[at], lid_hash);
+  }
+
+  void add_to(Survey& survey) const {
+    for (const PortId id : links_.ids()) {
+      LinkUse& total = survey.links_[id];
+      add_flows(total, {links_[id].flows, links_[id].fingerprint}, 1);
+      total.fed |= links_[id].fed;
+      total.continued |= links_[id].continued;
+    }
+    for (std::size_t group = 0; group < reached_.size(); ++group) {
+      for (const EndpointId id : survey.groups_[group].hosts) {
+        add_flows(survey.links_[fabric_.endpoint(id).port], reached_[group], hash_of(id));
+      }
+    }
+    survey.max_hops_ = std::max(survey.max_hops_, max_hops_);
+    survey.broken_routes_ += broken_routes_;
+    survey.broken_example_ = std::min(survey.broken_example_, broken_example_);
+  }
+
+ private:
+  /// A switch on the way to `lid`.
+  struct Stop {
+    Lid lid;
+    bool fed = false;
+    std::uint32_t hops = kLost;
+    PortId exit;
+    Tally senders;
+  };
+
+  /// Finds out how far the LID is from `start`. Switches enter `order_` after those that they send to.
+  Stop& settle(SwitchId start, Lid lid) {
+    const Routes& routes = survey_.routes_;
+    SwitchId at = start;
+    while (at.valid() && stops_[at].lid != lid) {
+      stops_[at] = {.lid = lid, .exit = routes.exit(at, lid)};  // stays lost if the walk comes back here
+      trail_.push_back(at);
+      at = stops_[at].exit.valid() ? routes.next(stops_[at].exit) : SwitchId();
+    }
+    if (at.valid() ? stops_[at].hops != kLost : routes.arrives(trail_.back(), lid)) {
+      std::uint32_t hops = at.valid() ? stops_[at].hops + 1 : 0;
+      for (const SwitchId passed : std::views::reverse(trail_)) {
+        stops_[passed].hops = hops++;
+        order_.push_back(passed);
+      }
+    }
+    trail_.clear();
+    return stops_[start];
+  }
+
+  Tally send_one_by_one(const HostGroup& group, EndpointId target, std::uint64_t lid_hash) {
+    Tally senders;
+    for (const EndpointId id : group.hosts) {
+      if (id == target || !survey_.can_answer(fabric_.endpoint(target).home, id)) continue;
+      senders.add({1, hash_of(id)});
+      add_flows(links_[fabric_.endpoint(id).port], {1, hash_of(id)}, lid_hash);
+    }
+    return senders;
+  }
+
+  void pass_on(const Stop& stop, std::uint64_t lid_hash) {
+    if (stop.senders.count == 0) return;
+    LinkUse& use = links_[stop.exit];
+    add_flows(use, stop.senders, lid_hash);
+    use.fed |= stop.fed;
+    use.continued |= stop.hops > 1;
+    max_hops_ = std::max<std::size_t>(max_hops_, stop.hops);
+    if (stop.hops == 0) return;
+    Stop& next = stops_[survey_.routes_.next(stop.exit)];
+    next.senders.add(stop.senders);
+    next.fed = true;
+  }
+
+  void note_broken(const HostGroup& group, EndpointId target, Lid lid) {
+    for (const EndpointId id : group.hosts) {
+      if (id == target) continue;
+      ++broken_routes_;
+      broken_example_ = std::min(broken_example_, Flow{id, lid});
+    }
+  }
+
+  const Survey& survey_;
+  const Fabric& fabric_;
+  IdVector<PortId, LinkUse> links_;
+  IdVector<SwitchId, Stop> stops_;
+  std::vector<SwitchId> trail_;
+  std::vector<SwitchId> order_;
+  std::vector<Tally> everyone_;  // by group: its hosts
+  std::vector<Tally> reached_;   // by group: the LIDs that all its hosts send to
+  std::size_t max_hops_ = 0;
+  std::uint64_t broken_routes_ = 0;
+  Flow broken_example_;
+};
+
+Survey::Survey(const Routes& routes, std::span<const EndpointId> hosts)
+    : routes_(routes),
+      groups_(group_by_home(routes.fabric(), hosts)),
+      takes_part_(routes.fabric().endpoints().size()),
+      cut_off_(routes.fabric().switches().size()) {
+  for (const HostGroup& group : groups_) {
+    for (const EndpointId id : group.hosts) {
+      takes_part_[id] = true;
+      for (const Lid lid : fabric().endpoint(id).lids()) lids_.push_back(lid);
+    }
+  }
+  std::ranges::sort(lids_);
+  sweep();
+  if (broken_routes_ == 0) return;
+  find_cut_off();
+  sweep();
+}
+
+void Survey::sweep() {
+  links_.assign(fabric().ports().size(), {});
+  max_hops_ = 0;
+  broken_routes_ = 0;
+  PerThread<Sweeper> sweepers([&] { return Sweeper(*this); });
+  parallel_blocks(lids_.size(), kLidsPerTask, [&](std::size_t first, std::size_t last) {
+    Sweeper& sweeper = sweepers.local();
+    for (std::size_t i = first; i < last; ++i) sweeper.add(lids_[i]);
+  });
+  sweepers.for_each([&](const Sweeper& sweeper) { sweeper.add_to(*this); });
+}
+
+void Survey::find_cut_off() {
+  parallel_for(groups_.size(), [&](std::size_t group) {
+    IdVector<EndpointId, bool>& cut_off = cut_off_[groups_[group].home];
+    for (const Lid lid : lids_) {
+      const EndpointId host = fabric().owner(lid);
+      if (fabric().endpoint(host).lid != lid || routes_.arrives(groups_[group].home, lid)) continue;
+      if (cut_off.empty()) cut_off.assign(takes_part_.size(), false);
+      cut_off[host] = true;
+    }
+  });
+}
+
+}  // namespace ibweave

@@ -1,0 +1,242 @@
+#include <gmock/gmock.h>
+
+#include <map>
+#include <random>
+#include <set>
+
+#include "generate/families.h"
+#include "generate/generate.h"
+#include "linktest/locate.h"
+#include "linktest/plan.h"
+#include "pipeline/route.h"
+#include "support/parallel.h"
+#include "testing/hand_routes.h"
+#include "testing/random_fabric.h"
+
+namespace ibweave::test {
+namespace {
+
+using testing::IsEmpty;
+using Signatures = std::map<PortId, std::vector<std::size_t>>;
+
+std::vector<EndpointId> all_hosts(const Fabric& fabric) { return {fabric.hosts().begin(), fabric.hosts().end()}; }
+
+/// For each link, the flows that can run over it, from a walk of every pair.
+Signatures possible_flows(const Fabric& fabric, const ForwardingTables& tables, const std::vector<EndpointId>& hosts) {
+  Signatures flows;
+  std::size_t number = 0;
+  for (const EndpointId from : hosts) {
+    for (const EndpointId to : hosts) {
+      if (from == to || !links_to(fabric, tables, to, fabric.endpoint(from).lid)) continue;
+      for (const Lid lid : fabric.endpoint(to).lids()) {
+        ++number;
+        for (const PortId link : links_to(fabric, tables, from, lid).value_or(std::vector<PortId>())) flows[link].push_back(number);
+      }
+    }
+  }
+  return flows;
+}
+
+/// The same for a plan, whose flows must arrive without a clash.
+Signatures planned_flows(const Fabric& fabric, const ForwardingTables& tables, const LinkPlan& plan) {
+  Signatures flows;
+  std::set<std::pair<std::size_t, PortId>> taken;
+  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+    const auto& [stage, flow] = plan.rows[i];
+    const auto links = links_to(fabric, tables, flow.from, flow.to).value_or(std::vector<PortId>());
+    EXPECT_FALSE(links.empty());
+    EXPECT_NE(flow.from, fabric.owner(flow.to));
+    EXPECT_TRUE(links_to(fabric, tables, fabric.owner(flow.to), fabric.endpoint(flow.from).lid));
+    for (const PortId link : links) {
+      EXPECT_TRUE(taken.emplace(stage, link).second);
+      flows[link].push_back(i);
+    }
+  }
+  return flows;
+}
+
+/// The links, in sets of equal signature.
+std::set<std::vector<PortId>> classes_of(const Signatures& signatures) {
+  std::map<std::vector<std::size_t>, std::vector<PortId>> by_flows;
+  for (const auto& [link, flows] : signatures) by_flows[flows].push_back(link);
+  std::set<std::vector<PortId>> classes;
+  for (const auto& [flows, links] : by_flows) classes.insert(links);
+  return classes;
+}
+
+TEST(LinkPlan, CoversAndSeparatesAllThatAnyFlowsCould) {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    SCOPED_TRACE(seed);
+    const Fabric fabric = random_fabric(seed, {.max_lmc = 1});
+    ForwardingTables tables = shortest_tables(fabric, seed);
+    Random random(seed);
+    std::vector<EndpointId> hosts = all_hosts(fabric);
+    random.shuffle(hosts);
+    hosts.resize(std::min<std::size_t>(hosts.size(), 2 + random.below(50)));
+    for (std::size_t i = 0; i < 20 * (seed % 2) && !hosts.empty(); ++i) {
+      tables.set(fabric.switches()[random.below(fabric.switches().size())],
+                 fabric.endpoint(hosts[random.below(hosts.size())]).lid, PortNumber(random.below(8)));
+    }
+    const Signatures possible = possible_flows(fabric, tables, hosts);
+    const LinkPlan cover = plan_link_test(Routes(fabric, tables), {hosts});
+    EXPECT_EQ(planned_flows(fabric, tables, cover).size(), possible.size());
+    EXPECT_EQ(cover.links, possible.size());
+    EXPECT_LE(cover.lower_bound, cover.stages);
+    for (const UntestableLink& entry : cover.untestable) EXPECT_FALSE(possible.contains(entry.link));
+
+    const LinkPlan plan = plan_link_test(Routes(fabric, tables), {.hosts = hosts, .locate = true});
+    std::set<std::vector<PortId>> classes = classes_of(possible);
+    EXPECT_EQ(classes_of(planned_flows(fabric, tables, plan)), classes);
+    std::erase_if(classes, [](const std::vector<PortId>& links) { return links.size() == 1; });
+    EXPECT_THAT(plan.alike, testing::ElementsAreArray(classes));
+  }
+}
+
+TEST(LinkPlan, SaysWhyALinkIsUntestable) {
+  Blueprint blueprint = fat_tree({{2, 3}, {2}});
+  blueprint.connect(blueprint.find("spine0"), blueprint.find("spine1"));
+  blueprint.add_router(blueprint.find("leaf0"));
+  const Fabric fabric = generate(blueprint, {.shuffle_addresses = false, .aggregation_nodes = true});
+  ForwardingTables tables = shortest_tables(fabric);
+  std::vector<EndpointId> hosts = all_hosts(fabric);
+  hosts.pop_back();
+  tables.set(fabric.endpoint(hosts[0]).home, fabric.endpoint(hosts[0]).lid, PortNumber());
+  const LinkPlan plan = plan_link_test(Routes(fabric, tables), {hosts});
+  std::map<Obstacle, int> counts;
+  for (const UntestableLink& entry : plan.untestable) ++counts[entry.obstacle];
+  EXPECT_EQ(counts, (std::map<Obstacle, int>{{Obstacle::kHostsLeftOut, 2}, {Obstacle::kBrokenRoutes, 2},
+                                             {Obstacle::kNoHost, 2}, {Obstacle::kUnused, 6}, {Obstacle::kOffPath, 2}}));
+  EXPECT_EQ(plan.broken_routes, 4);
+}
+
+TEST(LinkPlan, IsTheSameOnAnyNumberOfThreads) {
+  const Fabric fabric = generate(fat_tree(full_tree_shape(12, 3)), {.failures = {.cables = 9}});
+  const ForwardingTables tables = shortest_tables(fabric, 1);
+  const auto plan = [&] { return plan_link_test(Routes(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows; };
+  std::vector<PlanRow> alone;
+  run_with_threads(1, [&] { alone = plan(); });
+  EXPECT_EQ(alone, plan());
+}
+
+/// A tree under ftree's tables, on which flows run at 96% of the slowest link, with 3% of noise.
+class Trials {
+ public:
+  explicit Trials(const Blueprint& blueprint, bool locate = true)
+      : fabric(generate(blueprint)),
+        tables(route(fabric, {.engines = parse_engine_chain("ftree")}).verified.value().routing().tables),  // NOLINT
+        routes(fabric, tables),
+        plan(plan_link_test(routes, {.hosts = all_hosts(fabric), .locate = locate})) {}
+
+  /// One direction of a cable, or both, at `share` of the line rate. Returns the cable.
+  PortId add_fault(double share) {
+    const std::vector<PortId> cables = fabric.cables();
+    const PortId cable = cables[random() % cables.size()];
+    const std::uint64_t directions = 1 + random() % 3;
+    if ((directions & 1) != 0) faults[cable] = share;
+    if ((directions & 2) != 0) faults[fabric.port(cable).peer] = share;
+    return cable;
+  }
+
+  std::vector<Measurement> measure() {
+    std::vector<Measurement> results;
+    for (const PlanRow& row : plan.rows) {
+      double gbps = 1e9;
+      for (const PortId link : links_of(routes, row.flow)) {
+        gbps = std::min(gbps, fabric.megabits_per_second(link) / 1000.0 * (faults.contains(link) ? faults[link] : 1));
+      }
+      results.push_back({row, gbps * 0.96 * noise(random)});
+    }
+    faults.clear();
+    return results;
+  }
+
+  [[nodiscard]] std::vector<PortId> suspects(const std::vector<Measurement>& results, std::size_t most = SIZE_MAX) const {
+    std::vector<PortId> cables;
+    for (const Suspect& suspect : locate_faults(routes, results).suspects) {
+      if (cables.size() < most) cables.push_back(std::min(suspect.there.link, suspect.back.link));
+    }
+    return cables;
+  }
+
+  Fabric fabric;
+  ForwardingTables tables;
+  Routes routes;
+  LinkPlan plan;
+  std::map<PortId, double> faults;
+  std::mt19937_64 random{1};
+  std::normal_distribution<double> noise{1, 0.03};
+};
+
+TEST(Locate, NamesSlowCablesOnTreesAndNoneWithout) {
+  constexpr int kTrials = 200;
+  for (const TreeShape& shape : {full_tree_shape(12, 2), full_tree_shape(8, 3)}) {
+    Trials trials(fat_tree(shape));
+    EXPECT_EQ(trials.plan.cover_stages, 1);
+    EXPECT_LE(trials.plan.stages, 5);
+    int one = 0;
+    int three = 0;
+    int none = 0;
+    for (int trial = 0; trial < kTrials; ++trial) {
+      const PortId cable = trials.add_fault(0.5);
+      one += trials.suspects(trials.measure(), 1) == std::vector{cable} ? 1 : 0;
+      const std::set cables = {trials.add_fault(0.5), trials.add_fault(0.5), trials.add_fault(0.5)};
+      three += testing::Value(trials.suspects(trials.measure(), 5), testing::IsSupersetOf(cables)) ? 1 : 0;
+      none += trials.suspects(trials.measure()).empty() ? 1 : 0;
+    }
+    EXPECT_GE(one, 0.99 * kTrials);
+    EXPECT_GE(three, 0.95 * kTrials);
+    EXPECT_GE(none, 0.99 * kTrials);
+  }
+}
+
+TEST(Locate, AllowsForMixedRatesDeadCablesAndMissingRows) {
+  Blueprint blueprint = fat_tree(full_tree_shape(12, 2));
+  blueprint.set_link(blueprint.find("leaf0"), blueprint.find("spine0"), {.width = 1, .speed = Speed::kEdr});
+  blueprint.set_link(blueprint.find("leaf1"), blueprint.find("node00006"), {.width = 4, .speed = Speed::kQdr});
+  Trials trials(blueprint);
+  EXPECT_THAT(trials.suspects(trials.measure()), IsEmpty());
+  for (std::size_t trial = 0; trial < 30; ++trial) {
+    const PortId dead = trials.add_fault(0);
+    std::vector<Measurement> results = trials.measure();
+    for (std::size_t i = trial; i < results.size(); i += 30) {
+      if (results[i].gbps > 0) results[i].gbps.reset();
+    }
+    EXPECT_THAT(trials.suspects(results), testing::Contains(dead)) << trial;
+  }
+}
+
+TEST(Locate, BlamesNoCableForOneFailedFlowOrForASlowFabric) {
+  Trials trials(fat_tree(full_tree_shape(12, 2)));
+  std::vector<Measurement> results = trials.measure();
+  // The last stages hold flows within a leaf, whose links all carry others too.
+  const auto local = std::ranges::find_if(results, [&](const Measurement& m) { return links_of(trials.routes, m.row.flow).size() == 2; });
+  ASSERT_NE(local, results.end());
+  local->gbps = 0;
+  EXPECT_THAT(trials.suspects(results), IsEmpty());
+  EXPECT_EQ(locate_faults(trials.routes, results).unexplained.size(), 1);
+
+  results = trials.measure();
+  for (Measurement& result : results) result.gbps = result.gbps.value_or(0) / 2;
+  EXPECT_TRUE(locate_faults(trials.routes, results).slow_throughout);
+  EXPECT_FALSE(locate_faults(trials.routes, results, 0.48).slow_throughout);
+  EXPECT_EQ(locate_faults(trials.routes, results, 0.48).slow_flows, 0);
+  for (Measurement& result : results) result.gbps = 0;
+  EXPECT_TRUE(locate_faults(trials.routes, results).slow_throughout);
+}
+
+TEST(Locate, ARetestOfTheSuspectsSettlesWhatOneStageCannot) {
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    Trials trials(fat_tree(full_tree_shape(8, 3)), false);
+    trials.random.seed(seed);
+    const PortId cable = trials.add_fault(0.5);
+    const std::map<PortId, double> faults = trials.faults;
+    const std::vector<PortId> suspects = trials.suspects(trials.measure());
+    EXPECT_THAT(suspects, testing::Contains(cable));
+    trials.plan = plan_link_test(trials.routes, {all_hosts(trials.fabric), suspects, true});
+    trials.faults = faults;
+    EXPECT_THAT(trials.suspects(trials.measure()), testing::ElementsAre(cable)) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace ibweave::test
