@@ -100,6 +100,7 @@ std::optional<Levels> find_levels(const SwitchGraph& graph) {
 }
 
 std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Vertex> roots) {
+  if (graph.host_count() == 0) return std::nullopt;
   const IdVector<Vertex, std::uint32_t> depth = hops_from(graph, roots);
   std::vector<std::size_t> hosts_at(graph.vertices().size());
   for (const Vertex v : graph.vertices()) hosts_at[depth[v]] += graph.hosts(v).size();

@@ -1,0 +1,33 @@
+// Recognises meshes, tori, hypercubes and HyperX from the wiring alone, whatever the port numbers and with some cables
+// or switches missing.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "fabric/switch_graph.h"
+
+namespace ibweave {
+
+enum class AxisKind : std::uint8_t { kLine, kRing, kClique };
+
+struct Axis {
+  AxisKind kind = AxisKind::kLine;
+  std::size_t size = 0;
+  /// From 0 to size - 1 along a line or ring; empty for a clique, whose switches have no order.
+  IdVector<Vertex, std::size_t> position;
+};
+
+/// A ring of four is two axes of size 2, which is the same graph, and a ring of three is a clique.
+struct Grid {
+  static constexpr std::size_t kOffAxis = SIZE_MAX;
+
+  std::vector<Axis> axes;                  ///< the longest first
+  IdVector<Channel, std::size_t> axis_of;  ///< kOffAxis for a stray cable
+};
+
+/// Nothing if the graph, which must be connected, is no grid. O(turns).
+std::optional<Grid> find_grid(const SwitchGraph& graph);
+
+}  // namespace ibweave

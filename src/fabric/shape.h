@@ -1,0 +1,27 @@
+// What kind of network a connected graph is.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "fabric/grid.h"
+#include "fabric/levels.h"
+
+namespace ibweave {
+
+/// At most one member is set.
+struct Shape {
+  std::optional<Levels> levels;
+  std::optional<Grid> grid;
+};
+
+Shape find_shape(const SwitchGraph& graph);
+
+/// One of: switch, tree, line, ring, mesh, torus, hypercube, clique, hyperx, dragonfly, other.
+std::string_view kind_of(const SwitchGraph& graph, const Shape& shape);
+
+/// "a fat tree of 3 levels", "a 6x6x6 torus".
+std::string describe(const SwitchGraph& graph, const Shape& shape);
+
+}  // namespace ibweave
