@@ -1,1 +1,1 @@
-ibweave_layer(deadlock USES fabric)
+ibweave_layer(deadlock USES tables)

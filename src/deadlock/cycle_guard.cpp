@@ -19,12 +19,13 @@ CycleGuard::CycleGuard(std::size_t nodes) : height_(nodes), marks_(nodes) {
   space_evenly();
 }
 
-bool CycleGuard::try_add(Node from, Node to) {
+bool CycleGuard::try_add(Node from, Node to, std::size_t patience) {
   if (from == to) return false;
   while (height_[from] >= height_[to]) {
     start(forward_, to, from);
     start(backward_, from, to);
     while (!forward_.ran_out() && !backward_.ran_out()) {
+      if (forward_.found.size() + backward_.found.size() > patience) return false;
       const bool forward_is_behind = forward_.found.size() <= backward_.found.size();
       if (!(forward_is_behind ? expand(forward_, backward_) : expand(backward_, forward_))) return false;
     }

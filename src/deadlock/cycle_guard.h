@@ -1,9 +1,9 @@
-// A directed graph that refuses any edge which would close a cycle, for callers that need no particular order.
+// A directed graph that refuses any edge which would close a cycle.
 //
 // Nodes have sparse heights that rise along every edge. For an edge that does not rise, one search goes forward from
 // its head and one backward from its tail, in step. If they meet there is a cycle. Otherwise the first to run out has
 // found a set that can move past the edge's other end (after Haeupler, Kavitha, Mathew, Sen and Tarjan). One of the two
-// sets is usually tiny, so this is far quicker than AcyclicGraph, which moves both to keep its order compact.
+// sets is usually tiny.
 #pragma once
 
 #include <cstdint>
@@ -14,18 +14,21 @@ namespace ibweave {
 class CycleGuard {
  public:
   using Node = std::uint32_t;
+  using Height = std::int64_t;
 
   /// Edges from lower to higher numbers are the cheapest to start with.
   explicit CycleGuard(std::size_t nodes);
 
   /// Adds the edge unless it would close a cycle. An edge that is added twice must be removed twice.
-  bool try_add(Node from, Node to);
+  /// Searches that have met `patience` nodes give up, and the edge is refused as well.
+  bool try_add(Node from, Node to, std::size_t patience = SIZE_MAX);
   /// The edge must be there.
   void remove(Node from, Node to);
 
- private:
-  using Height = std::int64_t;
+  /// Heights change as edges are added.
+  [[nodiscard]] Height height(Node node) const { return height_[node]; }
 
+ private:
   /// One direction of the edges and of the search. Heights times `sign` rise in this direction.
   struct Side {
     Height sign = 1;

@@ -1,9 +1,25 @@
 #include "deadlock/spanning_tree.h"
 
-#include <queue>
 #include <utility>
 
+#include "support/disjoint_sets.h"
+
 namespace ibweave {
+namespace {
+
+IdVector<Vertex, Channel> search(const SwitchGraph& graph, Vertex root, const IdVector<Channel, bool>& usable) {
+  IdVector<Vertex, Channel> to_parent(graph.vertices().size());
+  std::vector<Vertex> queue{root};
+  for (std::size_t head = 0; head < queue.size(); ++head) {
+    for (const Channel c : graph.out(queue[head])) {
+      if (!usable[c] || graph.to(c) == root || to_parent[graph.to(c)].valid()) continue;
+      to_parent[queue.emplace_back(graph.to(c))] = graph.reverse(c);
+    }
+  }
+  return to_parent;
+}
+
+}  // namespace
 
 SpanningTree::SpanningTree(const SwitchGraph& graph, IdVector<Vertex, Channel> to_parent)
     : graph_(&graph), to_parent_(std::move(to_parent)), contains_(graph.channels().size()) {
@@ -12,31 +28,17 @@ SpanningTree::SpanningTree(const SwitchGraph& graph, IdVector<Vertex, Channel> t
   }
 }
 
-SpanningTree SpanningTree::shortest(const SwitchGraph& graph, Vertex root,
-                                    const std::function<std::uint32_t(Channel)>& length,
-                                    const std::function<std::size_t(Channel)>& preference) {
-  using Entry = std::pair<std::uint64_t, Vertex>;
-  IdVector<Vertex, Channel> to_parent(graph.vertices().size());
-  IdVector<Vertex, std::uint64_t> distance(graph.vertices().size(), UINT64_MAX);
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
-  open.emplace(distance[root] = 0, root);
-  while (!open.empty()) {
-    const auto [reached, v] = open.top();
-    open.pop();
-    if (reached > distance[v]) continue;
-    for (const Channel out : graph.out(v)) {
-      const Channel in = graph.reverse(out);
-      const Vertex child = graph.to(out);
-      const std::uint64_t offer = reached + length(in);
-      if (offer < distance[child]) {
-        open.emplace(distance[child] = offer, child);
-        to_parent[child] = in;
-      } else if (offer == distance[child] && preference(in) < preference(to_parent[child])) {
-        to_parent[child] = in;
-      }
-    }
+SpanningTree SpanningTree::from_root(const SwitchGraph& graph, Vertex root) {
+  return SpanningTree(graph, search(graph, root, IdVector<Channel, bool>(graph.channels().size(), true)));
+}
+
+SpanningTree SpanningTree::greedy(const SwitchGraph& graph, std::span<const Channel> channels) {
+  DisjointSets<Vertex> parts(graph.vertices().size());
+  IdVector<Channel, bool> taken(graph.channels().size());
+  for (const Channel c : channels) {
+    if (parts.unite(graph.from(c), graph.to(c))) taken[c] = taken[graph.reverse(c)] = true;
   }
-  return SpanningTree(graph, std::move(to_parent));
+  return SpanningTree(graph, search(graph, Vertex(0), taken));
 }
 
 IdVector<Vertex, Channel> SpanningTree::toward(Vertex destination) const {

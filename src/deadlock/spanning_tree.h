@@ -2,7 +2,7 @@
 // unicast a way out of any corner, and multicast a safe tree.
 #pragma once
 
-#include <functional>
+#include <span>
 #include <vector>
 
 #include "fabric/switch_graph.h"
@@ -14,10 +14,10 @@ class SpanningTree {
   /// For each vertex the channel to its parent; none at the root.
   explicit SpanningTree(const SwitchGraph& graph, IdVector<Vertex, Channel> to_parent);
 
-  /// The tree of cheapest paths to `root`. Among equally cheap ways a vertex takes the channel of lowest `preference`.
-  static SpanningTree shortest(const SwitchGraph& graph, Vertex root,
-                               const std::function<std::uint32_t(Channel)>& length,
-                               const std::function<std::size_t(Channel)>& preference);
+  /// Breadth first.
+  static SpanningTree from_root(const SwitchGraph& graph, Vertex root);
+  /// Takes each cable, in the order given, that joins two parts.
+  static SpanningTree greedy(const SwitchGraph& graph, std::span<const Channel> channels);
 
   [[nodiscard]] bool contains(Channel c) const { return contains_[c]; }
   /// For each vertex the tree's channel towards `destination`.

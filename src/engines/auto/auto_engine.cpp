@@ -1,65 +1,166 @@
 #include "engines/auto/auto_engine.h"
 
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engines/auto/avoidance.h"
+#include "engines/general/general_engine.h"
 #include "engines/tree/tree_engine.h"
+#include "fabric/describe.h"
+#include "fabric/shape.h"
+#include "support/text.h"
 
 namespace ibweave {
 namespace {
 
-/// For each vertex, the channel that leads towards `root` in a breadth-first tree of the channels that are `usable`.
-IdVector<Vertex, Channel> grow_tree(const SwitchGraph& graph, Vertex root, const IdVector<Channel, bool>& usable) {
-  IdVector<Vertex, Channel> toward(graph.vertices().size());
-  std::vector<Vertex> queue{root};
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    for (const Channel c : graph.out(queue[head])) {
-      if (!usable[c] || graph.to(c) == root || toward[graph.to(c)].valid()) continue;
-      toward[graph.to(c)] = graph.reverse(c);
-      queue.push_back(graph.to(c));
-    }
-  }
-  return toward;
+/// Compute hosts first. Demand makes a last class of the hosts that are in neither.
+std::vector<std::vector<EndpointId>> host_classes(const Fabric& fabric, const AutoOptions& options) {
+  std::vector<EndpointId> compute = options.compute_hosts;
+  if (compute.empty() && !options.io_hosts.empty()) compute.assign(fabric.hosts().begin(), fabric.hosts().end());
+  IdVector<EndpointId, bool> is_io(fabric.endpoints().size());
+  for (const EndpointId host : options.io_hosts) is_io[host] = true;
+  std::erase_if(compute, [&](EndpointId host) { return is_io[host]; });
+  return {std::move(compute), options.io_hosts};
 }
 
-void route_along_tree(const SwitchGraph& graph, Routing& routing) {
-  IdVector<Channel, bool> in_tree(graph.channels().size());
-  for (const Channel c : grow_tree(graph, Vertex(0), IdVector<Channel, bool>(in_tree.size(), true))) {
-    if (!c.valid()) continue;
-    in_tree[c] = in_tree[graph.reverse(c)] = true;
-    routing.reserved_tree.push_back(graph.port(c));
+/// The switch that each node is, or is cabled to. None if there are several, since a node has one SL for all its ports.
+IdVector<NodeId, SwitchId> single_homes(const Fabric& fabric) {
+  IdVector<NodeId, SwitchId> home(fabric.nodes().size());
+  for (const EndpointId id : fabric.endpoints()) home[fabric.endpoint(id).node] = fabric.endpoint(id).home;
+  for (const EndpointId id : fabric.endpoints()) {
+    if (home[fabric.endpoint(id).node] != fabric.endpoint(id).home) home[fabric.endpoint(id).node] = SwitchId();
   }
-  for (const Vertex home : graph.vertices()) {
-    const IdVector<Vertex, Channel> toward = grow_tree(graph, home, in_tree);
-    for (const EndpointId id : graph.endpoints(home)) {
-      const Endpoint& endpoint = graph.fabric().endpoint(id);
-      for (const Lid lid : endpoint.lids()) {
-        for (const Vertex v : graph.vertices()) {
-          routing.tables.set(graph.switch_of(v), lid, v == home ? endpoint.home_port : graph.port_number(toward[v]));
-        }
+  return home;
+}
+
+/// A class for each switch, and one more for what has none.
+PathSls sls_by_switch(const Fabric& fabric) {
+  const auto class_of = [&](SwitchId home) {
+    return static_cast<PathSls::Class>(home.valid() ? home.index() : fabric.switches().size());
+  };
+  IdVector<NodeId, PathSls::Class> sources;
+  for (const SwitchId home : single_homes(fabric)) sources.add(class_of(home));
+  IdVector<Lid, PathSls::Class> destinations;
+  for (const Lid lid : IdRange<Lid>(0, fabric.top_lid().index() + 1)) {
+    destinations.add(class_of(fabric.owner(lid).valid() ? fabric.endpoint(fabric.owner(lid)).home : SwitchId()));
+  }
+  return {std::move(sources), std::move(destinations)};
+}
+
+class AutoEngine {
+ public:
+  AutoEngine(const Fabric& fabric, const AutoOptions& options, const Control& control)
+      : fabric_(fabric),
+        options_(options),
+        control_(control),
+        classes_(host_classes(fabric, options)),
+        solution_{{ForwardingTables(fabric, Uninitialised{})}, notes_on_unavoidable(fabric, options.avoid)} {}
+
+  Solution run() && {
+    constexpr std::size_t kIslandsDescribed = 4;
+    const std::vector<std::vector<SwitchId>> islands = find_islands(fabric_);
+    std::vector<std::string> methods;
+    for (const std::vector<SwitchId>& island : islands) {
+      const std::string method = route_island(graph_avoiding(fabric_, island, options_.avoid, solution_.notes));
+      if (islands.size() == 1) {
+        methods.push_back(fmt::format("Found {}.", method));
+      } else if (methods.size() < kIslandsDescribed) {
+        methods.push_back(fmt::format("The island of {} is {}.", name_of(fabric_, island.front()), method));
       }
     }
+    if (islands.size() > kIslandsDescribed) {
+      methods.push_back(fmt::format("Also routed {}.", counted(islands.size() - kIslandsDescribed, "smaller island")));
+    }
+    if (islands.empty()) methods.emplace_back("There is no switch, so no table is needed.");
+    solution_.notes.insert(solution_.notes.begin(), methods.begin(), methods.end());
+    std::ranges::copy_if(fabric_.hosts(), std::back_inserter(solution_.routing.host_order),
+                         [&](EndpointId host) { return !fabric_.endpoint(host).home.valid(); });
+    return std::move(solution_);
   }
-}
+
+ private:
+  /// Returns what the island is and how it was routed.
+  std::string route_island(const SwitchGraph& graph) {
+    const Demand demand(graph, classes_, options_.jobs);
+    const Shape shape = shape_of(graph);
+    std::optional<TreeRouting> tree;
+    if (shape.levels) tree = route_tree(graph, *shape.levels, demand, options_.effort, control_, routing().tables);
+    std::optional<GeneralRouting> general;
+    if (!tree || (tree->to_beat && can_afford_second_try(graph))) {
+      const GeneralOptions options{lane_budget(graph), options_.effort, tree ? tree->to_beat : std::nullopt};
+      const std::optional grid = shape.levels ? find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
+      general = route_general(graph, grid ? &*grid : nullptr, demand, options, control_, routing());
+    }
+    if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);
+    const IslandRouting& chosen = general ? static_cast<const IslandRouting&>(*general) : tree.value();
+    std::ranges::copy(chosen.host_order, std::back_inserter(routing().host_order));
+    std::ranges::copy(chosen.reserved_tree, std::back_inserter(routing().reserved_tree));
+    return fmt::format("{}: {}", describe(graph, shape), chosen.method);
+  }
+
+  Shape shape_of(const SwitchGraph& graph) {
+    std::vector<Vertex> roots;
+    for (const SwitchId id : options_.roots) {
+      if (const Vertex v = graph.vertex_of(id); v.valid()) roots.push_back(v);
+    }
+    if (roots.empty()) return find_shape(graph);
+    if (std::optional levels = levels_below(graph, roots)) return {.levels = std::move(levels)};
+    solution_.notes.emplace_back("The given roots are not the top of a tree, so they were not used.");
+    return find_shape(graph);
+  }
+
+  [[nodiscard]] bool can_afford_second_try(const SwitchGraph& graph) const {
+    constexpr std::size_t kBudget = 200'000'000;  // in hosts x channels
+    if (options_.effort == Effort::kBest) return true;
+    return options_.effort == Effort::kNormal && graph.host_count() * graph.channels().size() <= kBudget;
+  }
+
+  LaneBudget lane_budget(const SwitchGraph& graph) {
+    LaneBudget budget{options_.lanes};
+    if (budget.lanes == 1) return budget;
+    PortId narrowest;
+    for (const Channel c : graph.channels()) {
+      const std::size_t lanes = fabric_.port(graph.port(c)).link.data_lanes;
+      if (lanes == 0 || lanes >= budget.lanes) continue;
+      budget.lanes = lanes;
+      narrowest = graph.port(c);
+    }
+    if (narrowest.valid()) {
+      solution_.notes.push_back(fmt::format("The budget is {}, since {} has no more.", counted(budget.lanes, "lane"),
+                                            name_of_link(fabric_, narrowest)));
+    }
+    const IdVector<NodeId, SwitchId> home = single_homes(fabric_);
+    for (const Vertex v : graph.vertices()) {
+      for (const EndpointId id : graph.endpoints(v)) budget.path_sls &= home[fabric_.endpoint(id).node].valid();
+    }
+    return budget;
+  }
+
+  void write_path_sls(const SwitchGraph& graph, const LanePlan& plan) {
+    PathSls& sls = routing().path_sls;
+    if (sls.all_zero()) sls = sls_by_switch(fabric_);
+    const auto class_of = [&](Vertex v) { return static_cast<PathSls::Class>(graph.switch_of(v).index()); };
+    for (const Vertex home : graph.vertices()) {
+      for (const Vertex v : graph.vertices()) sls.set(class_of(v), class_of(home), Sl(plan.first_state(v, home)));
+    }
+  }
+
+  Routing& routing() { return solution_.routing; }
+
+  const Fabric& fabric_;
+  const AutoOptions& options_;
+  const Control& control_;
+  std::vector<std::vector<EndpointId>> classes_;
+  Solution solution_;
+};
 
 }  // namespace
 
 Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Control& control) {
-  Solution solution{{ForwardingTables(fabric)}};
-  Routing& routing = solution.routing;
-  for (std::vector<SwitchId>& island : find_islands(fabric)) {
-    const SwitchGraph graph(fabric, std::move(island));
-    const Demand demand(graph, {}, options.jobs);
-    const std::optional levels = find_levels(graph);
-    if (const auto tree =
-            levels ? route_tree(graph, *levels, demand, options.effort, control, routing.tables) : std::nullopt) {
-      solution.notes.push_back(tree->method);
-      routing.host_order.insert(routing.host_order.end(), tree->host_order.begin(), tree->host_order.end());
-      routing.reserved_tree.insert(routing.reserved_tree.end(), tree->reserved_tree.begin(), tree->reserved_tree.end());
-    } else {
-      route_along_tree(graph, routing);
-      for (const Vertex v : graph.vertices())
-        routing.host_order.insert(routing.host_order.end(), graph.hosts(v).begin(), graph.hosts(v).end());
-    }
-  }
-  return solution;
+  return AutoEngine(fabric, options, control).run();
 }
 
 }  // namespace ibweave

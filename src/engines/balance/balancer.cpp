@@ -17,8 +17,11 @@ constexpr std::size_t kMostQueues = 16;
 
 }  // namespace
 
-Balancer::Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees)
-    : graph_(&graph), demand_(&demand), trees_(std::move(trees)), loads_(graph, demand.host_cable_load()) {
+Balancer::Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees, double share)
+    : graph_(&graph),
+      demand_(&demand),
+      trees_(std::move(trees)),
+      loads_(graph, std::max<Load>(1, static_cast<Load>(share * static_cast<double>(demand.host_cable_load())))) {
   count_loads();
 }
 

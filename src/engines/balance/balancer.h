@@ -18,7 +18,8 @@ namespace ibweave {
 class Balancer {
  public:
   /// `trees` lists the destinations switch by switch. Those that have a tree already start from it.
-  Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees);
+  /// If they are a sample of the hosts, `share` says how large a one.
+  Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees, double share = 1);
 
   /// False if some tree could not be grown; it then stays as it was.
   bool pass(const GrowerFactory& make_grower, const RerouteRules& rules, const Control& control);

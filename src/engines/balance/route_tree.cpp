@@ -17,19 +17,27 @@ RouteTrees::RouteTrees(const SwitchGraph& graph, std::vector<Destination> destin
   for (std::size_t i = 0; i < size(); ++i) index_of_[destinations_[i].lid] = static_cast<std::uint16_t>(i);
 }
 
+/// Fills the order from its end: a vertex is placed once all that send to it are. This needs no branch.
 void RouteTrees::load(std::size_t i, RouteTree& tree) const {
   const Vertex home = destinations_[i].home;
   const std::span<const std::uint8_t> offsets = offsets_.row(i);
-  tree.next.fill(Channel());
-  tree.order.assign(1, home);
-  for (const Vertex start : graph_->vertices()) {
-    const std::size_t known = tree.order.size();
-    for (Vertex v = start; v != home && !tree.next[v].valid(); v = graph_->to(tree.next[v])) {
-      tree.next[v] = graph_->out(v)[offsets[v.index()]];
-      tree.order.push_back(v);
-    }
-    std::reverse(tree.order.begin() + static_cast<std::ptrdiff_t>(known), tree.order.end());
+  IdVector<Vertex, std::uint8_t> senders(tree.next.size());
+  for (const Vertex v : graph_->vertices()) {
+    tree.next[v] = v == home ? Channel() : graph_->out(v)[offsets[v.index()]];
+    if (v != home) ++senders[graph_->to(tree.next[v])];
   }
+  tree.order.resize(tree.next.size());
+  std::size_t free = tree.order.size() - 1;
+  senders[home] = UINT8_MAX;
+  for (const Vertex v : graph_->vertices()) {
+    tree.order[free] = v;
+    free -= senders[v] == 0 ? 1U : 0U;
+  }
+  for (std::size_t place = tree.order.size() - 1; place > 0; --place) {
+    const Vertex v = tree.order[free] = graph_->to(tree.next[tree.order[place]]);
+    free -= --senders[v] == 0 ? 1U : 0U;
+  }
+  tree.order[0] = home;
 }
 
 void RouteTrees::store(std::size_t i, const RouteTree& tree) {
@@ -38,6 +46,11 @@ void RouteTrees::store(std::size_t i, const RouteTree& tree) {
     offsets[v.index()] = static_cast<std::uint8_t>(tree.next[v].index() - graph_->out(v)[0].index());
   }
   offsets[destinations_[i].home.index()] = 0;
+  present_[i] = 1;
+}
+
+void RouteTrees::copy_tree(std::size_t i, const RouteTrees& other, std::size_t other_index) {
+  std::ranges::copy(other.offsets_.row(other_index), offsets_.row(i).begin());
   present_[i] = 1;
 }
 

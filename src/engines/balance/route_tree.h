@@ -25,7 +25,7 @@ using Load = std::int64_t;
 inline void accumulate(const SwitchGraph& graph, const RouteTree& tree, IdVector<Vertex, Load>& flow) {
   for (std::size_t i = tree.order.size() - 1; i > 0; --i) {
     const Vertex v = tree.order[i];
-    if (flow[v] != 0) flow[graph.to(tree.next[v])] += flow[v];
+    flow[graph.to(tree.next[v])] += flow[v];
   }
 }
 
@@ -52,6 +52,8 @@ class RouteTrees {
   void load(std::size_t i, RouteTree& tree) const;
   /// Different trees may be stored from different threads.
   void store(std::size_t i, const RouteTree& tree);
+
+  void copy_tree(std::size_t i, const RouteTrees& other, std::size_t other_index);
 
   void copy_from(const ForwardingTables& tables);
   void copy_to(ForwardingTables& tables) const;

@@ -2,21 +2,17 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "engines/balance/demand.h"
 #include "engines/balance/quality.h"
 #include "engines/effort.h"
+#include "engines/island_routing.h"
 #include "fabric/levels.h"
 
 namespace ibweave {
 
-struct TreeRouting {
-  std::vector<EndpointId> host_order;
-  std::vector<PortId> reserved_tree;
-  std::string method;
-  /// Set if routes of another shape might do better: there are sideways cables, hosts on spines, or detours.
+struct TreeRouting : IslandRouting {
+  /// Set if routes of another shape might do better, since many are longer than a tree's should be.
   std::optional<Quality> to_beat;
 };
 

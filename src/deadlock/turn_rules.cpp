@@ -1,0 +1,43 @@
+#include "deadlock/turn_rules.h"
+
+namespace ibweave {
+
+Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out, LanePlan::State state) {
+  const LanePlan::State after = plan.state_after(turns.between(in, out), state);
+  return {buffer_of(plan, in, plan.lane(in, state)), buffer_of(plan, out, plan.lane(out, after))};
+}
+
+TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder& order) {
+  // A buffer that no turn leads into can be in no cycle, wherever the order has it.
+  IdVector<Channel, States> entered(turns.graph().channels().size(), plan.uses_sls() ? kAllStates : States{0});
+  turns.for_each([&](Turn turn, Channel /*in*/, Channel out) { entered[out] |= only(plan.state_after(turn, 0)); });
+
+  TurnRules rules(turns.size(), {.allowed = 0});
+  turns.for_each([&](Turn turn, Channel in, Channel out) {
+    TurnRule& rule = rules[turn];
+    rule.becomes = plan.uses_sls() ? States{0} : only(plan.state_after(turn, 0));
+    for (LanePlan::State state = 0; state < plan.states(); ++state) {
+      const Dependency step = dependency_of(turns, plan, in, out, state);
+      if ((entered[in] & only(state)) == 0 || order.allows(step.from, step.to)) rule.allowed |= only(state);
+    }
+  });
+  return rules;
+}
+
+std::vector<Dependency> dependencies_along(const SpanningTree& tree, const Turns& turns, const LanePlan& plan) {
+  IdVector<Channel, States> carried(turns.graph().channels().size(), only(0));
+  turns.for_each([&](Turn turn, Channel in, Channel out) {
+    if (tree.contains(in) && tree.contains(out)) carried[out] |= only(plan.state_after(turn, 0));
+  });
+  std::vector<Dependency> dependencies;
+  turns.for_each([&](Turn /*turn*/, Channel in, Channel out) {
+    if (!tree.contains(in) || !tree.contains(out)) return;
+    for (LanePlan::State state = 0; state < plan.states(); ++state) {
+      if ((carried[in] & only(state)) == 0) continue;
+      dependencies.emplace_back(dependency_of(turns, plan, in, out, state)).weight = Dependency::kEssential;
+    }
+  });
+  return dependencies;
+}
+
+}  // namespace ibweave

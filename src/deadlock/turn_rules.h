@@ -1,0 +1,46 @@
+// What a lane plan and a buffer order together allow, in the form that a search outwards from a destination needs.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "deadlock/buffer_order.h"
+#include "deadlock/lane_plan.h"
+#include "deadlock/spanning_tree.h"
+
+namespace ibweave {
+
+/// A bit for each state of a LanePlan.
+using States = std::uint16_t;
+inline constexpr States kAllStates = UINT16_MAX;
+
+inline constexpr States only(LanePlan::State state) { return static_cast<States>(1U << state); }
+
+inline Buffer buffer_of(const LanePlan& plan, Channel c, Lane lane) {
+  return Buffer(c.index() * plan.lanes() + lane.index());
+}
+
+struct TurnRule {
+  /// The states in which a packet may take the turn.
+  States allowed = kAllStates;
+  /// The state that it has afterwards; none if it keeps its own.
+  States becomes = 0;
+
+  /// The states before the turn that will arrive, given those after it that will.
+  [[nodiscard]] States arriving(States after) const {
+    if (becomes == 0) return allowed & after;
+    return (after & becomes) != 0 ? allowed : States{0};
+  }
+};
+
+using TurnRules = IdVector<Turn, TurnRule>;
+
+TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder& order);
+
+/// The dependency that a packet in `state` makes by going from `in` to `out`.
+Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out, LanePlan::State state);
+
+/// Those that traffic on SL 0 makes along the tree, marked as essential.
+std::vector<Dependency> dependencies_along(const SpanningTree& tree, const Turns& turns, const LanePlan& plan);
+
+}  // namespace ibweave

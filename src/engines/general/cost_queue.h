@@ -1,0 +1,64 @@
+// A priority queue for Dijkstra's search that sorts only by the leading bits of a cost.
+//
+// Costs within about 2% of each other come out in any order. That can miss a cheaper way only over a channel whose
+// price is below 2% of the path's, and is several times faster than a heap.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "fabric/switch_graph.h"
+
+namespace ibweave {
+
+class CostQueue {
+ public:
+  /// For at most so many pushes between two calls of clear().
+  explicit CostQueue(std::size_t pushes) : entries_(pushes + 1) {}
+
+  void clear() {
+    std::fill(first_.begin() + lowest_, first_.begin() + std::max(lowest_, highest_ + 1), 0);
+    lowest_ = kBuckets;
+    highest_ = 0;
+    used_ = 0;
+  }
+
+  void push(Vertex v, float cost) {
+    const std::uint32_t bucket = std::clamp(key(cost), kCheapest, kCheapest + kBuckets - 1) - kCheapest;
+    entries_[++used_] = {v, first_[bucket]};
+    first_[bucket] = used_;
+    lowest_ = std::min(lowest_, bucket);
+    highest_ = std::max(highest_, bucket);
+  }
+
+  /// None if the queue is empty. A vertex comes out as often as it went in.
+  Vertex pop() {
+    while (lowest_ <= highest_ && first_[lowest_] == 0) ++lowest_;
+    if (lowest_ > highest_) return {};
+    const Entry& entry = entries_[first_[lowest_]];
+    first_[lowest_] = entry.next;
+    return entry.vertex;
+  }
+
+ private:
+  struct Entry {
+    Vertex vertex;
+    std::uint32_t next = 0;  // 0 ends a bucket
+  };
+
+  static constexpr std::uint32_t kShift = 18;  // leaves 32 buckets for each power of two
+  static constexpr std::uint32_t kBuckets = 1024;
+  static constexpr std::uint32_t kCheapest = std::bit_cast<std::uint32_t>(1.0F / 256) >> kShift;
+  static std::uint32_t key(float cost) { return std::bit_cast<std::uint32_t>(cost) >> kShift; }
+
+  std::array<std::uint32_t, kBuckets> first_{};
+  std::vector<Entry> entries_;
+  std::uint32_t used_ = 0;
+  std::uint32_t lowest_ = kBuckets;
+  std::uint32_t highest_ = 0;
+};
+
+}  // namespace ibweave

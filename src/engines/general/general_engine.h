@@ -1,0 +1,32 @@
+// Routes any connected graph: tries the strategies that the lane budget allows, and keeps the best.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engines/balance/quality.h"
+#include "engines/effort.h"
+#include "engines/general/strategies.h"
+#include "engines/island_routing.h"
+#include "tables/routing.h"
+
+namespace ibweave {
+
+struct GeneralOptions {
+  LaneBudget budget;
+  Effort effort = Effort::kNormal;
+  /// Routes that exist already. They stay unless the new ones are clearly better.
+  std::optional<Quality> to_beat;
+};
+
+struct GeneralRouting : IslandRouting {
+  /// Its SL2VL tables have been written, but path SLs are left to the caller, since they span islands.
+  LanePlan plan;
+};
+
+/// Fills the rows of the graph's switches whole. Nothing, with `routing` untouched, only if `to_beat` stays the best.
+/// `grid` may be null.
+std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const Grid* grid, const Demand& demand,
+                                            const GeneralOptions& options, const Control& control, Routing& routing);
+
+}  // namespace ibweave

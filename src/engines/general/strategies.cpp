@@ -1,0 +1,77 @@
+#include "engines/general/strategies.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "engines/general/dimension_order.h"
+
+namespace ibweave {
+namespace {
+
+/// The first hop has lane 0 to itself, so any first turn is safe. Later hops take a lane that depends on the way in,
+/// which splits each channel's dependencies among several buffers.
+LanePlan scattered_lanes(const Turns& turns, std::size_t lanes) {
+  return LanePlan::by_turn(turns, [&](Channel in, Channel /*out*/) {
+    const SwitchGraph& graph = turns.graph();
+    return Lane(1 + graph.offset(graph.reverse(in)) % (lanes - 1));
+  });
+}
+
+}  // namespace
+
+/// The centre is judged from a few far-flung switches.
+SpanningTree central_tree(const SwitchGraph& graph) {
+  constexpr std::size_t kLandmarks = 8;
+  IdVector<Vertex, std::uint64_t> remoteness(graph.vertices().size());
+  Vertex landmark(0);
+  for (std::size_t i = 0; i < kLandmarks; ++i) {
+    const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, std::span(&landmark, 1));
+    for (const Vertex v : graph.vertices()) remoteness[v] += std::uint64_t{hops[v]} * hops[v];
+    landmark = Vertex(static_cast<std::size_t>(std::ranges::max_element(remoteness) - remoteness.begin()));
+  }
+  const Vertex centre(static_cast<std::size_t>(std::ranges::min_element(remoteness) - remoteness.begin()));
+  return SpanningTree::from_root(graph, centre);
+}
+
+std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, const LaneBudget& budget) {
+  const SwitchGraph& graph = turns.graph();
+  const bool has_rings = grid != nullptr && std::ranges::count(grid->axes, AxisKind::kRing, &Axis::kind) > 0;
+  const auto on_grid = [&graph, grid, has_rings](LanePlan plan, bool negotiable, std::string_view how) {
+    BufferOrder start = dimension_order(graph, *grid, plan);
+    return Strategy{fmt::format("dimension order{}", how),
+                    std::move(plan),
+                    comb_tree(graph, *grid),
+                    std::move(start),
+                    !has_rings,
+                    negotiable};
+  };
+  const auto anywhere = [&graph](LanePlan plan, std::string_view how) {
+    return Strategy{fmt::format("balanced routes over the turns that its traffic needs most{}", how), std::move(plan),
+                    central_tree(graph)};
+  };
+  constexpr std::string_view kFirstHop = ", with a lane for the first hop alone";
+
+  std::vector<StrategyMaker> makers;
+  const auto add = [&](bool applies, StrategyMaker maker) {
+    if (applies) makers.push_back(std::move(maker));
+  };
+  add(grid != nullptr, [=] { return on_grid({}, !has_rings, ""); });
+  add(true, [=] { return anywhere({}, ""); });
+  if (budget.lanes < 2) return makers;
+  add(has_rings, [=, &turns] {
+    return on_grid(straight_on_lanes(turns, *grid), true, ", with a second lane for going straight on");
+  });
+  add(has_rings && budget.path_sls, [=, &graph] {
+    return on_grid(dateline_lanes(graph, *grid), false, ", with a second lane for paths that cross a ring's dateline");
+  });
+  add(grid != nullptr && !has_rings, [=, &turns] { return on_grid(scattered_lanes(turns, 2), true, kFirstHop); });
+  for (std::size_t lanes = 2; grid == nullptr && lanes < 2 * budget.lanes; lanes *= 2) {
+    add(true, [=, &turns, most = budget.lanes] {
+      return anywhere(scattered_lanes(turns, std::min(lanes, most)), kFirstHop);
+    });
+  }
+  return makers;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,41 @@
+// The ways to keep a fabric free of credit loops that are worth trying, for grids and for any graph.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "deadlock/turn_rules.h"
+#include "fabric/grid.h"
+
+namespace ibweave {
+
+struct Strategy {
+  std::string description;
+  LanePlan plan;
+  SpanningTree reserved;
+  /// The order to draw the first routes with. Without one they are drawn freely.
+  std::optional<BufferOrder> start;
+  /// False if the first routes already make concessions: to one lane on a ring, or to their SLs.
+  bool starts_ideal = true;
+  /// Whether it pays to let the order and the routes adapt to each other.
+  bool negotiable = true;
+};
+
+/// Made on demand, since most are never needed.
+using StrategyMaker = std::function<Strategy()>;
+
+struct LaneBudget {
+  std::size_t lanes = 1;
+  bool path_sls = true;
+};
+
+/// Breadth first from a switch that is near to all others.
+SpanningTree central_tree(const SwitchGraph& graph);
+
+/// The easiest to deploy first: one lane, then lanes by SL2VL alone, then path SLs. The first always gives routes.
+/// `grid` may be null. The makers refer to the arguments.
+std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, const LaneBudget& budget);
+
+}  // namespace ibweave

@@ -1,0 +1,26 @@
+// How much traffic takes each turn, in each state of a lane plan.
+#pragma once
+
+#include <vector>
+
+#include "deadlock/lane_plan.h"
+#include "engines/balance/demand.h"
+
+namespace ibweave {
+
+class TurnUse {
+ public:
+  TurnUse(const Turns& turns, const LanePlan& plan, const Demand& demand, const RouteTrees& trees);
+
+  [[nodiscard]] Load at(Turn turn, std::size_t state) const { return use_[turn.index() * plan_.states() + state]; }
+  /// Flows that share one channel and go on together are a single conflict, not two. So a route pays less for a channel
+  /// the more of its traffic takes the same turn, by at most the fraction `rebate`.
+  [[nodiscard]] IdVector<Turn, float> fares(float rebate) const;
+
+ private:
+  const Turns& turns_;
+  const LanePlan& plan_;
+  std::vector<Load> use_;
+};
+
+}  // namespace ibweave

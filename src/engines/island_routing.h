@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fabric/ids.h"
+
+namespace ibweave {
+
+/// What comes with the tables of one connected graph. See Routing for the first two.
+struct IslandRouting {
+  std::vector<EndpointId> host_order;
+  std::vector<PortId> reserved_tree;
+  /// How it was routed, and why that way.
+  std::string method;
+};
+
+}  // namespace ibweave

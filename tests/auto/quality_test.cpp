@@ -1,0 +1,264 @@
+// That auto's routes are good, and follow what the user asks for.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <gmock/gmock.h>
+
+#include "engines/auto/auto_engine.h"
+#include "fabric/name_index.h"
+#include "fabric/shape.h"
+#include "generate/families.h"
+#include "generate/generate.h"
+#include "score/score.h"
+#include "support/random.h"
+#include "testing/hand_routes.h"
+#include "testing/naive_walker.h"
+
+namespace ibweave::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::Ge;
+using testing::HasSubstr;
+using testing::Le;
+
+Score score_of(const Fabric& fabric, const AutoOptions& options = {}) {
+  const Routing routing = route_auto(fabric, options).routing;
+  return score_tables(fabric, routing.tables, routing.host_order);
+}
+
+std::vector<PortId> switch_links(const Fabric& fabric, const ForwardingTables& tables, EndpointId from, Lid to) {
+  std::vector<PortId> links = links_to(fabric, tables, from, to).value();
+  std::erase_if(
+      links, [&](PortId link) { return !fabric.peer_switch(link).valid() || !fabric.switch_ports().contains(link); });
+  return links;
+}
+
+PortId link_between(const Fabric& fabric, std::string_view from, std::string_view to) {
+  const NameIndex names(fabric);
+  for (const PortId port : fabric.ports(names.node(from))) {
+    if (fabric.peer_switch(port) == fabric.as_switch(names.node(to))) return port;
+  }
+  throw std::invalid_argument("no such cable");
+}
+
+std::string shape_of(const Blueprint& plan, const Failures& failures = {}, std::uint64_t seed = 1) {
+  const Fabric fabric = generate(plan, {.seed = seed, .shuffle_ports = true, .failures = failures});
+  const SwitchGraph graph(fabric);
+  return describe(graph, find_shape(graph));
+}
+
+TEST(Shape, IsFoundWhateverThePortsAndDespiteDamage) {
+  const std::vector<std::pair<Blueprint, std::string>> cases{
+      {fat_tree(full_tree_shape(8, 3)), "a fat tree of 3 levels"},
+      {mesh({9, 7}, 1), "a mesh of 9x7 switches"},
+      {mesh({3, 5, 4}, 2), "a mesh of 5x4x3 switches"},
+      {torus({5, 7, 6}, 1), "a torus of 7x6x5 switches"},
+      {torus({4, 8, 3}, 1), "a torus of 8x4x3 switches"},
+      {torus({10, 9}, 3), "a torus of 10x9 switches"},
+      {hypercube(6, 1), "a hypercube of 6 dimensions"},
+      {hyperx({5, 7}, 2), "a HyperX of 7x5 switches"},
+      {dragonfly({.switches = 8, .hosts = 2, .global_links = 1}), "a dragonfly of 9 groups"}};
+  for (const auto& [plan, expected] : cases) {
+    EXPECT_EQ(shape_of(plan), expected);
+    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+      EXPECT_EQ(shape_of(plan, {.cables = 3}, seed), expected) << "seed " << seed;
+      EXPECT_EQ(shape_of(plan, {.switches = 1}, seed), expected) << "seed " << seed;
+    }
+  }
+  EXPECT_EQ(shape_of(torus({7}, 1)), "a ring of 7 switches");
+  EXPECT_EQ(shape_of(torus({7}, 1), {.cables = 1}), "a line of 7 switches");
+  EXPECT_EQ(shape_of(hyperx({6}, 1)), "a clique of 6 switches");
+  EXPECT_THAT(shape_of(slim_fly(5, 1)), HasSubstr("no tree or grid"));
+  EXPECT_THAT(shape_of(random_graph(40, 4, 1, 1)), HasSubstr("no tree or grid"));
+}
+
+TEST(WholeTree, HasNoContentionInShiftsAndEvenLoads) {
+  for (const TreeShape& shape : {full_tree_shape(12, 2), full_tree_shape(8, 3), full_tree_shape(4, 4),
+                                 TreeShape{.down = {8, 6}, .up = {4}, .parallel = {2}}}) {
+    const Fabric fabric = generate(fat_tree(shape), {.shuffle_ports = true});
+    const Score score = score_of(fabric);
+    EXPECT_EQ(score.shift.worst, 1U);
+    EXPECT_LT(score.max_routes, fabric.hosts().size());
+    EXPECT_EQ(score.lengths.detour_hops, 0U);
+  }
+  EXPECT_EQ(score_of(generate(fat_tree({.down = {8, 6}, .up = {4}}))).shift.worst, 2U);
+}
+
+TEST(WholeTree, SendsAHostsFourLidsOverFourTopSwitches) {
+  for (const std::size_t levels : {2U, 3U}) {
+    const Fabric fabric = generate(fat_tree(full_tree_shape(8, levels)), {.lmc = 2});
+    const ForwardingTables tables = route_auto(fabric, {}).routing.tables;
+    std::size_t far_pairs = 0;
+    for (const EndpointId from : fabric.hosts()) {
+      for (const EndpointId to : fabric.hosts()) {
+        std::set<SwitchId> tops;
+        for (const Lid lid : fabric.endpoint(to).lids()) {
+          const std::vector<PortId> links = switch_links(fabric, tables, from, lid);
+          if (links.size() == 2 * (levels - 1)) tops.insert(fabric.peer_switch(links[levels - 2]));
+        }
+        far_pairs += tops.empty() ? 0U : 1U;
+        ASSERT_TRUE(tops.empty() || tops.size() == 4);
+      }
+    }
+    EXPECT_GT(far_pairs, 0U);
+  }
+}
+
+TEST(Lmc, GivesPairsDifferentPathsOnAnyFabric) {
+  for (const Blueprint& plan : {fat_tree(full_tree_shape(8, 3)), random_graph(30, 5, 2, 1), torus({5, 5}, 1),
+                                hyperx({4, 4}, 2), mesh({4, 4}, 1)}) {
+    const Fabric fabric = generate(plan, {.lmc = 1, .failures = {.cables = 2}});
+    const ForwardingTables tables = route_auto(fabric, {}).routing.tables;
+    std::size_t pairs = 0;
+    std::size_t different = 0;
+    for (const EndpointId from : fabric.hosts()) {
+      for (const EndpointId to : fabric.hosts()) {
+        const std::vector<PortId> first = switch_links(fabric, tables, from, fabric.endpoint(to).lid);
+        pairs += first.size() >= 2 ? 1U : 0U;
+        different +=
+            first.size() >= 2 && first != switch_links(fabric, tables, from, fabric.endpoint(to).lid + 1) ? 1U : 0U;
+      }
+    }
+    const bool in_dimension_order = shape_of(plan).starts_with("a HyperX") || shape_of(plan).starts_with("a mesh");
+    EXPECT_GT((in_dimension_order ? 3 : 2) * different, pairs) << shape_of(plan);
+  }
+}
+
+TEST(OneLane, ComesCloseToOrBeatsUnsafeShortestPaths) {
+  const auto ratio = [](const Fabric& fabric) {
+    return score_of(fabric).ebb.bandwidth / score_tables(fabric, shortest_tables(fabric, 1), {}).ebb.bandwidth;
+  };
+  EXPECT_GT(ratio(generate(fat_tree(full_tree_shape(8, 3)), {.failures = {.cables = 6}})), 1.1);
+  EXPECT_GT(ratio(generate(hyperx({5, 5}, 4), {.shuffle_ports = true})), 1.02);
+  EXPECT_GT(ratio(generate(torus({5, 5, 5}, 1))), 0.97);
+  EXPECT_GT(ratio(generate(random_graph(64, 6, 2, 1))), 0.9);
+}
+
+TEST(Lanes, AreUsedOnlyWhereTheyHelp) {
+  for (const Blueprint& plan : {fat_tree(full_tree_shape(8, 2)), mesh({5, 5}, 2), hyperx({4, 5}, 3)}) {
+    const Routing routing = route_auto(generate(plan), {.lanes = 8}).routing;
+    EXPECT_TRUE(routing.sl2vl.empty() && routing.path_sls.all_zero()) << shape_of(plan);
+  }
+}
+
+TEST(Lanes, ComeFromSl2VlAloneWhereThatIsEnough) {
+  for (const Blueprint& plan :
+       {slim_fly(5, 2), dragonfly({.switches = 4, .hosts = 2, .global_links = 2}), torus({6, 6}, 2)}) {
+    const Fabric fabric = generate(plan);
+    const Routing routing = route_auto(fabric, {.lanes = 2}).routing;
+    const NaiveResult walked = walk_every_pair(fabric, routing);
+    EXPECT_TRUE(walked.safe());
+    EXPECT_EQ(walked.lanes, 2U);
+    EXPECT_TRUE(routing.path_sls.all_zero());
+    EXPECT_GT(score_tables(fabric, routing.tables, {}).ebb.bandwidth, score_of(fabric).ebb.bandwidth);
+  }
+}
+
+TEST(Lanes, ComeFromPathSlsOnLongRingsUnlessANodeHasTwoSwitches) {
+  Blueprint plan = torus({12, 9}, 1);
+  const Fabric fabric = generate(plan, {.shuffle_ports = true});
+  const Routing routing = route_auto(fabric, {.lanes = 8, .effort = Effort::kFast}).routing;
+  EXPECT_FALSE(routing.path_sls.all_zero());
+  EXPECT_TRUE(walk_every_pair(fabric, routing).safe());
+  EXPECT_EQ(score_tables(fabric, routing.tables, {}).lengths.detour_hops, 0U);
+
+  plan.connect(plan.all(Role::kHost).front(), plan.find("sw5.5"));
+  EXPECT_TRUE(route_auto(generate(plan), {.lanes = 8, .effort = Effort::kFast}).routing.path_sls.all_zero());
+}
+
+TEST(Lanes, AreNoMoreThanTheLinksHave) {
+  const Fabric fabric = generate(slim_fly(5, 1), {.link = {.width = 4, .speed = Speed::kEdr, .data_lanes = 1}});
+  const Solution solution = route_auto(fabric, {.lanes = 8});
+  EXPECT_TRUE(solution.routing.sl2vl.empty());
+  EXPECT_THAT(solution.notes, Contains(HasSubstr("The budget is 1 lane")));
+}
+
+TEST(Steering, AQuarterRateCableGetsAboutAQuarterOfTheRoutes) {
+  Blueprint plan = fat_tree(full_tree_shape(24, 2));
+  plan.set_link(plan.find("leaf3"), plan.find("spine2"), {.width = 1, .speed = Speed::kEdr});
+  const Fabric fabric = generate(plan);
+  const LinkLoads loads = count_routes(fabric, route_auto(fabric, {}).routing.tables);
+  const PortId up = link_between(fabric, "leaf3", "spine2");
+  const double leaf_routes = 12.0 * (288 - 12);
+  for (const PortId slow : {up, fabric.port(up).peer}) {
+    const auto own = static_cast<double>(loads[slow]);
+    EXPECT_THAT(own / ((leaf_routes - own) / 11), AllOf(Ge(0.17), Le(0.33)));
+  }
+}
+
+TEST(Steering, IoHostsGetLinksOfTheirOwn) {
+  for (const std::size_t failed : {0U, 2U}) {
+    const Fabric fabric = generate(fat_tree({.down = {18, 8}, .up = {6}}), {.failures = {.cables = failed}});
+    const std::vector<EndpointId> io = NameIndex(fabric).endpoints("node[00000,00006,00012]");
+    const auto links_shared = [&](const AutoOptions& options) {
+      const ForwardingTables tables = route_auto(fabric, options).routing.tables;
+      std::map<PortId, std::set<EndpointId>> served;
+      for (const EndpointId from : fabric.hosts()) {
+        for (const EndpointId to : io) {
+          for (const PortId link : switch_links(fabric, tables, from, fabric.endpoint(to).lid)) served[link].insert(to);
+        }
+      }
+      return std::ranges::count_if(served, [](const auto& entry) { return entry.second.size() > 1; });
+    };
+    EXPECT_GT(links_shared({}), 0);
+    EXPECT_EQ(links_shared({.io_hosts = io}), 0);
+  }
+}
+
+TEST(Steering, JobsGetLessLoadOnTheirBusiestLink) {
+  for (const Blueprint& plan : {fat_tree(full_tree_shape(8, 3)), random_graph(32, 6, 4, 1)}) {
+    const Fabric fabric = generate(plan);
+    std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
+    Random(1).shuffle(hosts);
+    const std::vector<std::vector<EndpointId>> jobs{{hosts.begin(), hosts.begin() + 32},
+                                                    {hosts.begin() + 32, hosts.begin() + 64}};
+    const auto busiest = [&](const AutoOptions& options) {
+      const ForwardingTables tables = route_auto(fabric, options).routing.tables;
+      LinkLoads loads(fabric.switch_ports().size());
+      for (const std::vector<EndpointId>& job : jobs) {
+        for (std::size_t pair = 0; pair < job.size() * job.size(); ++pair) {
+          const Lid to = fabric.endpoint(job[pair % job.size()]).lid;
+          for (const PortId link : switch_links(fabric, tables, job[pair / job.size()], to)) ++loads[link];
+        }
+      }
+      return static_cast<double>(std::ranges::max(loads));
+    };
+    EXPECT_LT(busiest({.jobs = jobs}), 0.9 * busiest({}));
+  }
+}
+
+TEST(Steering, AvoidedEquipmentCarriesNoHostRouteButStaysReachable) {
+  for (const auto& [plan, name, near, far] :
+       {std::tuple(fat_tree(full_tree_shape(8, 2)), "spine1", "leaf0", "spine2"),
+        std::tuple(fat_tree(full_tree_shape(8, 3)), "spine5", "spine0", "core1")}) {
+    const Fabric fabric = generate(plan);
+    const NodeId spine = NameIndex(fabric).node(name);
+    const PortId cable = link_between(fabric, near, far);
+    const Routing routing = route_auto(fabric, {.avoid = {{spine}, {cable}}}).routing;
+    const LinkLoads loads = count_routes(fabric, routing.tables);
+    for (const PortId port : fabric.ports(spine)) EXPECT_EQ(loads[port], 0U);
+    EXPECT_EQ(loads[cable] + loads[fabric.port(cable).peer], 0U);
+    EXPECT_TRUE(walk_every_pair(fabric, routing).safe());
+  }
+}
+
+TEST(Steering, SaysWhatCannotBeAvoided) {
+  const Fabric fabric = generate(mesh({3}, 1));
+  const Solution solution = route_auto(fabric, {.avoid = {{NameIndex(fabric).node("sw1")}}});
+  EXPECT_THAT(solution.notes, Contains(HasSubstr("\"sw1\" stays in use")));
+  EXPECT_TRUE(walk_every_pair(fabric, solution.routing).safe());
+}
+
+TEST(Steering, RootsAreAHint) {
+  const Fabric tree = generate(fat_tree(full_tree_shape(4, 2)));
+  const auto id = [](const Fabric& fabric, const char* name) { return fabric.as_switch(NameIndex(fabric).node(name)); };
+  EXPECT_EQ(score_of(tree, {.roots = {id(tree, "spine0"), id(tree, "spine1")}}).shift.worst, 1U);
+  const Fabric ring = generate(torus({5, 5}, 1));
+  EXPECT_THAT(route_auto(ring, {.roots = {id(ring, "sw0.0")}}).notes, Contains(HasSubstr("roots are not the top")));
+}
+
+}  // namespace
+}  // namespace ibweave::test
