@@ -59,7 +59,8 @@ class Flood {
       if (out == packet.in) continue;
       const Hop hop = model_.send(packet, out, tree_.sl, use_);
       if (hop.goes_on()) onward(hop);
-      if (hop.fate != Fate::kArrives) note(hop.fate, packet.at);
+      // A port that has lost its cable does harm only if a member lay behind it, which check_shape() finds.
+      if (hop.fate != Fate::kArrives && hop.fate != Fate::kDeadPort) note(hop.fate, packet.at);
     }
   }
 
