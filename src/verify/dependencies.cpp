@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace ibweave {
 namespace {
@@ -22,6 +23,11 @@ Dependencies::Dependencies(const Fabric& fabric, std::size_t lanes)
       buffers_(fabric.switch_ports().size() * lanes),
       words_((most_ports(fabric) * lanes + 63) / 64),
       bits_(kTrafficKinds * buffers_ * words_) {}
+
+void Dependencies::clear(Traffic traffic) {
+  const std::span words = std::span(bits_).subspan(first_word(static_cast<std::size_t>(traffic), 0), buffers_ * words_);
+  std::ranges::fill(words, 0);
+}
 
 template <class Visit>
 void Dependencies::for_each_awaited(Traffic traffic, std::size_t buffer, Visit visit) const {
@@ -89,6 +95,10 @@ std::vector<std::size_t> Dependencies::shortest_cycle_through(Traffic traffic, s
   while (cycle.back() != start) cycle.push_back(previous[cycle.back()]);
   std::ranges::reverse(cycle);
   return cycle;
+}
+
+bool Dependencies::has_cycle(Traffic traffic) const {
+  return std::ranges::any_of(peel(traffic), [](std::size_t waiters) { return waiters > 0; });
 }
 
 std::vector<Buffer> Dependencies::find_cycle(Traffic traffic) const {

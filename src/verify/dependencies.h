@@ -29,6 +29,10 @@ class Dependencies {
     if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
   }
 
+  /// Forgets the waits that were added for just this kind of traffic.
+  void clear(Traffic traffic);
+
+  [[nodiscard]] bool has_cycle(Traffic traffic) const;
   /// A short cycle among the waits of `traffic` and the kinds before it; empty if there is none.
   [[nodiscard]] std::vector<Buffer> find_cycle(Traffic traffic) const;
 

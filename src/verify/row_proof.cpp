@@ -1,7 +1,6 @@
 #include "verify/row_proof.h"
 
 #include <array>
-#include <atomic>
 
 #include "support/parallel.h"
 
@@ -10,21 +9,35 @@ namespace {
 
 constexpr std::size_t kPortValues = 256;
 
-/// The LIDs in use, as runs.
-std::vector<IdRange<Lid>> used_lids(const Fabric& fabric) {
-  std::vector<IdRange<Lid>> runs;
-  for (std::size_t first = 1, last = 1; first <= fabric.top_lid().index(); first = ++last) {
-    while (fabric.owner(Lid(last)).valid()) ++last;
-    if (last > first) runs.emplace_back(first, last);
+using LidRuns = std::vector<IdRange<Lid>>;
+
+/// The LIDs that one island's switches must route.
+struct IslandLids {
+  LidRuns of_hosts;
+  LidRuns of_others;
+};
+
+std::vector<IslandLids> lids_by_island(const SwitchModel& model) {
+  const Fabric& fabric = model.fabric();
+  std::vector<IslandLids> islands(model.island_count());
+  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
+    if (!fabric.owner(lid).valid()) continue;
+    const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
+    if (!owner.home.valid()) continue;
+    IslandLids& island = islands[model.island_of(owner.home)];
+    LidRuns& runs = owner.is_host() ? island.of_hosts : island.of_others;
+    if (runs.empty() || !runs.back().contains(Lid(lid.index() - 1))) runs.emplace_back(lid.index(), lid.index());
+    runs.back() = {runs.back()[0].index(), lid.index() + 1};
   }
-  return runs;
+  return islands;
 }
 
 class RowReader {
  public:
-  RowReader(const SwitchModel& model, const std::vector<IdRange<Lid>>& lids) : model_(model), lids_(lids) {}
+  RowReader(const SwitchModel& model, Dependencies& dependencies)
+      : model_(model), dependencies_(dependencies), marked_(model.fabric().endpoints().size()) {}
 
-  bool read(SwitchId id, Dependencies& dependencies) {
+  void read(SwitchId id, const LidRuns& lids, Traffic traffic) {
     const Fabric& fabric = model_.fabric();
     next_row_.fill(nullptr);
     for (const PortId link : fabric.ports(id)) {
@@ -34,25 +47,23 @@ class RowReader {
       next_row_[out] = model_.routing().tables.row(next).data();
       follows_[out].fill(false);
     }
-    for (const IdRange<Lid> run : lids_) {
-      if (!read_run(id, run)) return false;
-    }
-    for (const PortId link : fabric.ports(id)) add_waits(link, dependencies);
-    return true;
+    for (const IdRange<Lid> run : lids) read_run(id, run);
+    for (const PortId link : fabric.ports(id)) add_waits(link, traffic);
   }
 
+  [[nodiscard]] const IdVector<EndpointId, bool>& marked() const { return marked_; }
+
  private:
-  bool read_run(SwitchId id, IdRange<Lid> run) {
+  void read_run(SwitchId id, IdRange<Lid> run) {
     const PortNumber* const row = model_.routing().tables.row(id).data();
     for (std::size_t lid = run[0].index(), end = lid + run.size(); lid < end; ++lid) {
       const std::size_t out = row[lid].index();
       if (const PortNumber* const next = next_row_[out]; next != nullptr) [[likely]] {
         follows_[out][next[lid].index()] = true;
       } else if (!delivers(id, Lid(lid))) {
-        return false;
+        marked_[model_.fabric().owner(Lid(lid))] = true;
       }
     }
-    return true;
   }
 
   [[nodiscard]] bool delivers(SwitchId id, Lid lid) const {
@@ -60,18 +71,19 @@ class RowReader {
     return model_.forward({id, kManagementPort}, lid, Sl(0), unused).fate == Fate::kArrives;
   }
 
-  void add_waits(PortId link, Dependencies& dependencies) const {
+  void add_waits(PortId link, Traffic traffic) {
     const Fabric& fabric = model_.fabric();
     const SwitchId next = fabric.peer_switch(link);
     if (!next.valid()) return;
     const auto& follows = follows_[fabric.port(link).number.index()];
     for (const PortNumber out : IdRange<PortNumber>(1, fabric.ports(next).size())) {
-      if (follows[out.index()]) dependencies.add(Traffic::kAll, {link, Lane(0)}, out, Lane(0));
+      if (follows[out.index()]) dependencies_.add(traffic, {link, Lane(0)}, out, Lane(0));
     }
   }
 
   const SwitchModel& model_;
-  const std::vector<IdRange<Lid>>& lids_;
+  Dependencies& dependencies_;
+  IdVector<EndpointId, bool> marked_;
   std::array<const PortNumber*, kPortValues> next_row_{};  // by port: the table of the switch that it leads to
   // By port here, then port at that switch. The padding keeps the rows on different cache sets.
   std::array<std::array<bool, kPortValues + 64>, kPortValues> follows_{};
@@ -79,14 +91,19 @@ class RowReader {
 
 }  // namespace
 
-bool add_waits_by_row(const SwitchModel& model, Dependencies& dependencies) {
-  const std::vector<IdRange<Lid>> lids = used_lids(model.fabric());
-  PerThread<RowReader> readers([&] { return RowReader(model, lids); });
-  std::atomic<bool> sound = true;
-  parallel_for(model.fabric().switches().size(), [&](std::size_t id) {
-    if (sound && !readers.local().read(SwitchId(id), dependencies)) sound = false;
+IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependencies& dependencies) {
+  const std::vector<IslandLids> islands = lids_by_island(model);
+  PerThread<RowReader> readers([&] { return RowReader(model, dependencies); });
+  parallel_for(model.fabric().switches().size(), [&](std::size_t index) {
+    const SwitchId id(index);
+    readers.local().read(id, islands[model.island_of(id)].of_hosts, Traffic::kWithHostToSwitch);
+    readers.local().read(id, islands[model.island_of(id)].of_others, Traffic::kAll);
   });
-  return sound;
+  IdVector<EndpointId, bool> marked(model.fabric().endpoints().size());
+  readers.for_each([&](const RowReader& reader) {
+    for (const EndpointId id : marked.ids()) marked[id] = marked[id] || reader.marked()[id];
+  });
+  return marked;
 }
 
 }  // namespace ibweave

@@ -72,8 +72,42 @@ class FaultTally {
   std::map<std::tuple<Traffic, SwitchId, Fate, PortNumber>, Fault> faults_;
 };
 
+/// Whether the tables send `lid` over `link` and then over `next`.
+bool takes_turn(const SwitchModel& model, Lid lid, PortId link, PortId next) {
+  const Fabric& fabric = model.fabric();
+  return std::ranges::all_of(std::array{link, next}, [&](PortId id) {
+    return model.routing().tables.port(fabric.as_switch(fabric.port(id).node), lid) == fabric.port(id).number;
+  });
+}
+
+Path cause_of_wait(const SwitchModel& model, const Senders& senders, Traffic traffic, Buffer held, Buffer awaited,
+                   RouteWalker& walker) {
+  Path cause;
+  const auto note_for = [&](Path path) {
+    return [&, path](Buffer buffer, const Hop& next) {
+      if (buffer == held && Buffer{next.link, next.lane} == awaited && !cause.destination.valid()) cause = path;
+    };
+  };
+  for (const Lid lid : IdRange<Lid>(1, model.fabric().top_lid().index() + 1)) {
+    if (!model.fabric().owner(lid).valid() || !takes_turn(model, lid, held.link, awaited.link)) continue;
+    walker.aim_at(lid);
+    for_each_flow(model, senders, lid, [&](const Flow& flow) {
+      if (flow.traffic <= traffic) walker.walk(flow.entry, flow.sl, note_for(flow.path));
+    });
+    if (cause.destination.valid()) return cause;
+  }
+  LaneUse unused;
+  for (const MulticastTree& tree : model.routing().multicast) {
+    flood(model, tree, unused, note_for({EndpointId(), tree.mlid}));
+    if (cause.destination.valid()) break;
+  }
+  return cause;
+}
+
+}  // namespace
+
 /// One thread's share of the sweep.
-class Sweeper {
+class Sweep::Sweeper {
  public:
   Sweeper(const SwitchModel& model, const Senders& senders, Dependencies& dependencies)
       : model_(model), senders_(senders), dependencies_(dependencies), walker_(model) {}
@@ -122,58 +156,36 @@ class Sweeper {
   FaultTally tally_;
 };
 
-/// Whether the tables send `lid` over `link` and then over `next`.
-bool takes_turn(const SwitchModel& model, Lid lid, PortId link, PortId next) {
-  const Fabric& fabric = model.fabric();
-  return std::ranges::all_of(std::array{link, next}, [&](PortId id) {
-    return model.routing().tables.port(fabric.as_switch(fabric.port(id).node), lid) == fabric.port(id).number;
-  });
-}
+Sweep::Sweep(const SwitchModel& model, const Senders& senders, Dependencies& dependencies)
+    : fabric_(model.fabric()),
+      judged_(fabric_.endpoints().size()),
+      sweepers_([&] { return Sweeper(model, senders, dependencies); }) {}
 
-Path cause_of_wait(const SwitchModel& model, const Senders& senders, Traffic traffic, Buffer held, Buffer awaited,
-                   RouteWalker& walker) {
-  Path cause;
-  const auto note_for = [&](Path path) {
-    return [&, path](Buffer buffer, const Hop& next) {
-      if (buffer == held && Buffer{next.link, next.lane} == awaited && !cause.destination.valid()) cause = path;
-    };
-  };
-  for (const Lid lid : IdRange<Lid>(1, model.fabric().top_lid().index() + 1)) {
-    if (!model.fabric().owner(lid).valid() || !takes_turn(model, lid, held.link, awaited.link)) continue;
-    walker.aim_at(lid);
-    for_each_flow(model, senders, lid, [&](const Flow& flow) {
-      if (flow.traffic <= traffic) walker.walk(flow.entry, flow.sl, note_for(flow.path));
-    });
-    if (cause.destination.valid()) return cause;
+Sweep::~Sweep() = default;
+
+void Sweep::judge(const std::function<bool(EndpointId)>& wanted, const Control& control) {
+  constexpr std::size_t kPerTask = 64;  // neighbouring LIDs share their cache lines of the tables
+  constexpr std::size_t kPerCheckpoint = 64 * kPerTask;
+  std::vector<EndpointId> destinations;
+  for (const Lid lid : IdRange<Lid>(1, fabric_.top_lid().index() + 1)) {
+    const EndpointId owner = fabric_.owner(lid);
+    if (!owner.valid() || judged_[owner] || !wanted(owner)) continue;
+    judged_[owner] = true;
+    destinations.push_back(owner);
   }
-  LaneUse unused;
-  for (const MulticastTree& tree : model.routing().multicast) {
-    flood(model, tree, unused, note_for({EndpointId(), tree.mlid}));
-    if (cause.destination.valid()) break;
-  }
-  return cause;
-}
-
-}  // namespace
-
-void sweep(const SwitchModel& model, const Senders& senders, const Control& control, Dependencies& dependencies,
-           LaneUse& use, Verification& verification) {
-  constexpr std::size_t kLidsPerTask = 64;  // neighbouring LIDs share their cache lines of the tables
-  constexpr std::size_t kLidsPerCheckpoint = 64 * kLidsPerTask;
-  const Fabric& fabric = model.fabric();
-  const std::size_t lids = fabric.top_lid().index() + 1;
-  PerThread<Sweeper> sweepers([&] { return Sweeper(model, senders, dependencies); });
-  for (std::size_t start = 0; start < lids; start += kLidsPerCheckpoint) {
-    control.checkpoint("verifying", start, lids);
-    parallel_blocks(std::min(kLidsPerCheckpoint, lids - start), kLidsPerTask, [&](std::size_t first, std::size_t last) {
-      for (const Lid lid : IdRange<Lid>(start + first, start + last)) {
-        const EndpointId owner = fabric.owner(lid);
-        if (owner.valid() && fabric.endpoint(owner).lid == lid) sweepers.local().judge(fabric.endpoint(owner));
-      }
+  for (std::size_t start = 0; start < destinations.size(); start += kPerCheckpoint) {
+    control.checkpoint("verifying", start, destinations.size());
+    const std::size_t count = std::min(kPerCheckpoint, destinations.size() - start);
+    parallel_blocks(count, kPerTask, [&](std::size_t first, std::size_t last) {
+      Sweeper& sweeper = sweepers_.local();
+      for (std::size_t i = first; i < last; ++i) sweeper.judge(fabric_.endpoint(destinations[start + i]));
     });
   }
+}
+
+void Sweep::report(LaneUse& use, Verification& verification) {
   FaultTally total;
-  sweepers.for_each([&](const Sweeper& sweeper) {
+  sweepers_.for_each([&](const Sweeper& sweeper) {
     total.add_cumulatively(sweeper.tally());
     use = {std::max(use.highest, sweeper.lane_use().highest), use.folded || sweeper.lane_use().folded};
   });

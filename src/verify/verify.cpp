@@ -23,21 +23,26 @@ std::vector<MulticastFault> add_multicast(const SwitchModel& model, Dependencies
   return faults;
 }
 
-bool is_proven_by_rows(const SwitchModel& model, LaneUse& use, Verification& verification) {
-  if (!model.has_plain_lanes() || model.island_count() != 1) return false;
-  Dependencies dependencies(model.fabric(), model.lane_count());
-  if (!add_waits_by_row(model, dependencies)) return false;
-  verification.multicast_faults = add_multicast(model, dependencies, use);
-  return dependencies.find_cycle(Traffic::kAll).empty();
+/// Follows only the routes that the tables' rows leave in doubt. Returns false if there is no credit loop.
+bool judge_by_rows(const SwitchModel& model, const Control& control, Dependencies& dependencies, Sweep& sweep) {
+  const IdVector<EndpointId, bool> marked = add_waits_by_row(model, dependencies);
+  if (!dependencies.has_cycle(Traffic::kAll)) {
+    sweep.judge([&](EndpointId id) { return marked[id]; }, control);
+    return false;
+  }
+  dependencies.clear(Traffic::kAll);
+  sweep.judge([&](EndpointId id) { return marked[id] || !model.fabric().endpoint(id).is_host(); }, control);
+  if (dependencies.has_cycle(Traffic::kWithHostToSwitch)) sweep.judge([](EndpointId) { return true; }, control);
+  return dependencies.has_cycle(Traffic::kAll);
 }
 
-void judge_every_route(const SwitchModel& model, const Senders& senders, const Control& control, LaneUse& use,
-                       Verification& verification) {
-  Dependencies dependencies(model.fabric(), model.lane_count());
-  sweep(model, senders, control, dependencies, use, verification);
-  verification.multicast_faults = add_multicast(model, dependencies, use);
-  if (dependencies.find_cycle(Traffic::kAll).empty()) return;
+bool judge_every_route(const Control& control, const Dependencies& dependencies, Sweep& sweep) {
+  sweep.judge([](EndpointId) { return true; }, control);
+  return dependencies.has_cycle(Traffic::kAll);
+}
 
+void explain_loops(const SwitchModel& model, const Senders& senders, const Dependencies& dependencies,
+                   Verification& verification) {
   std::vector<LoopStep> loop;  // one that narrower traffic can close stands for the wider kinds too
   for (std::size_t kind = 0; kind < kTrafficKinds; ++kind) {
     const auto traffic = static_cast<Traffic>(kind);
@@ -67,8 +72,13 @@ Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOp
   Verification verification;
   senders.count_pairs(verification);
   LaneUse use;
-  if (!is_proven_by_rows(model, use, verification))
-    judge_every_route(model, senders, options.control, use, verification);
+  Dependencies dependencies(fabric, model.lane_count());
+  verification.multicast_faults = add_multicast(model, dependencies, use);
+  Sweep sweep(model, senders, dependencies);
+  const bool has_loop = model.has_plain_lanes() ? judge_by_rows(model, options.control, dependencies, sweep)
+                                                : judge_every_route(options.control, dependencies, sweep);
+  sweep.report(use, verification);
+  if (has_loop) explain_loops(model, senders, dependencies, verification);
   verification.lanes = use.highest.index() + 1;
   verification.lanes_folded = use.folded;
   return verification;
