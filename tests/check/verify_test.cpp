@@ -1,0 +1,347 @@
+// The verifier, on cases worked by hand and against the naive walker.
+#include "verify/verify.h"
+
+#include <gmock/gmock.h>
+
+#include "engines/auto/auto_engine.h"
+#include "engines/classic/classic.h"
+#include "fabric/builder.h"
+#include "formats/routing_files.h"
+#include "generate/families.h"
+#include "generate/generate.h"
+#include "support/parallel.h"
+#include "testing/fabric_text.h"
+#include "testing/naive_walker.h"
+#include "testing/random_fabric.h"
+#include "testing/routing_folder.h"
+#include "verify/sl_symmetry.h"
+
+namespace ibweave::test {
+namespace {
+
+constexpr Traffic kHosts = Traffic::kBetweenHosts;
+
+/// Hosts a (LID 4) and b (5) on "left" (1), then "middle" (2), then "right" (3) with host c (6). Port 4 is free.
+class ThreeSwitches : public testing::Test {
+ protected:
+  [[nodiscard]] TrafficReport with_entry(std::size_t at, std::size_t lid, PortNumber port) const {
+    Routing changed = routing;
+    changed.tables.set(SwitchId(at), Lid(lid), port);
+    return verify(fabric, changed).of(kHosts);
+  }
+
+  const Fabric fabric = fabric_of(R"(Switch 4 "left"
+[1] "a"[1]
+[2] "b"[1]
+[3] "middle"[1]
+Switch 4 "middle"
+[1] "left"[3]
+[2] "right"[1]
+Switch 4 "right"
+[1] "middle"[2]
+[2] "c"[1]
+Hca 1 "a"
+[1] "left"[1] # lid 4 lmc 0
+Hca 1 "b"
+[1] "left"[2] # lid 5 lmc 0
+Hca 1 "c"
+[1] "right"[2] # lid 6 lmc 0
+)");
+  Routing routing{shortest_tables(fabric)};
+};
+
+auto is_fault(Fate fate, std::size_t where, std::uint64_t pairs) {
+  using testing::Field;
+  return testing::ElementsAre(
+      testing::AllOf(Field(&Fault::fate, fate), Field(&Fault::where, SwitchId(where)), Field(&Fault::pairs, pairs)));
+}
+
+TEST_F(ThreeSwitches, CountsPairsCumulatively) {
+  const Verification result = verify(fabric, routing);
+  EXPECT_EQ(result.verdict(Traffic::kAll), Verdict::kSafe);
+  EXPECT_EQ(result.of(kHosts).pairs, 6);
+  EXPECT_EQ(result.of(Traffic::kWithHostToSwitch).pairs, 24);
+  EXPECT_EQ(result.of(Traffic::kAll).pairs, 30);
+}
+
+TEST_F(ThreeSwitches, NamesEachCauseAndItsPlace) {
+  EXPECT_THAT(with_entry(1, 6, PortNumber()).faults, is_fault(Fate::kDeadEnd, 1, 2));
+  EXPECT_THAT(with_entry(1, 6, PortNumber(4)).faults, is_fault(Fate::kDeadPort, 1, 2));
+  EXPECT_THAT(with_entry(1, 4, PortNumber(200)).faults, is_fault(Fate::kDeadPort, 1, 1));
+  EXPECT_THAT(with_entry(1, 6, PortNumber(1)).faults, is_fault(Fate::kForwardingLoop, 0, 2));
+  EXPECT_THAT(with_entry(1, 6, PortNumber(0)).faults, is_fault(Fate::kWrongDestination, 1, 2));
+  EXPECT_THAT(with_entry(0, 4, PortNumber(2)).faults, is_fault(Fate::kWrongDestination, 0, 2));
+}
+
+TEST_F(ThreeSwitches, JudgesAMissingRouteToASwitchOnlyWithThatTraffic) {
+  routing.tables.set(SwitchId(0), Lid(3), PortNumber());
+  const Verification result = verify(fabric, routing);
+  EXPECT_EQ(result.verdict(kHosts), Verdict::kSafe);
+  EXPECT_EQ(result.of(Traffic::kWithHostToSwitch).unreachable_pairs, 2);
+  EXPECT_EQ(result.of(Traffic::kAll).unreachable_pairs, 3);
+}
+
+TEST_F(ThreeSwitches, AGapIsUnprovenButAHoleBeforeItIsAFault) {
+  routing.tables.set_partial_from(SwitchId(1), Lid(6));
+  EXPECT_THAT(with_entry(1, 6, PortNumber()).faults, is_fault(Fate::kUnknownEntry, 1, 2));
+  EXPECT_THAT(with_entry(1, 5, PortNumber()).faults, is_fault(Fate::kDeadEnd, 1, 1));
+  routing.tables.set(SwitchId(1), Lid(6), PortNumber());
+  EXPECT_EQ(verify(fabric, routing).verdict(kHosts), Verdict::kUnproven);
+}
+
+TEST_F(ThreeSwitches, Lane15DropsAndAMissingRowIsUnproven) {
+  routing.sl2vl.set(fabric, SwitchId(1), PortNumber(1), PortNumber(2), LaneMap());
+  EXPECT_THAT(verify(fabric, routing).of(kHosts).faults, is_fault(Fate::kUnknownLane, 1, 2));
+  routing.sl2vl.set(fabric, SwitchId(1), PortNumber(2), PortNumber(1), LaneMap(kDropLane));
+  EXPECT_THAT(verify(fabric, routing).of(kHosts).faults, is_fault(Fate::kDropped, 1, 2));
+}
+
+TEST_F(ThreeSwitches, FindsABreakInAMulticastTree) {
+  const auto port = [&](std::size_t id, std::size_t number) {
+    return fabric.port_id(SwitchId(id), PortNumber(number));
+  };
+  routing.multicast = {{.mlid = kFirstMulticastLid,
+                        .ports = {port(0, 1), port(0, 3), port(1, 1), port(1, 2), port(1, 4), port(2, 1), port(2, 2)}}};
+  EXPECT_EQ(verify(fabric, routing).verdict(kHosts), Verdict::kSafe);
+  std::erase(routing.multicast[0].ports, port(1, 1));
+  EXPECT_EQ(verify(fabric, routing).verdict(kHosts), Verdict::kUnsafe);
+}
+
+Fabric with_data_lanes(const Fabric& fabric, const std::function<std::uint8_t()>& lanes) {
+  FabricBuilder builder = to_builder(fabric);
+  for (FabricBuilder::DraftCable& cable : builder.cables) cable.link.data_lanes = lanes();
+  Warnings ignored;
+  return builder.build(ignored);
+}
+
+TEST(Ring, NeedsItsDatelineOnRealLanes) {
+  const Fabric ring = generate(torus({5}, 1));
+  Routing routing = dateline_routing(ring);
+  EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kSafe);
+  EXPECT_EQ(verify(ring, routing).lanes, 2);
+  EXPECT_EQ(count_asymmetric_pairs(ring, routing.path_sls), 0);
+  EXPECT_EQ(verify(ring, routing, {.ignore_path_sls = true}).of(kHosts).credit_loop.size(), 5);
+
+  const Verification narrow = verify(with_data_lanes(ring, [] { return 1; }), routing);
+  EXPECT_TRUE(narrow.lanes_folded);
+  EXPECT_EQ(narrow.verdict(kHosts), Verdict::kUnsafe);
+  routing.sl2vl = uniform_sl2vl(ring, LaneMap(Lane(0)));
+  EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kUnsafe);
+}
+
+TEST(Ring, CountsEachPairWithTwoSlsOnce) {
+  const Fabric ring = generate(torus({5}, 1));
+  const NodeId odd = ring.endpoint(ring.hosts()[2]).node;
+  EXPECT_EQ(count_asymmetric_pairs(ring, path_sls_from(ring, [&](NodeId from, Lid) { return Sl(from == odd); })), 4);
+}
+
+/// The loop must be closed, and each step's packet must really take that turn.
+void expect_true_loop(const Fabric& fabric, const Routing& routing, const std::vector<LoopStep>& loop,
+                      const NaiveResult& naive, int hosts_needed) {
+  for (std::size_t i = 0; i < loop.size(); ++i) {
+    const LoopStep& next = loop[(i + 1) % loop.size()];
+    EXPECT_TRUE(naive.waits.contains({{loop[i].link, loop[i].lane}, {next.link, next.lane}}));
+    const auto [source, lid] = loop[i].cause;
+    ASSERT_TRUE(lid.valid());
+    if (!source.valid()) continue;
+    EXPECT_GE(int{fabric.endpoint(source).is_host()} + int{fabric.endpoint(fabric.owner(lid)).is_host()}, hosts_needed);
+    std::vector<PortId> links;
+    for (SwitchId at = fabric.endpoint(source).home; at.valid() && links.size() <= 2 * fabric.switches().size();) {
+      links.push_back(fabric.port_id(at, routing.tables.port(at, lid)));
+      at = links.back().valid() ? fabric.peer_switch(links.back()) : SwitchId();
+    }
+    EXPECT_FALSE(std::ranges::search(links, std::array{loop[i].link, next.link}).empty());
+  }
+}
+
+void expect_agreement(const Fabric& fabric, const Routing& routing, const Verification& result, bool on_sl0 = false) {
+  for (int kind = 0; kind < 3; ++kind) {
+    SCOPED_TRACE("traffic " + std::to_string(kind));
+    const NaiveResult naive = walk_every_pair(fabric, routing, static_cast<Pairs>(kind), on_sl0);
+    const TrafficReport& report = result.of(static_cast<Traffic>(kind));
+    EXPECT_EQ(report.pairs, naive.pairs);
+    EXPECT_EQ(report.disconnected_pairs, naive.disconnected);
+    EXPECT_EQ(report.unreachable_pairs, naive.unreachable);
+    EXPECT_EQ(report.unproven_pairs, naive.unproven);
+    EXPECT_EQ(!report.credit_loop.empty(), naive.credit_loop);
+    EXPECT_EQ(!result.multicast_faults.empty(), naive.broken_multicast);
+    EXPECT_EQ(result.verdict(static_cast<Traffic>(kind)) == Verdict::kSafe, naive.safe());
+    if (kind == 2) {
+      EXPECT_EQ(result.lanes, naive.lanes);
+    }
+    expect_true_loop(fabric, routing, report.credit_loop, naive, 2 - kind);
+  }
+}
+
+/// Changes one thing about a routing at random.
+class Vandal {
+ public:
+  Vandal(const Fabric& fabric, Random& random) : fabric_(fabric), random_(random) {}
+
+  void change_entry(Routing& routing) {
+    const SwitchId id = any_switch();
+    const PortNumber port =
+        random_.below(8) == 0 ? PortNumber() : PortNumber(random_.below(fabric_.ports(id).size() + 1));
+    routing.tables.set(id, any_lid(), port);
+  }
+
+  void change_sl(Routing& routing) {
+    const NodeId source = fabric_.endpoint(fabric_.owner(any_lid())).node;
+    const Lid destination = any_lid();
+    const Sl sl = Sl(any_lane());
+    routing.path_sls = path_sls_from(fabric_, [&](NodeId node, Lid lid) {
+      return node == source && lid == destination ? sl : routing.path_sls.sl(node, lid);
+    });
+  }
+
+  void change_row(Routing& routing) {
+    if (routing.sl2vl.empty() && random_.below(4) > 0) routing.sl2vl = uniform_sl2vl(fabric_, LaneMap());
+    const SwitchId id = any_switch();
+    LaneMap map;
+    for (const Sl sl : IdRange<Sl>(0, kSlCount)) map.set(sl, Lane(any_lane()));
+    const PortNumber in = any_port(id);
+    routing.sl2vl.set(fabric_, id, in, any_port(id), map);
+  }
+
+  void cut_table(Routing& routing) {
+    const SwitchId id = any_switch();
+    const Lid first = any_lid();
+    std::ranges::fill(routing.tables.row(id).subspan(first.index()), PortNumber());
+    routing.tables.set_partial_from(id, first);
+  }
+
+  /// Lanes that depend on the source, the ports and the SL all at once.
+  void scramble_lanes(Routing& routing) {
+    routing.path_sls = path_sls_from(fabric_, [&](NodeId, Lid) { return Sl(random_.below(3)); });
+    routing.sl2vl = uniform_sl2vl(fabric_, LaneMap());
+    for (std::size_t count = 4 * fabric_.switch_ports().size(); count > 0; --count) change_row(routing);
+  }
+
+  /// Takes a port, or both ends of a cable, out of a tree or into it.
+  void change_tree(MulticastTree& tree) {
+    const SwitchId id = any_switch();
+    const PortId port = fabric_.port_id(id, any_port(id));
+    const bool add = std::erase(tree.ports, port) == 0;
+    if (add) tree.ports.push_back(port);
+    if (fabric_.peer_switch(port).valid() && random_.below(2) == 0) {
+      std::erase(tree.ports, fabric_.port(port).peer);
+      if (add) tree.ports.push_back(fabric_.port(port).peer);
+    }
+    std::ranges::sort(tree.ports);
+  }
+
+ private:
+  SwitchId any_switch() { return SwitchId(random_.below(fabric_.switches().size())); }
+  PortNumber any_port(SwitchId id) { return PortNumber(random_.below(fabric_.ports(id).size())); }
+  std::size_t any_lane() { return random_.below(10) == 0 ? 15 : random_.below(3); }
+  Lid any_lid() {
+    const Endpoint& endpoint = fabric_.endpoint(EndpointId(random_.below(fabric_.endpoints().size())));
+    return endpoint.lid + random_.below(endpoint.lid_count());
+  }
+
+  const Fabric& fabric_;
+  Random& random_;
+};
+
+/// Calls `test` with small fabrics, some with few lanes. IBWEAVE_SEEDS=N multiplies their number.
+void for_small_fabrics(std::uint64_t first_seed, std::size_t count,
+                       const std::function<void(const Fabric&, Random&)>& test) {
+  constexpr std::size_t kMostLids = 60;
+  const char* const factor = std::getenv("IBWEAVE_SEEDS");
+  count *= factor == nullptr ? 1 : std::stoul(factor);
+  for (std::uint64_t seed = first_seed; count > 0 && !testing::Test::HasFailure(); ++seed) {
+    const Fabric fabric = random_fabric(seed);
+    if (fabric.top_lid().index() > kMostLids || fabric.switches().empty()) continue;
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Random random(seed);
+    test(seed % 4 == 0 ? with_data_lanes(fabric, [&] { return 1U << random.below(4); }) : fabric, random);
+    --count;
+  }
+}
+
+Routing classic_or_auto(ClassicEngine engine, const Fabric& fabric, std::span<const MulticastGroup> groups = {}) {
+  EngineResult result = route_classic(engine, fabric, {}, groups);
+  Solution* const solution = std::get_if<Solution>(&result);
+  return solution == nullptr ? route_auto(fabric, {}).routing : std::move(solution->routing);
+}
+
+Routing any_routing(const Fabric& fabric, Random& random) {
+  switch (random.below(6)) {
+    case 0: return {shortest_tables(fabric, random.next())};
+    case 1: return classic_or_auto(ClassicEngine::kLash, fabric);
+    case 2: return classic_or_auto(ClassicEngine::kDnup, fabric);
+    case 3: return classic_or_auto(ClassicEngine::kFtree, fabric);
+    default: return route_auto(fabric, {.lanes = 1 + random.below(3)}).routing;
+  }
+}
+
+TEST(NaiveWalker, AgreesOnFilesWithOneEntrySlOrRowCorrupted) {
+  std::map<Verdict, std::size_t> verdicts;
+  const TempDir dir;
+  for_small_fabrics(1, 100, [&](const Fabric& fabric, Random& random) {
+    const Routing good = any_routing(fabric, random);
+    for (const auto change : {&Vandal::change_entry, &Vandal::change_entry, &Vandal::change_sl, &Vandal::change_row}) {
+      Routing routing = good;
+      (Vandal(fabric, random).*change)(routing);
+      write_routing(dir, fabric, routing, random.below(2) == 0 ? EntryComments::kGuids : EntryComments::kNone);
+      Warnings warnings;
+      const Verification result = verify(fabric, read_routing(fabric, {dir.path()}, warnings).routing);
+      expect_agreement(fabric, routing, result);
+      ++verdicts[result.verdict(kHosts)];
+    }
+  });
+  EXPECT_GT(verdicts[Verdict::kSafe], 100);
+  EXPECT_GT(verdicts[Verdict::kUnsafe], 50);
+  EXPECT_GT(verdicts[Verdict::kUnproven], 5);
+}
+
+TEST(NaiveWalker, AgreesOnWreckedRoutings) {
+  for_small_fabrics(1'000'000, 120, [](const Fabric& fabric, Random& random) {
+    Routing routing = any_routing(fabric, random);
+    Vandal vandal(fabric, random);
+    for (std::size_t count = random.below(30); count > 0; --count) vandal.change_entry(routing);
+    if (random.below(3) == 0) vandal.cut_table(routing);
+    if (random.below(2) == 0) vandal.scramble_lanes(routing);
+    const bool on_sl0 = random.below(4) == 0;
+    expect_agreement(fabric, routing, verify(fabric, routing, {.ignore_path_sls = on_sl0}), on_sl0);
+  });
+}
+
+TEST(NaiveWalker, AgreesOnMulticastTrees) {
+  std::size_t broken = 0;
+  for_small_fabrics(2'000'000, 80, [&](const Fabric& fabric, Random& random) {
+    std::vector<MulticastGroup> groups = {{.mlid = Lid(0xc000)}, {.mlid = Lid(0xc001)}};
+    for (const EndpointId host : fabric.hosts()) groups[random.below(2)].members.push_back(host);
+    Routing routing = route_auto(fabric, {}).routing;
+    routing.multicast = classic_or_auto(ClassicEngine::kMinhop, fabric, groups).multicast;
+    for (MulticastTree& tree : routing.multicast) {
+      tree.sl = Sl(random.below(4) / 3);
+      if (random.below(2) == 0) Vandal(fabric, random).change_tree(tree);
+    }
+    const Verification result = verify(fabric, routing);
+    expect_agreement(fabric, routing, result);
+    broken += result.multicast_faults.size();
+  });
+  EXPECT_GT(broken, 10);
+}
+
+TEST(Verify, FindsTheSameOnAnyNumberOfThreads) {
+  const Fabric fabric = generate(torus({8, 8}, 4));
+  Routing routing{shortest_tables(fabric, 1)};
+  Random random(1);
+  for (int count = 0; count < 200; ++count) Vandal(fabric, random).change_entry(routing);
+  const auto findings = [&](std::size_t threads) {
+    std::vector<std::tuple<std::size_t, std::uint64_t, Path>> found;
+    run_with_threads(threads, [&] {
+      const TrafficReport report = verify(fabric, routing).of(Traffic::kAll);
+      for (const Fault& fault : report.faults) found.emplace_back(fault.where.index(), fault.pairs, fault.example);
+      for (const LoopStep& step : report.credit_loop) found.emplace_back(step.link.index(), 0, step.cause);
+    });
+    return found;
+  };
+  EXPECT_GT(findings(1).size(), 50);
+  EXPECT_TRUE(findings(1) == findings(4));
+}
+
+}  // namespace
+}  // namespace ibweave::test
