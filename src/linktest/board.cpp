@@ -5,7 +5,16 @@
 
 namespace ibweave {
 
+Board::Board(const Survey& survey)
+    : survey_(&survey), sole_source_(survey.fabric().ports().size()), cover_(sole_source_.size()) {
+  for (const PortId link : survey.fabric().switch_ports()) {
+    if (!survey.use(link).fed) sole_source_[link] = survey.fabric().as_switch(survey.fabric().port(link).node);
+  }
+}
+
 std::size_t Board::add_stage() {
+  idle_senders_.emplace_back(survey_->fabric().switches().size());
+  for (const HostGroup& group : survey_->groups()) idle_senders_.back()[group.home] = group.hosts.size();
   holders_.emplace_back(cover_.size());
   return holders_.size() - 1;
 }
@@ -15,6 +24,15 @@ void Board::remove_last_stage() {
     if (id.valid()) remove(id);
   }
   holders_.pop_back();
+  idle_senders_.pop_back();
+}
+
+RoutedFlow Board::fit(std::size_t stage, Flow flow) const {
+  const Fabric& fabric = survey_->fabric();
+  if (!survey_->can_answer(fabric.endpoint(fabric.owner(flow.to)).home, flow.from)) return {};
+  std::vector<PortId> links = links_of(survey_->routes(), flow);
+  if (std::ranges::any_of(links, [&](PortId link) { return holder(stage, link).valid(); })) return {};
+  return {flow, std::move(links)};
 }
 
 void Board::place(std::size_t stage, RoutedFlow flow) {
@@ -25,6 +43,7 @@ void Board::place(std::size_t stage, RoutedFlow flow) {
     holders_[stage][link] = id;
     ++cover_[link];
   }
+  --idle_senders_[stage][survey_->fabric().endpoint(flow.flow.from).home];
   flows_[id] = {stage, std::move(flow)};
 }
 
@@ -33,6 +52,7 @@ void Board::remove(FlowId id) {
     holders_[flows_[id].stage][link] = FlowId();
     --cover_[link];
   }
+  ++idle_senders_[flows_[id].stage][survey_->fabric().endpoint(flows_[id].routed.flow.from).home];
   flows_[id] = {};
   vacant_.push_back(id);
 }

@@ -13,7 +13,7 @@ using FlowId = Id<struct FlowTag>;
 
 class Board {
  public:
-  explicit Board(const Fabric& fabric) : cover_(fabric.ports().size()) {}
+  explicit Board(const Survey& survey);
 
   [[nodiscard]] std::size_t stages() const { return holders_.size(); }
   /// Returns the new stage, counted from 0.
@@ -23,10 +23,18 @@ class Board {
 
   /// None if the link is free in that stage.
   [[nodiscard]] FlowId holder(std::size_t stage, PortId link) const { return holders_[stage][link]; }
+  /// False if the link is taken, or if all hosts that could send over it are known to be. That spares most searches
+  /// that would fail.
+  [[nodiscard]] bool is_available(std::size_t stage, PortId link) const {
+    return !holder(stage, link).valid() &&
+           (!sole_source_[link].valid() || idle_senders_[stage][sole_source_[link]] > 0);
+  }
   [[nodiscard]] std::span<const PortId> links(FlowId id) const { return flows_[id].routed.links; }
   /// The number of flows on the link, over all stages.
   [[nodiscard]] std::uint32_t cover(PortId link) const { return cover_[link]; }
 
+  /// The flow with its links; without any unless it can run, and they are all free.
+  [[nodiscard]] RoutedFlow fit(std::size_t stage, Flow flow) const;
   /// Its links must be free.
   void place(std::size_t stage, RoutedFlow flow);
   void remove(FlowId id);
@@ -42,7 +50,10 @@ class Board {
     RoutedFlow routed;
   };
 
+  const Survey* survey_;
+  IdVector<PortId, SwitchId> sole_source_;  // the link's switch, if only its own hosts send over it
   std::vector<IdVector<PortId, FlowId>> holders_;
+  std::vector<IdVector<SwitchId, std::size_t>> idle_senders_;
   IdVector<PortId, std::uint32_t> cover_;
   IdVector<FlowId, Placed> flows_;
   std::vector<FlowId> vacant_;

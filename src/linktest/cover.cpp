@@ -1,10 +1,8 @@
 #include "linktest/cover.h"
 
-#include <numeric>
 #include <utility>
 
-#include "fabric/switch_graph.h"
-#include "support/disjoint_sets.h"
+#include "linktest/tree_shifts.h"
 
 namespace ibweave {
 namespace {
@@ -24,48 +22,11 @@ std::vector<PortId> uncovered(const Board& board, const LinkSet& wanted) {
   return links;
 }
 
-/// The groups of hosts, in the parts that a tree falls into without its top level.
-std::vector<std::vector<const HostGroup*>> find_pods(const Survey& survey) {
-  const SwitchGraph graph(survey.fabric());
-  std::vector<Vertex> homes;
-  for (const HostGroup& group : survey.groups()) homes.emplace_back(group.home.index());
-  const IdVector<Vertex, std::uint32_t> level = hops_from(graph, homes);
-  std::uint32_t top = 0;
-  std::vector<Channel> used;
-  for (const Channel c : graph.channels()) {
-    if (survey.use(graph.port(c)).flows == 0) continue;
-    used.push_back(c);
-    top = std::max(top, level[graph.to(c)]);
-  }
-  DisjointSets<Vertex> parts(level.size());
-  for (const Channel c : used) {
-    if (level[graph.from(c)] < top && level[graph.to(c)] < top) parts.unite(graph.from(c), graph.to(c));
-  }
-  std::vector<std::vector<const HostGroup*>> pods(level.size());
-  for (const HostGroup& group : survey.groups()) pods[parts.find(Vertex(group.home.index())).index()].push_back(&group);
-  std::erase_if(pods, [](const auto& pod) { return pod.empty(); });
-  return pods;
-}
-
-/// One stage in which each pod sends to the next, leaf by leaf, as far as that is free of clashes.
 Board shift_pods(const Survey& survey) {
-  Board board(survey.fabric());
+  Board board(survey);
   const std::size_t stage = board.add_stage();
-  const auto add = [&](EndpointId from, const Endpoint& to) {
-    if (to.port == survey.fabric().endpoint(from).port || !survey.can_answer(to.home, from)) return;
-    std::vector<PortId> links = links_of(survey.routes(), {from, to.lid});
-    if (links.empty() || std::ranges::any_of(links, [&](PortId id) { return board.holder(stage, id).valid(); })) return;
-    board.place(stage, {{from, to.lid}, std::move(links)});
-  };
-  const auto pods = find_pods(survey);
-  for (std::size_t pod = 0; pod < pods.size(); ++pod) {
-    const auto& next = pods[(pod + 1) % pods.size()];
-    for (std::size_t leaf = 0; leaf < std::min(pods[pod].size(), next.size()); ++leaf) {
-      const std::vector<EndpointId>& senders = pods[pod][leaf]->hosts;
-      for (std::size_t i = 0; i < std::min(senders.size(), next[leaf]->hosts.size()); ++i) {
-        add(senders[i], survey.fabric().endpoint(next[leaf]->hosts[i]));
-      }
-    }
+  for (const Flow flow : tree_shifts(survey).cover) {
+    if (RoutedFlow routed = board.fit(stage, flow); !routed.links.empty()) board.place(stage, std::move(routed));
   }
   return board;
 }
@@ -102,7 +63,7 @@ class Coverer {
     const std::size_t stage = board.stages() - 1;
     const auto is_new = [&](PortId link) { return wanted_[link] && board.cover(link) == 0; };
     const FlowGoal goal{
-        [&](PortId link) { return board.holder(stage, link).valid() ? kBlocked : std::int64_t{is_new(link)}; },
+        [&](PortId link) { return board.is_available(stage, link) ? std::int64_t{is_new(link)} : kBlocked; },
         [&](std::span<const PortId> links) { return 64 * std::ranges::count_if(links, is_new) - std::ssize(links); },
         kGreedyCandidates, tries};
     std::vector<PortId> links = uncovered(board, wanted_);
@@ -223,10 +184,10 @@ Board cover_links(const Survey& survey, const LinkSet& wanted) {
   const auto count = static_cast<std::size_t>(std::ranges::count(wanted, true));
   const bool wants_all =
       std::ranges::all_of(wanted.ids().to_vector(), [&](PortId id) { return wanted[id] || survey.use(id).flows == 0; });
-  Board board = wants_all ? shift_pods(survey) : Board(survey.fabric());
+  Board board = wants_all ? shift_pods(survey) : Board(survey);
   const std::size_t left = uncovered(board, wanted).size();
   if (left == 0) return board;
-  if (2 * left > count) board = Board(survey.fabric());  // this is no tree
+  if (2 * left > count) board = Board(survey);  // this is no tree
 
   Coverer coverer(survey, wanted);
   coverer.complete(board);

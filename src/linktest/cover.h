@@ -17,9 +17,9 @@ std::size_t stage_bound(const Survey& survey, const LinkSet& wanted);
 
 Board cover_links(const Survey& survey, const LinkSet& wanted);
 
-/// How many LIDs to try for a link that `failures` stages have had no room for. It ends up as all of them.
+/// How long to search for a link that `failures` stages have had no room for. In the end there is no limit to speak of.
 inline std::size_t tries_after(std::size_t failures) {
-  return std::size_t{256} << std::min<std::size_t>(2 * failures, 10);
+  return std::size_t{256} << std::min<std::size_t>(2 * failures, 24);
 }
 
 }  // namespace ibweave

@@ -28,11 +28,8 @@ RoutedFlow FlowSearch::best_through(PortId link, const FlowGoal& goal) {
   } else if (const EndpointId receiver = fabric_.port(fabric_.port(link).peer).endpoint; receiver.valid()) {
     // The way back has chance in it, so a LID is worth several tries.
     const IdRange<Lid> lids = fabric_.endpoint(receiver).lids();
-    for (std::size_t i = random_.below(lids.size()); !done() && (found_ > 0 || tried_ < lids.size()); ++i) {
-      const std::size_t before = tried_;
-      try_lid(link, lids[i % lids.size()]);
-      tried_ = before + 1;
-    }
+    const std::size_t start = random_.below(lids.size());
+    for (std::size_t i = 0; !done() && i < lids.size() + found_; ++i) try_lid(link, lids[(start + i) % lids.size()]);
   } else {
     try_lids_of(link);
   }
@@ -100,6 +97,7 @@ bool FlowSearch::find_sender(SwitchId at) {
   // A link that adds nothing may still lead to one that does, so it is sometimes preferred to a host.
   const bool explore = random_.below(4) == 0;
   const std::size_t first = options_.size();
+  ++tried_;
   for (const Inlet& inlet : inlets_[at]) {
     if (inlet.from.valid() && survey_.routes().tables().port(inlet.from, current_.flow.to) != inlet.number) continue;
     const std::int64_t value = goal_->link_value(inlet.link);

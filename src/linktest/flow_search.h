@@ -29,7 +29,7 @@ struct FlowGoal {
   /// Chooses among the flows found.
   std::function<std::int64_t(std::span<const PortId>)> flow_value;
   std::size_t candidates = 0;  ///< the search ends after finding so many flows,
-  std::size_t tries = 0;       ///< or after so many LIDs; with enough of them it misses no flow
+  std::size_t tries = 0;       ///< or after so many LIDs and switches; with enough it misses no flow
 };
 
 class FlowSearch {

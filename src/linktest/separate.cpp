@@ -5,11 +5,14 @@
 #include <utility>
 
 #include "linktest/cover.h"
+#include "linktest/tree_shifts.h"
 
 namespace ibweave {
 namespace {
 
 constexpr std::size_t kCandidates = 8;
+constexpr std::size_t kFlowsWorthTwoTries = 2000;
+constexpr std::size_t kFewStages = 4;
 
 using ClassId = Id<struct SignatureTag>;
 
@@ -82,6 +85,17 @@ class Separator {
   Separator(const Survey& survey, Signatures& signatures, Board& board)
       : survey_(survey), signatures_(signatures), board_(board), search_(survey) {}
 
+  /// Adds a stage with those of the flows that fit and are of use.
+  void offer(const std::vector<Flow>& flows) {
+    const std::size_t stage = board_.add_stage();
+    for (const Flow flow : flows) {
+      RoutedFlow routed = board_.fit(stage, flow);
+      if (signatures_.pairs_parted(routed.links) == 0) continue;
+      signatures_.add_flow(routed.links);
+      board_.place(stage, std::move(routed));
+    }
+  }
+
   /// Splits what it can in one stage, the largest classes first.
   void fill(std::size_t stage, std::size_t tries) {
     std::vector<ClassId> open = open_classes();
@@ -113,7 +127,7 @@ class Separator {
       const PortId avoided = *std::find_if(members.rbegin(), members.rend(), differs);
       const FlowGoal goal{
           [&](PortId other) -> std::int64_t {
-            if (other == avoided || board_.holder(stage, other).valid()) return kBlocked;
+            if (other == avoided || !board_.is_available(stage, other)) return kBlocked;
             const ClassId its = signatures_.class_of(other);
             return its != id && signatures_.is_open(its) ? 1 : 0;
           },
@@ -134,12 +148,12 @@ class Separator {
   FlowSearch search_;
 };
 
-}  // namespace
-
-std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board) {
+std::vector<std::vector<PortId>> separate_from(const std::vector<std::vector<Flow>>& first_stages, const Survey& survey,
+                                               const LinkSet& wanted, Board& board) {
   Signatures signatures(survey, wanted);
   for (const std::span<const PortId> path : board.paths()) signatures.add_flow(path);
   Separator separator(survey, signatures, board);
+  for (const std::vector<Flow>& flows : first_stages) separator.offer(flows);
   for (std::size_t stage = 0; stage < board.stages(); ++stage) separator.fill(stage, tries_after(0));
   for (std::size_t round = 0; !separator.open_classes().empty(); ++round) {
     separator.fill(board.add_stage(), tries_after(round));
@@ -150,6 +164,18 @@ std::vector<std::vector<PortId>> separate_links(const Survey& survey, const Link
       std::ranges::sort(alike.emplace_back(signatures.members(id)));
   }
   std::ranges::sort(alike);
+  return alike;
+}
+
+}  // namespace
+
+std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board) {
+  Board greedy = board;
+  std::vector<std::vector<PortId>> alike = separate_from(tree_shifts(survey).separate, survey, wanted, board);
+  // Without the shifts the search is far slower, but on an uneven fabric it may save a stage.
+  if (greedy.paths().size() > kFlowsWorthTwoTries && board.stages() <= greedy.stages() + kFewStages) return alike;
+  separate_from({}, survey, wanted, greedy);
+  if (greedy.rows().back().stage < board.rows().back().stage) board = std::move(greedy);
   return alike;
 }
 

@@ -1,7 +1,7 @@
 // Adds stages until each link has a signature of its own: the set of flows that cross it.
 //
 // Links of one signature form a class, and a new flow splits each class of which it crosses a part. Stages are filled
-// greedily with the flows that part the most pairs of links.
+// greedily with the flows that part the most pairs of links, starting from the shifts that suit a tree.
 #pragma once
 
 #include <vector>

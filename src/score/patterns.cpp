@@ -15,7 +15,10 @@ namespace {
 
 constexpr std::size_t kPairings = 200;
 constexpr std::uint64_t kPairingSeed = 2026;
-constexpr std::size_t kMostShiftedFlows = std::size_t{4096} * 4096;
+constexpr std::size_t kMostPlacesForAllShifts = 4096;
+constexpr std::size_t kSampledShifts = 128;
+constexpr std::size_t kFlowsPerFetch = 64;
+constexpr std::size_t kHopsPerFetch = 5;
 
 /// For each place of an order, the place that it sends to. One beyond the order means that it does not send.
 using Targets = std::vector<std::size_t>;
@@ -61,12 +64,30 @@ class StepRunner {
     double slowness = 0;
   };
 
+  /// Each hop of a flow misses the cache. Taking many flows one hop at a time lets those misses overlap.
+  void fetch_entries(std::size_t first, std::size_t last) {
+    ahead_.clear();
+    for (std::size_t place = first; place < last; ++place) {
+      if (targets_[place] >= places_.size() || !places_[targets_[place]].lid.valid()) continue;
+      ahead_.push_back({places_[place].home, places_[targets_[place]].lid});
+    }
+    for (std::size_t hop = 0; hop < kHopsPerFetch; ++hop) {
+      std::erase_if(ahead_, [](const Place& packet) { return !packet.home.valid(); });
+      for (const Place& packet : ahead_) __builtin_prefetch(&routes_.tables().row(packet.home)[packet.lid.index()]);
+      for (Place& packet : ahead_) {
+        const PortId link = routes_.exit(packet.home, packet.lid);
+        packet.home = link.valid() ? routes_.next(link) : SwitchId();
+      }
+    }
+  }
+
   std::size_t send() {
     for (const PortId link : links_) load_[link] = 0;
     links_.clear();
     flows_.clear();
     std::size_t senders = 0;
     for (std::size_t place = 0; place < places_.size(); ++place) {
+      if (place % kFlowsPerFetch == 0) fetch_entries(place, std::min(place + kFlowsPerFetch, places_.size()));
       if (targets_[place] >= places_.size()) continue;
       const Place& from = places_[place];
       const Place& to = places_[targets_[place]];
@@ -88,6 +109,7 @@ class StepRunner {
   const IdVector<PortId, double>& slowness_;
   IdVector<PortId, std::uint32_t> load_;
   Targets targets_;
+  std::vector<Place> ahead_;
   std::vector<PortId> links_;
   std::vector<Flow> flows_;
 };
@@ -172,7 +194,7 @@ PatternScore shifts(const Routes& routes, std::span<const EndpointId> order) {
   std::vector<std::size_t> distances(order.size() - 1);
   std::iota(distances.begin(), distances.end(), 1);
   Random(1).shuffle(distances);
-  distances.resize(std::min(distances.size(), kMostShiftedFlows / order.size()));
+  if (order.size() > kMostPlacesForAllShifts) distances.resize(kSampledShifts);
   PatternScore score = run_steps(routes, order, distances.size(),
                                  [&](std::size_t step, Targets& targets) { aim_shift(distances[step], targets); });
   score.sampled = distances.size() + 1 < order.size();
