@@ -23,11 +23,29 @@ class Dependencies {
 
   /// A packet in `held` waits for `lane` at port `out` of the next switch. Safe to call from several threads.
   void add(Traffic traffic, Buffer held, PortNumber out, Lane lane) {
-    const std::size_t bit = out.index() * lanes_ + lane.index();
-    const std::atomic_ref word(bits_[first_word(static_cast<std::size_t>(traffic), index_of(held)) + bit / 64]);
-    const std::uint64_t mask = std::uint64_t{1} << bit % 64;
-    if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
+    set_bit(&bits_[first_word(static_cast<std::size_t>(traffic), index_of(held))], out.index() * lanes_ + lane.index());
   }
+
+  /// add() for the links of one switch and lane 0, with what is needed kept in registers.
+  class PlainAdder {
+   public:
+    PlainAdder(Dependencies& owner, PortId port0)
+        : first_(&owner.bits_[owner.first_word(0, owner.index_of({port0, Lane(0)}))]),
+          kind_step_(owner.first_word(1, 0)),
+          port_step_(owner.first_word(0, owner.lanes_)),
+          lanes_(owner.lanes_) {}
+
+    void add(Traffic traffic, PortNumber held, PortNumber out) const {
+      set_bit(first_ + static_cast<std::size_t>(traffic) * kind_step_ + held.index() * port_step_,
+              out.index() * lanes_);
+    }
+
+   private:
+    std::uint64_t* first_;
+    std::size_t kind_step_;
+    std::size_t port_step_;
+    std::size_t lanes_;
+  };
 
   /// Forgets the waits that were added for just this kind of traffic.
   void clear(Traffic traffic);
@@ -37,6 +55,12 @@ class Dependencies {
   [[nodiscard]] std::vector<Buffer> find_cycle(Traffic traffic) const;
 
  private:
+  static void set_bit(std::uint64_t* words, std::size_t bit) {
+    const std::atomic_ref word(words[bit / 64]);
+    const std::uint64_t mask = std::uint64_t{1} << bit % 64;
+    if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
+  }
+
   [[nodiscard]] std::size_t index_of(Buffer buffer) const { return buffer.link.index() * lanes_ + buffer.lane.index(); }
   [[nodiscard]] std::size_t first_word(std::size_t kind, std::size_t buffer) const {
     return (kind * buffers_ + buffer) * words_;

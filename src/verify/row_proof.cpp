@@ -1,67 +1,85 @@
 #include "verify/row_proof.h"
 
-#include <array>
+#include <algorithm>
+#include <span>
 
 #include "support/parallel.h"
 
 namespace ibweave {
 namespace {
 
-constexpr std::size_t kPortValues = 256;
+// Each entry is looked up in a neighbour's table too, so a task takes few enough for those to stay in the cache.
+constexpr std::size_t kLidsPerTask = 4096;
+constexpr std::size_t kSwitchesPerTask = 64;
 
-using LidRuns = std::vector<IdRange<Lid>>;
-
-/// The LIDs that one island's switches must route.
-struct IslandLids {
-  LidRuns of_hosts;
-  LidRuns of_others;
+struct Destination {
+  Lid lid;
+  Traffic traffic = Traffic::kAll;
 };
 
-std::vector<IslandLids> lids_by_island(const SwitchModel& model) {
+/// The table of the switch that a link leads to; none if it leads elsewhere.
+struct Neighbour {
+  const PortNumber* row = nullptr;
+  std::size_t ports = 0;
+};
+
+IdVector<PortId, Neighbour> neighbours_of(const SwitchModel& model) {
   const Fabric& fabric = model.fabric();
-  std::vector<IslandLids> islands(model.island_count());
-  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
-    if (!fabric.owner(lid).valid()) continue;
-    const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
-    if (!owner.home.valid()) continue;
-    IslandLids& island = islands[model.island_of(owner.home)];
-    LidRuns& runs = owner.is_host() ? island.of_hosts : island.of_others;
-    if (runs.empty() || !runs.back().contains(Lid(lid.index() - 1))) runs.emplace_back(lid.index(), lid.index());
-    runs.back() = {runs.back()[0].index(), lid.index() + 1};
+  IdVector<PortId, Neighbour> neighbours(fabric.switch_ports().size());
+  for (const PortId link : fabric.switch_ports()) {
+    const SwitchId next = fabric.peer_switch(link);
+    if (next.valid()) neighbours[link] = {model.routing().tables.row(next).data(), fabric.ports(next).size()};
   }
-  return islands;
+  return neighbours;
+}
+
+/// Switches that share neighbours follow each other, so that those rows are still at hand.
+std::vector<SwitchId> order_by_neighbours(const Fabric& fabric) {
+  IdVector<SwitchId, SwitchId> lowest(fabric.switches().size());
+  for (const SwitchId id : fabric.switches()) {
+    for (const PortId link : fabric.ports(id)) lowest[id] = std::min(lowest[id], fabric.peer_switch(link));
+  }
+  std::vector<SwitchId> order = fabric.switches().to_vector();
+  std::ranges::stable_sort(order, {}, [&](SwitchId id) { return lowest[id]; });
+  return order;
 }
 
 class RowReader {
  public:
-  RowReader(const SwitchModel& model, Dependencies& dependencies)
-      : model_(model), dependencies_(dependencies), marked_(model.fabric().endpoints().size()) {}
+  RowReader(const SwitchModel& model, const IdVector<PortId, Neighbour>& neighbours, Dependencies& dependencies)
+      : model_(model),
+        neighbours_(neighbours),
+        dependencies_(dependencies),
+        by_island_(model.island_count()),
+        marked_(model.fabric().endpoints().size()) {}
 
-  void read(SwitchId id, const LidRuns& lids, Traffic traffic) {
+  void read(std::span<const SwitchId> switches, IdRange<Lid> lids) {
     const Fabric& fabric = model_.fabric();
-    next_row_.fill(nullptr);
-    for (const PortId link : fabric.ports(id)) {
-      const SwitchId next = fabric.peer_switch(link);
-      if (!next.valid()) continue;
-      const std::size_t out = fabric.port(link).number.index();
-      next_row_[out] = model_.routing().tables.row(next).data();
-      follows_[out].fill(false);
+    for (std::vector<Destination>& destinations : by_island_) destinations.clear();
+    for (const Lid lid : lids) {
+      if (!fabric.owner(lid).valid()) continue;
+      const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
+      const Traffic traffic = owner.is_host() ? Traffic::kWithHostToSwitch : Traffic::kAll;
+      if (owner.home.valid()) by_island_[model_.island_of(owner.home)].push_back({lid, traffic});
     }
-    for (const IdRange<Lid> run : lids) read_run(id, run);
-    for (const PortId link : fabric.ports(id)) add_waits(link, traffic);
+    for (const SwitchId id : switches) read_row(id, by_island_[model_.island_of(id)]);
   }
 
   [[nodiscard]] const IdVector<EndpointId, bool>& marked() const { return marked_; }
 
  private:
-  void read_run(SwitchId id, IdRange<Lid> run) {
+  void read_row(SwitchId id, std::span<const Destination> destinations) {
     const PortNumber* const row = model_.routing().tables.row(id).data();
-    for (std::size_t lid = run[0].index(), end = lid + run.size(); lid < end; ++lid) {
-      const std::size_t out = row[lid].index();
-      if (const PortNumber* const next = next_row_[out]; next != nullptr) [[likely]] {
-        follows_[out][next[lid].index()] = true;
-      } else if (!delivers(id, Lid(lid))) {
-        marked_[model_.fabric().owner(Lid(lid))] = true;
+    const IdRange<PortId> links = model_.fabric().ports(id);
+    const Neighbour* const neighbours = &neighbours_[links[0]];
+    const Dependencies::PlainAdder adder(dependencies_, links[0]);
+    for (const auto [lid, traffic] : destinations) {
+      const PortNumber out = row[lid.index()];
+      if (out.index() < links.size() && neighbours[out.index()].row != nullptr) [[likely]] {
+        const PortNumber next = neighbours[out.index()].row[lid.index()];
+        if (next.index() < neighbours[out.index()].ports) adder.add(traffic, out, next);
+      } else if (!delivers(id, lid)) {
+        marked_[model_.fabric().owner(lid)] = true;
       }
     }
   }
@@ -71,34 +89,26 @@ class RowReader {
     return model_.forward({id, kManagementPort}, lid, Sl(0), unused).fate == Fate::kArrives;
   }
 
-  void add_waits(PortId link, Traffic traffic) {
-    const Fabric& fabric = model_.fabric();
-    const SwitchId next = fabric.peer_switch(link);
-    if (!next.valid()) return;
-    const auto& follows = follows_[fabric.port(link).number.index()];
-    for (const PortNumber out : IdRange<PortNumber>(1, fabric.ports(next).size())) {
-      if (follows[out.index()]) dependencies_.add(traffic, {link, Lane(0)}, out, Lane(0));
-    }
-  }
-
   const SwitchModel& model_;
+  const IdVector<PortId, Neighbour>& neighbours_;
   Dependencies& dependencies_;
+  std::vector<std::vector<Destination>> by_island_;
   IdVector<EndpointId, bool> marked_;
-  std::array<const PortNumber*, kPortValues> next_row_{};  // by port: the table of the switch that it leads to
-  // By port here, then port at that switch. The padding keeps the rows on different cache sets.
-  std::array<std::array<bool, kPortValues + 64>, kPortValues> follows_{};
 };
 
 }  // namespace
 
 IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependencies& dependencies) {
-  const std::vector<IslandLids> islands = lids_by_island(model);
-  PerThread<RowReader> readers([&] { return RowReader(model, dependencies); });
-  parallel_for(model.fabric().switches().size(), [&](std::size_t index) {
-    const SwitchId id(index);
-    readers.local().read(id, islands[model.island_of(id)].of_hosts, Traffic::kWithHostToSwitch);
-    readers.local().read(id, islands[model.island_of(id)].of_others, Traffic::kAll);
-  });
+  const IdVector<PortId, Neighbour> neighbours = neighbours_of(model);
+  const std::vector<SwitchId> order = order_by_neighbours(model.fabric());
+  PerThread<RowReader> readers([&] { return RowReader(model, neighbours, dependencies); });
+  const std::size_t lids = model.fabric().top_lid().index() + 1;
+  for (std::size_t start = 0; start < lids; start += kLidsPerTask) {
+    parallel_blocks(order.size(), kSwitchesPerTask, [&](std::size_t first, std::size_t last) {
+      readers.local().read(std::span(order).subspan(first, last - first),
+                           {start, std::min(start + kLidsPerTask, lids)});
+    });
+  }
   IdVector<EndpointId, bool> marked(model.fabric().endpoints().size());
   readers.for_each([&](const RowReader& reader) {
     for (const EndpointId id : marked.ids()) marked[id] = marked[id] || reader.marked()[id];

@@ -5,7 +5,7 @@ namespace {
 
 bool same_rows(const SwitchModel& model, SwitchId id, PortNumber a, PortNumber b) {
   const Sl2VlTables& sl2vl = model.routing().sl2vl;
-  if (!sl2vl.has_rows(id)) return true;
+  if (model.has_plain_lanes() || !sl2vl.has_rows(id)) return true;
   for (const PortNumber out : IdRange<PortNumber>(1, model.fabric().ports(id).size())) {
     if (sl2vl.map(id, a, out) != sl2vl.map(id, b, out)) return false;
   }

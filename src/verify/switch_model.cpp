@@ -23,6 +23,19 @@ std::size_t lanes_of(const Fabric& fabric, const Sl2VlTables& sl2vl, SwitchId id
   return lanes;
 }
 
+/// Whether the switch has every row that a packet could need, and each keeps SL 0 on lane 0, as OpenSM's defaults do.
+bool keeps_sl0_on_lane0(const Fabric& fabric, const Sl2VlTables& sl2vl, SwitchId id) {
+  if (!sl2vl.has_rows(id)) return true;
+  for (const PortId in : fabric.ports(id)) {
+    if (!fabric.port(in).peer.valid() && fabric.port(in).number != kManagementPort) continue;
+    for (const PortId out : fabric.ports(id)) {
+      const std::optional<LaneMap> map = sl2vl.map(id, fabric.port(in).number, fabric.port(out).number);
+      if (fabric.port(out).peer.valid() && (!map || map->lane(Sl(0)) != Lane(0))) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls)
@@ -35,6 +48,7 @@ SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool igno
   for (const MulticastTree& tree : routing.multicast) sls_in_use = std::max(sls_in_use, tree.sl.index() + 1);
   for (const SwitchId id : fabric.switches()) {
     lane_count_ = std::max(lane_count_, lanes_of(fabric, routing.sl2vl, id, sls_in_use));
+    sl0_is_lane0_ = sl0_is_lane0_ && keeps_sl0_on_lane0(fabric, routing.sl2vl, id);
     if (island_of_[id] == kNoIsland) flood_island(id);
   }
   for (const PortId id : fabric.switch_ports()) {

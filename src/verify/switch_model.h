@@ -46,7 +46,7 @@ class SwitchModel {
   [[nodiscard]] std::size_t sl_count() const { return sl_count_; }
   [[nodiscard]] std::size_t lane_count() const { return lane_count_; }
   /// True if no unicast packet can leave lane 0.
-  [[nodiscard]] bool has_plain_lanes() const { return sl_count_ == 1 && routing_.sl2vl.empty(); }
+  [[nodiscard]] bool has_plain_lanes() const { return sl_count_ == 1 && sl0_is_lane0_; }
 
   /// Switches that cables connect have the same number.
   [[nodiscard]] std::size_t island_of(SwitchId id) const { return island_of_[id]; }
@@ -68,7 +68,7 @@ class SwitchModel {
     Hop hop{.out = out, .link = fabric_.port_id(packet.at, out)};
     if (out == kManagementPort) return hop;
     if (!hop.link.valid() || !far_end_[hop.link].in.valid()) return {Fate::kDeadPort, out};
-    if (sl != Sl(0) || !routing_.sl2vl.empty()) {
+    if (sl != Sl(0) || !sl0_is_lane0_) {
       const std::optional<LaneMap> map = routing_.sl2vl.map(packet.at, packet.in, out);
       if (!map) return {Fate::kUnknownLane, out};
       if (map->lane(sl) == kDropLane) return {Fate::kDropped, out};
@@ -101,6 +101,7 @@ class SwitchModel {
   const Routing& routing_;
   std::size_t sl_count_;
   std::size_t lane_count_ = 1;
+  bool sl0_is_lane0_ = true;
   IdVector<PortId, Arrival> far_end_;
   IdVector<SwitchId, std::size_t> island_of_;
   std::size_t island_count_ = 0;

@@ -325,6 +325,21 @@ TEST(NaiveWalker, AgreesOnMulticastTrees) {
   EXPECT_GT(broken, 10);
 }
 
+TEST(Verify, SeesOneBadEntryAnywhereInALargeTable) {
+  const Fabric fabric = generate(mesh({70}, 1), {.lmc = 6});
+  Routing routing{shortest_tables(fabric)};
+  ASSERT_GT(fabric.top_lid().index(), 4097);
+  EXPECT_EQ(verify(fabric, routing).verdict(Traffic::kAll), Verdict::kSafe);
+  for (const Lid lid : {Lid(4095), Lid(4096), fabric.top_lid()}) {
+    ASSERT_TRUE(fabric.owner(lid).valid());
+    for (const SwitchId id : fabric.switches()) {
+      const PortNumber good = std::exchange(routing.tables.row(id)[lid.index()], PortNumber());
+      EXPECT_GT(verify(fabric, routing).of(Traffic::kAll).unreachable_pairs, 0);
+      routing.tables.set(id, lid, good);
+    }
+  }
+}
+
 TEST(Verify, FindsTheSameOnAnyNumberOfThreads) {
   const Fabric fabric = generate(torus({8, 8}, 4));
   Routing routing{shortest_tables(fabric, 1)};
