@@ -192,13 +192,16 @@ class Sl2VlReader {
   void read_row(Cursor& cursor, bool in_bytes) {
     const std::uint64_t in = scanner_.require(cursor.decimal(), "an input port");
     const std::uint64_t out = scanner_.require(cursor.decimal(), "an output port");
-    const LaneMap map = in_bytes ? read_bytes(cursor) : read_lanes(cursor);
-    if (!cursor.at_end() && !cursor.take("#")) scanner_.fail_expecting("no more than sixteen lanes");
+    if (const std::string_view lanes = cursor.rest(); lanes.empty() || lanes != last_lanes_) {  // most rows are alike
+      last_lanes_ = lanes;
+      map_ = in_bytes ? read_bytes(cursor) : read_lanes(cursor);
+      if (!cursor.at_end() && !cursor.take("#")) scanner_.fail_expecting("no more than sixteen lanes");
+    }
     if (std::max(in, out) > kMaxPorts) scanner_.fail_expecting("ports from 0 to 254");
     // Some formats do not tell how many ports lie above the last cable, and no packet uses those.
     if (!switch_.valid() || std::max(in, out) >= fabric_.ports(switch_).size()) return;
-    tables_.set(fabric_, switch_, PortNumber(in), PortNumber(out), map);
-    only_opensm_zeros_ = only_opensm_zeros_ && !in_bytes && map == LaneMap(Lane(0));
+    tables_.set(fabric_, switch_, PortNumber(in), PortNumber(out), map_);
+    only_opensm_zeros_ = only_opensm_zeros_ && !in_bytes && map_ == LaneMap(Lane(0));
   }
 
   LaneMap read_bytes(Cursor& cursor) const {
@@ -231,6 +234,8 @@ class Sl2VlReader {
   Sl2VlTables tables_;
   std::optional<Guid> guid_;
   SwitchId switch_;
+  std::string last_lanes_;
+  LaneMap map_;
   bool only_opensm_zeros_ = true;
   Strangers strangers_;
 };

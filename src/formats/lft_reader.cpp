@@ -54,7 +54,9 @@ void LftReader::read(LineScanner& scanner) {
     close_table(Ending::kCut, scanner.location());
     cut_files_.push_back(fmt::format("{}: the gzip data is cut short", scanner.name()));
   }
-  if (headings_ == earlier) throw InputError({scanner.name()}, "the file holds no forwarding table", kGiveTables);
+  if (headings_ == earlier && !fabric_.switches().empty()) {
+    throw InputError({scanner.name()}, "the file holds no forwarding table", kGiveTables);
+  }
 }
 
 void LftReader::read_lines(LineScanner& scanner) {
@@ -203,7 +205,7 @@ void LftReader::store(const Heading& heading, Lid first_unknown) {
 }
 
 ForwardingTables LftReader::finish(std::string_view name, std::vector<std::string>& gaps) && {
-  if (strangers_ == headings_) {
+  if (strangers_ > 0 && strangers_ == headings_) {
     throw InputError({name}, fmt::format("the fabric has none of these switches, such as {}", first_stranger_),
                      "give the tables of this fabric, and a fabric file that has the switches' GUIDs");
   }

@@ -20,7 +20,8 @@ void read_entry(const Fabric& fabric, const LineScanner& scanner, SwitchId id,
     scanner.fail_expecting("a multicast LID from 0xC000 to 0xFFFE and a colon");
   }
   while (!cursor.at_end()) {
-    const std::uint64_t number = scanner.require(cursor.hex(), "ports in hex");
+    const bool cut = scanner.line_is_unfinished() && cursor.rest().size() < std::string_view("0x000").size();
+    const std::uint64_t number = scanner.require(cut ? std::nullopt : cursor.hex(), "ports in hex");
     if (!id.valid()) continue;
     if (number >= fabric.ports(id).size()) {
       scanner.fail(fmt::format("{} has no port {}", name_of(fabric, id), number),

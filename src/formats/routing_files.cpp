@@ -99,6 +99,19 @@ std::vector<EndpointId> read_host_order(const Fabric& fabric, const LidMap& lids
   return order;
 }
 
+/// OpenSM dumps every switch, so one that it lacks has unknown lanes rather than the default ones.
+void mark_missing_sl2vl(const Fabric& fabric, LoadedRouting& loaded) {
+  std::size_t missing = 0;
+  for (const SwitchId id : fabric.switches()) {
+    if (loaded.routing.sl2vl.has_rows(id)) continue;
+    loaded.routing.sl2vl.set(fabric, id, kManagementPort, kManagementPort, LaneMap());  // a row that no packet uses
+    ++missing;
+  }
+  if (missing == 0) return;
+  loaded.gaps.push_back(
+      fmt::format("{}: no SL2VL table for {}", printable(loaded.paths.sl2vl), counted(missing, "switch")));
+}
+
 void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded, Warnings& warnings) {
   std::string& path = loaded.paths.sl2vl;
   if (path.empty()) path = folder.find({"sl2vl.dump", ".slvl"});
@@ -114,6 +127,7 @@ void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded
   }
   if (file.may_be_unprogrammed && !asked_for) return path.clear();
   loaded.routing.sl2vl = std::move(file.tables);
+  if (!asked_for) mark_missing_sl2vl(fabric, loaded);
 }
 
 void warn_of_neighbours(const RoutingPaths& paths, Warnings& warnings) {

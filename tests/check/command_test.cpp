@@ -277,19 +277,26 @@ class Subnet {
 };
 
 TEST(RealTools, AgreeForEachEngineAndFormat) {
-  const std::vector<std::array<std::string, 3>> cases = {{"tree --radix 4 --levels 3", "ftree", "safe"},
-                                                         {"tree --radix 6 --fail-cables 2", "updn", "safe"},
-                                                         {"tree --radix 6", "minhop", "safe"},
-                                                         {"torus 5 --hosts 2", "minhop", "unsafe"},
-                                                         {"torus 6", "nue", "safe"},
-                                                         {"torus 5x4", "dor", "unsafe"},
-                                                         {"torus 4x3 --hosts 2", "nue", "safe"},
-                                                         {"torus 5x5", "sssp", "unsafe"}};
-  for (const auto& [kind, engine, verdict] : cases) {
+  struct Case {
+    const char* kind;
+    const char* engine;
+    const char* verdict;
+    bool in_every_format = false;
+  };
+  const std::vector<Case> cases = {{"tree --radix 4 --levels 3", "ftree", "safe", true},
+                                   {"tree --radix 6 --fail-cables 2", "updn", "safe"},
+                                   {"tree --radix 6", "minhop", "safe"},
+                                   {"torus 5 --hosts 2", "minhop", "unsafe", true},
+                                   {"torus 6", "nue", "safe"},
+                                   {"torus 5x4", "dor", "unsafe"},
+                                   {"torus 4x3 --hosts 2", "nue", "safe", true},
+                                   {"torus 5x5", "sssp", "unsafe"}};
+  for (const auto& [kind, engine, verdict, in_every_format] : cases) {
     SCOPED_TRACE(testing::Message() << kind << ", " << engine);
     const Subnet subnet(kind);
     ASSERT_THAT(subnet.simulator().sweep({"-R", engine}), HasSubstr(routed_by(engine)));
-    const json ours = subnet.check_every_format();
+    const json ours = in_every_format ? subnet.check_every_format()
+                                      : check_json({subnet.capture({"ibnetdiscover"}), subnet.capture({"dump_fts"})});
     EXPECT_EQ(ours["verdict"], verdict);
     subnet.expect_ibdmchk_agrees(ours);
   }

@@ -292,6 +292,13 @@ TEST_F(TableFiles, OpenSmsAllZeroSl2VlCountsOnlyIfAskedFor) {
   EXPECT_FALSE(read({.tables = dir.path(), .sl2vl = dir / "opensm-sl2vl.dump"}).routing.sl2vl.empty());
 }
 
+TEST_F(TableFiles, ASwitchThatOpenSmsSl2VlDumpLacksIsAGap) {
+  read_with("opensm-sl2vl.dump", "Switch 0x2000, base LID 1, \"left\"\n1 12 : 0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n");
+  const LoadedRouting loaded = read({dir.path()});
+  EXPECT_THAT(loaded.gaps, ElementsAre(HasSubstr("no SL2VL table for 1 switch")));
+  EXPECT_FALSE(loaded.routing.sl2vl.map(SwitchId(1), PortNumber(1), PortNumber(12)));
+}
+
 TEST_F(TableFiles, MulticastPortsAreHexAndHostOrderKeepsEmptyPlaces) {
   dir.write("opensm-ftree-ca-order.dump", "0x0004\tb\n0xFFFF\tDUMMY\n0x0003\ta\n");
   const std::string text = "\nSwitch 0x0000000000002000\nLID    : Out Port(s)\n0xC001 : 0x001  0x00C \n";
@@ -300,7 +307,9 @@ TEST_F(TableFiles, MulticastPortsAreHexAndHostOrderKeepsEmptyPlaces) {
   EXPECT_THAT(routing.host_order, ElementsAre(fabric.hosts()[1], EndpointId(), fabric.hosts()[0]));
   EXPECT_THAT(read_with("opensm.mcfdbs", "").multicast, ElementsAre());
   expect_errors("opensm.mcfdbs", text,
-                {{"0x00C", "0x00D", "mcfdbs:4: \"left\" has no port 13"}, {"0xC001", "0x0001", "a multicast LID"}});
+                {{"0x00C", "0x00D", "mcfdbs:4: \"left\" has no port 13"},
+                 {"0xC001", "0x0001", "a multicast LID"},
+                 {"C \n", "", "cut short"}});
 }
 
 class FileSets : public testing::Test {
