@@ -102,8 +102,8 @@ def locate_row(files: tuple[Path, Path, Path], options: argparse.Namespace) -> l
     def succeeds(faults: int, among: int) -> bool:
         links = chance.sample(tested, faults)
         slow = set(links) | {peers[link] for link in links if chance.random() < 0.5}
-        (folder / "results.txt").write_text("".join(
-            f"{row} {rate * (0.48 if path & slow else 0.96) * chance.gauss(1, 0.03):.2f}\n" for row, rate, path in flows))
+        rates = ((row, rate * (0.48 if path & slow else 0.96) * chance.gauss(1, 0.03)) for row, rate, path in flows)
+        (folder / "results.txt").write_text("".join(f"{row} {rate:.2f}\n" for row, rate in rates))
         found = harness.run_timed([harness.IBWEAVE, "linktest", "locate", fabric, tables, folder / "plan.txt",
                                    folder / "results.txt", "--json"]).json["suspects"]
         named = {(int(end["guid"], 16), end["port"]) for suspect in found[:among] for end in suspect["ends"]}
@@ -116,7 +116,7 @@ def locate_row(files: tuple[Path, Path, Path], options: argparse.Namespace) -> l
 TABLES = {
     "stages": (stages_row, ["Stages", "Lower bound", "Untestable links", "Stages with --locate"]),
     "speed": (speed_row, ["check, s", "plan, s", "Times check", "Peak MB", "plan --locate, s", "Peak MB"]),
-    "locate": (locate_row, ["Stages", "With --locate", "One fault: first", "Three: in the first five", "None: no suspect"]),
+    "locate": (locate_row, ["Stages", "With --locate", "One fault: first", "Three: in first five", "None: quiet"]),
 }
 
 

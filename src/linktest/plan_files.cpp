@@ -17,7 +17,13 @@ namespace {
 constexpr std::string_view kRule = "#------------------------\n";
 constexpr double kMostGbps = 1e9;
 
-/// Splits the rows of a table, and passes over comments and the header.
+/// Decimal or 0x. Data frames write 7 as 7.0.
+std::optional<std::uint64_t> parse_whole(std::string_view text) {
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  return text.starts_with("0x") ? parse_unsigned(text.substr(2), 16) : parse_unsigned(text);
+}
+
+/// Splits the rows of a table, and passes over comments and the rows of a header, which hold no number.
 class RowReader {
  public:
   RowReader(const Fabric& fabric, LineScanner& scanner, std::string_view form)
@@ -34,7 +40,8 @@ class RowReader {
       if (fields_.empty()) continue;
       const bool is_header =
           std::ranges::none_of(fields_, [](std::string_view field) { return field[0] >= '0' && field[0] <= '9'; });
-      if (std::exchange(started_, true) || !is_header) return true;
+      started_ = started_ || !is_header;
+      if (started_) return true;
     }
     return false;
   }
@@ -45,7 +52,7 @@ class RowReader {
   }
 
   [[nodiscard]] PlanRow row() const {
-    const std::optional stage = parse_unsigned(fields_[0]);
+    const std::optional stage = parse_whole(fields_[0]);
     if (!stage || *stage > UINT32_MAX) scanner_.fail(fmt::format("{} is not a stage", excerpt(fields_[0])), cure_);
     return {stage.value_or(0), {fabric_.owner(host_lid(fields_[1])), host_lid(fields_[2])}};
   }
@@ -66,8 +73,7 @@ class RowReader {
 
  private:
   [[nodiscard]] Lid host_lid(std::string_view text) const {
-    const std::uint64_t lid =
-        (text.starts_with("0x") ? parse_unsigned(text.substr(2), 16) : parse_unsigned(text)).value_or(0);
+    const std::uint64_t lid = parse_whole(text).value_or(0);
     const EndpointId owner = lid <= kMaxUnicastLid ? fabric_.owner(Lid(lid)) : EndpointId();
     if (!owner.valid() || !fabric_.endpoint(owner).is_host()) {
       scanner_.fail(fmt::format("{} is not the LID of a host", excerpt(text)),

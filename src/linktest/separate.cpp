@@ -47,9 +47,10 @@ class Signatures {
     std::vector<PortId> rest(links.begin(), links.end());
     while (!rest.empty()) {
       const ClassId old = class_of_[rest.front()];
-      const auto same = std::ranges::stable_partition(rest, [&](PortId link) { return class_of_[link] != old; });
-      if (!old.valid() || same.size() < members(old).size()) split_off(old, {same.begin(), same.end()});
-      rest.erase(same.begin(), same.end());
+      const auto same =
+          std::stable_partition(rest.begin(), rest.end(), [&](PortId link) { return class_of_[link] != old; });
+      if (!old.valid() || rest.end() - same < std::ssize(members(old))) split_off(old, {same, rest.end()});
+      rest.erase(same, rest.end());
     }
   }
 

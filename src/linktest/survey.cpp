@@ -1,7 +1,6 @@
 #include "linktest/survey.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "support/parallel.h"
 #include "support/random.h"
@@ -53,7 +52,6 @@ class Survey::Sweeper {
     const EndpointId target = fabric_.owner(lid);
     const SwitchId home = fabric_.endpoint(target).home;
     const std::uint64_t lid_hash = hash_of(lid);
-    order_.clear();
     for (std::size_t index = 0; index < everyone_.size(); ++index) {
       const HostGroup& group = survey_.groups_[index];
       Stop& stop = settle(group.home, lid);
@@ -66,7 +64,7 @@ class Survey::Sweeper {
         stop.senders = send_one_by_one(group, target, lid_hash);
       }
     }
-    for (const SwitchId at : std::views::reverse(order_)) pass_on(stops_[at], lid_hash);
+    for (; !order_.empty(); order_.pop_back()) pass_on(stops_[order_.back()], lid_hash);
   }
 
   void add_to(Survey& survey) const {
@@ -107,9 +105,9 @@ class Survey::Sweeper {
     }
     if (at.valid() ? stops_[at].hops != kLost : routes.arrives(trail_.back(), lid)) {
       std::uint32_t hops = at.valid() ? stops_[at].hops + 1 : 0;
-      for (const SwitchId passed : std::views::reverse(trail_)) {
-        stops_[passed].hops = hops++;
-        order_.push_back(passed);
+      for (; !trail_.empty(); trail_.pop_back()) {
+        stops_[trail_.back()].hops = hops++;
+        order_.push_back(trail_.back());
       }
     }
     trail_.clear();

@@ -147,8 +147,9 @@ PatternScore run_steps(const Routes& routes, std::span<const EndpointId> order, 
 }
 
 void aim_shift(std::size_t distance, Targets& targets) {
-  std::iota(targets.begin(), targets.end(), 0);
-  std::ranges::rotate(targets, targets.begin() + static_cast<std::ptrdiff_t>(distance));
+  const auto wrap = targets.end() - static_cast<std::ptrdiff_t>(distance);
+  std::iota(targets.begin(), wrap, distance);
+  std::iota(wrap, targets.end(), 0);
 }
 
 /// Pads each number, so that plain comparison puts them in order.

@@ -200,7 +200,7 @@ TEST_F(LinkTest, ReadsResultsInAnyCommonFormAndRefusesBadOnes) {
   for (const auto& [header, form] :
        {std::pair{"", "$1 $2 $3 96"}, std::pair{"stage\tfrom\tto\tGb/s\n", "$1\t$2\t$3\t96,5"},
         std::pair{"\xef\xbb\xbf\"Stage\",\"From\",\"To\",\"Rate\"\r\n", "$1,$2, $3,\"96.5\"\r"},
-        std::pair{"a;b;c;d\n", "$1;$2;$3;96,5"}}) {
+        std::pair{"sep=;\na;b;c;d\n", "$1.0;$2;$3;96,5"}}) {
     write_results(header, form);
     EXPECT_THAT(locate(), FieldsAre(0, HasSubstr("Suspects  none"), "")) << form;
   }
