@@ -124,8 +124,8 @@ void print_route_text(const RouteSummary& summary, const VerifiedRouting& verifi
   for (const std::string& line : summary.explanation) print_line(line);
   print_field("Fabric", describe_counts(fabric));
   if (const std::size_t assigned = fabric.assigned_lid_count(); assigned > 0) {
-    print_field("",
-                fmt::format("Assigned LIDs to {} that had none; guid2lid tells OpenSM.", counted(assigned, "port")));
+    print_field(
+        "", fmt::format("Assigned LIDs to {} without usable ones; guid2lid tells OpenSM.", counted(assigned, "port")));
   }
   print_field("Engine", describe_engine(result));
   for (const std::string& note : result.notes) print_field("", note);

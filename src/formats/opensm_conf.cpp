@@ -11,6 +11,8 @@
 namespace ibweave {
 namespace {
 
+constexpr std::string_view kConfLineCure = "write a key, a blank and a value a line, as `opensm -c FILE` does";
+
 bool is_conf_key(std::string_view word) {
   const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
   return is_letter(word[0]) && std::ranges::all_of(word, [&](char c) {
@@ -31,11 +33,11 @@ OpensmConf::OpensmConf(LineScanner& scanner) : name_(scanner.name()) {
     if (cursor.at_end()) continue;
     const std::string_view key = cursor.word();
     if (!is_conf_key(key)) {
-      scanner.fail(fmt::format("{} is not a key of opensm.conf", excerpt(key)),
-                   "write a key, a blank and a value a line, as `opensm -c FILE` does");
+      scanner.fail(fmt::format("{} is not a key of opensm.conf", excerpt(key)), kConfLineCure);
     }
     settings_[std::string(key)] = {std::string(without_quotes(trim(cursor.rest()))), scanner.location().line};
   }
+  if (settings_.empty()) throw InputError({name_}, "the file has no settings", kConfLineCure);
 }
 
 std::optional<std::string> OpensmConf::text(std::string_view key) const {

@@ -55,9 +55,7 @@ class OptionFileReader {
       }
       warnings_.add(scanner.location(), fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun));
     });
-    if (any) return;
-    throw InputError({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun),
-                     "start each line with one, 0x included");
+    if (!any) warnings_.add({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun));
   }
 
   /// In the file's order, and each once.
@@ -111,6 +109,13 @@ void read_classic_files(const Fabric& fabric, const ClassicFiles& files, Classic
   PortChoiceOptions& choice = options.port_choice;
   for (const EndpointId id : reader.list(files.roots, GuidKind::kSwitch)) options.roots.emplace_back(id.index());
   options.compute_ports = reader.list(files.compute_ports, GuidKind::kCaPort);
+  if (!files.roots.empty() && options.roots.empty()) {
+    throw InputError({files.roots}, "no root is left", "list a switch GUID a line, 0x included, or leave out -a");
+  }
+  if (!files.compute_ports.empty() && options.compute_ports.empty()) {
+    throw InputError({files.compute_ports}, "no compute port is left",
+                     "list port GUIDs, not node GUIDs, or leave out -u");
+  }
   options.io_ports = reader.list(files.io_ports, GuidKind::kCaPort);
   choice.first_destinations = reader.list(files.routing_order, GuidKind::kPort);
   reader.read(files.port_order, GuidKind::kSwitch, [&](const OptionLine& line) {

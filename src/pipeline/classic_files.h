@@ -21,7 +21,7 @@ struct ClassicFiles {
 };
 
 /// Equipment comes and goes, so a GUID that the fabric lacks is only a warning. A malformed line, which OpenSM would
-/// drop or stop at, is an InputError; so is a file that names nothing in the fabric.
+/// drop or stop at, is an InputError; so is a list of roots or compute ports that names nothing in the fabric.
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings);
 
 }  // namespace ibweave

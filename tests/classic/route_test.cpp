@@ -238,8 +238,10 @@ TEST_F(RouteCommand, SaysWhatIsWrongWithAnOptionFile) {
   expect_bad("-i", guid + " 99", "is not a port of");
   expect_bad("-O", guid + " 2 1 2", "list:2: port 2 is listed twice");
   expect_bad("-m", "leaf 1", "is not a GUID");
-  expect_bad("-X", "0x1234", "list:2: ignored 0x0000000000001234");
-  expect_bad("-a", "0x1234", "has no switch GUID of this fabric");
+  expect_bad("-a", "0x1234", "no root is left");
+  const Outcome stale = ibweave("route", {"-R", "dor", "-X", "list"});
+  EXPECT_EQ(stale.status, 0);
+  EXPECT_THAT(stale.err, HasSubstr("list:2: ignored 0x0000000000001234"));
 }
 
 TEST_F(RouteCommand, FromKeepsTheEntriesThatAreStillShortest) {

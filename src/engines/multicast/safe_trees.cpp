@@ -167,10 +167,9 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
     routing.multicast.push_back({group.mlid, group.sl, std::move(ports)});
     on_reserved += uses_reserved ? 1 : 0;
   }
-  const std::size_t spread = groups.size() - on_reserved;
   solution.notes.push_back(
-      fmt::format("Multicast: {} on the spanning tree that is kept safe for it{}.", counted(on_reserved, "group"),
-                  spread > 0 ? fmt::format(", and {} spread over other shortest paths", with_commas(spread)) : ""));
+      fmt::format("Multicast: {} on the spanning tree that is kept safe for it, {} on shortest paths.",
+                  counted(on_reserved, "group"), with_commas(groups.size() - on_reserved)));
 }
 
 }  // namespace ibweave
