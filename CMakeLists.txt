@@ -3,6 +3,7 @@ project(ibweave VERSION 0.1.0 DESCRIPTION "InfiniBand routing toolkit" LANGUAGES
 
 option(IBWEAVE_TESTS "Build the tests and the benchmarks' helpers" ${PROJECT_IS_TOP_LEVEL})
 option(IBWEAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(IBWEAVE_UNITY "Compile several files as one unit" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,4 +25,8 @@ if(IBWEAVE_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(IBWEAVE_UNITY)
+  include(cmake/Unity.cmake)
 endif()

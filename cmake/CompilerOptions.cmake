@@ -16,3 +16,8 @@ if(IBWEAVE_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+if(IBWEAVE_UNITY)
+  # In a unit these fire on names from other files. The build of single files still has them.
+  add_compile_options(-Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
