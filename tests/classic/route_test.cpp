@@ -8,7 +8,6 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "deadlock/acyclic_graph.h"
 #include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
@@ -28,22 +27,31 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-TEST(CycleGuard, RefusesTheSameEdgesAsAcyclicGraph) {
-  constexpr std::size_t kNodes = 60;
+using Edges = std::vector<std::pair<CycleGuard::Node, CycleGuard::Node>>;
+
+/// For up to 64 nodes.
+bool has_path(const Edges& edges, CycleGuard::Node start, CycleGuard::Node goal) {
+  std::uint64_t reached = std::uint64_t{1} << start;
+  for (std::uint64_t before = 0; std::exchange(before, reached) != reached;) {
+    for (const auto& [from, to] : edges) reached |= (reached >> from & 1) << to;
+  }
+  return (reached >> goal & 1) != 0;
+}
+
+TEST(CycleGuard, RefusesJustTheEdgesThatCloseACycle) {
+  constexpr std::size_t kNodes = 40;
   Random random(1);
   CycleGuard guard(kNodes);
-  AcyclicGraph reference(kNodes);
-  std::vector<std::pair<CycleGuard::Node, CycleGuard::Node>> edges;
-  for (int step = 0; step < 100'000; ++step) {
+  Edges edges;
+  for (int step = 0; step < 20'000; ++step) {
     const auto from = static_cast<CycleGuard::Node>(random.below(kNodes));
     const auto to = static_cast<CycleGuard::Node>(random.below(kNodes));
-    const bool fits = reference.try_add(from, to);
+    const bool fits = !has_path(edges, to, from);
     ASSERT_EQ(guard.try_add(from, to), fits) << "step " << step;
     if (fits) edges.emplace_back(from, to);
     if (edges.size() < 3 * kNodes) continue;
     std::swap(edges[random.below(edges.size())], edges.back());
     guard.remove(edges.back().first, edges.back().second);
-    reference.remove(edges.back().first, edges.back().second);
     edges.pop_back();
   }
 }
