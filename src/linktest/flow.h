@@ -13,13 +13,13 @@ namespace ibweave {
 struct Flow {
   EndpointId from;
   Lid to;
-  friend auto operator<=>(const Flow&, const Flow&) = default;
+  friend auto operator<=>(const Flow&, const Flow&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct PlanRow {
   std::size_t stage = 0;  ///< counted from 1
   Flow flow;
-  friend auto operator<=>(const PlanRow&, const PlanRow&) = default;
+  friend auto operator<=>(const PlanRow&, const PlanRow&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 using LinkSet = IdVector<PortId, bool>;
