@@ -60,15 +60,15 @@ class Columns {
     add_row("", [](const ScoredRouting& routing) { return printable(routing.name); });
   }
 
-  void add(std::string heading, const std::function<std::string(const Score&)>& cell) {
-    add_row(std::move(heading), [&](const ScoredRouting& routing) { return cell(routing.score); });
+  void add(const std::string& heading, const std::function<std::string(const Score&)>& cell) {
+    add_row(heading, [&](const ScoredRouting& routing) { return cell(routing.score); });
   }
 
   void print() const { print_table(rows_); }
 
  private:
-  void add_row(std::string heading, const std::function<std::string(const ScoredRouting&)>& cell) {
-    std::vector<std::string>& row = rows_.emplace_back(1, std::move(heading));
+  void add_row(const std::string& heading, const std::function<std::string(const ScoredRouting&)>& cell) {
+    std::vector<std::string>& row = rows_.emplace_back(1, heading);
     for (const ScoredRouting& routing : report_.routings) row.push_back(cell(routing));
   }
 
@@ -120,9 +120,10 @@ std::string explain(const Fabric& fabric, const LowerBound& bound) {
   if (bound.cut_switches == 0) {
     return fmt::format("even shortest paths put {} on {}", counted(bound.demand, "hop"), counted(bound.links, "link"));
   }
-  return fmt::format("{} must leave {}{} by {}", counted(bound.demand, "route"), name_of(fabric, bound.cut_member),
-                     bound.cut_switches > 1 ? fmt::format(" and {}", counted(bound.cut_switches - 1, "more switch")) : "",
-                     counted(bound.links, "link"));
+  return fmt::format(
+      "{} must leave {}{} by {}", counted(bound.demand, "route"), name_of(fabric, bound.cut_member),
+      bound.cut_switches > 1 ? fmt::format(" and {}", counted(bound.cut_switches - 1, "more switch")) : "",
+      counted(bound.links, "link"));
 }
 
 void print_engines(const ScoreReport& report) {
@@ -132,8 +133,9 @@ void print_engines(const ScoreReport& report) {
   for (const auto& [name, order, score, safety, seconds] : report.routings) {
     rows.push_back({printable(name), safety ? std::string(to_string(safety->verdict)) : "-",
                     safety ? std::to_string(safety->lanes) : "-", fmt::format("{:.3f}", score.ebb.bandwidth),
-                    with_commas(score.max_routes), fmt::format("{:.3f}", score.mean_hops), with_commas(score.idle_links),
-                    fmt::format("{:.3f}", score.shift.bandwidth), seconds ? fmt::format("{:.3f}", *seconds) : "-"});
+                    with_commas(score.max_routes), fmt::format("{:.3f}", score.mean_hops),
+                    with_commas(score.idle_links), fmt::format("{:.3f}", score.shift.bandwidth),
+                    seconds ? fmt::format("{:.3f}", *seconds) : "-"});
     if (!weigh) continue;
     rows.back().push_back(fmt::format("{:.3f}", score.ebb.weighted_bandwidth));
     rows.back().push_back(rounded(score.weighted_max_routes));
@@ -143,14 +145,15 @@ void print_engines(const ScoreReport& report) {
   for (const auto& [engine, reason] : report.refusals) print_field("Refused", engine + ": " + printable(reason));
 }
 
-void print_text(const ScoreReport& report) {
+void print_score_text(const ScoreReport& report) {
   const Fabric& fabric = report.fabric;
   print_field("Fabric", describe_counts(fabric));
   if (report.bound.routes > 0) {
-    print_field("Bound", fmt::format("no tables get below {} on the busiest link{}: {}",
-                                     counted(report.bound.routes, "route"),
-                                     has_mixed_rates(fabric) ? fmt::format(" ({} weighted)", rounded(report.bound.weighted_routes)) : "",
-                                     explain(fabric, report.bound)));
+    print_field(
+        "Bound",
+        fmt::format("no tables get below {} on the busiest link{}: {}", counted(report.bound.routes, "route"),
+                    has_mixed_rates(fabric) ? fmt::format(" ({} weighted)", rounded(report.bound.weighted_routes)) : "",
+                    explain(fabric, report.bound)));
   }
   print_line();
   if (report.compares_engines) return print_engines(report);
@@ -161,24 +164,26 @@ void print_text(const ScoreReport& report) {
   for (const auto& [name, order, score, safety, seconds] : report.routings) {
     print_line();
     print_verbatim_field("Tables", printable(name));
-    print_field("Order", printable(order) + (score.shift.sampled ? fmt::format("; a sample of {}", counted(score.shift.steps, "shift")) : ""));
+    print_field("Order",
+                printable(order) +
+                    (score.shift.sampled ? fmt::format("; a sample of {}", counted(score.shift.steps, "shift")) : ""));
     std::string_view heading = "Busiest";
     for (const LinkLoad& load : busiest(report, score)) {
-      print_verbatim_field(std::exchange(heading, ""), fmt::format("{}, {}: {}", name_of_link(fabric, load.link),
-                                                                   to_string(fabric.port(load.link).link),
-                                                                   counted(load.routes, "route")));
+      print_verbatim_field(std::exchange(heading, ""),
+                           fmt::format("{}, {}: {}", name_of_link(fabric, load.link),
+                                       to_string(fabric.port(load.link).link), counted(load.routes, "route")));
     }
   }
 }
 
-Json to_json(const PatternScore& pattern) {
+Json score_json(const PatternScore& pattern) {
   return {{"bandwidth", pattern.bandwidth},
           {"weighted_bandwidth", pattern.weighted_bandwidth},
           {"worst", pattern.worst},
           {"sampled", pattern.sampled}};
 }
 
-Json to_json(const ScoreReport& report, const ScoredRouting& routing) {
+Json score_json(const ScoreReport& report, const ScoredRouting& routing) {
   const Score& score = routing.score;
   Json links = Json::array();
   for (const LinkLoad& load : busiest(report, score)) {
@@ -192,21 +197,22 @@ Json to_json(const ScoreReport& report, const ScoredRouting& routing) {
     histogram.push_back({{"up_to_routes", histogram.size() * width}, {"links", count}});
   }
   Json object = {{"name", routing.name},
-          {"ebb", score.ebb.bandwidth},
-          {"weighted_ebb", score.ebb.weighted_bandwidth},
-          {"max_routes", score.max_routes},
-          {"weighted_max_routes", score.weighted_max_routes},
-          {"mean_hops", score.mean_hops},
-          {"max_hops", score.lengths.max_hops()},
-          {"stretch", score.lengths.stretch()},
-          {"unreachable_host_pairs", score.lengths.lost_pairs},
-          {"idle_links", score.idle_links},
-          {"shift", to_json(score.shift)},
-          {"ring", to_json(score.ring)},
-          {"recursive_doubling", to_json(score.recursive_doubling)},
-          {"histogram", histogram},
-          {"busiest_links", links}};
-  if (routing.safety) object.update({{"verdict", to_string(routing.safety->verdict)}, {"lanes", routing.safety->lanes}});
+                 {"ebb", score.ebb.bandwidth},
+                 {"weighted_ebb", score.ebb.weighted_bandwidth},
+                 {"max_routes", score.max_routes},
+                 {"weighted_max_routes", score.weighted_max_routes},
+                 {"mean_hops", score.mean_hops},
+                 {"max_hops", score.lengths.max_hops()},
+                 {"stretch", score.lengths.stretch()},
+                 {"unreachable_host_pairs", score.lengths.lost_pairs},
+                 {"idle_links", score.idle_links},
+                 {"shift", score_json(score.shift)},
+                 {"ring", score_json(score.ring)},
+                 {"recursive_doubling", score_json(score.recursive_doubling)},
+                 {"histogram", histogram},
+                 {"busiest_links", links}};
+  if (routing.safety)
+    object.update({{"verdict", to_string(routing.safety->verdict)}, {"lanes", routing.safety->lanes}});
   if (routing.route_seconds) object["seconds"] = {{"route", *routing.route_seconds}};
   return object;
 }
@@ -214,16 +220,16 @@ Json to_json(const ScoreReport& report, const ScoredRouting& routing) {
 }  // namespace
 
 void print_scores(const ScoreReport& report, bool as_json) {
-  if (!as_json) return print_text(report);
+  if (!as_json) return print_score_text(report);
   Json routings = Json::array();
-  for (const ScoredRouting& routing : report.routings) routings.push_back(to_json(report, routing));
+  for (const ScoredRouting& routing : report.routings) routings.push_back(score_json(report, routing));
   Json refusals = Json::array();
   for (const auto& [engine, reason] : report.refusals) refusals.push_back({{"engine", engine}, {"reason", reason}});
   print_json({{"hosts", report.fabric.hosts().size()},
               {"lower_bound", report.bound.routes},
               {"weighted_lower_bound", report.bound.weighted_routes},
               {"routings", routings},
-{"refusals", refusals}});
+              {"refusals", refusals}});
 }
 
 }  // namespace ibweave::cli

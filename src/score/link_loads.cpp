@@ -1,46 +1,53 @@
 #include "score/link_loads.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
+#include "score/routes.h"
 #include "support/parallel.h"
 
 namespace ibweave {
 namespace {
 
-/// What every thread reads.
-struct Wiring {
-  explicit Wiring(const Fabric& fabric) : next(fabric.switch_ports().size()), hosts(fabric.switches().size()) {
-    for (const PortId id : fabric.switch_ports()) next[id] = fabric.peer_switch(id);
-    for (const EndpointId id : fabric.hosts()) {
-      const SwitchId home = fabric.endpoint(id).home;
-      if (home.valid() && hosts[home]++ == 0) homes.push_back(home);
-    }
-    std::ranges::sort(homes);
-  }
+constexpr std::size_t kLidsPerBlock = 64;  // one cache line of a table
 
-  IdVector<PortId, SwitchId> next;
-  IdVector<SwitchId, std::uint32_t> hosts;
-  std::vector<SwitchId> homes;
-};
-
-/// Moves all senders towards one destination hop by hop, and merges those that meet.
+/// Moves all senders towards a block of destinations hop by hop, and merges those that meet.
 class RouteCounter {
  public:
-  RouteCounter(const Fabric& fabric, const ForwardingTables& tables, const Wiring& wiring)
-      : fabric_(fabric), tables_(tables), wiring_(wiring), loads_(wiring.next.size()), waiting_(wiring.hosts.size()) {}
+  RouteCounter(const Routes& routes, const std::vector<HostGroup>& groups)
+      : routes_(routes),
+        groups_(groups),
+        loads_(routes.fabric().switch_ports().size()),
+        waiting_(routes.fabric().switches().size()),
+        queued_(waiting_.size()) {}
 
-  void add_routes_to(const Endpoint& host) {
-    for (const SwitchId home : wiring_.homes)
-      advance(home, host.lid, wiring_.hosts[home] - (home == host.home ? 1 : 0));
+  void add_routes_to(IdRange<Lid> lids) {
+    const Fabric& fabric = routes_.fabric();
+    Senders is_target{};
+    std::array<SwitchId, kLidsPerBlock> target_home;
+    for (std::size_t i = 0; i < lids.size(); ++i) {
+      const EndpointId id = fabric.owner(lids[i]);
+      is_target[i] = id.valid() && fabric.endpoint(id).is_host() && fabric.endpoint(id).lid == lids[i] ? 1 : 0;
+      if (is_target[i] != 0) target_home[i] = fabric.endpoint(id).home;
+    }
+    if (is_target == Senders{}) return;
+    for (const auto& [home, hosts] : groups_) {
+      Senders senders = is_target;
+      for (std::size_t i = 0; i < kLidsPerBlock; ++i) {
+        senders[i] *= static_cast<std::uint32_t>(hosts.size()) - (target_home[i] == home ? 1 : 0);
+      }
+      advance(home, lids, senders);
+    }
     // Only a forwarding loop has more hops than there are switches.
     for (std::size_t hop = 1; !arrived_.empty(); ++hop) {
       std::swap(arrived_, leaving_);
       arrived_.clear();
       for (const SwitchId at : leaving_) {
-        const std::uint32_t senders = std::exchange(waiting_[at], 0);
-        if (hop < waiting_.size()) advance(at, host.lid, senders);
+        const Senders senders = std::exchange(waiting_[at], {});
+        queued_[at] = 0;
+        if (hop < waiting_.size()) advance(at, lids, senders);
       }
     }
   }
@@ -48,20 +55,28 @@ class RouteCounter {
   [[nodiscard]] const LinkLoads& loads() const { return loads_; }
 
  private:
-  void advance(SwitchId at, Lid lid, std::uint32_t senders) {
-    const PortId link = fabric_.port_id(at, tables_.port(at, lid));
-    if (!link.valid() || !wiring_.next[link].valid() || senders == 0) return;
-    loads_[link] += senders;
-    const SwitchId next = wiring_.next[link];
-    if (waiting_[next] == 0) arrived_.push_back(next);
-    waiting_[next] += senders;
+  using Senders = std::array<std::uint32_t, kLidsPerBlock>;
+
+  void advance(SwitchId at, IdRange<Lid> lids, const Senders& senders) {
+    const std::span<const PortNumber> entries = routes_.tables().row(at).subspan(lids[0].index(), lids.size());
+    const IdRange<PortId> ports = routes_.fabric().ports(at);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (senders[i] == 0 || entries[i].index() >= ports.size()) continue;
+      const PortId link = ports[entries[i].index()];
+      const SwitchId next = routes_.next(link);
+      if (!next.valid()) continue;
+      loads_[link] += senders[i];
+      waiting_[next][i] += senders[i];
+      if (queued_[next] == 0) arrived_.push_back(next);
+      queued_[next] = 1;
+    }
   }
 
-  const Fabric& fabric_;
-  const ForwardingTables& tables_;
-  const Wiring& wiring_;
+  const Routes& routes_;
+  const std::vector<HostGroup>& groups_;
   LinkLoads loads_;
-  IdVector<SwitchId, std::uint32_t> waiting_;
+  IdVector<SwitchId, Senders> waiting_;
+  IdVector<SwitchId, std::uint32_t> queued_;
   std::vector<SwitchId> arrived_;
   std::vector<SwitchId> leaving_;
 };
@@ -69,15 +84,11 @@ class RouteCounter {
 }  // namespace
 
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
-  const Wiring wiring(fabric);
-  PerThread<RouteCounter> counters([&] { return RouteCounter(fabric, tables, wiring); });
-  parallel_blocks(fabric.top_lid().index() + 1, 256, [&](std::size_t first, std::size_t last) {
-    RouteCounter& counter = counters.local();
-    for (const Lid lid : IdRange<Lid>(first, last)) {
-      if (!fabric.owner(lid).valid()) continue;
-      const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
-      if (owner.is_host() && owner.lid == lid) counter.add_routes_to(owner);
-    }
+  const Routes routes(fabric, tables);
+  const std::vector<HostGroup> groups = group_by_home(fabric, fabric.hosts());
+  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, groups); });
+  parallel_blocks(fabric.top_lid().index() + 1, kLidsPerBlock, [&](std::size_t first, std::size_t last) {
+    counters.local().add_routes_to({first, last});
   });
   LinkLoads total(fabric.switch_ports().size());
   counters.for_each([&](const RouteCounter& counter) {

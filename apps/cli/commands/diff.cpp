@@ -10,7 +10,7 @@
 namespace ibweave::cli {
 namespace {
 
-struct Arguments {
+struct DiffArguments {
   FabricArgument fabric;
   std::string before;
   std::string after;
@@ -19,7 +19,7 @@ struct Arguments {
 
 constexpr std::size_t kSwitchesInText = 5;
 
-void print_text(const Fabric& fabric, const RoutingDiff& diff) {
+void print_diff_text(const Fabric& fabric, const RoutingDiff& diff) {
   const std::size_t hosts = fabric.hosts().size();
   print_field("Entries", fmt::format("{} changed, {} of them for hosts", with_commas(diff.total.entries),
                                      with_commas(diff.total.host_entries)));
@@ -49,7 +49,7 @@ void print_text(const Fabric& fabric, const RoutingDiff& diff) {
   }
 }
 
-void print_object(const Fabric& fabric, const RoutingDiff& diff) {
+void print_diff_object(const Fabric& fabric, const RoutingDiff& diff) {
   Json switches = Json::array();
   for (const auto& [id, changes] : diff.switches) {
     switches.push_back({{"guid", to_string(fabric.node(id).guid)},
@@ -69,26 +69,26 @@ void print_object(const Fabric& fabric, const RoutingDiff& diff) {
               {"switches", switches}});
 }
 
-ExitCode run(const Arguments& arguments) {
+ExitCode run_diff(const DiffArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const Routing before = load_routing(fabric, arguments.before);
   const RoutingDiff diff = diff_routings(fabric, before, load_routing(fabric, arguments.after));
-  (arguments.json ? print_object : print_text)(fabric, diff);
+  (arguments.json ? print_diff_object : print_diff_text)(fabric, diff);
   return diff.total.unknown_entries > 0 ? ExitCode::kUnproven : ExitCode::kFine;
 }
 
-void declare(Command& program) {
+void declare_diff(Command& program) {
   Command command = program.subcommand("diff", "Count the entries, blocks and host pairs that new tables change",
                                        "ibweave diff fabric.topo /var/log/opensm-lfts.dump routes");
-  auto& arguments = command.make<Arguments>();
+  auto& arguments = command.make<DiffArguments>();
   arguments.fabric.declare(command);
   command.positional("OLD", arguments.before, "Table file or folder");
   command.positional("NEW", arguments.after, "Another, for the same fabric");
   command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run(arguments); });
+  command.on_run([&arguments] { return run_diff(arguments); });
 }
 
-const Registration registration("diff", declare);
+const Registration diff_registration("diff", declare_diff);
 
 }  // namespace
 }  // namespace ibweave::cli

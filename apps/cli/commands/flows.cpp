@@ -11,7 +11,7 @@
 namespace ibweave::cli {
 namespace {
 
-struct Arguments {
+struct FlowsArguments {
   FabricArgument fabric;
   TablesArgument tables;
   std::string from;
@@ -23,7 +23,7 @@ struct Arguments {
 
 constexpr std::size_t kLinksInText = 10;
 
-void print_text(const Fabric& fabric, const FlowReport& report, std::size_t top) {
+void print_flows_text(const Fabric& fabric, const FlowReport& report, std::size_t top) {
   print_field("Flows", fmt::format("{}, over {} between switches", with_commas(report.flows),
                                    counted(report.links_used, "link")));
   for (const auto& [heading, flows] : {std::pair{"Lost", &report.lost}, std::pair{"Unproven", &report.unknown}}) {
@@ -40,7 +40,7 @@ void print_text(const Fabric& fabric, const FlowReport& report, std::size_t top)
   }
 }
 
-void print_object(const Fabric& fabric, const FlowReport& report, std::size_t top) {
+void print_flows_object(const Fabric& fabric, const FlowReport& report, std::size_t top) {
   Json links = Json::array();
   for (const auto& [link, flows] : std::span(report.shared).first(std::min(top, report.shared.size()))) {
     Json examples = Json::array();
@@ -57,7 +57,7 @@ void print_object(const Fabric& fabric, const FlowReport& report, std::size_t to
               {"shared", links}});
 }
 
-ExitCode run(const Arguments& arguments) {
+ExitCode run_flows(const FlowsArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const NameIndex names(fabric);
   const std::vector<EndpointId> from = endpoints_of(names, arguments.from);
@@ -71,18 +71,18 @@ ExitCode run(const Arguments& arguments) {
                                               arguments.pairwise ? Pairing::kInOrder : Pairing::kAllToAll);
   if (report.flows == 0) throw InputError("these sets make no flow, since nobody sends to itself", "name other nodes");
   if (arguments.json) {
-    print_object(fabric, report, arguments.top.value_or(SIZE_MAX));
+    print_flows_object(fabric, report, arguments.top.value_or(SIZE_MAX));
   } else {
-    print_text(fabric, report, arguments.top.value_or(kLinksInText));
+    print_flows_text(fabric, report, arguments.top.value_or(kLinksInText));
   }
   if (report.lost.count > 0) return ExitCode::kNo;
   return report.unknown.count > 0 ? ExitCode::kUnproven : ExitCode::kFine;
 }
 
-void declare(Command& program) {
+void declare_flows(Command& program) {
   Command command = program.subcommand("flows", "Show which links the flows between two sets of nodes share",
                                        "ibweave flows fabric.topo routes --from 'node[001-016]' --to 'store[1-2]'");
-  auto& arguments = command.make<Arguments>();
+  auto& arguments = command.make<FlowsArguments>();
   arguments.fabric.declare(command);
   arguments.tables.declare(command);
   command.option("--from", arguments.from, "SET", "The senders: a Slurm host list or @FILE");
@@ -92,10 +92,10 @@ void declare(Command& program) {
   command.flag("--pairwise", arguments.pairwise, "The first sends to the first, and so on, instead of all to all");
   command.number("--top", arguments.top, {}, "How many shared links to name (default: 10, or all with --json)");
   command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run(arguments); });
+  command.on_run([&arguments] { return run_flows(arguments); });
 }
 
-const Registration registration("flows", declare);
+const Registration flows_registration("flows", declare_flows);
 
 }  // namespace
 }  // namespace ibweave::cli

@@ -192,14 +192,14 @@ void declare_locate(Command& linktest) {
   command.on_run([&arguments] { return run_locate(arguments); });
 }
 
-void declare(Command& program) {
+void declare_linktest(Command& program) {
   Command linktest = program.subcommand("linktest", "Load every cable in few rounds, then name the bad one",
                                         "ibweave linktest plan fabric.topo routes -o test --locate && test/run.sh");
   declare_plan(linktest);
   declare_locate(linktest);
 }
 
-const Registration registration("linktest", declare);
+const Registration linktest_registration("linktest", declare_linktest);
 
 }  // namespace
 }  // namespace ibweave::cli

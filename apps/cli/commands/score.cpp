@@ -14,7 +14,7 @@
 namespace ibweave::cli {
 namespace {
 
-struct Arguments {
+struct ScoreArguments {
   FabricArgument fabric;
   std::vector<std::string> tables;
   std::string order;
@@ -26,7 +26,7 @@ struct Arguments {
 
 class Scorer {
  public:
-  Scorer(const Fabric& fabric, const Arguments& arguments)
+  Scorer(const Fabric& fabric, const ScoreArguments& arguments)
       : fabric_(fabric),
         arguments_(arguments),
         order_(hosts_of(fabric, arguments.order)),
@@ -79,12 +79,12 @@ class Scorer {
   }
 
   const Fabric& fabric_;
-  const Arguments& arguments_;
+  const ScoreArguments& arguments_;
   std::vector<EndpointId> order_;
   ScoreReport report_;
 };
 
-std::vector<Engine> engines_of(const Arguments& arguments) {
+std::vector<Engine> engines_of(const ScoreArguments& arguments) {
   if (arguments.engines == "all") return {all_engines().begin(), all_engines().end()};
   if (!arguments.engines.empty()) return parse_engine_chain(arguments.engines);
   if (arguments.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
@@ -94,7 +94,7 @@ std::vector<Engine> engines_of(const Arguments& arguments) {
   return {};
 }
 
-ExitCode run(const Arguments& arguments) {
+ExitCode run_score(const ScoreArguments& arguments) {
   const std::vector<Engine> engines = engines_of(arguments);
   const Fabric fabric = arguments.fabric.load();
   Scorer scorer(fabric, arguments);
@@ -105,10 +105,10 @@ ExitCode run(const Arguments& arguments) {
   return report.routings.empty() ? ExitCode::kNo : ExitCode::kFine;
 }
 
-void declare(Command& program) {
+void declare_score(Command& program) {
   Command command = program.subcommand("score", "Measure how well tables spread traffic, for one routing or several",
                                        "ibweave score fabric.topo /var/log/opensm-lfts.dump routes");
-  auto& arguments = command.make<Arguments>();
+  auto& arguments = command.make<ScoreArguments>();
   arguments.fabric.declare(command);
   command.positional("TABLES", arguments.tables, 0, "Table files or folders, one for each routing");
   command.option("--order", arguments.order, "SET",
@@ -116,13 +116,15 @@ void declare(Command& program) {
   command.number("--top", arguments.top, {}, "How many of the busiest links to name");
   command.json_flag(arguments.json);
   command.group("Comparing engines");
-  command.option("--engines", arguments.engines, "LIST", "Route with each of these engines, or with `all`, and score it");
-  command.number("--lanes", arguments.steering.lanes, {1, kMaxDataLanes}, "The most virtual lanes that an engine may use");
+  command.option("--engines", arguments.engines, "LIST",
+                 "Route with each of these engines, or with `all`, and score it");
+  command.number("--lanes", arguments.steering.lanes, {1, kMaxDataLanes},
+                 "The most virtual lanes that an engine may use");
   command.option("-a,--root_guid_file", arguments.steering.root_file, "FILE", "The GUIDs of a tree's top switches");
-  command.on_run([&arguments] { return run(arguments); });
+  command.on_run([&arguments] { return run_score(arguments); });
 }
 
-const Registration registration("score", declare);
+const Registration score_registration("score", declare_score);
 
 }  // namespace
 }  // namespace ibweave::cli

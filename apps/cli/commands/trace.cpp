@@ -12,7 +12,7 @@
 namespace ibweave::cli {
 namespace {
 
-struct Arguments {
+struct TraceArguments {
   FabricArgument fabric;
   TablesArgument tables;
   std::string from;
@@ -23,9 +23,10 @@ struct Arguments {
 
 /// To the one LID that `name` gives, or else to each of the destination's.
 void add_traces(const SwitchModel& model, EndpointId from, EndpointId to, std::string_view name,
-                const Arguments& arguments, std::vector<Trace>& traces) {
+                const TraceArguments& arguments, std::vector<Trace>& traces) {
   const IdRange<Lid> lids = model.fabric().endpoint(to).lids();
-  const std::uint64_t named = (name.starts_with("0x") ? parse_unsigned(name.substr(2), 16) : parse_unsigned(name)).value_or(0);
+  const std::uint64_t named =
+      (name.starts_with("0x") ? parse_unsigned(name.substr(2), 16) : parse_unsigned(name)).value_or(0);
   const bool only_one = named <= kMaxUnicastLid && lids.contains(Lid(named));
   for (const Lid lid : lids) {
     if (only_one && lid != Lid(named)) continue;
@@ -44,13 +45,14 @@ void print_trace(const Fabric& fabric, const Trace& trace) {
     print_line(fmt::format("  {:{}}  {}{}", name_of_link(fabric, link), width, to_string(fabric.port(link).link),
                            lane ? fmt::format("  VL {}", lane->index()) : ""));
   }
-  if (trace.fate == Fate::kArrives) return print_line(fmt::format("  arrives after {}", counted(trace.links.size(), "link")));
+  if (trace.fate == Fate::kArrives)
+    return print_line(fmt::format("  arrives after {}", counted(trace.links.size(), "link")));
   print_line(fmt::format("  {}: {}{}{}", is_unproven(trace.fate) ? "unproven" : "does not arrive", name_of(trace.fate),
                          trace.where.valid() ? " at " + name_of(fabric, trace.where) : "",
                          trace.entry.valid() ? fmt::format(" port {}", trace.entry.index()) : ""));
 }
 
-Json to_json(const Fabric& fabric, const Trace& trace) {
+Json trace_json(const Fabric& fabric, const Trace& trace) {
   Json links = Json::array();
   for (const auto& [link, lane] : trace.links) {
     links.push_back({{"ends", ends_json(fabric, link)},
@@ -67,7 +69,7 @@ Json to_json(const Fabric& fabric, const Trace& trace) {
           {"links", links}};
 }
 
-ExitCode run(const Arguments& arguments) {
+ExitCode run_trace(const TraceArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const NameIndex names(fabric);
   const EndpointId a = names.endpoint(arguments.from);
@@ -85,7 +87,7 @@ ExitCode run(const Arguments& arguments) {
     if (trace.fate != Fate::kArrives && code != ExitCode::kNo) {
       code = is_unproven(trace.fate) ? ExitCode::kUnproven : ExitCode::kNo;
     }
-    paths.push_back(to_json(fabric, trace));
+    paths.push_back(trace_json(fabric, trace));
     if (arguments.json) continue;
     if (paths.size() > 1) print_line();
     print_trace(fabric, trace);
@@ -94,20 +96,20 @@ ExitCode run(const Arguments& arguments) {
   return code;
 }
 
-void declare(Command& program) {
+void declare_trace(Command& program) {
   Command command = program.subcommand("trace", "Show the way between two nodes, there and back",
                                        "ibweave trace fabric.topo routes node001 node042");
-  auto& arguments = command.make<Arguments>();
+  auto& arguments = command.make<TraceArguments>();
   arguments.fabric.declare(command);
   arguments.tables.declare(command);
   command.positional("A", arguments.from, "A node: its description, host name, GUID or LID");
   command.positional("B", arguments.to, "Another node");
   command.number("--sl", arguments.sl, {.most = kSlCount - 1}, "Send on this SL instead of the path's");
   command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run(arguments); });
+  command.on_run([&arguments] { return run_trace(arguments); });
 }
 
-const Registration registration("trace", declare);
+const Registration trace_registration("trace", declare_trace);
 
 }  // namespace
 }  // namespace ibweave::cli
