@@ -130,8 +130,8 @@ void print_route_text(const RouteSummary& summary, const VerifiedRouting& verifi
   print_field("Engine", describe_engine(result));
   for (const std::string& note : result.notes) print_field("", note);
   print_verdict(fabric, verified);
-  if (summary.changed) {
-    print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*summary.changed)));
+  if (summary.result.changed) {
+    print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*summary.result.changed)));
   }
   if (const PortId busiest = busiest_link(loads); busiest.valid()) {
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
@@ -175,7 +175,7 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
                  {"max_routes", busiest.valid() ? loads[busiest] : 0},
                  {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(summary.fabric, busiest)}} : Json()},
                  {"opensm_command", command.empty() ? Json() : Json(command)}});
-  if (summary.changed) object["changed"] = *summary.changed;
+  if (summary.result.changed) object["changed"] = *summary.result.changed;
   for (const MulticastGroup& group : summary.groups) {
     object["groups"].push_back({{"name", group.name},
                                 {"mlid", group.mlid.index()},

@@ -1,8 +1,6 @@
 // What `route` tells the user.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,7 +15,6 @@ struct RouteSummary {
   const RouteResult& result;
   std::span<const MulticastGroup> groups;
   std::vector<std::string> explanation;  ///< the lines of --explain
-  std::optional<std::uint64_t> changed;  ///< entries, with --from
   std::string folder;                    ///< empty without -o
   std::vector<std::string> written;      ///< names in the folder
   double read_seconds = 0;

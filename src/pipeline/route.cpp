@@ -4,15 +4,22 @@
 
 #include "engines/multicast/safe_trees.h"
 #include "support/stopwatch.h"
+#include "tables/changes.h"
 
 namespace ibweave {
 namespace {
 
 EngineResult run_engine(const Engine& engine, const Fabric& fabric, const RouteRequest& request) {
   if (engine.classic) {
-    return route_classic(*engine.classic, fabric, request.classic_options, request.groups, request.control);
+    ClassicOptions options = request.classic_options;
+    if (request.previous != nullptr) options.port_choice.previous = &request.previous->tables;
+    return route_classic(*engine.classic, fabric, options, request.groups, request.control);
   }
-  Solution solution = route_auto(fabric, request.auto_options, request.control);
+  RepairOptions mending = request.repair;
+  mending.reserve_tree = mending.reserve_tree || !request.groups.empty();
+  Solution solution = request.previous != nullptr
+                          ? repair(fabric, *request.previous, request.auto_options, mending, request.control)
+                          : route_auto(fabric, request.auto_options, request.control);
   add_safe_multicast_trees(fabric, request.groups, request.control, solution);
   return solution;
 }
@@ -34,25 +41,13 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
     result.notes = std::move(notes);
     const Traffic promise = engine.classic ? Traffic::kBetweenHosts : Traffic::kAll;
     result.verified.emplace(fabric, std::move(routing), promise, request.control);
+    if (request.previous != nullptr) {
+      result.changed = count_changed_entries(fabric, request.previous->tables, result.verified->routing().tables);
+    }
     result.verify_seconds = stopwatch.lap();
     break;
   }
   return result;
-}
-
-std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
-                                    const ForwardingTables& after) {
-  std::vector<Lid> lids;
-  for (const EndpointId host : fabric.hosts()) {
-    for (const Lid lid : fabric.endpoint(host).lids()) lids.push_back(lid);
-  }
-  std::uint64_t changed = 0;
-  for (const SwitchId id : fabric.switches()) {
-    for (const Lid lid : lids) {
-      if (before.port(id, lid).valid() && before.port(id, lid) != after.port(id, lid)) ++changed;
-    }
-  }
-  return changed;
 }
 
 }  // namespace ibweave

@@ -9,6 +9,7 @@
 #include "engines/auto/auto_engine.h"
 #include "engines/classic/options.h"
 #include "engines/multicast/group.h"
+#include "engines/repair/repair.h"
 #include "pipeline/engine_names.h"
 #include "pipeline/verified_routing.h"
 #include "support/control.h"
@@ -22,6 +23,9 @@ struct RouteRequest {
   std::vector<Engine> engines = {Engine()};
   ClassicOptions classic_options;
   std::vector<MulticastGroup> groups;
+  /// Old tables, indexed by the fabric at hand. auto repairs them, and the classic engines keep what OpenSM's would.
+  const Routing* previous = nullptr;
+  RepairOptions repair;
 };
 
 struct EngineRefusal {
@@ -34,14 +38,11 @@ struct RouteResult {
   std::vector<std::string> notes;
   std::vector<EngineRefusal> refusals;
   std::optional<VerifiedRouting> verified;  ///< none if every engine refused
+  std::optional<std::uint64_t> changed;     ///< with old tables: see count_changed_entries
   double route_seconds = 0;                 ///< of all that were tried
   double verify_seconds = 0;
 };
 
 RouteResult route(const Fabric& fabric, const RouteRequest& request);
-
-/// The entries for hosts' LIDs that `before` has, and in which `after` differs.
-std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
-                                    const ForwardingTables& after);
 
 }  // namespace ibweave

@@ -1,6 +1,7 @@
 #include "tables/lanes.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace ibweave {
@@ -14,6 +15,30 @@ PathSls::PathSls(IdVector<NodeId, Class> source_class, IdVector<Lid, Class> dest
 void PathSls::set(Class source, Class destination, Sl sl) {
   sls_.row(destination)[source] = sl;
   highest_ = std::max(highest_, sl);
+}
+
+PathSls PathSls::copied_from(const IdVector<NodeId, NodeId>& sources, const IdVector<Lid, Lid>& destinations) const {
+  if (all_zero()) return {};
+  constexpr Class kNone = UINT32_MAX;
+  // Classes are numbered afresh, so that a long run of copies does not pile up unused ones.
+  const auto renumber = [&](const auto& models, const auto& class_of, auto& new_class_of) {
+    std::map<Class, Class> numbers;
+    for (const auto model : models) {
+      const Class old = model.valid() ? class_of[model] : kNone;
+      new_class_of.add(numbers.try_emplace(old, static_cast<Class>(numbers.size())).first->second);
+    }
+    numbers.erase(kNone);
+    return std::vector<std::pair<Class, Class>>(numbers.begin(), numbers.end());
+  };
+  IdVector<NodeId, Class> source_class;
+  IdVector<Lid, Class> destination_class;
+  const auto columns = renumber(sources, source_class_, source_class);
+  const auto rows = renumber(destinations, destination_class_, destination_class);
+  PathSls copy(std::move(source_class), std::move(destination_class));
+  for (const auto& [old_row, row] : rows) {
+    for (const auto& [old_column, column] : columns) copy.set(column, row, sls_.row(old_row)[old_column]);
+  }
+  return copy;
 }
 
 void Sl2VlTables::set(const Fabric& fabric, SwitchId id, PortNumber in, PortNumber out, LaneMap map) {

@@ -31,6 +31,10 @@ class PathSls {
 
   void set(Class source, Class destination, Sl sl);
 
+  /// SLs for other nodes and LIDs, each of which takes after one of these. For "none" it has SL 0.
+  [[nodiscard]] PathSls copied_from(const IdVector<NodeId, NodeId>& sources,
+                                    const IdVector<Lid, Lid>& destinations) const;
+
   [[nodiscard]] Sl sl(NodeId source, Lid destination) const {
     return all_zero() ? Sl(0) : sls_.row(destination_class_[destination])[source_class_[source]];
   }

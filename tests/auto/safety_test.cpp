@@ -11,6 +11,7 @@
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/parallel.h"
+#include "testing/broadcast.h"
 #include "testing/fabric_text.h"
 #include "testing/naive_walker.h"
 #include "testing/random_fabric.h"
@@ -58,24 +59,11 @@ bool has_one_sl_per_pair(const Fabric& fabric, const PathSls& sls) {
   return true;
 }
 
-/// A group of every endpoint, on the reserved tree.
-Routing with_broadcast(const Fabric& fabric, Routing routing) {
-  MulticastTree tree{kFirstMulticastLid};
-  for (const PortId port : routing.reserved_tree) tree.ports.insert(tree.ports.end(), {port, fabric.port(port).peer});
-  for (const EndpointId id : fabric.hosts()) {
-    const Endpoint& host = fabric.endpoint(id);
-    if (host.home.valid()) tree.ports.push_back(fabric.port_id(host.home, host.home_port));
-  }
-  std::ranges::sort(tree.ports);
-  routing.multicast = {tree};
-  return routing;
-}
-
 RC_GTEST_PROP(Auto, RoutesEveryLidOfAnyFabricSafelyWithinTheBudget, (std::uint64_t seed)) {
   const Fabric fabric = random_fabric(seed);
   const AutoOptions options = random_options(fabric, seed);
   const Routing routing = route_auto(fabric, options).routing;
-  const NaiveResult walked = walk_every_pair(fabric, with_broadcast(fabric, routing));
+  const NaiveResult walked = walk_every_pair(fabric, with_reserved_broadcast(fabric, routing));
   RC_ASSERT(walked.unreachable + walked.unproven == 0U);
   RC_ASSERT(!walked.credit_loop);
   RC_ASSERT(walked.lanes <= options.lanes);

@@ -25,6 +25,7 @@ struct RouteArguments {
   std::string folder;
   std::string groups;
   std::string previous;
+  std::optional<std::size_t> max_changes;
   AutoArguments steering;
   ClassicArguments classic;
   bool no_guids = false;
@@ -53,12 +54,12 @@ RouteRequest make_request(const Fabric& fabric, const std::vector<Engine>& engin
   return request;
 }
 
-void check_engines_can_start_from_tables(const std::vector<Engine>& engines) {
+void check_repair_arguments(const std::vector<Engine>& engines, const RouteArguments& arguments) {
+  if (arguments.max_changes && (arguments.previous.empty() || std::ranges::count(engines, Engine()) == 0)) {
+    throw InputError("--max-changes limits a repair by auto", "give the old tables with --from, and leave out -R");
+  }
+  if (arguments.previous.empty()) return;
   for (const Engine& engine : engines) {
-    if (!engine.classic) {
-      throw InputError("auto cannot start from existing tables",
-                       "leave out --from, or use -R minhop, dor, updn or dnup");
-    }
     if (engine.classic != ClassicEngine::kFtree && engine.classic != ClassicEngine::kLash) continue;
     warn(fmt::format("as in OpenSM, {} keeps no old entries: --from only counts those that change", engine.name));
   }
@@ -67,13 +68,12 @@ void check_engines_can_start_from_tables(const std::vector<Engine>& engines) {
 ExitCode run_route(RouteArguments& arguments) {
   Stopwatch stopwatch;
   const std::vector<Engine> engines = arguments.classic.settle(arguments.steering);
-  if (!arguments.previous.empty()) check_engines_can_start_from_tables(engines);
+  check_repair_arguments(engines, arguments);
   const Fabric fabric = load_with_lmc(arguments);
   RouteRequest request = make_request(fabric, engines, arguments);
   std::optional<Routing> previous;
-  if (!arguments.previous.empty()) {
-    request.classic_options.port_choice.previous = &previous.emplace(load_routing(fabric, arguments.previous)).tables;
-  }
+  if (!arguments.previous.empty()) request.previous = &previous.emplace(load_routing(fabric, arguments.previous));
+  request.repair = {.max_changes = arguments.max_changes, .lane_limit = arguments.steering.lanes};
   std::vector<std::string> explanation;
   if (arguments.classic.explain) {
     request.classic_options.explain = [&](std::string line) { explanation.push_back(std::move(line)); };
@@ -91,7 +91,6 @@ ExitCode run_route(RouteArguments& arguments) {
     print_route_refusal(summary, arguments.json);
     return ExitCode::kNo;
   }
-  if (previous) summary.changed = count_changed_entries(fabric, previous->tables, result.verified->routing().tables);
   if (!arguments.folder.empty()) {
     const InterruptGuard guard;
     stopwatch.lap();
@@ -111,7 +110,9 @@ void declare_route(Command& program) {
   arguments.fabric.declare_without_lmc(command);
   command.option("-o,--output", arguments.folder, "DIR", "Write the tables here; without it, only report");
   arguments.steering.declare(command);
-  command.option("--from", arguments.previous, "TABLES", "Keep those entries of these tables that are still good");
+  command.option("--from", arguments.previous, "TABLES", "Repair these tables: keep the routes that still work");
+  command.number("--max-changes", arguments.max_changes, {},
+                 "With --from: change only what must, then what helps most, up to so many entries");
   command.option("--mcast", arguments.groups, "GROUPS",
                  "Build multicast trees too: a file with a name and a host list a line, or all");
   command.flag("--no-guids", arguments.no_guids, "Leave the comment off each entry, for a much smaller file");

@@ -9,6 +9,7 @@
 #include "engines/auto/avoidance.h"
 #include "engines/general/general_engine.h"
 #include "engines/tree/tree_engine.h"
+#include "engines/tree_record.h"
 #include "fabric/describe.h"
 #include "fabric/shape.h"
 #include "support/text.h"
@@ -96,8 +97,9 @@ class AutoEngine {
     }
     if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);
     const IslandRouting& chosen = general ? static_cast<const IslandRouting&>(*general) : tree.value();
+    if (!general || !general->plan.uses_sls()) record_tree(graph, chosen.reserved_tree, routing().tables);
     std::ranges::copy(chosen.host_order, std::back_inserter(routing().host_order));
-    std::ranges::copy(chosen.reserved_tree, std::back_inserter(routing().reserved_tree));
+    std::ranges::copy(chosen.reserved_tree.cables(), std::back_inserter(routing().reserved_tree));
     return fmt::format("{}: {}", describe(graph, shape), chosen.method);
   }
 

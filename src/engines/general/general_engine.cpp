@@ -88,8 +88,7 @@ class Contest {
     RouteTrees trees(graph_, demand_.destinations(0, 0));
     for (std::size_t i = 0; i < trees.size(); ++i) trees.copy_tree(i, to_switches, trees.destination(i).home.index());
     Balancer balancer(graph_, demand_, std::move(trees));
-    for (int pass = 0; pass < 2; ++pass)
-      balancer.pass(growers(terms), {.respect_limits = pass > 0}, control_);
+    for (int pass = 0; pass < 2; ++pass) balancer.pass(growers(terms), {.respect_limits = pass > 0}, control_);
     return balancer;
   }
 
@@ -134,8 +133,7 @@ GeneralRouting route_without_traffic(const SwitchGraph& graph, ForwardingTables&
     to_switches.store(home.index(), routes);
   }
   write_switch_routes(graph, to_switches, tables);
-  return {
-      {hosts_along(graph, tree), tree.cables(), "no host routes run between switches, so there is nothing to balance"}};
+  return {{hosts_along(graph, tree), tree, "no host routes run between switches, so there is nothing to balance"}};
 }
 
 }  // namespace
@@ -161,7 +159,7 @@ std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const Grid
 
   const Strategy& strategy = *best->strategy;
   if (strategy.plan.lanes() > 1) strategy.plan.write_sl2vl(turns, routing.sl2vl);
-  return GeneralRouting{{hosts_along(graph, strategy.reserved), strategy.reserved.cables(), strategy.description},
+  return GeneralRouting{{hosts_along(graph, strategy.reserved), strategy.reserved, strategy.description},
                         strategy.plan};
 }
 

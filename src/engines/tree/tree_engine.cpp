@@ -58,7 +58,7 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
 
   const bool whole = write_closed_form(graph, levels, layout, allowed, tables) && evenly_wired;
   const bool detours = has_detours(graph, layout, allowed);
-  TreeRouting result{{layout.hosts, order.tree.cables(), "closed form (D-mod-K), since the tree is whole"}};
+  TreeRouting result{{layout.hosts, order.tree, "closed form (D-mod-K), since the tree is whole"}};
   if (whole && !detours && demand.is_uniform() && has_equal_leaves(graph, levels, layout)) return result;
 
   RouteTrees formula(graph, demand.destinations(0, 0));

@@ -1,0 +1,146 @@
+#include "engines/repair/island_repair.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engines/repair/improver.h"
+#include "engines/tree_record.h"
+
+namespace ibweave {
+namespace {
+
+/// `first_lids` has the routes to each host's first LID. The others are counted here, since they are rare.
+ChannelLoads loads_of(const ChannelIndex& index, const LinkLoads& first_lids, const ForwardingTables& tables) {
+  const SwitchGraph& graph = index.graph();
+  ChannelLoads loads(graph, std::max<Load>(1, static_cast<Load>(graph.host_count()) - 1));
+  for (const Channel c : graph.channels()) loads.add(c, static_cast<Load>(first_lids[graph.port(c)]));
+  Column column(graph);
+  for (const Lid lid : graph.fabric().max_lmc() > 0 ? lids_of(graph) : std::vector<Lid>()) {
+    const Endpoint& owner = graph.fabric().endpoint(graph.fabric().owner(lid));
+    if (!owner.is_host() || owner.lid == lid) continue;
+    column.load(index, tables, lid);
+    for (const Vertex v : column.downstream) {
+      if (column.next[v].valid()) loads.add(column.next[v], column.flow[v]);
+    }
+  }
+  loads.rescale();
+  return loads;
+}
+
+}  // namespace
+
+IslandRepair::IslandRepair(SwitchGraph graph, const Routing& previous, const LinkLoads& old_loads, Routing& routing,
+                           const Control& control)
+    : graph_(std::move(graph)),
+      previous_(previous),
+      control_(control),
+      index_(graph_),
+      lanes_(graph_, routing),
+      waits_(graph_, lanes_.lanes()),
+      inspection_(inspect(index_, lanes_, previous.tables, routing.tables, waits_)),
+      state_{index_, lanes_, previous.tables, routing.tables, waits_, loads_of(index_, old_loads, routing.tables)} {}
+
+bool IslandRepair::mend(const RepairOptions& options) {
+  was_unsafe_ = !waits_.settle();
+  if (was_unsafe_) keep_heaviest_waits(nullptr);
+  tree_ = find_tree(graph_, lanes_, tree_hint(), waits_);
+  if (!tree_->fits && options.reserve_tree) make_room_for_tree();
+
+  const MendingRules rules{.sparing = options.max_changes.has_value()};
+  if (!was_unsafe_ && !made_room_ && lanes_.is_plain() && attempt(rules, true)) return true;
+  if (attempt(rules, false)) return true;
+  if (attempt({.sparing = rules.sparing, .novelty_toll = 100}, false)) return true;
+  if (tree_->fits) return false;
+  make_room_for_tree();
+  return attempt(rules, false);
+}
+
+IdVector<Channel, bool> IslandRepair::tree_hint() const {
+  IdVector<Channel, bool> hint(graph_.channels().size());
+  if (previous_.path_sls.all_zero()) {
+    for (const Vertex v : graph_.vertices()) {
+      const Channel c = index_.at(v, state_.tables.port(graph_.switch_of(v), tree_recording_lid(graph_)));
+      if (c.valid()) hint[c] = true;
+    }
+    return hint;
+  }
+  const bool only_multicast = previous_.reserved_tree.empty() && !previous_.multicast.empty();
+  for (const PortId id : only_multicast ? previous_.multicast.front().ports : previous_.reserved_tree) {
+    const Port& port = graph_.fabric().port(id);
+    const Vertex v = graph_.vertex_of(graph_.fabric().as_switch(port.node));
+    if (v.valid() && index_.at(v, port.number).valid()) hint[index_.at(v, port.number)] = true;
+  }
+  return hint;
+}
+
+/// Starts the wait graph afresh, with the tree over these channels if there are any, and then as many of the old
+/// routes' waits as fit.
+void IslandRepair::keep_heaviest_waits(const IdVector<Channel, bool>* tree_first) {
+  waits_ = WaitGraph(graph_, lanes_.lanes());
+  waits_.settle();
+  if (tree_first != nullptr) tree_ = find_tree(graph_, lanes_, *tree_first, waits_);
+  for (const Wait& wait : waits_by_use(index_, lanes_, state_.tables)) waits_.try_add(wait);
+}
+
+void IslandRepair::make_room_for_tree() {
+  IdVector<Channel, bool> channels;
+  for (const Channel c : graph_.channels()) channels.add(tree_.value().tree.contains(c));
+  keep_heaviest_waits(&channels);
+  made_room_ = true;
+}
+
+/// Leaves everything as it was if it fails.
+bool IslandRepair::attempt(MendingRules rules, bool hitless) {
+  const FoundTree& found = tree_.value();
+  rules.trust_routes = !was_unsafe_ && !made_room_;
+  rules.reserved = found.fits ? &found.tree : nullptr;
+  state_.hitless = hitless;
+  const ChannelLoads loads = state_.loads;
+  const std::size_t mark = waits_.mark();
+  const bool records_tree = found.fits && found.follows_hint && previous_.path_sls.all_zero();
+  const std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : lids_of(graph_);
+
+  Mender mender(state_, rules);
+  for (std::size_t i = 0; i < lids.size(); ++i) {
+    control_.checkpoint("repairing", i, lids.size());
+    if ((records_tree && lids[i] == tree_recording_lid(graph_)) || mender.mend(lids[i])) continue;
+    for (const Vertex v : graph_.vertices()) {
+      const SwitchId id = graph_.switch_of(v);
+      for (const Lid lid : std::span(lids).first(i)) {
+        const bool is_home = graph_.fabric().endpoint(graph_.fabric().owner(lid)).home == id;
+        if (!is_home) state_.tables.set(id, lid, previous_.tables.port(id, lid));
+      }
+    }
+    state_.loads = loads;
+    waits_.undo(mark);
+    waits_.forget_refusals();
+    return false;
+  }
+  if (records_tree) record_tree(graph_, found.tree, state_.tables);
+  return true;
+}
+
+/// A switch that was drained, or cut off but for one cable, has some that were never gone and are idle all the same.
+std::vector<Channel> IslandRepair::idle_channels() const {
+  IdVector<Vertex, bool> has_returned(graph_.vertices().size());
+  for (const Channel c : inspection_.returned) has_returned[graph_.from(c)] = true;
+  std::vector<Channel> idle = graph_.channels().to_vector();
+  std::erase_if(idle, [&](Channel c) {
+    const bool near_one = has_returned[graph_.from(c)] || has_returned[graph_.to(c)];
+    return !std::ranges::binary_search(inspection_.returned, c) && (!near_one || state_.loads[c] > 0);
+  });
+  return idle;
+}
+
+void IslandRepair::rebalance(std::optional<std::uint64_t> budget) {
+  const std::vector<Channel> attractions = budget ? graph_.channels().to_vector() : idle_channels();
+  if (attractions.empty() || budget == 0U) return;
+  state_.loads.rescale();
+  improve(state_, attractions, budget.value_or(UINT64_MAX), control_);
+}
+
+std::optional<std::vector<PortId>> IslandRepair::reserved_tree() const {
+  return tree_ && tree_->fits ? std::optional(tree_->tree.cables()) : std::nullopt;
+}
+
+}  // namespace ibweave

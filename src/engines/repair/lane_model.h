@@ -1,0 +1,56 @@
+// The lanes that packets take under anyone's path SLs and SL2VL tables.
+#pragma once
+
+#include <bitset>
+
+#include "engines/repair/wait_graph.h"
+#include "tables/routing.h"
+
+namespace ibweave {
+
+/// Gives SLs to the ports that `previous` knows nothing of, and SL2VL rows to new pairs of ports. Each takes after a
+/// neighbour. That is only a guess, since routes are then made to fit. No pair that had a route gets another SL.
+void complete_lanes(const Fabric& fabric, const Routing& previous, Routing& routing);
+
+class LaneModel {
+ public:
+  /// The routing's lanes must be complete.
+  LaneModel(const SwitchGraph& graph, const Routing& routing);
+
+  [[nodiscard]] std::size_t lanes() const { return lanes_; }
+  /// Whether everything is on lane 0.
+  [[nodiscard]] bool is_plain() const { return lanes_ == 1; }
+
+  [[nodiscard]] Lane lane(Vertex v, PortNumber in, Channel out, Sl sl) const;
+  [[nodiscard]] Lane lane(Channel in, Channel out, Sl sl) const {
+    return lane(graph_.to(in), graph_.port_number(graph_.reverse(in)), out, sl);
+  }
+
+  /// Calls `visit(wait, from_host)` along the way of what the endpoints at `source` send to `lid`, while it returns
+  /// true. The way must end. Returns false if `visit` did.
+  template <class Visit>
+  bool follow(Vertex source, Lid lid, const IdVector<Vertex, Channel>& next, Visit visit) const {
+    if (!next[source].valid()) return true;
+    std::bitset<kSlCount * kSlCount> seen;
+    for (const EndpointId id : graph_.endpoints(source)) {
+      const Endpoint& sender = graph_.fabric().endpoint(id);
+      const Sl sl = routing_.path_sls.sl(sender.node, lid);
+      Wait wait{.out = next[source], .out_lane = lane(source, sender.home_port, next[source], sl)};
+      const std::size_t kind = sl.index() * kSlCount + wait.out_lane.index();
+      if (seen[kind]) continue;
+      seen[kind] = true;
+      for (Channel c = next[graph_.to(wait.out)]; c.valid(); c = next[graph_.to(c)]) {
+        wait = {wait.out, c, wait.out_lane, lane(wait.out, c, sl)};
+        if (!visit(wait, sender.is_host())) return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  const SwitchGraph& graph_;
+  const Routing& routing_;
+  std::size_t lanes_ = 1;
+};
+
+}  // namespace ibweave

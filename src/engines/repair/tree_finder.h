@@ -1,0 +1,21 @@
+// Finds a spanning tree whose turns are safe beside the routes that exist, on SL 0.
+#pragma once
+
+#include "deadlock/spanning_tree.h"
+#include "engines/repair/lane_model.h"
+
+namespace ibweave {
+
+struct FoundTree {
+  SpanningTree tree;
+  /// Whether all its waits were added. If not, it has as few others as the search could manage.
+  bool fits = true;
+  /// Whether it has every cable of the hint that it could reach.
+  bool follows_hint = true;
+};
+
+/// Grows from vertex 0, over the channels of `hint` where it can. These point towards vertex 0 where that is known.
+FoundTree find_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
+                    WaitGraph& waits);
+
+}  // namespace ibweave

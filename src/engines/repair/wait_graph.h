@@ -1,0 +1,71 @@
+// Which buffers wait for which under the routes so far. It never takes a wait that would close a credit loop.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "deadlock/cycle_guard.h"
+#include "fabric/switch_graph.h"
+#include "tables/lanes.h"
+
+namespace ibweave {
+
+/// A packet on `in` waits for room on `out`.
+struct Wait {
+  Channel in;
+  Channel out;
+  Lane in_lane{0};
+  Lane out_lane{0};
+
+  friend auto operator<=>(const Wait&, const Wait&) = default;
+};
+
+class WaitGraph {
+ public:
+  /// Empty, and not yet settled.
+  WaitGraph(const SwitchGraph& graph, std::size_t lanes);
+
+  /// Adds a wait unchecked. Only before settle().
+  void note(const Wait& wait) { present_[index_of(wait)] = true; }
+  /// False, and the graph is of no further use, if what was noted has a cycle.
+  bool settle();
+
+  [[nodiscard]] bool has(const Wait& wait) const { return present_[index_of(wait)]; }
+  [[nodiscard]] bool was_refused(const Wait& wait) const { return refused_[index_of(wait)]; }
+  bool try_add(const Wait& wait);
+
+  /// A point in time for undo().
+  [[nodiscard]] std::size_t mark() const { return added_.size(); }
+  /// Takes out what was added since. Refusals that were due to it stand until forget_refusals().
+  void undo(std::size_t mark);
+  void forget_refusals() { refused_.assign(refused_.size(), false); }
+
+  /// Dense, below size().
+  [[nodiscard]] std::size_t index_of(const Wait& wait) const {
+    const Place& place = places_[wait.in];
+    const std::size_t way_out = wait.out.index() - place.first_out.index();
+    return ((place.first + way_out) * lanes_ + wait.in_lane.index()) * lanes_ + wait.out_lane.index();
+  }
+
+ private:
+  struct Place {
+    std::size_t first = 0;  // among the turns
+    Channel first_out;
+  };
+
+  [[nodiscard]] std::size_t buffer(Channel c, Lane lane) const { return c.index() * lanes_ + lane.index(); }
+  template <class Visit>
+  void for_each_successor(std::size_t from, Visit visit) const;
+  CycleGuard& guard();
+
+  const SwitchGraph* graph_;
+  std::size_t lanes_;
+  IdVector<Channel, Place> places_;
+  std::vector<bool> present_;
+  std::vector<bool> refused_;
+  std::vector<Wait> added_;
+  std::vector<CycleGuard::Node> rank_;  // by buffer, as settled; also its node in the guard
+  std::optional<CycleGuard> guard_;     // costly, so made only once a wait goes against the ranks
+};
+
+}  // namespace ibweave

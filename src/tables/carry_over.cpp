@@ -1,0 +1,65 @@
+#include "tables/carry_over.h"
+
+#include <algorithm>
+
+#include "support/parallel.h"
+
+namespace ibweave {
+namespace {
+
+/// For each LID of `after`, the one that its owner had before.
+IdVector<Lid, Lid> former_lids(const Fabric& before, const Fabric& after) {
+  IdVector<Lid, Lid> former(after.top_lid().index() + 1);
+  for (const EndpointId id : after.endpoints()) {
+    const EndpointId old = before.find_endpoint(after.endpoint(id).guid);
+    if (!old.valid()) continue;
+    const IdRange<Lid> lids = after.endpoint(id).lids();
+    const IdRange<Lid> old_lids = before.endpoint(old).lids();
+    for (std::size_t i = 0; i < std::min(lids.size(), old_lids.size()); ++i) former[lids[i]] = old_lids[i];
+  }
+  return former;
+}
+
+void copy_sl2vl(const Fabric& before, SwitchId old, const Sl2VlTables& from, const Fabric& after, SwitchId id,
+                Sl2VlTables& to) {
+  const IdRange<PortNumber> ports(0, std::min(before.ports(old).size(), after.ports(id).size()));
+  for (const PortNumber in : ports) {
+    for (const PortNumber out : ports) {
+      if (const std::optional map = from.map(old, in, out)) to.set(after, id, in, out, *map);
+    }
+  }
+}
+
+}  // namespace
+
+Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& after) {
+  IdVector<NodeId, NodeId> former_node;
+  for (const NodeId id : after.nodes()) former_node.add(before.find_node(after.node(id).guid));
+  const auto former_switch = [&](SwitchId id) { return before.as_switch(former_node[Fabric::node_of(id)]); };
+  const IdVector<Lid, Lid> former_lid = former_lids(before, after);
+
+  Routing carried{ForwardingTables(after, Uninitialised{}), routing.path_sls.copied_from(former_node, former_lid)};
+  parallel_blocks(after.switches().size(), 32, [&](std::size_t first, std::size_t last) {
+    for (const SwitchId id : IdRange<SwitchId>(first, last)) {
+      const SwitchId old = former_switch(id);
+      const std::span<const PortNumber> row = old.valid() ? routing.tables.row(old) : std::span<const PortNumber>();
+      std::ranges::transform(former_lid, carried.tables.row(id).begin(),
+                             [row](Lid lid) { return lid.index() < row.size() ? row[lid.index()] : PortNumber(); });
+    }
+  });
+  for (const SwitchId id : after.switches()) {
+    const SwitchId old = former_switch(id);
+    if (old.valid() && routing.sl2vl.has_rows(old)) copy_sl2vl(before, old, routing.sl2vl, after, id, carried.sl2vl);
+  }
+  for (const EndpointId host : routing.host_order) {
+    carried.host_order.push_back(host.valid() ? after.find_endpoint(before.endpoint(host).guid) : EndpointId());
+  }
+  for (const PortId port : routing.reserved_tree) {
+    const NodeId node = after.find_node(before.node(before.port(port).node).guid);
+    const PortId now = node.valid() ? after.port_id(node, before.port(port).number) : PortId();
+    if (now.valid() && after.peer_switch(now).valid()) carried.reserved_tree.push_back(now);
+  }
+  return carried;
+}
+
+}  // namespace ibweave
