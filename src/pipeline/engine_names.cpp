@@ -34,6 +34,7 @@ constexpr std::array<Replacement, 5> kReplacements = {{
 
 std::string cure_for_unknown_engine() {
   std::vector<std::string> names;
+  names.reserve(kEngines.size());
   for (const Engine& engine : kEngines) names.emplace_back(engine.name);
   return fmt::format("choose among {}, or list several with commas", join(names, ", "));
 }

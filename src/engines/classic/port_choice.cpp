@@ -158,15 +158,15 @@ class Chooser {
 
   /// OpenSM takes the port's number for a position in the search order, which matters only with -O.
   void start_after(PortNumber previous) {
-    std::ranges::rotate(
-        rotated_, std::ranges::find_if(rotated_, [&](PortNumber port) { return position_[port] > previous.index(); }));
+    const auto is_later = [&](PortNumber port) { return position_[port] > previous.index(); };
+    std::rotate(rotated_.begin(), std::ranges::find_if(rotated_, is_later), rotated_.end());
   }
 
   void shift() {
     std::size_t total = 0;
     for (const PortNumber port : rotated_) total += load_[port];
-    std::ranges::rotate(rotated_,
-                        rotated_.begin() + static_cast<std::ptrdiff_t>(total / rotated_.size() % rotated_.size()));
+    const auto first = static_cast<std::ptrdiff_t>(total / rotated_.size() % rotated_.size());
+    std::rotate(rotated_.begin(), rotated_.begin() + first, rotated_.end());
   }
 
   /// Prefers a system, and then a switch, that none of the port's earlier LIDs goes to.

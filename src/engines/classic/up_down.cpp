@@ -62,7 +62,8 @@ class Search {
   void run(SwitchId home, unsigned penalty, Ways& ways) {
     states_[home] = {.distance = 0, .label = Step::kUp, .waiting = true};
     queue_.assign(1, home);
-    for (std::size_t head = 0; head < queue_.size(); ++head) spread_from(queue_[head], penalty);
+    std::size_t head = 0;
+    while (head < queue_.size()) spread_from(queue_[head++], penalty);
     for (const SwitchId id : wiring_.ids()) {
       const Distance distance = ways.distances(id)[home.index()] = states_[id].distance;
       if (distance == kNoWay) continue;

@@ -129,7 +129,7 @@ std::vector<Vertex> homes_of(const SwitchGraph& graph, std::span<const EndpointI
   std::vector<Vertex> homes;
   for (const EndpointId id : members) homes.push_back(graph.vertex_of(graph.fabric().endpoint(id).home));
   std::ranges::sort(homes);
-  homes.erase(std::ranges::unique(homes).begin(), homes.end());
+  homes.erase(std::unique(homes.begin(), homes.end()), homes.end());
   return homes;
 }
 
