@@ -66,6 +66,7 @@ class PathSlReader {
     const bool any_known = !std::ranges::all_of(rows_, &Row::empty);
     strangers_.report(any_known, scanner_, warnings);
     if (any_stray && !any_known) scanner_.fail("the file holds no path SL", "write lines of 0xNODEGUID LID SL");
+    if (!any_known) warnings.add({scanner_.name()}, "the file is empty, so every path has SL 0");
     return merge_equal_rows();
   }
 

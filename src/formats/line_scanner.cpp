@@ -27,6 +27,9 @@ bool LineScanner::next() {
   raw_line_ = buffered().substr(0, length);
   line_ = trim(raw_line_);
   skip(raw_line_.size() + (unfinished_ ? 0 : 1), 1);
+  if (unfinished_ && line_number_ == 1 && raw_line_.find('\r') < raw_line_.size() - 1) {
+    fail("the lines end in carriage returns alone", "convert the file with `tr '\\r' '\\n'`");
+  }
   return true;
 }
 

@@ -17,6 +17,10 @@ void StrayLines::ignore(const LineScanner& scanner) {
     if (std::exchange(last_error_, line) == line) return;
     warnings_.add(scanner.location(),
                   fmt::format("the tool reported an error, so the capture may be incomplete: {}", excerpt(line)));
+  } else if (has("\xc2\xa0") || has("\x1b")) {
+    warnings_.add(
+        scanner.location(),
+        fmt::format("ignored a line with no-break spaces or terminal codes, as pasted text has: {}", excerpt(line)));
   } else {
     warnings_.add(scanner.location(), fmt::format("ignored a line that is not data: {}", excerpt(line)));
   }

@@ -70,6 +70,7 @@ TEST(FabricFormats, SurviveWindowsTerminalsAndGzip) {
     SCOPED_TRACE(text);
     EXPECT_EQ(outline(fabric_of("\xef\xbb\xbf" + replaced(text, "\n", " \r\n"))), kOutline);
     EXPECT_EQ(outline(fabric_of(text.substr(0, text.size() - 1))), kOutline);
+    EXPECT_THAT(error_of([&] { fabric_of(replaced(text, "\n", "\r")); }), HasSubstr("carriage returns"));
     std::string utf16 = "\xff\xfe";
     for (const char c : text) utf16 += std::string{c, '\0'};
     EXPECT_EQ(outline(fabric_of(utf16)), kOutline);
