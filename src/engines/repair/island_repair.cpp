@@ -133,10 +133,15 @@ std::vector<Channel> IslandRepair::idle_channels() const {
 }
 
 void IslandRepair::rebalance(std::optional<std::uint64_t> budget) {
-  const std::vector<Channel> attractions = budget ? graph_.channels().to_vector() : idle_channels();
+  std::vector<Channel> attractions = budget ? graph_.channels().to_vector() : idle_channels();
   if (attractions.empty() || budget == 0U) return;
   state_.loads.rescale();
   improve(state_, attractions, budget.value_or(UINT64_MAX), control_);
+  if (budget || !state_.hitless) return;
+  // A safe transition is preferred, but not at the price of a cable that stays idle.
+  std::erase_if(attractions, [&](Channel c) { return state_.loads[c] > 0; });
+  state_.hitless = false;
+  if (!attractions.empty()) improve(state_, attractions, UINT64_MAX, control_);
 }
 
 std::optional<std::vector<PortId>> IslandRepair::reserved_tree() const {
