@@ -137,6 +137,8 @@ RC_GTEST_PROP(Repair, ChangesNothingForOthersWhenHostsComeAndGo, (std::uint64_t 
   const RepairOptions options{.reserve_tree = true};
   const Fabric fewer = without(whole, {{whole.endpoint(whole.hosts()[seed % whole.hosts().size()]).node}});
   const Step gone(routed(whole, {.lanes = 1 + seed % 2, .effort = Effort::kFast}), fewer, options);
+  // A cable that only this host's routes used looks like one that has just returned.
+  RC_PRE(std::ranges::none_of(gone.notes, [](const std::string& note) { return note.starts_with("Offered routes"); }));
   RC_ASSERT(gone.changed() == 0U);
   const Step back(gone.now, whole, options);
   RC_ASSERT(back.changed() == 0U);

@@ -117,8 +117,9 @@ class RowWriter {
       for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
     }
     for (std::size_t i = 0; i < columns; ++i) {
-      if (layout_.switches[i] != vertex_)
-        staged_[shape_.first_switch + i] = bundles_[static_cast<Hops>(lowest[i] ^ i)].ports[0];
+      if (layout_.switches[i] == vertex_) continue;
+      const std::span<const PortNumber> ports = bundles_[static_cast<Hops>(lowest[i] ^ i)].ports;
+      staged_[shape_.first_switch + i] = ports[ports.size() == 1 ? 0 : (i + vertex_.index() / 2) % ports.size()];
     }
   }
 
