@@ -125,7 +125,7 @@ std::vector<NodeId> choose_failed_switches(const Fabric& fabric, const GenerateO
   }
   std::vector<NodeId> order = has_hosts.ids().to_vector();
   random_for(Choice::kFailedSwitches, options).shuffle(order);
-  std::ranges::stable_partition(order, [&](NodeId id) { return !has_hosts[id]; });
+  std::stable_partition(order.begin(), order.end(), [&](NodeId id) { return !has_hosts[id]; });
   order.resize(count);
   return order;
 }
