@@ -5,6 +5,18 @@
 #include "support/random.h"
 
 namespace ibweave::test {
+namespace {
+
+std::vector<PortNumber> ports_downhill(const SwitchGraph& graph, const IdVector<Vertex, std::uint32_t>& hops,
+                                       Vertex v) {
+  std::vector<PortNumber> ports;
+  for (const Channel c : graph.out(v)) {
+    if (hops[graph.to(c)] < hops[v]) ports.push_back(graph.port_number(c));
+  }
+  return ports;
+}
+
+}  // namespace
 
 ForwardingTables shortest_tables(const Fabric& fabric, std::uint64_t seed) {
   const SwitchGraph graph(fabric);
@@ -13,14 +25,12 @@ ForwardingTables shortest_tables(const Fabric& fabric, std::uint64_t seed) {
   for (const Vertex home : graph.vertices()) {
     const auto hops = hops_from(graph, {&home, 1});
     for (const Vertex v : graph.vertices()) {
-      std::vector<PortNumber> ports;
-      for (const Channel c : graph.out(v)) {
-        if (hops[graph.to(c)] < hops[v]) ports.push_back(graph.port_number(c));
-      }
+      std::vector<PortNumber> ports = ports_downhill(graph, hops, v);
+      if (ports.empty() && v != home) continue;
       for (const EndpointId id : graph.endpoints(home)) {
         if (v == home) ports = {fabric.endpoint(id).home_port};
         for (const Lid lid : fabric.endpoint(id).lids()) {
-          if (!ports.empty()) tables.set(graph.switch_of(v), lid, ports[seed == 0 ? 0 : random.below(ports.size())]);
+          tables.set(graph.switch_of(v), lid, ports[seed == 0 ? 0 : random.below(ports.size())]);
         }
       }
     }
