@@ -46,8 +46,8 @@ SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool igno
       island_of_(fabric.switches().size(), kNoIsland) {
   std::size_t sls_in_use = sl_count_;
   for (const MulticastTree& tree : routing.multicast) sls_in_use = std::max(sls_in_use, tree.sl.index() + 1);
+  lane_count_ = lanes_for(sls_in_use);
   for (const SwitchId id : fabric.switches()) {
-    lane_count_ = std::max(lane_count_, lanes_of(fabric, routing.sl2vl, id, sls_in_use));
     sl0_is_lane0_ = sl0_is_lane0_ && keeps_sl0_on_lane0(fabric, routing.sl2vl, id);
     if (island_of_[id] == kNoIsland) flood_island(id);
   }
@@ -55,6 +55,12 @@ SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool igno
     const PortId peer = fabric.port(id).peer;
     if (peer.valid()) far_end_[id] = {fabric.peer_switch(id), fabric.port(peer).number};
   }
+}
+
+std::size_t SwitchModel::lanes_for(std::size_t sls) const {
+  std::size_t lanes = 1;
+  for (const SwitchId id : fabric_.switches()) lanes = std::max(lanes, lanes_of(fabric_, routing_.sl2vl, id, sls));
+  return lanes;
 }
 
 void SwitchModel::flood_island(SwitchId start) {

@@ -45,6 +45,8 @@ class SwitchModel {
   /// Bounds on what packets can use.
   [[nodiscard]] std::size_t sl_count() const { return sl_count_; }
   [[nodiscard]] std::size_t lane_count() const { return lane_count_; }
+  /// The bound on lanes if packets had any SL below `sls`.
+  [[nodiscard]] std::size_t lanes_for(std::size_t sls) const;
   /// True if no unicast packet can leave lane 0.
   [[nodiscard]] bool has_plain_lanes() const { return sl_count_ == 1 && sl0_is_lane0_; }
 

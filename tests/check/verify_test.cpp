@@ -15,6 +15,7 @@
 #include "testing/random_fabric.h"
 #include "testing/routing_folder.h"
 #include "verify/sl_symmetry.h"
+#include "verify/transition.h"
 
 namespace ibweave::test {
 namespace {
@@ -323,6 +324,50 @@ TEST(NaiveWalker, AgreesOnMulticastTrees) {
     broken += result.multicast_faults.size();
   });
   EXPECT_GT(broken, 10);
+}
+
+TEST(Transition, TwoSafeRoutingsCanLoopWhenMixed) {
+  const Fabric ring = generate(torus({3}, 1));
+  const Routing direct{shortest_tables(ring)};
+  const Endpoint& host = ring.endpoint(ring.hosts()[0]);
+  const auto via_neighbour = [&](std::size_t step) {
+    const SwitchId from((host.home.index() + step) % 3);
+    const Lid other = ring.endpoint(EndpointId((host.home.index() + 3 - step) % 3)).lid;
+    Routing routing = direct;
+    routing.tables.set(from, host.lid, direct.tables.port(from, other));
+    EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kSafe);
+    return routing;
+  };
+  EXPECT_TRUE(judge_transition(ring, direct, via_neighbour(1)).safe());
+  const Transition transition = judge_transition(ring, via_neighbour(1), via_neighbour(2));
+  EXPECT_EQ(transition.looping_lid, host.lid);
+  EXPECT_EQ(transition.forwarding_loop.size(), 2);
+}
+
+TEST(Transition, RandomMixturesNeverLoopWhereItIsSafe) {
+  std::map<bool, std::size_t> counts;
+  for_small_fabrics(3'000'000, 80, [&](const Fabric& fabric, Random& random) {
+    const Routing before = any_routing(fabric, random);
+    Routing after = random.below(2) == 0 ? any_routing(fabric, random) : before;
+    Vandal(fabric, random).change_entry(after);
+    if (random.below(4) == 0) Vandal(fabric, random).change_sl(after);
+    const auto kind = static_cast<int>(random.below(3));
+    const auto loops = [&](const Routing& routing) {
+      return walk_every_pair(fabric, routing, Pairs(kind)).credit_loop;
+    };
+    EXPECT_EQ(judge_transition(fabric, after, after, Traffic(kind)).safe(), !loops(after));
+    const bool safe = judge_transition(fabric, before, after, Traffic(kind)).safe();
+    ++counts[safe];
+    for (int round = 0; safe && round < 4; ++round) {
+      Routing mixed = random.below(2) == 0 ? before : after;
+      mixed.sl2vl = (random.below(2) == 0 ? before : after).sl2vl;
+      for (const SwitchId id : fabric.switches()) {
+        std::ranges::copy((random.below(2) == 0 ? before : after).tables.row(id), mixed.tables.row(id).begin());
+      }
+      EXPECT_FALSE(loops(mixed));
+    }
+  });
+  EXPECT_GT(std::min(counts[true], counts[false]), 5);
 }
 
 TEST(Verify, SeesOneBadEntryAnywhereInALargeTable) {

@@ -6,6 +6,7 @@
 #include "cli/fabric_argument.h"
 #include "cli/pair_text.h"
 #include "cli/tables_argument.h"
+#include "cli/transition_text.h"
 
 namespace ibweave::cli {
 namespace {
@@ -19,7 +20,7 @@ struct DiffArguments {
 
 constexpr std::size_t kSwitchesInText = 5;
 
-void print_diff_text(const Fabric& fabric, const RoutingDiff& diff) {
+void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Transition& transition) {
   const std::size_t hosts = fabric.hosts().size();
   print_field("Entries", fmt::format("{} changed, {} of them for hosts", with_commas(diff.total.entries),
                                      with_commas(diff.total.host_entries)));
@@ -43,13 +44,14 @@ void print_diff_text(const Fabric& fabric, const RoutingDiff& diff) {
     print_field("Lanes", fmt::format("another SL for {}; {} changed", counted(diff.pairs_with_other_sl, "host pair"),
                                      counted(diff.sl2vl_rows, "SL2VL row")));
   }
+  print_field("Update", transition_text(fabric, transition));
   if (diff.total.unknown_entries > 0) {
     print_field("Unproven", fmt::format("entries that are missing from a dump were not compared: {}",
                                         with_commas(diff.total.unknown_entries)));
   }
 }
 
-void print_diff_object(const Fabric& fabric, const RoutingDiff& diff) {
+void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Transition& transition) {
   Json switches = Json::array();
   for (const auto& [id, changes] : diff.switches) {
     switches.push_back({{"guid", to_string(fabric.node(id).guid)},
@@ -66,14 +68,16 @@ void print_diff_object(const Fabric& fabric, const RoutingDiff& diff) {
               {"mended_host_pairs", diff.mended.count},
               {"sl_host_pairs", diff.pairs_with_other_sl},
               {"sl2vl_rows", diff.sl2vl_rows},
+              {"transition", transition_json(fabric, transition)},
               {"switches", switches}});
 }
 
 ExitCode run_diff(const DiffArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const Routing before = load_routing(fabric, arguments.before);
-  const RoutingDiff diff = diff_routings(fabric, before, load_routing(fabric, arguments.after));
-  (arguments.json ? print_diff_object : print_diff_text)(fabric, diff);
+  const Routing after = load_routing(fabric, arguments.after);
+  const RoutingDiff diff = diff_routings(fabric, before, after);
+  (arguments.json ? print_diff_object : print_diff_text)(fabric, diff, judge_transition(fabric, before, after));
   return diff.total.unknown_entries > 0 ? ExitCode::kUnproven : ExitCode::kFine;
 }
 

@@ -1,0 +1,30 @@
+// Switches are updated one by one under traffic, so for a while any mixture of two routings may be in force.
+//
+// For each LID a switch may use its old or its new port, and its old or its new SL2VL row; a sender may use the old or
+// the new SL. The waits of all those choices together must have no cycle. The union of the two routings' own waits is
+// not enough: it lacks an old way into a switch followed by a new way out. Packets that are dropped close no loop.
+#pragma once
+
+#include <vector>
+
+#include "verify/verify.h"
+
+namespace ibweave {
+
+struct Transition {
+  /// Unproven if there is no loop so far, but some packet needs an entry or row that a dump lacks.
+  Verdict verdict = Verdict::kSafe;
+  /// The witness, if unsafe: the switches that could pass `looping_lid` round, or else the links of a cycle of waits.
+  Lid looping_lid;
+  std::vector<SwitchId> forwarding_loop;
+  std::vector<PortId> credit_loop;
+
+  [[nodiscard]] bool safe() const { return verdict == Verdict::kSafe; }
+};
+
+/// Both routings' multicast trees count, but not mixtures of them. With one lane, this mostly costs a pass over the
+/// tables and a walk for each LID whose entries differ.
+Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after,
+                            Traffic traffic = Traffic::kBetweenHosts);
+
+}  // namespace ibweave
