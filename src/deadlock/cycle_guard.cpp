@@ -36,6 +36,11 @@ bool CycleGuard::try_add(Node from, Node to, std::size_t patience) {
   return true;
 }
 
+void CycleGuard::reserve(Node node, std::size_t edges) {
+  forward_.edges[node].reserve(edges);
+  backward_.edges[node].reserve(edges);
+}
+
 void CycleGuard::remove(Node from, Node to) {
   for (const auto& [nodes, node] : {std::pair(&forward_.edges[from], to), std::pair(&backward_.edges[to], from)}) {
     *std::find(nodes->rbegin(), nodes->rend(), node) = nodes->back();

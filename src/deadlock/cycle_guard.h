@@ -22,6 +22,8 @@ class CycleGuard {
   /// Adds the edge unless it would close a cycle. An edge that is added twice must be removed twice.
   /// Searches that have met `patience` nodes give up, and the edge is refused as well.
   bool try_add(Node from, Node to, std::size_t patience = SIZE_MAX);
+  /// Saves time if the node will have about so many edges each way.
+  void reserve(Node node, std::size_t edges);
   /// The edge must be there.
   void remove(Node from, Node to);
 

@@ -21,7 +21,8 @@ constexpr std::size_t kRoundsPerRebuild = 4;
 Balancer sample_of(const SwitchGraph& graph, const Demand& demand) {
   std::vector<Destination> hosts = demand.destinations(0, 0);
   const auto all = static_cast<double>(hosts.size());
-  hosts.erase(std::ranges::unique(hosts, {}, &Destination::home).begin(), hosts.end());
+  const auto same_home = [](const Destination& a, const Destination& b) { return a.home == b.home; };
+  hosts.erase(std::unique(hosts.begin(), hosts.end(), same_home), hosts.end());
   const double share = static_cast<double>(hosts.size()) / all;
   return {graph, demand, RouteTrees(graph, std::move(hosts)), share};
 }

@@ -5,26 +5,27 @@
 namespace ibweave {
 
 ChannelIndex::ChannelIndex(const SwitchGraph& graph) : graph_(graph), channels_(graph.fabric().switch_ports().size()) {
-  for (const Vertex v : graph.vertices()) ports_.add(graph.fabric().ports(graph.switch_of(v)));
+  for (const Vertex v : graph.vertices()) {
+    ports_.add(graph.fabric().ports(graph.switch_of(v)));
+    hosts_.add(static_cast<Load>(graph.hosts(v).size()));
+  }
   for (const Channel c : graph.channels()) channels_[graph.port(c)] = c;
 }
 
 void Column::load(const ChannelIndex& index, const ForwardingTables& tables, Lid to) {
   const SwitchGraph& graph = index.graph();
   lid = to;
-  home = graph.vertex_of(graph.fabric().endpoint(graph.fabric().owner(lid)).home);
+  const Endpoint& owner = graph.fabric().endpoint(graph.fabric().owner(lid));
+  home = graph.vertex_of(owner.home);
   for (const Vertex v : graph.vertices()) next[v] = index.at(v, tables.port(graph.switch_of(v), lid));
   next[home] = Channel();
-  analyse(graph);
-}
+  flow = index.hosts();
+  if (!owner.is_host()) flow.fill(0);
 
-void Column::analyse(const SwitchGraph& graph) {
-  IdVector<Vertex, std::uint8_t>& senders = arrives;
+  IdVector<Vertex, std::uint16_t>& senders = arrives;
   senders.assign(next.size(), 0);
-  flow.assign(next.size(), 0);
-  for (const Vertex v : graph.vertices()) {
-    if (next[v].valid()) ++senders[graph.to(next[v])];
-    flow[v] = static_cast<Load>(graph.hosts(v).size());
+  for (const Channel c : next) {
+    if (c.valid()) ++senders[graph.to(c)];
   }
   downstream.resize(next.size() + 1);
   std::size_t count = 0;

@@ -51,11 +51,8 @@ class Planner {
   }
 
  private:
-  /// For a destination that has not paid for its own load.
   [[nodiscard]] float price(Channel c) const {
-    const Vertex v = graph_.from(c);
-    const Load others = state_.loads[c] - (column_.next[v] == c ? column_.flow[v] : 0);
-    return hop_price_ * RouteEditor::kToll + state_.loads.price(c, std::max<Load>(0, others));
+    return hop_price_ * RouteEditor::kToll + column_.price(graph_, state_.loads, c);
   }
 
   void consider(Channel c) {

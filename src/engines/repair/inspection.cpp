@@ -14,14 +14,13 @@ namespace {
 constexpr std::size_t kPortValues = 256;
 constexpr std::size_t kRowsPerTask = 16;
 
-/// `foreign` is 0 for the graph's LIDs and 0xff, which is "no route", for others.
-void copy_rows(const SwitchGraph& graph, std::span<const std::uint8_t> foreign, const ForwardingTables& previous,
+void copy_rows(const SwitchGraph& graph, std::span<const Lid> foreign, const ForwardingTables& previous,
                ForwardingTables& tables) {
   parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
     for (const Vertex v : IdRange<Vertex>(first, last)) {
       const std::span<PortNumber> row = tables.row(graph.switch_of(v));
-      std::ranges::transform(previous.row(graph.switch_of(v)), foreign, row.begin(),
-                             [](PortNumber port, std::uint8_t mask) { return PortNumber(port.index() | mask); });
+      std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
+      for (const Lid lid : foreign) row[lid.index()] = PortNumber();
       for (const EndpointId id : graph.endpoints(v)) {
         const Endpoint& endpoint = graph.fabric().endpoint(id);
         for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
@@ -30,49 +29,71 @@ void copy_rows(const SwitchGraph& graph, std::span<const std::uint8_t> foreign, 
   });
 }
 
-/// Reads one row at a time, with the entries of its neighbours for the same LIDs.
-class RowScanner {
+/// Which port follows each channel, for any LID.
+class TurnScan {
  public:
-  RowScanner(const ChannelIndex& index, const ForwardingTables& tables, std::span<const std::uint8_t> foreign)
-      : index_(index),
-        tables_(tables),
-        foreign_(foreign),
-        seen_(kPortValues * kPortValues),
-        dead_ends_(foreign.size()) {}
+  TurnScan(const SwitchGraph& graph, const ForwardingTables& tables)
+      : graph_(graph), tables_(tables), dead_ends_(graph.fabric().top_lid().index() + 1) {
+    for (const Vertex v : graph.vertices())
+      stride_ = std::max(stride_, graph.fabric().ports(graph.switch_of(v)).size() + 1);
+    seen_.resize(graph.channels().size() * stride_);
 
-  /// For each channel out of `v`, lists the channels that follow it for some LID. One that an entry uses is marked.
-  void scan(Vertex v, IdVector<Channel, std::vector<std::uint8_t>>& followers, IdVector<Channel, std::uint8_t>& used) {
-    const SwitchGraph& graph = index_.graph();
+    // Each entry is looked up in a neighbour's row too. Those must stay in the cache, so rows are read in pieces, and
+    // switches that share neighbours follow each other.
+    constexpr std::size_t kLidsPerPiece = 2048;
+    std::vector<std::pair<Vertex, Vertex>> order;
+    for (const Vertex v : graph.vertices()) order.emplace_back(lowest_neighbour(v), v);
+    std::ranges::sort(order);
+    PerThread<std::vector<std::uint32_t>> counts([&] { return std::vector<std::uint32_t>(dead_ends_.size()); });
+    for (std::size_t start = 0; start < dead_ends_.size(); start += kLidsPerPiece) {
+      const IdRange<Lid> piece(start, std::min(start + kLidsPerPiece, dead_ends_.size()));
+      parallel_blocks(order.size(), 4 * kRowsPerTask, [&](std::size_t first, std::size_t last) {
+        for (std::size_t i = first; i < last; ++i) scan(order[i].second, piece, counts.local());
+      });
+    }
+    counts.for_each(
+        [&](const auto& some) { std::ranges::transform(dead_ends_, some, dead_ends_.begin(), std::plus()); });
+  }
+
+  [[nodiscard]] bool follows(Channel in, Channel out) const {
+    return seen_[in.index() * stride_ + graph_.port_number(out).index()] != 0;
+  }
+  [[nodiscard]] bool is_used(Channel c) const {
+    return std::ranges::max(std::span(seen_).subspan(c.index() * stride_, stride_)) != 0;
+  }
+  /// The switches that send the LID to no other switch. Its home is always one.
+  [[nodiscard]] std::size_t dead_ends(Lid lid) const { return dead_ends_[lid.index()]; }
+
+ private:
+  [[nodiscard]] Vertex lowest_neighbour(Vertex v) const {
+    Vertex lowest;
+    for (const Channel c : graph_.out(v)) lowest = std::min(lowest, graph_.to(c));
+    return lowest;
+  }
+
+  void scan(Vertex v, IdRange<Lid> lids, std::span<std::uint32_t> dead_ends) {
     std::array<const PortNumber*, kPortValues> beyond{};
-    for (const Channel c : graph.out(v))
-      beyond[graph.port_number(c).index()] = tables_.row(graph.switch_of(graph.to(c))).data();
-    const PortNumber* const row = tables_.row(graph.switch_of(v)).data();
-    std::uint16_t* const seen = seen_.data();
-    for (std::size_t lid = 0, end = foreign_.size(); lid < end; ++lid) {
+    std::array<std::uint8_t*, kPortValues> seen;
+    for (const Channel c : graph_.out(v)) {
+      beyond[graph_.port_number(c).index()] = tables_.row(graph_.switch_of(graph_.to(c))).data();
+      seen[graph_.port_number(c).index()] = &seen_[c.index() * stride_];
+    }
+    const PortNumber* const row = tables_.row(graph_.switch_of(v)).data();
+    const std::size_t no_such_port = stride_ - 1;
+    for (std::size_t lid = lids[0].index(), end = lid + lids.size(); lid < end; ++lid) {
       const std::size_t port = row[lid].index();
       if (beyond[port] != nullptr) [[likely]] {
-        seen[port * kPortValues + beyond[port][lid].index()] = 1;
+        seen[port][std::min(beyond[port][lid].index(), no_such_port)] = 1;
       } else {
-        ++dead_ends_[lid];
+        ++dead_ends[lid];
       }
-    }
-    for (const Channel c : graph.out(v)) {
-      const std::span<std::uint16_t> after(seen + graph.port_number(c).index() * kPortValues, kPortValues);
-      for (const Channel next : graph.out(graph.to(c)))
-        followers[c].push_back(after[graph.port_number(next).index()] != 0 ? 1 : 0);
-      used[c] = std::ranges::max(after) != 0 ? 1 : 0;
-      std::ranges::fill(after, 0);
     }
   }
 
-  /// By LID: the switches that send it to no other switch. Its home is always one.
-  [[nodiscard]] const std::vector<std::uint32_t>& dead_ends() const { return dead_ends_; }
-
- private:
-  const ChannelIndex& index_;
+  const SwitchGraph& graph_;
   const ForwardingTables& tables_;
-  std::span<const std::uint8_t> foreign_;
-  std::vector<std::uint16_t> seen_;  // by port here and port there; not bytes, which might alias the tables
+  std::size_t stride_ = 0;
+  std::vector<std::uint8_t> seen_;  // by channel and port
   std::vector<std::uint32_t> dead_ends_;
 };
 
@@ -109,29 +130,23 @@ Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const Forw
                    ForwardingTables& tables, WaitGraph& waits) {
   const SwitchGraph& graph = index.graph();
   const std::vector<Lid> lids = lids_of(graph);
-  std::vector<std::uint8_t> foreign(graph.fabric().top_lid().index() + 1, 0xff);
-  for (const Lid lid : lids) foreign[lid.index()] = 0;
+  std::vector<Lid> foreign;
+  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), lids,
+                              std::back_inserter(foreign));
   copy_rows(graph, foreign, previous, tables);
 
-  IdVector<Channel, std::vector<std::uint8_t>> followers(graph.channels().size());
-  IdVector<Channel, std::uint8_t> used(graph.channels().size());
-  PerThread<RowScanner> scanners([&] { return RowScanner(index, tables, foreign); });
-  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
-    for (const Vertex v : IdRange<Vertex>(first, last)) scanners.local().scan(v, followers, used);
-  });
+  const TurnScan scan(graph, tables);
 
   Inspection found;
   Column column(graph);
   for (const Lid lid : lids) {
-    std::size_t dead_ends = 0;
-    scanners.for_each([&](const RowScanner& scanner) { dead_ends += scanner.dead_ends()[lid.index()]; });
     if (!lanes.is_plain()) column.load(index, tables, lid);
-    if (dead_ends > 1 || (!lanes.is_plain() && has_loop(column))) found.damaged.push_back(lid);
+    if (scan.dead_ends(lid) > 1 || (!lanes.is_plain() && has_loop(column))) found.damaged.push_back(lid);
   }
   for (const Channel c : graph.channels()) {
-    if (used[c] == 0 && used[graph.reverse(c)] == 0) found.returned.push_back(c);
-    for (std::size_t i = 0; lanes.is_plain() && i < followers[c].size(); ++i) {
-      if (followers[c][i] != 0) waits.note({c, graph.out(graph.to(c))[i]});
+    if (!scan.is_used(c) && !scan.is_used(graph.reverse(c))) found.returned.push_back(c);
+    for (const Channel onward : graph.out(graph.to(c))) {
+      if (lanes.is_plain() && scan.follows(c, onward)) waits.note({c, onward});
     }
   }
   found.has_routes = found.returned.size() < graph.channels().size();

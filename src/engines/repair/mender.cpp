@@ -26,12 +26,7 @@ bool Mender::mend(Lid lid) {
   editor_.open(lid);
   escaped_.fill(false);
   if (!rules_.trust_routes) retest_routes();
-  for (grow();; grow()) {
-    std::vector<Vertex> stranded;
-    for (const Vertex v : graph_.vertices()) {
-      if (!editor_.has_route(v)) stranded.push_back(v);
-    }
-    if (stranded.empty()) break;
+  for (std::vector<Vertex> stranded = grow(); !stranded.empty(); stranded = grow()) {
     if (state_.hitless) return false;
     bool moved = false;
     for (std::size_t depth = 1; depth <= kMostSteppingAside && !moved; ++depth) {
@@ -59,14 +54,13 @@ void Mender::retest_routes() {
   }
 }
 
-/// Dijkstra's search, in which a switch makes its next best offer when one is refused.
-void Mender::grow() {
+/// Dijkstra's search, in which a switch makes its next best offer when one is refused. Returns those that are left
+/// without a route.
+std::vector<Vertex> Mender::grow() {
   ++growth_;
+  std::vector<Vertex> stranded;
   for (const Vertex v : graph_.vertices()) {
-    if (!editor_.has_route(v)) best_key_[v] = kNoOffer;
-  }
-  for (const Vertex v : graph_.vertices()) {
-    if (!editor_.has_route(v)) find_offer(v);
+    if (!editor_.has_route(v)) find_offer(stranded.emplace_back(v));
   }
   while (!offers_.empty()) {
     const auto [key, c] = offers_.top();
@@ -83,6 +77,8 @@ void Mender::grow() {
       if (!editor_.has_route(graph_.to(back))) consider(graph_.reverse(back), cost);
     }
   }
+  std::erase_if(stranded, [&](Vertex v) { return editor_.has_route(v); });
+  return stranded;
 }
 
 void Mender::find_offer(Vertex v) {

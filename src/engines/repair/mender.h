@@ -39,7 +39,7 @@ class Mender {
   };
 
   void retest_routes();
-  void grow();
+  std::vector<Vertex> grow();
   void find_offer(Vertex v);
   void consider(Channel c, float cost_beyond);
   [[nodiscard]] std::vector<Channel> ways_on(Vertex v) const;

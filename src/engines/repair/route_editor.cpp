@@ -6,30 +6,42 @@
 namespace ibweave {
 
 RouteEditor::RouteEditor(RepairState& state)
-    : state_(state), graph_(state.index.graph()), toll_(kToll * state.loads.mean_price()), before_(graph_), now_(graph_) {}
+    : state_(state),
+      graph_(state.index.graph()),
+      toll_(kToll * state.loads.mean_price()),
+      before_(graph_),
+      next_(graph_.vertices().size()) {}
 
 void RouteEditor::open(Lid lid) {
   before_.load(state_.index, state_.tables, lid);
-  add_loads(before_, -1);
-  now_.lid = lid;
-  now_.home = before_.home;
-  for (const Vertex v : graph_.vertices()) now_.next[v] = before_.arrives[v] != 0 ? before_.next[v] : Channel();
+  for (const Vertex v : graph_.vertices()) next_[v] = before_.arrives[v] != 0 ? before_.next[v] : Channel();
 }
 
+/// Turns the old routes into the new ones, moving each changed switch's flow: first all off, then all on, so that no
+/// step meets a loop.
 void RouteEditor::close() {
-  now_.analyse(graph_);
-  add_loads(now_, 1);
+  std::vector<Vertex> changed;
   for (const Vertex v : graph_.vertices()) {
-    if (next(v).valid() && next(v) != before_.next[v])
-      state_.tables.set(graph_.switch_of(v), now_.lid, graph_.port_number(next(v)));
+    if (next_[v] != before_.next[v]) changed.push_back(v);
+  }
+  for (const Vertex v : changed) {
+    send(v, -before_.flow[v]);
+    before_.next[v] = Channel();
+  }
+  for (const Vertex v : changed) {
+    before_.next[v] = next_[v];
+    send(v, before_.flow[v]);
+    state_.tables.set(graph_.switch_of(v), before_.lid, graph_.port_number(next_[v]));
   }
 }
 
-void RouteEditor::add_loads(const Column& column, Load sign) {
-  if (!graph_.fabric().endpoint(graph_.fabric().owner(column.lid)).is_host()) return;
-  for (const Vertex v : column.downstream) {
-    const Channel c = column.next[v];
-    if (column.flow[v] != 0 && c.valid()) state_.loads.add(c, std::max(sign * column.flow[v], -state_.loads[c]));
+/// The old routes may have a forwarding loop, so the steps are counted.
+void RouteEditor::send(Vertex v, Load flow) {
+  for (std::size_t step = 0; flow != 0 && before_.next[v].valid() && step < next_.size(); ++step) {
+    const Channel c = before_.next[v];
+    state_.loads.add(c, std::max(flow, -state_.loads[c]));
+    v = graph_.to(c);
+    before_.flow[v] = std::max<Load>(0, before_.flow[v] + flow);
   }
 }
 
@@ -44,9 +56,9 @@ bool RouteEditor::try_set(Vertex v, Channel c) {
     if (on == v) return false;
   }
   const std::size_t mark = state_.waits.mark();
-  const Channel was = std::exchange(now_.next[v], c);
+  const Channel was = std::exchange(next_[v], c);
   if (state_.hitless ? add_mixed_waits(v) : add_waits(v)) return true;
-  now_.next[v] = was;
+  next_[v] = was;
   state_.waits.undo(mark);
   return false;
 }
@@ -62,7 +74,7 @@ bool RouteEditor::add_waits(Vertex v) {
     const Vertex sender = senders.back();
     senders.pop_back();
     const auto add = [&](const Wait& wait, bool /*from_host*/) { return waits.try_add(wait); };
-    if (!plain && !state_.lanes.follow(sender, now_.lid, now_.next, add)) return false;
+    if (!plain && !state_.lanes.follow(sender, before_.lid, next_, add)) return false;
     for (const Channel back : graph_.out(sender)) {
       const Channel in = graph_.reverse(back);
       if (next(graph_.to(back)) != in) continue;
@@ -74,7 +86,7 @@ bool RouteEditor::add_waits(Vertex v) {
 }
 
 Channel RouteEditor::old_next(Vertex v) const {
-  return state_.index.at(v, state_.previous.port(graph_.switch_of(v), now_.lid));
+  return state_.index.at(v, state_.previous.port(graph_.switch_of(v), before_.lid));
 }
 
 /// Every old or new way in, with every old or new way out. A forwarding loop would show as a cycle of these waits.

@@ -28,28 +28,28 @@ class RouteEditor {
 
   explicit RouteEditor(RepairState& state);
 
-  /// Takes the LID's routes out of the loads. Switches whose route does not arrive start without one.
+  /// Switches whose route does not arrive start without one.
   void open(Lid lid);
-  /// Puts the routes back into the loads, and into the tables.
+  /// Puts the changes into the tables and the loads.
   void close();
 
   [[nodiscard]] const Column& before() const { return before_; }
   [[nodiscard]] Vertex home() const { return before_.home; }
   /// None for a switch without a route, and at the home.
-  [[nodiscard]] Channel next(Vertex v) const { return now_.next[v]; }
+  [[nodiscard]] Channel next(Vertex v) const { return next_[v]; }
   [[nodiscard]] bool has_route(Vertex v) const { return v == home() || next(v).valid(); }
   /// What a hop over `c` costs this destination.
-  [[nodiscard]] float price(Channel c) const { return toll_ + state_.loads.prices()[c]; }
+  [[nodiscard]] float price(Channel c) const { return toll_ + before_.price(graph_, state_.loads, c); }
   [[nodiscard]] float cost_from(Vertex v) const;
 
   /// Sends `v`, with all that send through it, over `c`. The far end must have a route. False, with nothing changed, if
   /// that would make a loop of either kind.
   bool try_set(Vertex v, Channel c);
   /// Unchecked. With none, the switch loses its route, and so must those that send through it.
-  void set(Vertex v, Channel c) { now_.next[v] = c; }
+  void set(Vertex v, Channel c) { next_[v] = c; }
 
  private:
-  void add_loads(const Column& column, Load sign);
+  void send(Vertex v, Load flow);
   bool add_waits(Vertex v);
   bool add_mixed_waits(Vertex v);
   [[nodiscard]] Channel old_next(Vertex v) const;
@@ -58,7 +58,7 @@ class RouteEditor {
   const SwitchGraph& graph_;
   float toll_;
   Column before_;
-  Column now_;
+  IdVector<Vertex, Channel> next_;
 };
 
 }  // namespace ibweave

@@ -46,6 +46,8 @@ bool WaitGraph::settle() {
 CycleGuard& WaitGraph::guard() {
   if (!guard_) {
     CycleGuard& fresh = guard_.emplace(rank_.size());
+    for (const Channel c : graph_->channels())
+      fresh.reserve(rank_[buffer(c, Lane(0))], graph_->out(graph_->to(c)).size());
     for (std::size_t b = 0; b < rank_.size(); ++b) {
       for_each_successor(b, [&](std::size_t next) { fresh.try_add(rank_[b], rank_[next]); });
     }
