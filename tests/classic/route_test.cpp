@@ -14,6 +14,7 @@
 #include "generate/generate.h"
 #include "score/link_loads.h"
 #include "support/text.h"
+#include "tables/changes.h"
 #include "testing/fabric_text.h"
 #include "testing/ibdmchk.h"
 #include "testing/naive_walker.h"
