@@ -40,7 +40,7 @@ constexpr bool is_unproven(Fate fate) { return fate == Fate::kUnknownEntry || fa
 struct Path {
   EndpointId source;
   Lid destination;
-  friend auto operator<=>(const Path&, const Path&) = default;
+  friend auto operator<=>(const Path&, const Path&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// The pairs that meet one fate at one place. A pair with several LIDs counts once, under its first that fails.

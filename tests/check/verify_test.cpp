@@ -151,7 +151,8 @@ void expect_true_loop(const Fabric& fabric, const Routing& routing, const std::v
       links.push_back(fabric.port_id(at, routing.tables.port(at, lid)));
       at = links.back().valid() ? fabric.peer_switch(links.back()) : SwitchId();
     }
-    EXPECT_FALSE(std::ranges::search(links, std::array{loop[i].link, next.link}).empty());
+    const std::array turn = {loop[i].link, next.link};
+    EXPECT_TRUE(std::search(links.begin(), links.end(), turn.begin(), turn.end()) != links.end());
   }
 }
 

@@ -78,7 +78,7 @@ TEST(FabricFormats, SurviveWindowsTerminalsAndGzip) {
 
     Warnings warnings;
     const std::string noise = "ibwarn: [7] mad_rpc: failed\nDR path slid 0; dlid 0; 0,1 -> new Switch {2000}\n";
-    EXPECT_EQ(outline(read_text("$ capture\n" + noise + text + noise + "[root@head ~]# ", warnings)), kOutline);
+    EXPECT_EQ(outline(read_text(fmt::format("$ capture\n{0}{1}{0}[root@head ~]# ", noise, text), warnings)), kOutline);
     EXPECT_THAT(text_of(warnings), AllOf(HasSubstr("f:1: ignored"), HasSubstr("f:2: the tool reported an error")));
   }
 }

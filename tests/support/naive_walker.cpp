@@ -129,7 +129,7 @@ bool has_cycle(std::set<std::pair<LinkLane, LinkLane>> waits) {
 NaiveResult walk_every_pair(const Fabric& fabric, const Routing& routing, Pairs pairs, bool all_on_sl0) {
   NaiveResult result;
   Walker walker(fabric, routing, result);
-  const int hosts_needed = pairs == Pairs::kBothHosts ? 2 : (pairs == Pairs::kAtLeastOneHost ? 1 : 0);
+  const int hosts_needed = 2 - static_cast<int>(pairs);
   for (const EndpointId source : fabric.endpoints()) {
     const std::set<EndpointId> connected = walker.connected_to(source);
     for (const EndpointId destination : fabric.endpoints()) {
