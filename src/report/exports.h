@@ -1,0 +1,27 @@
+// A fabric in the files of Slurm, MPI, OpenSM, Graphviz and graph libraries.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/text_sink.h"
+#include "report/places.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+/// "node[001-016,020],store1", in rising order. The names must be free of brackets and commas.
+std::string compress_host_list(const std::vector<std::string>& names);
+
+/// Slurm's topology.conf. A host stands once, under the switch of its first adapter.
+void write_slurm_tree(const Fabric& fabric, const Places& places, Warnings& warnings, const TextSink& out);
+void write_slurm_blocks(const Fabric& fabric, Warnings& warnings, const TextSink& out);
+
+/// An MPI host file: the host of each of these ports, once.
+void write_host_file(const Fabric& fabric, std::span<const EndpointId> order, Warnings& warnings, const TextSink& out);
+
+void write_dot(const Fabric& fabric, const Places& places, bool with_hosts, const TextSink& out);
+void write_graphml(const Fabric& fabric, const Places& places, bool with_hosts, const TextSink& out);
+
+}  // namespace ibweave
