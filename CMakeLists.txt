@@ -20,6 +20,7 @@ include(cmake/Layer.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/cli)
+add_subdirectory(apps/opensm)
 
 if(IBWEAVE_TESTS)
   enable_testing()

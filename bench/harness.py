@@ -123,17 +123,22 @@ def run_ibweave(arguments: Sequence[str | Path], repeats: int = 1) -> Run:
 
 
 @contextlib.contextmanager
-def simulator(fabric: Path, folder: Path) -> Iterator[dict[str, str]]:
-    """Runs ibsim on a socket of its own, and yields the environment for `ibsim-run` clients that work in the folder."""
+def simulator(fabric: Path, folder: Path, console: int | None = None) -> Iterator[dict[str, str]]:
+    """Runs ibsim on a socket of its own, and yields the environment for `ibsim-run` clients that work in the folder.
+
+    `console` is the reading end of a pipe for commands such as Unlink.
+    """
     nodes = re.findall(r"^(Switch|Ca|Hca|Rt)\s+(\d+)", fabric.read_text(errors="replace"), re.MULTILINE)
     limits = {"-N": len(nodes), "-S": sum(kind == "Switch" for kind, _ in nodes), "-L": 49151,
               "-P": sum(int(ports) + 1 for _, ports in nodes)}
     socket = f"ibweave-bench-{os.getpid()}-{time.monotonic_ns()}"
     environment = os.environ | {"PATH": SEARCH_PATH, "IBSIM_SOCKNAME": socket, "OSM_CACHE_DIR": str(folder),
                                 "OSM_TMP_DIR": str(folder), "LD_LIBRARY_PATH": f"{BUILD / 'bench'}:{BUILD}"}
-    command = ["ibsim", "-s", "-n", *(f"{flag}{limit + 1}" for flag, limit in limits.items()), str(fabric)]
+    command = ["ibsim", "-s", *(["-n"] if console is None else []),
+               *(f"{flag}{limit + 1}" for flag, limit in limits.items()), str(fabric)]
     log = folder / "ibsim.log"
-    with log.open("w") as out, subprocess.Popen(command, env=environment, stdout=out, stderr=out) as ibsim:
+    with log.open("w") as out, \
+            subprocess.Popen(command, env=environment, stdin=console, stdout=out, stderr=out) as ibsim:
         try:
             while f"@{socket}:ctl" not in Path("/proc/net/unix").read_text(errors="replace"):
                 if ibsim.poll() is not None:

@@ -8,6 +8,7 @@
 #include "cli/fabric_text.h"
 #include "cli/fault_text.h"
 #include "cli/json.h"
+#include "cli/transition_text.h"
 #include "fabric/describe.h"
 #include "score/link_loads.h"
 #include "support/text.h"
@@ -133,6 +134,7 @@ void print_route_text(const RouteSummary& summary, const VerifiedRouting& verifi
   if (summary.result.changed) {
     print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*summary.result.changed)));
   }
+  if (result.transition) print_field("Update", transition_text(fabric, *result.transition));
   if (const PortId busiest = busiest_link(loads); busiest.valid()) {
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
                                        counted(loads[busiest], "route"), with_commas(fabric.hosts().size() - 1)));
@@ -176,6 +178,7 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
                  {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(summary.fabric, busiest)}} : Json()},
                  {"opensm_command", command.empty() ? Json() : Json(command)}});
   if (summary.result.changed) object["changed"] = *summary.result.changed;
+  if (summary.result.transition) object["transition"] = transition_json(summary.fabric, *summary.result.transition);
   for (const MulticastGroup& group : summary.groups) {
     object["groups"].push_back({{"name", group.name},
                                 {"mlid", group.mlid.index()},

@@ -20,6 +20,9 @@ EngineResult run_engine(const Engine& engine, const Fabric& fabric, const RouteR
   Solution solution = request.previous != nullptr
                           ? repair(fabric, *request.previous, request.auto_options, mending, request.control)
                           : route_auto(fabric, request.auto_options, request.control);
+  if (request.previous == nullptr && !mending.without_multicast.empty()) {  // only a repair steers the reserved tree
+    solution.routing = repair(fabric, solution.routing, request.auto_options, mending, request.control).routing;
+  }
   add_safe_multicast_trees(fabric, request.groups, request.control, solution);
   return solution;
 }
@@ -43,6 +46,7 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
     result.verified.emplace(fabric, std::move(routing), promise, request.control);
     if (request.previous != nullptr) {
       result.changed = count_changed_entries(fabric, request.previous->tables, result.verified->routing().tables);
+      result.transition = judge_transition(fabric, *request.previous, result.verified->routing());
     }
     result.verify_seconds = stopwatch.lap();
     break;

@@ -13,6 +13,7 @@
 #include "pipeline/engine_names.h"
 #include "pipeline/verified_routing.h"
 #include "support/control.h"
+#include "verify/transition.h"
 
 namespace ibweave {
 
@@ -39,6 +40,7 @@ struct RouteResult {
   std::vector<EngineRefusal> refusals;
   std::optional<VerifiedRouting> verified;  ///< none if every engine refused
   std::optional<std::uint64_t> changed;     ///< with old tables: see count_changed_entries
+  std::optional<Transition> transition;     ///< from the old tables
   double route_seconds = 0;                 ///< of all that were tried
   double verify_seconds = 0;
 };

@@ -41,9 +41,13 @@ IslandRepair::IslandRepair(SwitchGraph graph, const Routing& previous, const Lin
       state_{index_, lanes_, previous.tables, routing.tables, waits_, loads_of(index_, old_loads, routing.tables)} {}
 
 bool IslandRepair::mend(const RepairOptions& options) {
+  without_multicast_.assign(graph_.vertices().size(), false);
+  for (const SwitchId id : options.without_multicast) {
+    if (const Vertex v = graph_.vertex_of(id); v.valid()) without_multicast_[v] = true;
+  }
   was_unsafe_ = !waits_.settle();
   if (was_unsafe_) keep_heaviest_waits(nullptr);
-  tree_ = find_tree(graph_, lanes_, tree_hint(), waits_);
+  tree_ = find_tree(graph_, lanes_, tree_hint(), without_multicast_, waits_);
   if (!tree_->fits && options.reserve_tree) make_room_for_tree();
 
   const MendingRules rules{.sparing = options.max_changes.has_value()};
@@ -78,7 +82,7 @@ IdVector<Channel, bool> IslandRepair::tree_hint() const {
 void IslandRepair::keep_heaviest_waits(const IdVector<Channel, bool>* tree_first) {
   waits_ = WaitGraph(graph_, lanes_.lanes());
   waits_.settle();
-  if (tree_first != nullptr) tree_ = find_tree(graph_, lanes_, *tree_first, waits_);
+  if (tree_first != nullptr) tree_ = find_tree(graph_, lanes_, *tree_first, without_multicast_, waits_);
   for (const Wait& wait : waits_by_use(index_, lanes_, state_.tables)) waits_.try_add(wait);
 }
 

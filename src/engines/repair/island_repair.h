@@ -49,6 +49,7 @@ class IslandRepair {
   WaitGraph waits_;
   Inspection inspection_;
   RepairState state_;
+  IdVector<Vertex, bool> without_multicast_;
   std::optional<FoundTree> tree_;
   bool was_unsafe_ = false;
   bool made_room_ = false;

@@ -20,6 +20,8 @@ struct RepairOptions {
   /// Whether routes that work should move, if need be, to make room for a reserved tree. Otherwise the result may lack
   /// one.
   bool reserve_tree = false;
+  /// The reserved tree passes through these only where there is no other way.
+  std::vector<SwitchId> without_multicast;
 };
 
 /// `previous` is indexed by `fabric`: see read_routing and carry_over. Of `steering`, only what to avoid applies,

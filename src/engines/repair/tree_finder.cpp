@@ -10,10 +10,12 @@ namespace {
 
 class TreeFinder {
  public:
-  TreeFinder(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint, WaitGraph& waits)
+  TreeFinder(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
+             const IdVector<Vertex, bool>& dead_ends, WaitGraph& waits)
       : graph_(graph),
         lanes_(lanes),
         hint_(hint),
+        dead_ends_(dead_ends),
         waits_(waits),
         to_parent_(graph.vertices().size()),
         tree_out_(graph.vertices().size()),
@@ -51,14 +53,15 @@ class TreeFinder {
 
  private:
   /// A part that has lost its way to the root is best hung up by its own top, so that none of its routes turn round.
-  enum Preference : std::uint8_t { kHinted, kFromOrphan, kOther, kRefused, kPreferences };
+  enum Preference : std::uint8_t { kHinted, kFromOrphan, kOther, kRefused, kPastDeadEnd, kPreferences };
 
   void offer_neighbours(Vertex v) {
     for (const Channel out : graph_.out(v)) {
       const Channel c = graph_.reverse(out);
       if (to_parent_[graph_.from(c)].valid()) continue;
       const Preference stray = orphan_[graph_.from(c)] ? kFromOrphan : kOther;
-      open_.at(hint_[c] || hint_[out] ? kHinted : stray).push_back(c);
+      const Preference usual = hint_[c] || hint_[out] ? kHinted : stray;
+      open_.at(dead_ends_[v] ? kPastDeadEnd : usual).push_back(c);
     }
   }
 
@@ -113,6 +116,7 @@ class TreeFinder {
   const SwitchGraph& graph_;
   const LaneModel& lanes_;
   const IdVector<Channel, bool>& hint_;
+  const IdVector<Vertex, bool>& dead_ends_;
   WaitGraph& waits_;
   IdVector<Vertex, Channel> to_parent_;
   IdVector<Vertex, std::vector<Channel>> tree_out_;
@@ -125,8 +129,8 @@ class TreeFinder {
 }  // namespace
 
 FoundTree find_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
-                    WaitGraph& waits) {
-  return TreeFinder(graph, lanes, hint, waits).run();
+                    const IdVector<Vertex, bool>& dead_ends, WaitGraph& waits) {
+  return TreeFinder(graph, lanes, hint, dead_ends, waits).run();
 }
 
 }  // namespace ibweave

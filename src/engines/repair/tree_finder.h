@@ -15,7 +15,8 @@ struct FoundTree {
 };
 
 /// Grows from vertex 0, over the channels of `hint` where it can. These point towards vertex 0 where that is known.
+/// It goes on from one of `dead_ends` only if there is no other way.
 FoundTree find_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
-                    WaitGraph& waits);
+                    const IdVector<Vertex, bool>& dead_ends, WaitGraph& waits);
 
 }  // namespace ibweave

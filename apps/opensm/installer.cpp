@@ -1,0 +1,143 @@
+#include "installer.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <new>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "engines/classic/ways.h"
+#include "fabric/describe.h"
+#include "support/parallel.h"
+
+namespace ibweave::opensm {
+namespace {
+
+void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const Ways& ways) {
+  std::vector<std::pair<std::size_t, SwitchId>> neighbours;
+  for (const PortId port : fabric.ports(id)) {
+    if (fabric.peer_switch(port).valid())
+      neighbours.emplace_back(fabric.port(port).number.index(), fabric.peer_switch(port));
+  }
+  const auto capped = [](std::size_t hops) {
+    return static_cast<std::uint8_t>(std::min<std::size_t>(hops, OSM_NO_PATH - 1));
+  };
+  for (const SwitchId to : fabric.switches()) {
+    const std::size_t lid = fabric.endpoint(Fabric::endpoint_of(to)).lid.index();
+    if (ways.distance(id, to) == kNoWay || lid > sw->max_lid_ho) continue;
+    // Port 0 holds the least. Setting it makes the row, and the rest is quicker to write directly.
+    if (osm_switch_set_hops(sw, static_cast<std::uint16_t>(lid), 0, capped(ways.distance(id, to))) != CL_SUCCESS)
+      throw std::bad_alloc();
+    if (to == id) continue;
+    std::uint8_t* const row = sw->hops[lid];
+    for (const auto& [port, neighbour] : neighbours) row[port] = capped(ways.distance(neighbour, to) + std::size_t{1});
+  }
+}
+
+/// The switch ports of a group's members, taken from OpenSM, which may know hosts that came after the last routing.
+std::vector<const osm_physp_t*> member_ports(osm_mgrp_box_t& group) {
+  struct Members {
+    cl_qlist_t list{};
+    cl_qmap_t map{};
+    Members() = default;
+    Members(const Members&) = delete;
+    Members& operator=(const Members&) = delete;
+    ~Members() { osm_mcast_drop_port_list(&list); }
+  } members;
+  if (osm_mcast_make_port_list_and_map(&members.list, &members.map, &group) != 0) throw std::bad_alloc();
+  std::vector<const osm_physp_t*> ports;
+  for (cl_list_item_t* item = cl_qlist_head(&members.list); item != cl_qlist_end(&members.list);
+       item = cl_qlist_next(item)) {
+    const osm_physp_t* port = reinterpret_cast<osm_mcast_work_obj_t*>(item)->p_port->p_physp;
+    if (port->p_node->sw == nullptr) port = port->p_remote_physp;
+    if (port != nullptr && port->p_node->sw != nullptr) ports.push_back(port);
+  }
+  return ports;
+}
+
+void check_sls(const Snapshot& snapshot, const osm_mgrp_box_t& box) {
+  for (const cl_list_item_t* item = cl_qlist_head(&box.mgrp_list); item != cl_qlist_end(&box.mgrp_list);
+       item = cl_qlist_next(item)) {
+    const auto* const group =
+        reinterpret_cast<const osm_mgrp_t*>(reinterpret_cast<const char*>(item) - offsetof(osm_mgrp_t, list_item));
+    const Sl sl(be32toh(group->mcmember_rec.sl_flow_hop) >> 28U);
+    if (snapshot.carries_multicast_on(sl)) continue;
+    throw std::runtime_error(
+        fmt::format("SL {} crosses datelines, so it is not safe for multicast; use SL 0", sl.index()));
+  }
+}
+
+}  // namespace
+
+void install_hop_tables(const Snapshot& snapshot, osm_subn_t& subnet) {
+  const Ways ways = shortest_ways(snapshot.fabric(), {});
+  const std::vector<osm_switch_t*> switches = items_of<osm_switch_t>(subnet.sw_guid_tbl);
+  parallel_for(switches.size(), [&](std::size_t i) {
+    install_hops_of(switches[i], switch_of(snapshot.fabric(), switches[i]->p_node), snapshot.fabric(), ways);
+  });
+}
+
+void install_forwarding_tables(const Snapshot& snapshot, osm_subn_t& subnet) {
+  for (osm_switch_t* const sw : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
+    const std::span<const PortNumber> row = snapshot.routing().tables.row(switch_of(snapshot.fabric(), sw->p_node));
+    std::ranges::transform(row.first(std::min<std::size_t>(row.size(), sw->max_lid_ho + 1U)), sw->new_lft,
+                           [](PortNumber port) { return static_cast<std::uint8_t>(port.index()); });
+  }
+}
+
+void install_sl2vl(const Snapshot& snapshot, const osm_physp_t* port, PortNumber in, PortNumber out,
+                   ib_slvl_table_t& table) {
+  const Fabric& fabric = snapshot.fabric();
+  const SwitchId id = switch_of(fabric, port->p_node);
+  if (!id.valid() || !snapshot.routing().sl2vl.has_rows(id) || out == kManagementPort) return;
+  // A port that was not cabled at the last routing can only have a host, which sends as the switch itself does.
+  const auto row_for = [&](PortNumber from) {
+    const bool exists = fabric.port_id(id, from).valid() && fabric.port_id(id, out).valid();
+    return exists ? snapshot.routing().sl2vl.map(id, from, out) : std::nullopt;
+  };
+  const LaneMap map = row_for(in).value_or(row_for(kManagementPort).value_or(LaneMap(Lane(0))));
+  for (const Sl sl : IdRange<Sl>(0, kSlCount)) {
+    ib_slvl_table_set(&table, static_cast<std::uint8_t>(sl.index()), static_cast<std::uint8_t>(map.lane(sl).index()));
+  }
+}
+
+/// The lanes carry the same kind of traffic, so they get equal weights at low priority, which is block 0.
+void install_arbitration(const Snapshot& snapshot, const osm_physp_t* port, ib_vl_arb_table_t& block, unsigned length,
+                         unsigned block_number) {
+  constexpr std::uint8_t kWeight = 64;  // of 64 bytes each: one packet of the largest size
+  const SwitchId id = switch_of(snapshot.fabric(), port->p_node);
+  if (!id.valid() || !snapshot.routing().sl2vl.has_rows(id)) return;
+  const std::size_t lanes = block_number == 0 ? snapshot.verified().verification().lanes : 0;
+  for (std::uint8_t i = 0; i < std::min<unsigned>(length, IB_NUM_VL_ARB_ELEMENTS_IN_BLOCK); ++i) {
+    block.vl_entry[i] = {.vl = i < lanes ? i : std::uint8_t{0}, .weight = i < lanes ? kWeight : std::uint8_t{0}};
+  }
+}
+
+void install_multicast_tree(const Snapshot& snapshot, osm_subn_t& subnet, osm_mgrp_box_t& group) {
+  const Fabric& fabric = snapshot.fabric();
+  const std::vector<const osm_physp_t*> members = member_ports(group);
+  if (members.size() < 2) return;
+  check_sls(snapshot, group);
+  std::vector<std::pair<osm_switch_t*, std::uint8_t>> entries;
+  std::vector<SwitchId> homes;
+  for (const osm_physp_t* const port : members) {
+    entries.emplace_back(port->p_node->sw, port->port_num);
+    if (!homes.emplace_back(switch_of(fabric, port->p_node)).valid())
+      throw std::runtime_error("a member's switch has no routes yet");
+  }
+  for (const PortId id : snapshot.multicast_cables(homes)) {
+    const Port& port = fabric.port(id);
+    osm_switch_t* const sw = osm_get_switch_by_guid(&subnet, htobe64(raw(fabric.node(port.node).guid)));
+    if (sw == nullptr) throw std::runtime_error(name_of(fabric, port.node) + " has gone since the last routing");
+    entries.emplace_back(sw, port.number.index());
+  }
+  for (const auto& [sw, port] : entries) {
+    if (osm_switch_supports_mcast(sw) != 0) continue;
+    throw std::runtime_error(
+        fmt::format("it needs {}, which cannot multicast", name_of(fabric, switch_of(fabric, sw->p_node))));
+  }
+  for (const auto& [sw, port] : entries) osm_mcast_tbl_set(&sw->mcast_tbl, group.mlid, port);
+}
+
+}  // namespace ibweave::opensm

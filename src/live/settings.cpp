@@ -1,0 +1,83 @@
+#include "live/settings.h"
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/core.h>
+
+#include "fabric/host_list.h"
+#include "fabric/name_index.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+Effort effort_of(std::string_view value, const LineScanner& scanner) {
+  if (value == "fast") return Effort::kFast;
+  if (value == "best") return Effort::kBest;
+  if (value != "normal") scanner.fail(fmt::format("{} is no effort", excerpt(value)), "use fast, normal or best");
+  return Effort::kNormal;
+}
+
+void apply_setting(std::string_view key, std::string_view value, const LineScanner& scanner, LiveSettings& settings) {
+  const auto add_names = [&](std::vector<std::string>& names) {
+    std::ranges::move(expand_host_list(value, scanner.location()), std::back_inserter(names));
+  };
+  if (key == "avoid") return add_names(settings.avoid);
+  if (key == "compute") return add_names(settings.compute);
+  if (key == "io") return add_names(settings.io);
+  if (key == "effort") {
+    settings.effort = effort_of(value, scanner);
+  } else if (key == "state") {
+    settings.state = value == "none" ? "" : value;
+  } else if (key == "lanes") {
+    settings.lanes = parse_unsigned(value).value_or(0);
+    if (settings.lanes == 0 || settings.lanes > kMaxDataLanes) {
+      scanner.fail(fmt::format("{} is no number of lanes", excerpt(value)), "give 1 to 15");
+    }
+  } else {
+    scanner.fail(fmt::format("{} is no option", excerpt(key)), "use lanes, effort, avoid, compute, io or state");
+  }
+}
+
+}  // namespace
+
+LiveSettings read_live_settings(LineScanner& scanner) {
+  LiveSettings settings;
+  while (scanner.next()) {
+    const std::string_view line = trim(scanner.line().substr(0, scanner.line().find(" #")));
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::string_view key = line.substr(0, line.find_first_of(" \t"));
+    const std::string_view value = trim(line.substr(key.size()));
+    if (value.empty()) scanner.fail(fmt::format("{} has no value", excerpt(key)), "write a key, a blank and a value");
+    apply_setting(key, value, scanner, settings);
+  }
+  return settings;
+}
+
+AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warnings& warnings) {
+  AutoOptions steering{.lanes = settings.lanes, .effort = settings.effort};
+  if (settings.avoid.empty() && settings.compute.empty() && settings.io.empty()) return steering;
+  const NameIndex index(fabric);
+  const auto for_each = [&](const std::vector<std::string>& names, const std::function<void(const std::string&)>& use) {
+    for (const std::string& name : names) {
+      try {
+        use(name);
+      } catch (const InputError& error) {
+        warnings.add(fmt::format("ignored a name in the options: {}", error.what()));
+      }
+    }
+  };
+  const auto add_hosts = [&](const std::string& name, std::vector<EndpointId>& hosts) {
+    for (const EndpointId id : index.endpoints(name)) {
+      if (!fabric.endpoint(id).is_host()) throw InputError(excerpt(name) + " is not a host", "list only hosts");
+      hosts.push_back(id);
+    }
+  };
+  for_each(settings.avoid, [&](const std::string& name) { index.add_equipment(name, steering.avoid); });
+  for_each(settings.compute, [&](const std::string& name) { add_hosts(name, steering.compute_hosts); });
+  for_each(settings.io, [&](const std::string& name) { add_hosts(name, steering.io_hosts); });
+  return steering;
+}
+
+}  // namespace ibweave

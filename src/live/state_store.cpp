@@ -1,0 +1,59 @@
+#include "live/state_store.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "formats/routing_files.h"
+#include "pipeline/publish.h"
+
+namespace ibweave {
+
+std::optional<Routing> load_state(const Fabric& fabric, const std::string& folder, const LiveLog& log) {
+  std::error_code ignored;
+  if (folder.empty() || !std::filesystem::exists(std::filesystem::path(folder) / "opensm-lfts.dump", ignored))
+    return {};
+  try {
+    Warnings warnings;  // about equipment that has come or gone since, which is what a repair is for
+    LoadedRouting loaded = read_routing(fabric, {folder}, warnings);
+    const ForwardingTables& tables = loaded.routing.tables;
+    for (const SwitchId id : fabric.switches()) {
+      const bool cut_short = tables.is_partial(id) && std::ranges::any_of(tables.row(id), &PortNumber::valid);
+      if (cut_short)
+        throw InputError(loaded.gaps.empty() ? "a table is cut short" : loaded.gaps.front(), "it will be replaced");
+    }
+    return std::move(loaded.routing);
+  } catch (const InputError& error) {
+    log(fmt::format("ignored the saved tables: {}", error.what()));
+    return {};
+  }
+}
+
+StateWriter::StateWriter(LiveLog log)
+    : log_(std::move(log)), worker_([this](const std::stop_token& stop) { work(stop); }) {}
+
+void StateWriter::save(std::shared_ptr<const Snapshot> snapshot, std::string folder) {
+  const std::scoped_lock lock(mutex_);
+  waiting_ = std::move(snapshot);
+  folder_ = std::move(folder);
+  wake_.notify_one();
+}
+
+void StateWriter::work(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (wake_.wait(lock, stop, [&] { return waiting_ != nullptr; })) {
+    const std::shared_ptr<const Snapshot> snapshot = std::exchange(waiting_, nullptr);
+    const std::string folder = folder_;
+    lock.unlock();
+    try {
+      publish(snapshot->fabric(), snapshot->verified(), folder, {});
+    } catch (const std::exception& error) {
+      log_(fmt::format("could not save the tables: {}", error.what()));
+    }
+    lock.lock();
+  }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,140 @@
+#include "live/subnet_router.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/stopwatch.h"
+#include "support/text.h"
+#include "tables/carry_over.h"
+
+namespace ibweave {
+namespace {
+
+/// How many switches, hosts and cables between switches `fabric` has that `other` lacks.
+std::array<std::size_t, 3> count_missing_from(const Fabric& other, const Fabric& fabric) {
+  std::array<std::size_t, 3> counts{};
+  IdVector<SwitchId, SwitchId> same;
+  for (const SwitchId id : fabric.switches()) {
+    same.add(other.as_switch(other.find_node(fabric.node(id).guid)));
+    counts[0] += same[id].valid() ? 0U : 1U;
+  }
+  for (const EndpointId id : fabric.hosts())
+    counts[1] += other.find_endpoint(fabric.endpoint(id).guid).valid() ? 0U : 1U;
+  for (const PortId id : fabric.switch_ports()) {
+    const Port& port = fabric.port(id);
+    if (!fabric.peer_switch(id).valid() || port.peer < id) continue;
+    const SwitchId near = same[fabric.as_switch(port.node)];
+    const SwitchId far = same[fabric.peer_switch(id)];
+    const PortId there = near.valid() ? other.port_id(near, port.number) : PortId();
+    counts[2] += there.valid() && far.valid() && other.peer_switch(there) == far ? 0U : 1U;
+  }
+  return counts;
+}
+
+/// "-1 cable, +2 hosts".
+std::string describe_changes(const Fabric& before, const Fabric& after) {
+  constexpr std::array<std::string_view, 3> kNouns{"switch", "host", "cable"};
+  std::vector<std::string> parts;
+  for (const auto& [sign, counts] :
+       {std::pair('-', count_missing_from(after, before)), std::pair('+', count_missing_from(before, after))}) {
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts.at(i) > 0) parts.push_back(sign + counted(counts.at(i), kNouns.at(i)));
+    }
+  }
+  return parts.empty() ? "no change" : join(parts, ", ");
+}
+
+std::string describe_result(const RouteResult& result, const VerifiedRouting& verified, double seconds) {
+  const Routing& routing = verified.routing();
+  const std::string_view by_sl2vl = routing.sl2vl.empty() ? "" : " by SL2VL";
+  return fmt::format(
+      "{} in {:.3f} s; safe in {}{}{}",
+      result.changed ? fmt::format("entries moved: {}", with_commas(*result.changed)) : "routed afresh", seconds,
+      counted(verified.verification().lanes, "lane"),
+      routing.path_sls.all_zero() ? by_sl2vl : " by path SL, so not for applications that send on SL 0",
+      !result.transition
+          ? ""
+          : (result.transition->safe() ? "; safe transition" : "; a loop is possible while switches are updated"));
+}
+
+/// Every group's tree is a part of this one's, so it stands for all of them in the proof.
+MulticastGroup group_of_everything(const Fabric& fabric) {
+  MulticastGroup group{.name = "everything"};
+  for (const EndpointId id : fabric.endpoints()) {
+    if (fabric.endpoint(id).home.valid()) group.members.push_back(id);
+  }
+  return group;
+}
+
+}  // namespace
+
+SubnetRouter::SubnetRouter(std::string options_file, std::string default_state_folder, LiveLog log)
+    : options_file_(std::move(options_file)),
+      default_state_folder_(std::move(default_state_folder)),
+      log_(std::move(log)),
+      writer_(log_) {}
+
+/// A slip in the file must not take a running fabric's routes away.
+LiveSettings SubnetRouter::read_settings() const {
+  if (options_file_.empty()) return {};
+  try {
+    LineScanner scanner(options_file_);
+    return read_live_settings(scanner);
+  } catch (const InputError& error) {
+    if (!settings_) throw;
+    log_(fmt::format("kept the old options: {}", error.what()));
+    return *settings_;
+  }
+}
+
+RouteRequest SubnetRouter::request_for(const Discovery& sweep, const LiveSettings& settings) const {
+  Warnings warnings;
+  RouteRequest request{.auto_options = steering_of(settings, sweep.fabric, warnings),
+                       .groups = {group_of_everything(sweep.fabric)}};
+  for (const std::string& message : warnings.messages()) log_(message);
+  request.auto_options.lanes = std::min(settings.lanes, sweep.lanes);
+  request.repair = {
+      .lane_limit = request.auto_options.lanes, .reserve_tree = true, .without_multicast = sweep.without_multicast};
+  return request;
+}
+
+std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
+  Stopwatch stopwatch;
+  const LiveSettings settings = read_settings();
+  const std::string state_folder = settings.state.value_or(default_state_folder_);
+  const std::shared_ptr<const Snapshot> last = current();
+  std::optional<Routing> previous;
+  std::string occasion = "new options";
+  if (!last) {
+    previous = load_state(sweep.fabric, state_folder, log_);
+    occasion = previous ? "restart with saved tables" : "first sweep";
+  } else if (!settings_ || !settings.routes_unlike(*settings_)) {
+    previous = carry_over(last->fabric(), last->routing(), sweep.fabric);
+    occasion = describe_changes(last->fabric(), sweep.fabric);
+  }
+
+  RouteRequest request = request_for(sweep, settings);
+  request.previous = previous ? &*previous : nullptr;
+  RouteResult result = route(sweep.fabric, request);
+  if (!result.verified || result.verified->verdict() != Verdict::kSafe)
+    throw std::runtime_error("the verifier rejected the new tables");
+  log_(fmt::format("{}: {}", occasion, describe_result(result, *result.verified, stopwatch.lap())));
+  for (const std::string& note : result.notes) {
+    const bool routine = note.starts_with("Multicast") || note.starts_with("Kept") || note.starts_with("Repaired");
+    if (!routine && std::ranges::count(last_notes_, note) == 0) log_(note);
+  }
+
+  auto snapshot = std::make_shared<const Snapshot>(std::move(sweep.fabric), std::move(*result.verified));
+  current_ = snapshot;
+  const bool saved_already = last && occasion == "no change" && settings_ && settings_->state == settings.state &&
+                             last->routing() == snapshot->routing();
+  if (!state_folder.empty() && !saved_already) writer_.save(snapshot, state_folder);
+  settings_ = settings;
+  last_notes_ = std::move(result.notes);
+  return snapshot;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,46 @@
+// Routes a subnet sweep after sweep: afresh the first time, and by repair from then on. It knows nothing of OpenSM.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "live/settings.h"
+#include "live/state_store.h"
+#include "pipeline/route.h"
+
+namespace ibweave {
+
+/// What a subnet manager has discovered.
+struct Discovery {
+  Fabric fabric;
+  /// What the links between switches have; 1 if the subnet manager does not set SL2VL tables.
+  std::size_t lanes = 1;
+  std::vector<SwitchId> without_multicast;
+};
+
+class SubnetRouter {
+ public:
+  /// `options_file` may be empty, and is read again at every sweep.
+  SubnetRouter(std::string options_file, std::string default_state_folder, LiveLog log);
+
+  /// Returns a routing that is proven safe, or throws and keeps the last one.
+  std::shared_ptr<const Snapshot> route_sweep(Discovery sweep);
+  /// Null before the first. May be called from any thread.
+  [[nodiscard]] std::shared_ptr<const Snapshot> current() const { return current_.load(); }
+
+ private:
+  [[nodiscard]] LiveSettings read_settings() const;
+  [[nodiscard]] RouteRequest request_for(const Discovery& sweep, const LiveSettings& settings) const;
+
+  std::string options_file_;
+  std::string default_state_folder_;
+  LiveLog log_;
+  std::optional<LiveSettings> settings_;  // of the current routing
+  std::vector<std::string> last_notes_;
+  std::atomic<std::shared_ptr<const Snapshot>> current_;
+  StateWriter writer_;
+};
+
+}  // namespace ibweave
