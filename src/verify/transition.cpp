@@ -186,13 +186,13 @@ bool find_forwarding_loop(const Mixture& mixture, Transition& transition) {
 
 Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after, Traffic traffic) {
   const Mixture mixture{fabric, {SwitchModel(fabric, before, false), SwitchModel(fabric, after, false)}, traffic};
+  Transition transition{Verdict::kUnsafe};
+  if (find_forwarding_loop(mixture, transition)) return transition;  // the usual fault, and the quickest to find
   if (mixture.is_plain && is_safe_by_rows(mixture)) return {};
   Dependencies dependencies(fabric, mixture.lanes);
   const bool known = add_mixed_waits(mixture, lids_to_walk(mixture, false), dependencies);
   const std::vector<Buffer> cycle = dependencies.find_cycle(Traffic::kBetweenHosts);
   if (cycle.empty()) return {known ? Verdict::kSafe : Verdict::kUnproven};
-  Transition transition{Verdict::kUnsafe};
-  if (find_forwarding_loop(mixture, transition)) return transition;
   for (const Buffer buffer : cycle) transition.credit_loop.push_back(buffer.link);
   return transition;
 }
