@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace ibweave {
 namespace {
@@ -19,8 +20,21 @@ CycleGuard::CycleGuard(std::size_t nodes) : height_(nodes), marks_(nodes) {
   space_evenly();
 }
 
+CycleGuard::CycleGuard(std::size_t nodes, EdgeSource edges_of) : CycleGuard(nodes) {
+  edges_of_ = std::move(edges_of);
+  fetched_.resize(nodes);
+}
+
+void CycleGuard::fetch_edges(Node node) {
+  if (fetched_.empty() || fetched_[node]) return;
+  fetched_[node] = true;
+  edges_of_(node, forward_.edges[node], backward_.edges[node]);
+}
+
 bool CycleGuard::try_add(Node from, Node to, std::size_t patience) {
   if (from == to) return false;
+  fetch_edges(from);
+  fetch_edges(to);
   while (height_[from] >= height_[to]) {
     start(forward_, to, from);
     start(backward_, from, to);
@@ -34,11 +48,6 @@ bool CycleGuard::try_add(Node from, Node to, std::size_t patience) {
   forward_.edges[from].push_back(to);
   backward_.edges[to].push_back(from);
   return true;
-}
-
-void CycleGuard::reserve(Node node, std::size_t edges) {
-  forward_.edges[node].reserve(edges);
-  backward_.edges[node].reserve(edges);
 }
 
 void CycleGuard::remove(Node from, Node to) {
@@ -58,6 +67,7 @@ void CycleGuard::start(Side& side, Node first, Node goal) {
 
 /// False if the searches meet.
 bool CycleGuard::expand(Side& side, const Side& other) {
+  fetch_edges(side.found[side.expanded]);
   for (const Node next : side.edges[side.found[side.expanded++]]) {
     if (const Height height = side.sign * height_[next]; height > side.goal) {
       side.ceiling = std::min(side.ceiling, height);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace ibweave {
@@ -18,12 +19,14 @@ class CycleGuard {
 
   /// Edges from lower to higher numbers are the cheapest to start with.
   explicit CycleGuard(std::size_t nodes);
+  /// Starts from a graph whose edges all lead to higher numbers. `edges_of` is asked for a node's when a search first
+  /// needs them, which on a large graph is never for most.
+  using EdgeSource = std::function<void(Node node, std::vector<Node>& successors, std::vector<Node>& predecessors)>;
+  CycleGuard(std::size_t nodes, EdgeSource edges_of);
 
   /// Adds the edge unless it would close a cycle. An edge that is added twice must be removed twice.
   /// Searches that have met `patience` nodes give up, and the edge is refused as well.
   bool try_add(Node from, Node to, std::size_t patience = SIZE_MAX);
-  /// Saves time if the node will have about so many edges each way.
-  void reserve(Node node, std::size_t edges);
   /// The edge must be there.
   void remove(Node from, Node to);
 
@@ -44,11 +47,14 @@ class CycleGuard {
     [[nodiscard]] bool ran_out() const { return expanded == found.size(); }
   };
 
+  void fetch_edges(Node node);
   void start(Side& side, Node first, Node goal);
   bool expand(Side& side, const Side& other);
   bool move_past_goal(Side& side);
   void space_evenly();
 
+  EdgeSource edges_of_;
+  std::vector<bool> fetched_;
   Side forward_;
   Side backward_;
   std::vector<Height> height_;

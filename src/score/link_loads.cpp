@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -21,33 +22,34 @@ class RouteCounter {
         groups_(groups),
         loads_(routes.fabric().switch_ports().size()),
         waiting_(routes.fabric().switches().size()),
-        queued_(waiting_.size()) {}
+        waiting_for_(waiting_.size()),
+        arrived_(waiting_.size() + 1) {}
 
   void add_routes_to(IdRange<Lid> lids) {
     const Fabric& fabric = routes_.fabric();
-    Senders is_target{};
+    Targets targets = 0;
     std::array<SwitchId, kLidsPerBlock> target_home;
     for (std::size_t i = 0; i < lids.size(); ++i) {
       const EndpointId id = fabric.owner(lids[i]);
-      is_target[i] = id.valid() && fabric.endpoint(id).is_host() && fabric.endpoint(id).lid == lids[i] ? 1 : 0;
-      if (is_target[i] != 0) target_home[i] = fabric.endpoint(id).home;
+      if (!id.valid() || !fabric.endpoint(id).is_host() || fabric.endpoint(id).lid != lids[i]) continue;
+      targets |= Targets{1} << i;
+      target_home[i] = fabric.endpoint(id).home;
     }
-    if (is_target == Senders{}) return;
+    if (targets == 0) return;
     for (const auto& [home, hosts] : groups_) {
-      Senders senders = is_target;
+      Senders senders;
       for (std::size_t i = 0; i < kLidsPerBlock; ++i) {
-        senders[i] *= static_cast<std::uint32_t>(hosts.size()) - (target_home[i] == home ? 1 : 0);
+        senders[i] = static_cast<std::uint16_t>(hosts.size() - (target_home[i] == home ? 1 : 0));
       }
-      advance(home, lids, senders);
+      advance(home, lids[0], targets, senders);
     }
     // Only a forwarding loop has more hops than there are switches.
-    for (std::size_t hop = 1; !arrived_.empty(); ++hop) {
-      std::swap(arrived_, leaving_);
-      arrived_.clear();
+    for (std::size_t hop = 1; arrivals_ > 0; ++hop) {
+      leaving_.assign(arrived_.begin(), arrived_.begin() + static_cast<std::ptrdiff_t>(std::exchange(arrivals_, 0)));
       for (const SwitchId at : leaving_) {
         const Senders senders = std::exchange(waiting_[at], {});
-        queued_[at] = 0;
-        if (hop < waiting_.size()) advance(at, lids, senders);
+        const Targets wanted = std::exchange(waiting_for_[at], 0);
+        if (hop < waiting_.size()) advance(at, lids[0], wanted, senders);
       }
     }
   }
@@ -55,29 +57,35 @@ class RouteCounter {
   [[nodiscard]] const LinkLoads& loads() const { return loads_; }
 
  private:
-  using Senders = std::array<std::uint32_t, kLidsPerBlock>;
+  using Targets = std::uint64_t;  // a bit for each LID of the block
+  using Senders = std::array<std::uint16_t, kLidsPerBlock>;
 
-  void advance(SwitchId at, IdRange<Lid> lids, const Senders& senders) {
-    const std::span<const PortNumber> entries = routes_.tables().row(at).subspan(lids[0].index(), lids.size());
+  void advance(SwitchId at, Lid first, Targets targets, const Senders& senders) {
+    const PortNumber* const entries = &routes_.tables().row(at)[first.index()];
     const IdRange<PortId> ports = routes_.fabric().ports(at);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (senders[i] == 0 || entries[i].index() >= ports.size()) continue;
+    std::size_t arrivals = arrivals_;
+    for (; targets != 0; targets &= targets - 1) {
+      const auto i = static_cast<std::size_t>(std::countr_zero(targets));
+      if (entries[i].index() >= ports.size()) continue;
       const PortId link = ports[entries[i].index()];
       const SwitchId next = routes_.next(link);
       if (!next.valid()) continue;
       loads_[link] += senders[i];
       waiting_[next][i] += senders[i];
-      if (queued_[next] == 0) arrived_.push_back(next);
-      queued_[next] = 1;
+      arrived_[arrivals] = next;  // kept only if it is new, without a branch that could not be predicted
+      arrivals += waiting_for_[next] == 0 ? 1U : 0U;
+      waiting_for_[next] |= Targets{1} << i;
     }
+    arrivals_ = arrivals;
   }
 
   const Routes& routes_;
   const std::vector<HostGroup>& groups_;
   LinkLoads loads_;
   IdVector<SwitchId, Senders> waiting_;
-  IdVector<SwitchId, std::uint32_t> queued_;
+  IdVector<SwitchId, Targets> waiting_for_;
   std::vector<SwitchId> arrived_;
+  std::size_t arrivals_ = 0;
   std::vector<SwitchId> leaving_;
 };
 

@@ -99,7 +99,9 @@ class Planner {
 /// A move is made only if it still gains, since an earlier one of the plan may have been refused.
 void carry_out(const Plan& plan, Lid lid, RepairState& state, RouteEditor& editor, std::uint64_t& budget) {
   const SwitchGraph& graph = state.index.graph();
-  editor.open(lid);
+  Column column(graph);
+  column.load(state.index, state.tables, lid);
+  editor.open(column);
   for (const Channel c : plan.moves) {
     const Vertex v = graph.from(c);
     const PortNumber old = state.previous.port(graph.switch_of(v), lid);

@@ -14,21 +14,6 @@ namespace {
 constexpr std::size_t kPortValues = 256;
 constexpr std::size_t kRowsPerTask = 16;
 
-void copy_rows(const SwitchGraph& graph, std::span<const Lid> foreign, const ForwardingTables& previous,
-               ForwardingTables& tables) {
-  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
-    for (const Vertex v : IdRange<Vertex>(first, last)) {
-      const std::span<PortNumber> row = tables.row(graph.switch_of(v));
-      std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
-      for (const Lid lid : foreign) row[lid.index()] = PortNumber();
-      for (const EndpointId id : graph.endpoints(v)) {
-        const Endpoint& endpoint = graph.fabric().endpoint(id);
-        for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
-      }
-    }
-  });
-}
-
 /// Which port follows each channel, for any LID.
 class TurnScan {
  public:
@@ -126,15 +111,28 @@ bool has_loop(const Column& column) { return column.downstream.size() < column.n
 
 }  // namespace
 
+void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, ForwardingTables& tables) {
+  std::vector<Lid> foreign;
+  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), lids_of(graph),
+                              std::back_inserter(foreign));
+  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
+    for (const Vertex v : IdRange<Vertex>(first, last)) {
+      const std::span<PortNumber> row = tables.row(graph.switch_of(v));
+      std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
+      for (const Lid lid : foreign) row[lid.index()] = PortNumber();
+      for (const EndpointId id : graph.endpoints(v)) {
+        const Endpoint& endpoint = graph.fabric().endpoint(id);
+        for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
+      }
+    }
+  });
+}
+
 Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& previous,
                    ForwardingTables& tables, WaitGraph& waits) {
   const SwitchGraph& graph = index.graph();
   const std::vector<Lid> lids = lids_of(graph);
-  std::vector<Lid> foreign;
-  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), lids,
-                              std::back_inserter(foreign));
-  copy_rows(graph, foreign, previous, tables);
-
+  copy_old_rows(graph, previous, tables);
   const TurnScan scan(graph, tables);
 
   Inspection found;

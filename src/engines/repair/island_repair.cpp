@@ -80,8 +80,7 @@ IdVector<Channel, bool> IslandRepair::tree_hint() const {
 /// Starts the wait graph afresh, with the tree over these channels if there are any, and then as many of the old
 /// routes' waits as fit.
 void IslandRepair::keep_heaviest_waits(const IdVector<Channel, bool>* tree_first) {
-  waits_ = WaitGraph(graph_, lanes_.lanes());
-  waits_.settle();
+  waits_.clear();
   if (tree_first != nullptr) tree_ = find_tree(graph_, lanes_, *tree_first, without_multicast_, waits_);
   for (const Wait& wait : waits_by_use(index_, lanes_, state_.tables)) waits_.try_add(wait);
 }
@@ -102,26 +101,17 @@ bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   const ChannelLoads loads = state_.loads;
   const std::size_t mark = waits_.mark();
   const bool records_tree = found.fits && found.follows_hint && previous_.path_sls.all_zero();
-  const std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : lids_of(graph_);
-
-  Mender mender(state_, rules);
-  for (std::size_t i = 0; i < lids.size(); ++i) {
-    control_.checkpoint("repairing", i, lids.size());
-    if ((records_tree && lids[i] == tree_recording_lid(graph_)) || mender.mend(lids[i])) continue;
-    for (const Vertex v : graph_.vertices()) {
-      const SwitchId id = graph_.switch_of(v);
-      for (const Lid lid : std::span(lids).first(i)) {
-        const bool is_home = graph_.fabric().endpoint(graph_.fabric().owner(lid)).home == id;
-        if (!is_home) state_.tables.set(id, lid, previous_.tables.port(id, lid));
-      }
-    }
-    state_.loads = loads;
-    waits_.undo(mark);
-    waits_.forget_refusals();
-    return false;
+  std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : lids_of(graph_);
+  if (records_tree) std::erase(lids, tree_recording_lid(graph_));
+  if (Mender(state_, rules).mend(lids, control_)) {
+    if (records_tree) record_tree(graph_, found.tree, state_.tables);
+    return true;
   }
-  if (records_tree) record_tree(graph_, found.tree, state_.tables);
-  return true;
+  copy_old_rows(graph_, previous_.tables, state_.tables);
+  state_.loads = loads;
+  waits_.undo(mark);
+  waits_.forget_refusals();
+  return false;
 }
 
 /// A switch that was drained, or cut off but for one cable, has some that were never gone and are idle all the same.

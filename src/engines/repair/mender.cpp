@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "support/parallel.h"
+
 namespace ibweave {
 namespace {
 
@@ -22,8 +24,25 @@ Mender::Mender(RepairState& state, const MendingRules& rules)
       refused_in_(graph_.channels().size()),
       escaped_(graph_.vertices().size()) {}
 
-bool Mender::mend(Lid lid) {
-  editor_.open(lid);
+/// Reading a column takes longer than mending a few entries, so that is done ahead, on all cores.
+bool Mender::mend(std::span<const Lid> lids, const Control& control) {
+  constexpr std::size_t kBatch = 32;
+  std::vector<Column> columns(kBatch, Column(graph_));
+  for (std::size_t first = 0; first < lids.size(); first += kBatch) {
+    control.checkpoint("repairing", first, lids.size());
+    const std::span<Column> batch = std::span(columns).first(std::min(kBatch, lids.size() - first));
+    parallel_blocks(batch.size(), 8, [&](std::size_t from, std::size_t to) {
+      for (std::size_t i = from; i < to; ++i) batch[i].load(state_.index, state_.tables, lids[first + i]);
+    });
+    for (Column& column : batch) {
+      if (!mend(column)) return false;
+    }
+  }
+  return true;
+}
+
+bool Mender::mend(Column& column) {
+  editor_.open(column);
   escaped_.fill(false);
   if (!rules_.trust_routes) retest_routes();
   for (std::vector<Vertex> stranded = grow(); !stranded.empty(); stranded = grow()) {

@@ -6,10 +6,12 @@
 #pragma once
 
 #include <queue>
+#include <span>
 #include <vector>
 
 #include "deadlock/spanning_tree.h"
 #include "engines/repair/route_editor.h"
+#include "support/control.h"
 
 namespace ibweave {
 
@@ -29,7 +31,7 @@ class Mender {
   Mender(RepairState& state, const MendingRules& rules);
 
   /// False if some switch is left without a route.
-  bool mend(Lid lid);
+  bool mend(std::span<const Lid> lids, const Control& control);
 
  private:
   struct Offer {
@@ -38,6 +40,7 @@ class Mender {
     friend auto operator<=>(const Offer&, const Offer&) = default;
   };
 
+  bool mend(Column& column);
   void retest_routes();
   std::vector<Vertex> grow();
   void find_offer(Vertex v);

@@ -12,8 +12,8 @@ RouteEditor::RouteEditor(RepairState& state)
       before_(graph_),
       next_(graph_.vertices().size()) {}
 
-void RouteEditor::open(Lid lid) {
-  before_.load(state_.index, state_.tables, lid);
+void RouteEditor::open(Column& column) {
+  std::swap(before_, column);
   for (const Vertex v : graph_.vertices()) next_[v] = before_.arrives[v] != 0 ? before_.next[v] : Channel();
 }
 

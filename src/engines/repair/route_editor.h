@@ -29,7 +29,8 @@ class RouteEditor {
   explicit RouteEditor(RepairState& state);
 
   /// Switches whose route does not arrive start without one.
-  void open(Lid lid);
+  /// `column` must be as the tables have it, and is left in any state.
+  void open(Column& column);
   /// Puts the changes into the tables and the loads.
   void close();
 

@@ -1,5 +1,7 @@
 #include "engines/repair/wait_graph.h"
 
+#include <utility>
+
 namespace ibweave {
 
 WaitGraph::WaitGraph(const SwitchGraph& graph, std::size_t lanes) : graph_(&graph), lanes_(lanes) {
@@ -35,32 +37,42 @@ bool WaitGraph::settle() {
   }
   rank_.resize(buffers);
   for (std::size_t head = 0; head < order.size(); ++head) {
-    rank_[order[head]] = static_cast<CycleGuard::Node>(head);
+    rank_[order[head]] = static_cast<Node>(head);
     for_each_successor(order[head], [&](std::size_t next) {
       if (--waiting_for[next] == 0) order.push_back(next);
     });
   }
-  return order.size() == buffers;
+  const bool acyclic = order.size() == buffers;
+  guard_.emplace(buffers, [this, order = std::move(order)](Node node, auto& successors, auto& predecessors) {
+    list_neighbours(order[node], successors, predecessors);
+  });
+  return acyclic;
 }
 
-CycleGuard& WaitGraph::guard() {
-  if (!guard_) {
-    CycleGuard& fresh = guard_.emplace(rank_.size());
-    for (const Channel c : graph_->channels())
-      fresh.reserve(rank_[buffer(c, Lane(0))], graph_->out(graph_->to(c)).size());
-    for (std::size_t b = 0; b < rank_.size(); ++b) {
-      for_each_successor(b, [&](std::size_t next) { fresh.try_add(rank_[b], rank_[next]); });
+void WaitGraph::list_neighbours(std::size_t b, std::vector<Node>& successors, std::vector<Node>& predecessors) const {
+  for_each_successor(b, [&](std::size_t next) { successors.push_back(rank_[next]); });
+  const Channel out(b / lanes_);
+  for (const Channel back : graph_->out(graph_->from(out))) {
+    const Channel in = graph_->reverse(back);
+    for (const Lane lane : IdRange<Lane>(0, lanes_)) {
+      if (has({in, out, lane, Lane(b % lanes_)})) predecessors.push_back(rank_[buffer(in, lane)]);
     }
   }
-  return *guard_;
+}
+
+void WaitGraph::clear() {
+  present_.assign(present_.size(), false);
+  forget_refusals();
+  added_.clear();
+  settle();
 }
 
 bool WaitGraph::try_add(const Wait& wait) {
   const std::size_t index = index_of(wait);
   if (present_[index] || refused_[index]) return present_[index];
-  const CycleGuard::Node from = rank_[buffer(wait.in, wait.in_lane)];
-  const CycleGuard::Node to = rank_[buffer(wait.out, wait.out_lane)];
-  if ((guard_ || from >= to) && !guard().try_add(from, to)) {
+  const Node from = rank_[buffer(wait.in, wait.in_lane)];
+  const Node to = rank_[buffer(wait.out, wait.out_lane)];
+  if (!guard_.value().try_add(from, to)) {
     refused_[index] = true;
     return false;
   }
@@ -73,7 +85,7 @@ void WaitGraph::undo(std::size_t mark) {
   for (; added_.size() > mark; added_.pop_back()) {
     const Wait& wait = added_.back();
     present_[index_of(wait)] = false;
-    if (guard_) guard_->remove(rank_[buffer(wait.in, wait.in_lane)], rank_[buffer(wait.out, wait.out_lane)]);
+    guard_.value().remove(rank_[buffer(wait.in, wait.in_lane)], rank_[buffer(wait.out, wait.out_lane)]);
   }
 }
 

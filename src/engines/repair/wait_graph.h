@@ -24,11 +24,16 @@ class WaitGraph {
  public:
   /// Empty, and not yet settled.
   WaitGraph(const SwitchGraph& graph, std::size_t lanes);
+  WaitGraph(const WaitGraph&) = delete;
+  WaitGraph& operator=(const WaitGraph&) = delete;
+  ~WaitGraph() = default;
 
   /// Adds a wait unchecked. Only before settle().
   void note(const Wait& wait) { present_[index_of(wait)] = true; }
-  /// False, and the graph is of no further use, if what was noted has a cycle.
+  /// False if what was noted has a cycle; then only clear() may follow.
   bool settle();
+  /// Leaves it empty and settled.
+  void clear();
 
   [[nodiscard]] bool has(const Wait& wait) const { return present_[index_of(wait)]; }
   [[nodiscard]] bool was_refused(const Wait& wait) const { return refused_[index_of(wait)]; }
@@ -48,6 +53,8 @@ class WaitGraph {
   }
 
  private:
+  using Node = CycleGuard::Node;
+
   struct Place {
     std::size_t first = 0;  // among the turns
     Channel first_out;
@@ -56,7 +63,7 @@ class WaitGraph {
   [[nodiscard]] std::size_t buffer(Channel c, Lane lane) const { return c.index() * lanes_ + lane.index(); }
   template <class Visit>
   void for_each_successor(std::size_t from, Visit visit) const;
-  CycleGuard& guard();
+  void list_neighbours(std::size_t b, std::vector<Node>& successors, std::vector<Node>& predecessors) const;
 
   const SwitchGraph* graph_;
   std::size_t lanes_;
@@ -64,8 +71,8 @@ class WaitGraph {
   std::vector<bool> present_;
   std::vector<bool> refused_;
   std::vector<Wait> added_;
-  std::vector<CycleGuard::Node> rank_;  // by buffer, as settled; also its node in the guard
-  std::optional<CycleGuard> guard_;     // costly, so made only once a wait goes against the ranks
+  std::vector<Node> rank_;  // by buffer, as settled; also its node in the guard
+  std::optional<CycleGuard> guard_;
 };
 
 }  // namespace ibweave
