@@ -24,7 +24,7 @@ class LanePlan {
                         const std::function<Lane(Channel, Sl)>& lane_of);
 
   [[nodiscard]] std::size_t lanes() const { return lanes_; }
-  [[nodiscard]] std::size_t states() const { return states_; }
+  [[nodiscard]] State states() const { return static_cast<State>(states_); }
   [[nodiscard]] bool uses_sls() const { return !lanes_of_sls_.empty(); }
 
   [[nodiscard]] State first_state(Vertex source, Vertex home) const {

@@ -93,7 +93,14 @@ class RouteCounter {
 
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
   const Routes routes(fabric, tables);
-  const std::vector<HostGroup> groups = group_by_home(fabric, fabric.hosts());
+  std::vector<HostGroup> groups = group_by_home(fabric, fabric.hosts());
+  // Switches that share neighbours follow each other, so that those counters are still in the cache.
+  IdVector<SwitchId, SwitchId> lowest(fabric.switches().size());
+  for (const HostGroup& group : groups) {
+    for (const PortId link : fabric.ports(group.home))
+      lowest[group.home] = std::min(lowest[group.home], routes.next(link));
+  }
+  std::ranges::stable_sort(groups, {}, [&](const HostGroup& group) { return lowest[group.home]; });
   PerThread<RouteCounter> counters([&] { return RouteCounter(routes, groups); });
   parallel_blocks(fabric.top_lid().index() + 1, kLidsPerBlock, [&](std::size_t first, std::size_t last) {
     counters.local().add_routes_to({first, last});

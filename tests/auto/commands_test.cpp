@@ -45,7 +45,7 @@ TEST(Route, WritesLaneFilesOnlyWhileTheyAreNeeded) {
   const TempDir dir;
   const std::string fabric = dir.write("ring.topo", gen_text("torus 14 --hosts 1"));
   const auto route_and_check = [&](const char* lanes) {
-    const json routed = report({"route", "--lanes", lanes, "-o", dir / "routes"}, read_file(fabric));
+    json routed = report({"route", "--lanes", lanes, "-o", dir / "routes"}, read_file(fabric));
     const Outcome checked = run_ibweave({"check", fabric, dir / "routes", "--all"});
     EXPECT_EQ(checked.status, 0) << checked;
     return routed;

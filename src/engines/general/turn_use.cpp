@@ -15,7 +15,7 @@ class Counter {
 
   void count(const Demand& demand, const RouteTrees& trees, std::size_t index) {
     const SwitchGraph& graph = turns_.graph();
-    const std::size_t states = plan_.states();
+    const LanePlan::State states = plan_.states();
     const Vertex home = trees.destination(index).home;
     trees.load(index, tree_);
     demand.sources(trees.destination(index), sent_);

@@ -141,7 +141,7 @@ void improve(RepairState& state, std::span<const Channel> attractions, std::uint
     if (plan.moves.empty()) continue;
     const bool is_best = waiting.empty() || plan.gain_per_entry >= kNearlyBest * waiting.top().first;
     if (is_best) carry_out(plan, lids[i], state, editor, budget);
-    if (!is_best || ++turns[i] < kMostTurns) waiting.emplace(plan.gain_per_entry / (is_best ? 2 : 1), i);
+    if (!is_best || ++turns[i] < kMostTurns) waiting.emplace(plan.gain_per_entry / (is_best ? 2.0F : 1.0F), i);
   }
 }
 

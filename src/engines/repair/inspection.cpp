@@ -12,7 +12,25 @@ namespace ibweave {
 namespace {
 
 constexpr std::size_t kPortValues = 256;
+constexpr std::size_t kLidsPerPiece = 2048;
 constexpr std::size_t kRowsPerTask = 16;
+
+void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, ForwardingTables& tables) {
+  std::vector<Lid> foreign;
+  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), lids_of(graph),
+                              std::back_inserter(foreign));
+  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
+    for (const Vertex v : IdRange<Vertex>(first, last)) {
+      const std::span<PortNumber> row = tables.row(graph.switch_of(v));
+      std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
+      for (const Lid lid : foreign) row[lid.index()] = PortNumber();
+      for (const EndpointId id : graph.endpoints(v)) {
+        const Endpoint& endpoint = graph.fabric().endpoint(id);
+        for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
+      }
+    }
+  });
+}
 
 /// Which port follows each channel, for any LID.
 class TurnScan {
@@ -25,7 +43,6 @@ class TurnScan {
 
     // Each entry is looked up in a neighbour's row too. Those must stay in the cache, so rows are read in pieces, and
     // switches that share neighbours follow each other.
-    constexpr std::size_t kLidsPerPiece = 2048;
     std::vector<std::pair<Vertex, Vertex>> order;
     for (const Vertex v : graph.vertices()) order.emplace_back(lowest_neighbour(v), v);
     std::ranges::sort(order);
@@ -111,23 +128,6 @@ bool has_loop(const Column& column) { return column.downstream.size() < column.n
 
 }  // namespace
 
-void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, ForwardingTables& tables) {
-  std::vector<Lid> foreign;
-  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), lids_of(graph),
-                              std::back_inserter(foreign));
-  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
-    for (const Vertex v : IdRange<Vertex>(first, last)) {
-      const std::span<PortNumber> row = tables.row(graph.switch_of(v));
-      std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
-      for (const Lid lid : foreign) row[lid.index()] = PortNumber();
-      for (const EndpointId id : graph.endpoints(v)) {
-        const Endpoint& endpoint = graph.fabric().endpoint(id);
-        for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
-      }
-    }
-  });
-}
-
 Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& previous,
                    ForwardingTables& tables, WaitGraph& waits) {
   const SwitchGraph& graph = index.graph();
@@ -143,10 +143,14 @@ Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const Forw
   }
   for (const Channel c : graph.channels()) {
     if (!scan.is_used(c) && !scan.is_used(graph.reverse(c))) found.returned.push_back(c);
-    for (const Channel onward : graph.out(graph.to(c))) {
-      if (lanes.is_plain() && scan.follows(c, onward)) waits.note({c, onward});
-    }
   }
+  parallel_blocks(lanes.is_plain() ? graph.channels().size() : 0, 1024, [&](std::size_t first, std::size_t last) {
+    for (const Channel c : IdRange<Channel>(first, last)) {
+      for (const Channel onward : graph.out(graph.to(c))) {
+        if (scan.follows(c, onward)) waits.note({c, onward});
+      }
+    }
+  });
   found.has_routes = found.returned.size() < graph.channels().size();
   if (!lanes.is_plain()) follow_all_routes(index, lanes, tables, [&](const Wait& wait, Load) { waits.note(wait); });
   return found;

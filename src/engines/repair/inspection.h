@@ -17,11 +17,8 @@ struct Inspection {
   bool has_routes = false;
 };
 
-/// Copies the rows of the graph's switches, less the LIDs that cannot be reached from there, and with each LID
-/// delivered where it now is.
-void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, ForwardingTables& tables);
-
-/// Starts `tables` with copy_old_rows, and notes in `waits` at least those of all routes that work.
+/// Copies the rows of the graph's switches to `tables`, less the LIDs that cannot be reached from there, and with each
+/// LID delivered where it now is. Notes in `waits` at least those of all routes that work.
 Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& previous,
                    ForwardingTables& tables, WaitGraph& waits);
 

@@ -103,11 +103,18 @@ bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   const bool records_tree = found.fits && found.follows_hint && previous_.path_sls.all_zero();
   std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : lids_of(graph_);
   if (records_tree) std::erase(lids, tree_recording_lid(graph_));
-  if (Mender(state_, rules).mend(lids, control_)) {
+  const std::size_t mended = Mender(state_, rules).mend(lids, control_);
+  if (mended == lids.size()) {
     if (records_tree) record_tree(graph_, found.tree, state_.tables);
     return true;
   }
-  copy_old_rows(graph_, previous_.tables, state_.tables);
+  for (const Lid lid : std::span(lids).first(mended)) {
+    const SwitchId home = graph_.fabric().endpoint(graph_.fabric().owner(lid)).home;
+    for (const Vertex v : graph_.vertices()) {
+      const SwitchId id = graph_.switch_of(v);
+      if (id != home) state_.tables.set(id, lid, previous_.tables.port(id, lid));
+    }
+  }
   state_.loads = loads;
   waits_.undo(mark);
   waits_.forget_refusals();

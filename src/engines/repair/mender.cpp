@@ -25,7 +25,7 @@ Mender::Mender(RepairState& state, const MendingRules& rules)
       escaped_(graph_.vertices().size()) {}
 
 /// Reading a column takes longer than mending a few entries, so that is done ahead, on all cores.
-bool Mender::mend(std::span<const Lid> lids, const Control& control) {
+std::size_t Mender::mend(std::span<const Lid> lids, const Control& control) {
   constexpr std::size_t kBatch = 32;
   std::vector<Column> columns(kBatch, Column(graph_));
   for (std::size_t first = 0; first < lids.size(); first += kBatch) {
@@ -34,11 +34,11 @@ bool Mender::mend(std::span<const Lid> lids, const Control& control) {
     parallel_blocks(batch.size(), 8, [&](std::size_t from, std::size_t to) {
       for (std::size_t i = from; i < to; ++i) batch[i].load(state_.index, state_.tables, lids[first + i]);
     });
-    for (Column& column : batch) {
-      if (!mend(column)) return false;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (!mend(batch[i])) return first + i;
     }
   }
-  return true;
+  return lids.size();
 }
 
 bool Mender::mend(Column& column) {

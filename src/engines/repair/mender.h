@@ -30,8 +30,8 @@ class Mender {
  public:
   Mender(RepairState& state, const MendingRules& rules);
 
-  /// False if some switch is left without a route.
-  bool mend(std::span<const Lid> lids, const Control& control);
+  /// Returns how many LIDs were mended. It stops at one for which some switch is left without a route.
+  std::size_t mend(std::span<const Lid> lids, const Control& control);
 
  private:
   struct Offer {

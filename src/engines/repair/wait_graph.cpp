@@ -11,8 +11,7 @@ WaitGraph::WaitGraph(const SwitchGraph& graph, std::size_t lanes) : graph_(&grap
     places_.add({turns, out[0]});
     turns += out.size();
   }
-  present_.resize(turns * lanes * lanes);
-  refused_.resize(present_.size());
+  status_.resize(turns * lanes * lanes);
 }
 
 template <class Visit>
@@ -22,7 +21,7 @@ void WaitGraph::for_each_successor(std::size_t from, Visit visit) const {
   const std::size_t first = index_of({in, out[0], Lane(from % lanes_), Lane(0)});
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
     for (std::size_t i = 0; i < out.size(); ++i) {
-      if (present_[first + i * lanes_ * lanes_ + lane]) visit(buffer(out[i], Lane(lane)));
+      if (status_[first + i * lanes_ * lanes_ + lane] == kPresent) visit(buffer(out[i], Lane(lane)));
     }
   }
 }
@@ -61,30 +60,34 @@ void WaitGraph::list_neighbours(std::size_t b, std::vector<Node>& successors, st
 }
 
 void WaitGraph::clear() {
-  present_.assign(present_.size(), false);
-  forget_refusals();
+  status_.assign(status_.size(), kAbsent);
+  refused_.clear();
   added_.clear();
   settle();
 }
 
 bool WaitGraph::try_add(const Wait& wait) {
   const std::size_t index = index_of(wait);
-  if (present_[index] || refused_[index]) return present_[index];
+  if (status_[index] != kAbsent) return status_[index] == kPresent;
   const Node from = rank_[buffer(wait.in, wait.in_lane)];
   const Node to = rank_[buffer(wait.out, wait.out_lane)];
   if (!guard_.value().try_add(from, to)) {
-    refused_[index] = true;
+    status_[refused_.emplace_back(index)] = kRefused;
     return false;
   }
   added_.push_back(wait);
-  present_[index] = true;
+  status_[index] = kPresent;
   return true;
+}
+
+void WaitGraph::forget_refusals() {
+  for (const std::size_t index : std::exchange(refused_, {})) status_[index] = kAbsent;
 }
 
 void WaitGraph::undo(std::size_t mark) {
   for (; added_.size() > mark; added_.pop_back()) {
     const Wait& wait = added_.back();
-    present_[index_of(wait)] = false;
+    status_[index_of(wait)] = kAbsent;
     guard_.value().remove(rank_[buffer(wait.in, wait.in_lane)], rank_[buffer(wait.out, wait.out_lane)]);
   }
 }

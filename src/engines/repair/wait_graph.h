@@ -28,24 +28,24 @@ class WaitGraph {
   WaitGraph& operator=(const WaitGraph&) = delete;
   ~WaitGraph() = default;
 
-  /// Adds a wait unchecked. Only before settle().
-  void note(const Wait& wait) { present_[index_of(wait)] = true; }
+  /// Adds a wait unchecked. Only before settle(), but from any thread.
+  void note(const Wait& wait) { status_[index_of(wait)] = kPresent; }
   /// False if what was noted has a cycle; then only clear() may follow.
   bool settle();
   /// Leaves it empty and settled.
   void clear();
 
-  [[nodiscard]] bool has(const Wait& wait) const { return present_[index_of(wait)]; }
-  [[nodiscard]] bool was_refused(const Wait& wait) const { return refused_[index_of(wait)]; }
+  [[nodiscard]] bool has(const Wait& wait) const { return status_[index_of(wait)] == kPresent; }
+  [[nodiscard]] bool was_refused(const Wait& wait) const { return status_[index_of(wait)] == kRefused; }
   bool try_add(const Wait& wait);
 
   /// A point in time for undo().
   [[nodiscard]] std::size_t mark() const { return added_.size(); }
   /// Takes out what was added since. Refusals that were due to it stand until forget_refusals().
   void undo(std::size_t mark);
-  void forget_refusals() { refused_.assign(refused_.size(), false); }
+  void forget_refusals();
 
-  /// Dense, below size().
+  /// A number of its own for each wait.
   [[nodiscard]] std::size_t index_of(const Wait& wait) const {
     const Place& place = places_[wait.in];
     const std::size_t way_out = wait.out.index() - place.first_out.index();
@@ -54,6 +54,7 @@ class WaitGraph {
 
  private:
   using Node = CycleGuard::Node;
+  enum Status : std::uint8_t { kAbsent, kPresent, kRefused };
 
   struct Place {
     std::size_t first = 0;  // among the turns
@@ -68,8 +69,8 @@ class WaitGraph {
   const SwitchGraph* graph_;
   std::size_t lanes_;
   IdVector<Channel, Place> places_;
-  std::vector<bool> present_;
-  std::vector<bool> refused_;
+  std::vector<Status> status_;
+  std::vector<std::size_t> refused_;
   std::vector<Wait> added_;
   std::vector<Node> rank_;  // by buffer, as settled; also its node in the guard
   std::optional<CycleGuard> guard_;
