@@ -104,8 +104,8 @@ void print_deployment(const RouteSummary& summary, const VerifiedRouting& verifi
     if (verified.promise() != Traffic::kAll) print_field("Next", "`-R auto` routes any fabric safely");
   } else if (needs_lanes(routing)) {
     print_field("Next",
-                "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need a "
-                "subnet manager that applies the lanes too. For `-R file`, use `-R auto --lanes 1`.");
+                "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "
+ "OpenSM plugin, with -Q, which sets the lanes too. For `-R file`, use `-R auto --lanes 1`.");
   } else if (summary.written.empty()) {
     print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
   } else {
