@@ -73,6 +73,22 @@ TEST(Route, TakesSteeringFromFlagsAndFiles) {
   EXPECT_THAT(bad.err, HasSubstr("bad:2"));
 }
 
+TEST(Route, RepairsOldTablesInPlace) {
+  const TempDir dir;
+  const Arguments from{"route", "--from", dir / "routes"};
+  report({"route", "-o", dir / "routes"}, gen_text("tree --radix 8"));
+  const std::string damaged = gen_text("tree --radix 8 --fail-cables 1");
+  const json least = report(from + Arguments{"--max-changes", "0"}, damaged);
+  const json repaired = report(from + Arguments{"-o", dir / "routes"}, damaged);
+  EXPECT_GT(least["changed"], 0);
+  EXPECT_LE(least["changed"], repaired["changed"]);
+  EXPECT_EQ(repaired["transition"]["safe"], false);
+  const json again = report(from, damaged);
+  EXPECT_EQ(again["changed"], 0);
+  EXPECT_EQ(again["transition"]["safe"], true);
+  EXPECT_EQ(run_ibweave({"route", "-", "--max-changes", "5"}, {.input = damaged}).status, 2);
+}
+
 TEST(Route, ProvesItsTablesForRealFabrics) {
   SKIP_WITHOUT_REAL_FILES();
   for (const char* name : {"topograph-ndr.txt", "loginoff.txt", "ufm-small.txt", "ibtopotool-2.txt"}) {

@@ -18,6 +18,7 @@
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
 #include "testing/random_fabric.h"
+#include "verify/transition.h"
 
 namespace ibweave::test {
 namespace {
@@ -168,6 +169,20 @@ TEST(Repair, GivesReturnedCablesAndSwitchesTheirShare) {
   EXPECT_LT(ebb_of(failed.now), 0.96 * ebb_of(whole));
   EXPECT_GT(ebb_of(returned.now), 0.98 * ebb_of(whole));
   EXPECT_EQ(Step(returned.now, whole.fabric).changed(), 0U);
+}
+
+TEST(Repair, PrefersRoutesThatCanBeInstalledUnderTraffic) {
+  for (const Blueprint& plan : {hyperx({5, 4}, 2), fat_tree({.down = {8, 6}, .up = {4}, .parallel = {2}})}) {
+    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+      const Network whole = routed(generate(plan, {.seed = seed}));
+      const Step failed(whole, generate(plan, {.seed = seed, .failures = {.cables = 1}}));
+      const Step returned(failed.now, whole.fabric);
+      for (const Step* const step : {&failed, &returned}) {
+        EXPECT_GT(step->changed(), 0U);
+        EXPECT_TRUE(judge_transition(step->now.fabric, step->previous, step->now.routing).safe()) << seed;
+      }
+    }
+  }
 }
 
 TEST(Repair, SpendsABudgetWhereItHelpsAndNeverMore) {
