@@ -123,7 +123,8 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
     throw std::runtime_error("the verifier rejected the new tables");
   log_(fmt::format("{}: {}", occasion, describe_result(result, *result.verified, stopwatch.lap())));
   for (const std::string& note : result.notes) {
-    const bool routine = note.starts_with("Multicast") || note.starts_with("Kept") || note.starts_with("Repaired");
+    const bool routine =
+        note.starts_with("Multicast") || note.ends_with("still reach every LID.") || note.starts_with("Repaired");
     if (!routine && std::ranges::count(last_notes_, note) == 0) log_(note);
   }
 

@@ -51,7 +51,7 @@ std::vector<std::string> describe(const Islands& islands, const RepairOptions& o
     returned += island.inspection().returned.size() / 2;
   }
   std::vector<std::string> notes;
-  notes.push_back(damaged == 0 ? "Kept the old tables, which still reach every LID."
+  notes.push_back(damaged == 0 ? "The old tables still reach every LID."
                                : fmt::format("Repaired the old tables, in which routes to {} were broken or missing.",
                                              counted(damaged, "LID")));
   if (std::ranges::any_of(islands, &IslandRepair::was_unsafe)) {
