@@ -57,7 +57,7 @@ def run_case(case: str, options: argparse.Namespace) -> None:
             harness.print_row(Path(name).name, engine or "auto", tables.name, tables.stat().st_size / 1e6,
                               ours.json["verdict"], ours.json["seconds"]["read"], ours.json["seconds"]["verify"],
                               ours.seconds, ours.peak_megabytes, budget,
-                              *([theirs[0], theirs[0] / ours.seconds] if theirs else ["", ""]))
+                              theirs[0] if theirs else "", theirs[0] / ours.seconds if theirs else "")
 
 
 def main() -> None:

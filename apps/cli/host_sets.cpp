@@ -41,7 +41,8 @@ std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set) {
   if (set.empty()) return {};
   std::vector<EndpointId> hosts = endpoints_of(NameIndex(fabric), set);
   for (const EndpointId id : hosts) {
-    if (!fabric.endpoint(id).is_host()) throw InputError(name_of(fabric, id) + " is not a host", "name only hosts here");
+    if (!fabric.endpoint(id).is_host())
+      throw InputError(name_of(fabric, id) + " is not a host", "name only hosts here");
   }
   return hosts;
 }

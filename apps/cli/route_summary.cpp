@@ -103,9 +103,10 @@ void print_deployment(const RouteSummary& summary, const VerifiedRouting& verifi
       print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
     if (verified.promise() != Traffic::kAll) print_field("Next", "`-R auto` routes any fabric safely");
   } else if (needs_lanes(routing)) {
-    print_field("Next",
-                "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "
- "OpenSM plugin, with -Q, which sets the lanes too. For `-R file`, use `-R auto --lanes 1`.");
+    print_field(
+        "Next",
+        "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "
+        "OpenSM plugin, with -Q, which sets the lanes too. For `-R file`, use `-R auto --lanes 1`.");
   } else if (summary.written.empty()) {
     print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
   } else {

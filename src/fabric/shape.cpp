@@ -91,7 +91,8 @@ std::string describe(const SwitchGraph& graph, const Shape& shape) {
     return fmt::format("a fat tree of {} levels{}{}", shape.levels->count, oddities.empty() ? "" : " with ",
                        join(oddities, " and "));
   }
-  if (!shape.grid) return fmt::format("a graph that is no tree or grid, about {} across", counted(diameter(graph), "hop"));
+  if (!shape.grid)
+    return fmt::format("a graph that is no tree or grid, about {} across", counted(diameter(graph), "hop"));
   const std::size_t axes = shape.grid->axes.size();
   if (axes == 1) return fmt::format("a {} of {} switches", kind, graph.vertices().size());
   if (kind == "hypercube") return fmt::format("a hypercube of {} dimensions", axes);

@@ -64,7 +64,8 @@ LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
     const bool whole = is_fdbs_ ? port_end - port_at >= 3 : line.ends_with('\'') || line.ends_with(')');
     if (!port || !whole) return Result::kCut;
   }
-  if (!lid || !port || (!cursor.at_end() && !cursor.take(":") && !cursor.take("#") && line[port_end] != ' ')) {
+  const bool blank_follows = line.substr(port_end).starts_with(' ');
+  if (!lid || !port || (!cursor.at_end() && !cursor.take(":") && !cursor.take("#") && !blank_follows)) {
     scanner.fail_expecting("a hex LID and a decimal port");
   }
   if (*lid > kMaxUnicastLid) scanner.fail_expecting("a unicast LID, 0xbfff at most,");

@@ -42,7 +42,8 @@ void measure_noise(std::span<const RateSample> samples, Baseline& baseline) {
   if (deviations.size() >= kEnoughFlows / 2) baseline.noise = kDeviationsPerMad * quantile(deviations, 0.5);
   const double doubt = 1 + 1 / std::sqrt(static_cast<double>(deviations.size() + 1));
   const double reach = std::sqrt(2 * std::log(static_cast<double>(samples.size()) / kFalseAlarms));
-  baseline.threshold = std::clamp(reach * doubt * std::max(baseline.noise, kLeastNoise), kLeastThreshold, kMostThreshold);
+  baseline.threshold =
+      std::clamp(reach * doubt * std::max(baseline.noise, kLeastNoise), kLeastThreshold, kMostThreshold);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace ibweave {
 struct PathLengths {
   std::vector<std::uint64_t> pairs_by_hops;  ///< of the ordered host pairs that arrive
   std::uint64_t lost_pairs = 0;              ///< cables join them, but the tables do not
-  std::uint64_t detour_hops = 0;  ///< beyond those of shortest paths
+  std::uint64_t detour_hops = 0;             ///< beyond those of shortest paths
 
   [[nodiscard]] std::size_t max_hops() const { return pairs_by_hops.empty() ? 0 : pairs_by_hops.size() - 1; }
   /// The hops of the routes that arrive, over those of shortest paths.

@@ -1,8 +1,8 @@
-#include <gmock/gmock.h>
-
 #include <map>
 #include <random>
 #include <set>
+
+#include <gmock/gmock.h>
 
 #include "generate/families.h"
 #include "generate/generate.h"
@@ -30,7 +30,8 @@ Signatures possible_flows(const Fabric& fabric, const ForwardingTables& tables, 
       if (from == to || !links_to(fabric, tables, to, fabric.endpoint(from).lid)) continue;
       for (const Lid lid : fabric.endpoint(to).lids()) {
         ++number;
-        for (const PortId link : links_to(fabric, tables, from, lid).value_or(std::vector<PortId>())) flows[link].push_back(number);
+        for (const PortId link : links_to(fabric, tables, from, lid).value_or(std::vector<PortId>()))
+          flows[link].push_back(number);
       }
     }
   }
@@ -104,15 +105,20 @@ TEST(LinkPlan, SaysWhyALinkIsUntestable) {
   const LinkPlan plan = plan_link_test(Routes(fabric, tables), {hosts});
   std::map<Obstacle, int> counts;
   for (const UntestableLink& entry : plan.untestable) ++counts[entry.obstacle];
-  EXPECT_EQ(counts, (std::map<Obstacle, int>{{Obstacle::kHostsLeftOut, 2}, {Obstacle::kBrokenRoutes, 2},
-                                             {Obstacle::kNoHost, 2}, {Obstacle::kUnused, 6}, {Obstacle::kOffPath, 2}}));
+  EXPECT_EQ(counts, (std::map<Obstacle, int>{{Obstacle::kHostsLeftOut, 2},
+                                             {Obstacle::kBrokenRoutes, 2},
+                                             {Obstacle::kNoHost, 2},
+                                             {Obstacle::kUnused, 6},
+                                             {Obstacle::kOffPath, 2}}));
   EXPECT_EQ(plan.broken_routes, 4);
 }
 
 TEST(LinkPlan, IsTheSameOnAnyNumberOfThreads) {
   const Fabric fabric = generate(fat_tree(full_tree_shape(12, 3)), {.failures = {.cables = 9}});
   const ForwardingTables tables = shortest_tables(fabric, 1);
-  const auto plan = [&] { return plan_link_test(Routes(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows; };
+  const auto plan = [&] {
+    return plan_link_test(Routes(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows;
+  };
   std::vector<PlanRow> alone;
   run_with_threads(1, [&] { alone = plan(); });
   EXPECT_EQ(alone, plan());
@@ -150,7 +156,8 @@ class Trials {
     return results;
   }
 
-  [[nodiscard]] std::vector<PortId> suspects(const std::vector<Measurement>& results, std::size_t most = SIZE_MAX) const {
+  [[nodiscard]] std::vector<PortId> suspects(const std::vector<Measurement>& results,
+                                             std::size_t most = SIZE_MAX) const {
     std::vector<PortId> cables;
     for (const Suspect& suspect : locate_faults(routes, results).suspects) {
       if (cables.size() < most) cables.push_back(std::min(suspect.there.link, suspect.back.link));
@@ -209,7 +216,8 @@ TEST(Locate, BlamesNoCableForOneFailedFlowOrForASlowFabric) {
   Trials trials(fat_tree(full_tree_shape(12, 2)));
   std::vector<Measurement> results = trials.measure();
   // The last stages hold flows within a leaf, whose links all carry others too.
-  const auto local = std::ranges::find_if(results, [&](const Measurement& m) { return links_of(trials.routes, m.row.flow).size() == 2; });
+  const auto local = std::ranges::find_if(
+      results, [&](const Measurement& m) { return links_of(trials.routes, m.row.flow).size() == 2; });
   ASSERT_NE(local, results.end());
   local->gbps = 0;
   EXPECT_THAT(trials.suspects(results), IsEmpty());

@@ -1,7 +1,6 @@
-#include <gmock/gmock.h>
-
 #include <regex>
 
+#include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include "fabric/name_index.h"
@@ -69,7 +68,8 @@ TEST_F(SmallTree, ScoreComparesEngines) {
   EXPECT_EQ(verdicts["auto"], "safe");
   EXPECT_EQ(verdicts["minhop"], "unsafe");
   EXPECT_THAT(report["refusals"].dump(), HasSubstr("ftree"));
-  EXPECT_THAT(ibweave("score", {"--engines", "minhop,ftree"}), FieldsAre(0, AllOf(HasSubstr("unsafe"), HasSubstr("Refused   ftree")), ""));
+  EXPECT_THAT(ibweave("score", {"--engines", "minhop,ftree"}),
+              FieldsAre(0, AllOf(HasSubstr("unsafe"), HasSubstr("Refused   ftree")), ""));
   EXPECT_EQ(ibweave("score", {"--engines", "ftree"}).status, 1);
 }
 
@@ -145,7 +145,8 @@ TEST(Trace, AgreesWithIbtracert) {
     ASSERT_EQ(paths.size(), 4) << traced;
     for (const Json& path : paths) {
       std::string ports;
-      for (const Json& link : path["links"]) ports += link["ends"][0]["port"].dump() + ">" + link["ends"][1]["port"].dump() + " ";
+      for (const Json& link : path["links"])
+        ports += link["ends"][0]["port"].dump() + ">" + link["ends"][1]["port"].dump() + " ";
       const Outcome theirs = simulator.run({"ibtracert", path["from"]["lid"].dump(), path["to"]["lid"].dump()});
       EXPECT_EQ(ports, ports_in_ibtracert(theirs.out)) << theirs;
     }

@@ -57,7 +57,8 @@ SwitchGraph graph_avoiding(const Fabric& fabric, const std::vector<SwitchId>& is
     }
     for (const Vertex v : {whole.from(c), whole.to(c)}) {
       if (!drained[v] || ++cables_kept[v] != 2) continue;
-      notes.push_back(fmt::format("{} stays in use: some switches have no other way.", name_of(fabric, whole.switch_of(v))));
+      notes.push_back(
+          fmt::format("{} stays in use: some switches have no other way.", name_of(fabric, whole.switch_of(v))));
     }
   }
   return {fabric, island, left_out};
