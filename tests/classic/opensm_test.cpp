@@ -227,6 +227,7 @@ std::vector<std::uint64_t> lash_counts_in_log(std::string_view log) {
     last[words.at(3)] = parse_unsigned(words.at(4)).value() / 2;
   }
   std::vector<std::uint64_t> counts;
+  counts.reserve(last.size());
   for (const auto& [lane, count] : last) counts.push_back(count);
   return counts;
 }

@@ -33,7 +33,8 @@ std::size_t place_on_axis(const SwitchGraph& graph, const Grid& grid, Channel c,
   if (datelines && lane == Lane(0) && wraps(graph, axis, c)) return 0;  // no turn along the ring leads on or off it
   const std::size_t from = axis.position[graph.from(c)];
   const std::size_t cut = lane == Lane(0) ? 0 : axis.size / 2;
-  return (forward ? axis.size + from - cut : axis.size + cut - from) % axis.size;
+  const auto [first, last] = forward ? std::pair(cut, from) : std::pair(from, cut);
+  return last >= first ? last - first : axis.size + last - first;
 }
 
 }  // namespace
