@@ -15,23 +15,24 @@ namespace ibweave::opensm {
 namespace {
 
 void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const Ways& ways) {
-  std::vector<std::pair<std::size_t, SwitchId>> neighbours;
-  for (const PortId port : fabric.ports(id)) {
-    if (fabric.peer_switch(port).valid())
-      neighbours.emplace_back(fabric.port(port).number.index(), fabric.peer_switch(port));
-  }
-  const auto capped = [](std::size_t hops) {
-    return static_cast<std::uint8_t>(std::min<std::size_t>(hops, OSM_NO_PATH - 1));
-  };
+  // Port 0 holds the least, and setting it makes the row. The rest is quicker to write directly, a port at a time.
+  constexpr std::size_t kRowsAtOnce = 128;
+  std::vector<std::pair<std::uint8_t*, SwitchId>> rows;
   for (const SwitchId to : fabric.switches()) {
-    const std::size_t lid = fabric.endpoint(Fabric::endpoint_of(to)).lid.index();
+    const auto lid = static_cast<std::uint16_t>(fabric.endpoint(Fabric::endpoint_of(to)).lid.index());
     if (ways.distance(id, to) == kNoWay || lid > sw->max_lid_ho) continue;
-    // Port 0 holds the least. Setting it makes the row, and the rest is quicker to write directly.
-    if (osm_switch_set_hops(sw, static_cast<std::uint16_t>(lid), 0, capped(ways.distance(id, to))) != CL_SUCCESS)
-      throw std::bad_alloc();
-    if (to == id) continue;
-    std::uint8_t* const row = sw->hops[lid];
-    for (const auto& [port, neighbour] : neighbours) row[port] = capped(ways.distance(neighbour, to) + std::size_t{1});
+    if (osm_switch_set_hops(sw, lid, 0, ways.distance(id, to)) != CL_SUCCESS) throw std::bad_alloc();
+    if (to != id) rows.emplace_back(sw->hops[lid], to);
+  }
+  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    const std::span some = std::span(rows).subspan(first, std::min(kRowsAtOnce, rows.size() - first));
+    for (const PortId port : fabric.ports(id)) {
+      if (!fabric.peer_switch(port).valid()) continue;
+      const std::size_t number = fabric.port(port).number.index();
+      const Distance* const beyond = ways.distances(fabric.peer_switch(port)).data();
+      for (const auto& [row, to] : some)
+        row[number] = static_cast<Distance>(std::min(beyond[to.index()] + 1, kNoWay - 1));
+    }
   }
 }
 
@@ -71,7 +72,7 @@ void check_sls(const Snapshot& snapshot, const osm_mgrp_box_t& box) {
 }  // namespace
 
 void install_hop_tables(const Snapshot& snapshot, osm_subn_t& subnet) {
-  const Ways ways = shortest_ways(snapshot.fabric(), {});
+  const Ways ways = switch_distances(snapshot.fabric());
   const std::vector<osm_switch_t*> switches = items_of<osm_switch_t>(subnet.sw_guid_tbl);
   parallel_for(switches.size(), [&](std::size_t i) {
     install_hops_of(switches[i], switch_of(snapshot.fabric(), switches[i]->p_node), snapshot.fabric(), ways);

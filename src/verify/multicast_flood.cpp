@@ -34,11 +34,17 @@ class Flood {
     }
   }
 
-  /// From every member's switch, a packet must come to every other such switch, and to no switch twice.
+  /// From every member's switch, a packet must come to every other such switch, and to no switch twice. If it
+  /// does from one, over cables that are listed at both ends, then it does from all in that island.
   void check_shape() {
     SwitchId last;
+    std::set<std::size_t> proven_islands;
     for (const Arrival member : members_) {
-      if (std::exchange(last, member.at) != member.at && !fault_) check_from(member);
+      const std::size_t island = model_.island_of(member.at);
+      if (std::exchange(last, member.at) == member.at || fault_ || proven_islands.contains(island)) continue;
+      two_way_ = true;
+      check_from(member);
+      if (two_way_) proven_islands.insert(island);
     }
   }
 
@@ -71,7 +77,10 @@ class Flood {
       open.pop_back();
       if (reached[packet.at]) return note(Fate::kForwardingLoop, packet.at);
       reached[packet.at] = true;
-      copy_on(packet, [&](const Hop& hop) { open.push_back(hop.next); });
+      copy_on(packet, [&](const Hop& hop) {
+        open.push_back(hop.next);
+        two_way_ = two_way_ && std::ranges::binary_search(tree_.ports, model_.fabric().port(hop.link).peer);
+      });
     }
     const auto missed = std::ranges::find_if(members_, [&](Arrival member) {
       return !reached[member.at] && model_.island_of(member.at) == model_.island_of(source.at);
@@ -84,6 +93,7 @@ class Flood {
   LaneUse& use_;
   std::vector<Arrival> members_;
   std::optional<MulticastFault> fault_;
+  bool two_way_ = true;
 };
 
 }  // namespace

@@ -54,10 +54,18 @@ void find_distances(const SwitchGraph& graph, const IdVector<Channel, Distance>&
   }
 }
 
+void find_all_distances(const SwitchGraph& graph, const IdVector<Channel, Distance>& weights, Ways& ways) {
+  constexpr std::size_t kDestinationsPerTask = 256;
+  parallel_blocks(graph.vertices().size(), kDestinationsPerTask,
+                  [&](std::size_t first, std::size_t last) { find_distances(graph, weights, first, last, ways); });
+}
+
 }  // namespace
 
-Ways::Ways(const Fabric& fabric)
-    : words_(words_for_ports(fabric)),
+Ways::Ways(const Fabric& fabric) : Ways(fabric, words_for_ports(fabric)) {}
+
+Ways::Ways(const Fabric& fabric, std::size_t words)
+    : words_(words),
       distances_(fabric.switches().size(), fabric.switches().size(), kNoWay),
       ports_(fabric.switches().size(), fabric.switches().size() * words_, 0) {}
 
@@ -76,21 +84,25 @@ Distance hop_weight(const HopWeights& weights, PortId port) {
 }
 
 Ways shortest_ways(const Fabric& fabric, const HopWeights& weights) {
-  constexpr std::size_t kDestinationsPerTask = 256;
   const SwitchGraph graph(fabric);
   IdVector<Channel, Distance> channel_weights;
   for (const Channel c : graph.channels()) channel_weights.add(hop_weight(weights, graph.port(c)));
 
   Ways ways(fabric);
-  parallel_blocks(graph.vertices().size(), kDestinationsPerTask, [&](std::size_t first, std::size_t last) {
-    find_distances(graph, channel_weights, first, last, ways);
-  });
+  find_all_distances(graph, channel_weights, ways);
   parallel_for(graph.vertices().size(), [&](std::size_t index) {
     const SwitchId from = graph.switch_of(Vertex(index));
     for (const Channel c : graph.out(Vertex(index))) {
       ways.add_where_best(from, graph.port_number(c), graph.switch_of(graph.to(c)), channel_weights[c]);
     }
   });
+  return ways;
+}
+
+Ways switch_distances(const Fabric& fabric) {
+  const SwitchGraph graph(fabric);
+  Ways ways = Ways::distances_only(fabric);
+  find_all_distances(graph, IdVector<Channel, Distance>(graph.channels().size(), 1), ways);
   return ways;
 }
 

@@ -18,6 +18,8 @@ class Ways {
  public:
   /// Starts without any way.
   explicit Ways(const Fabric& fabric);
+  /// Has no room for best ports.
+  static Ways distances_only(const Fabric& fabric) { return {fabric, 0}; }
 
   [[nodiscard]] Distance distance(SwitchId from, SwitchId to) const { return distances(from)[to.index()]; }
   /// Indexed by destination.
@@ -38,6 +40,8 @@ class Ways {
   void list_best(SwitchId from, SwitchId to, std::vector<PortNumber>& ports) const;
 
  private:
+  Ways(const Fabric& fabric, std::size_t words);
+
   [[nodiscard]] std::size_t word_of(SwitchId to, PortNumber port) const {
     return port.index() / 64 * distances_.columns() + to.index();
   }
@@ -51,5 +55,8 @@ Distance hop_weight(const HopWeights& weights, PortId port);
 
 /// The ways of minhop and dor: a port costs its weight plus its neighbour's distance. Loopback cables do not count.
 Ways shortest_ways(const Fabric& fabric, const HopWeights& weights);
+
+/// Only the distances, in hops.
+Ways switch_distances(const Fabric& fabric);
 
 }  // namespace ibweave

@@ -56,7 +56,10 @@ std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, 
   const auto add = [&](bool applies, StrategyMaker maker) {
     if (applies) makers.push_back(std::move(maker));
   };
-  add(grid != nullptr, [=] { return on_grid({}, !has_rings, ""); });
+  // In one lane, dimension order must cut every ring, which can pay only where they are short.
+  constexpr std::size_t kLongRing = 8;
+  const auto is_long_ring = [](const Axis& axis) { return axis.kind == AxisKind::kRing && axis.size >= kLongRing; };
+  add(grid != nullptr && !std::ranges::all_of(grid->axes, is_long_ring), [=] { return on_grid({}, !has_rings, ""); });
   add(true, [=] { return anywhere({}, ""); });
   if (budget.lanes < 2) return makers;
   add(has_rings, [=, &turns] {

@@ -103,7 +103,12 @@ bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   const bool records_tree = found.fits && found.follows_hint && previous_.path_sls.all_zero();
   std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : lids_of(graph_);
   if (records_tree) std::erase(lids, tree_recording_lid(graph_));
+  // On a large fabric a long search nearly always ends in a cycle, so those are put off until a switch is stranded.
+  constexpr std::size_t kLargeFabric = 20'000;  // channels
+  constexpr std::size_t kPatience = 32;
+  if (rules.trust_routes && graph_.channels().size() > kLargeFabric) waits_.set_patience(kPatience);
   const std::size_t mended = Mender(state_, rules).mend(lids, control_);
+  waits_.set_patience(SIZE_MAX);
   if (mended == lids.size()) {
     if (records_tree) record_tree(graph_, found.tree, state_.tables);
     return true;

@@ -47,6 +47,10 @@ bool Mender::mend(Column& column) {
   if (!rules_.trust_routes) retest_routes();
   for (std::vector<Vertex> stranded = grow(); !stranded.empty(); stranded = grow()) {
     if (state_.hitless) return false;
+    if (!state_.waits.is_patient()) {
+      state_.waits.set_patience(SIZE_MAX);
+      continue;
+    }
     bool moved = false;
     for (std::size_t depth = 1; depth <= kMostSteppingAside && !moved; ++depth) {
       moved = std::ranges::any_of(stranded, [&](Vertex v) { return make_way(v, depth); });

@@ -71,7 +71,7 @@ bool WaitGraph::try_add(const Wait& wait) {
   if (status_[index] != kAbsent) return status_[index] == kPresent;
   const Node from = rank_[buffer(wait.in, wait.in_lane)];
   const Node to = rank_[buffer(wait.out, wait.out_lane)];
-  if (!guard_.value().try_add(from, to)) {
+  if (!guard_.value().try_add(from, to, patience_)) {
     status_[refused_.emplace_back(index)] = kRefused;
     return false;
   }
@@ -82,6 +82,10 @@ bool WaitGraph::try_add(const Wait& wait) {
 
 void WaitGraph::forget_refusals() {
   for (const std::size_t index : std::exchange(refused_, {})) status_[index] = kAbsent;
+}
+
+void WaitGraph::set_patience(std::size_t buffers) {
+  if (std::exchange(patience_, buffers) != buffers) forget_refusals();
 }
 
 void WaitGraph::undo(std::size_t mark) {

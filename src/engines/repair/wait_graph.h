@@ -39,6 +39,11 @@ class WaitGraph {
   [[nodiscard]] bool was_refused(const Wait& wait) const { return status_[index_of(wait)] == kRefused; }
   bool try_add(const Wait& wait);
 
+  /// From now on a wait is also refused if the search for its cycle meets more than so many buffers. Forgets the
+  /// refusals so far.
+  void set_patience(std::size_t buffers);
+  [[nodiscard]] bool is_patient() const { return patience_ == SIZE_MAX; }
+
   /// A point in time for undo().
   [[nodiscard]] std::size_t mark() const { return added_.size(); }
   /// Takes out what was added since. Refusals that were due to it stand until forget_refusals().
@@ -71,6 +76,7 @@ class WaitGraph {
   IdVector<Channel, Place> places_;
   std::vector<Status> status_;
   std::vector<std::size_t> refused_;
+  std::size_t patience_ = SIZE_MAX;
   std::vector<Wait> added_;
   std::vector<Node> rank_;  // by buffer, as settled; also its node in the guard
   std::optional<CycleGuard> guard_;
