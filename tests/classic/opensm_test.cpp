@@ -18,8 +18,6 @@
 namespace ibweave::test {
 namespace {
 
-using testing::HasSubstr;
-
 /// Each switch's rows of opensm.mcfdbs, but for those without ports.
 std::map<std::string, std::vector<std::string>> multicast_rows(std::string_view text) {
   std::map<std::string, std::vector<std::string>> rows;
