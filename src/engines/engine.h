@@ -13,6 +13,8 @@ struct Solution {
   Routing routing;
   /// Sentences for the summary: which method ran and why, and anything that it could not honour.
   std::vector<std::string> notes;
+  /// Those of the notes that tell of nothing unusual, and that a log can do without.
+  std::vector<std::string> routine_notes;
 };
 
 /// This engine cannot route this fabric.

@@ -34,8 +34,8 @@ std::array<std::size_t, 3> count_missing_from(const Fabric& other, const Fabric&
   return counts;
 }
 
-/// "-1 cable, +2 hosts".
-std::string describe_changes(const Fabric& before, const Fabric& after) {
+/// "-1 cable", "+2 hosts".
+std::vector<std::string> describe_changes(const Fabric& before, const Fabric& after) {
   constexpr std::array<std::string_view, 3> kNouns{"switch", "host", "cable"};
   std::vector<std::string> parts;
   for (const auto& [sign, counts] :
@@ -44,7 +44,7 @@ std::string describe_changes(const Fabric& before, const Fabric& after) {
       if (counts.at(i) > 0) parts.push_back(sign + counted(counts.at(i), kNouns.at(i)));
     }
   }
-  return parts.empty() ? "no change" : join(parts, ", ");
+  return parts;
 }
 
 std::string describe_result(const RouteResult& result, const VerifiedRouting& verified, double seconds) {
@@ -108,12 +108,15 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
   const std::shared_ptr<const Snapshot> last = current();
   std::optional<Routing> previous;
   std::string occasion = "new options";
+  bool same_fabric = false;
   if (!last) {
     previous = load_state(sweep.fabric, state_folder, log_);
     occasion = previous ? "restart with saved tables" : "first sweep";
   } else if (!settings_ || !settings.routes_unlike(*settings_)) {
     previous = carry_over(last->fabric(), last->routing(), sweep.fabric);
-    occasion = describe_changes(last->fabric(), sweep.fabric);
+    const std::vector<std::string> changes = describe_changes(last->fabric(), sweep.fabric);
+    same_fabric = changes.empty();
+    occasion = same_fabric ? "no change" : join(changes, ", ");
   }
 
   RouteRequest request = request_for(sweep, settings);
@@ -123,15 +126,13 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
     throw std::runtime_error("the verifier rejected the new tables");
   log_(fmt::format("{}: {}", occasion, describe_result(result, *result.verified, stopwatch.lap())));
   for (const std::string& note : result.notes) {
-    const bool routine =
-        note.starts_with("Multicast") || note.ends_with("still reach every LID.") || note.starts_with("Repaired");
-    if (!routine && std::ranges::count(last_notes_, note) == 0) log_(note);
+    if (std::ranges::count(result.routine_notes, note) + std::ranges::count(last_notes_, note) == 0) log_(note);
   }
 
   auto snapshot = std::make_shared<const Snapshot>(std::move(sweep.fabric), std::move(*result.verified));
   current_ = snapshot;
-  const bool saved_already = last && occasion == "no change" && settings_ && settings_->state == settings.state &&
-                             last->routing() == snapshot->routing();
+  const bool saved_already =
+      same_fabric && settings_ && settings_->state == settings.state && last->routing() == snapshot->routing();
   if (!state_folder.empty() && !saved_already) writer_.save(snapshot, state_folder);
   settings_ = settings;
   last_notes_ = std::move(result.notes);

@@ -40,8 +40,9 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
       result.refusals.push_back({result.engine, refusal->reason});
       continue;
     }
-    auto& [routing, notes] = std::get<Solution>(outcome);
+    auto& [routing, notes, routine_notes] = std::get<Solution>(outcome);
     result.notes = std::move(notes);
+    result.routine_notes = std::move(routine_notes);
     const Traffic promise = engine.classic ? Traffic::kBetweenHosts : Traffic::kAll;
     result.verified.emplace(fabric, std::move(routing), promise, request.control);
     if (request.previous != nullptr) {

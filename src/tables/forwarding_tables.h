@@ -7,6 +7,9 @@
 
 namespace ibweave {
 
+/// An entry is a byte, and a table from outside may hold any of them.
+inline constexpr std::size_t kPortValues = 256;
+
 /// The linear forwarding tables (LFTs) of all switches: one byte per switch and LID, up to the fabric's top LID.
 class ForwardingTables {
  public:

@@ -22,11 +22,11 @@ Dependencies::Dependencies(const Fabric& fabric, std::size_t lanes)
       lanes_(lanes),
       buffers_(fabric.switch_ports().size() * lanes),
       words_((most_ports(fabric) * lanes + 63) / 64),
-      bits_(kTrafficKinds * buffers_ * words_) {}
+      bits_(kTrafficKinds * buffers_ * words_ + kSlack) {}
 
 void Dependencies::clear(Traffic traffic) {
   const std::span words = std::span(bits_).subspan(first_word(static_cast<std::size_t>(traffic), 0), buffers_ * words_);
-  std::ranges::fill(words, 0);
+  for (Word& word : words) word.store(0, std::memory_order_relaxed);
 }
 
 template <class Visit>
@@ -37,7 +37,7 @@ void Dependencies::for_each_awaited(Traffic traffic, std::size_t buffer, Visit v
   for (std::size_t w = 0; w < words_; ++w) {
     std::uint64_t word = 0;
     for (std::size_t kind = 0; kind <= static_cast<std::size_t>(traffic); ++kind) {
-      word |= bits_[first_word(kind, buffer) + w];
+      word |= bits_[first_word(kind, buffer) + w].load(std::memory_order_relaxed);
     }
     for (; word != 0; word &= word - 1) visit(first + 64 * w + static_cast<std::size_t>(std::countr_zero(word)));
   }

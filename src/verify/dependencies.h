@@ -1,6 +1,7 @@
 // Which buffers wait for which, as one bit per turn, pair of lanes and kind of traffic.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <vector>
@@ -18,6 +19,10 @@ struct Buffer {
 };
 
 class Dependencies {
+  using Word = std::atomic<std::uint64_t>;
+  /// Words past the last buffer's, so that any port number can be looked up.
+  static constexpr std::size_t kSlack = kPortValues * kSlCount / 64;
+
  public:
   Dependencies(const Fabric& fabric, std::size_t lanes);
 
@@ -26,26 +31,27 @@ class Dependencies {
     set_bit(&bits_[first_word(static_cast<std::size_t>(traffic), index_of(held))], out.index() * lanes_ + lane.index());
   }
 
-  /// add() for the links of one switch and lane 0, with what is needed kept in registers.
-  class PlainAdder {
+  /// What lane 0 of one link waits for. Made for the inner loop of a pass over whole tables.
+  class PlainWaits {
    public:
-    PlainAdder(Dependencies& owner, PortId port0)
-        : first_(&owner.bits_[owner.first_word(0, owner.index_of({port0, Lane(0)}))]),
-          kind_step_(owner.first_word(1, 0)),
-          port_step_(owner.first_word(0, owner.lanes_)),
-          lanes_(owner.lanes_) {}
+    /// Waits for nothing.
+    PlainWaits() = default;
+    explicit PlainWaits(const Word* words) : words_(words) {}
 
-    void add(Traffic traffic, PortNumber held, PortNumber out) const {
-      set_bit(first_ + static_cast<std::size_t>(traffic) * kind_step_ + held.index() * port_step_,
-              out.index() * lanes_);
+    /// True only if the wait for lane 0 of `out` was added, or if the next switch has no such port.
+    [[nodiscard]] bool may_skip(PortNumber out, std::size_t lanes) const {
+      const std::size_t bit = out.index() * lanes;
+      return (words_[bit / 64].load(std::memory_order_relaxed) >> bit % 64 & 1) != 0;
     }
 
    private:
-    std::uint64_t* first_;
-    std::size_t kind_step_;
-    std::size_t port_step_;
-    std::size_t lanes_;
+    static inline const std::array<Word, kSlack> nothing_{};
+    const Word* words_ = nothing_.data();
   };
+  [[nodiscard]] PlainWaits plain_waits(Traffic traffic, PortId link) const {
+    return PlainWaits(&bits_[first_word(static_cast<std::size_t>(traffic), index_of({link, Lane(0)}))]);
+  }
+  [[nodiscard]] std::size_t lanes() const { return lanes_; }
 
   /// Forgets the waits that were added for just this kind of traffic.
   void clear(Traffic traffic);
@@ -55,8 +61,8 @@ class Dependencies {
   [[nodiscard]] std::vector<Buffer> find_cycle(Traffic traffic) const;
 
  private:
-  static void set_bit(std::uint64_t* words, std::size_t bit) {
-    const std::atomic_ref word(words[bit / 64]);
+  static void set_bit(Word* words, std::size_t bit) {
+    Word& word = words[bit / 64];
     const std::uint64_t mask = std::uint64_t{1} << bit % 64;
     if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
   }
@@ -75,7 +81,7 @@ class Dependencies {
   std::size_t lanes_;
   std::size_t buffers_;
   std::size_t words_;  // per buffer
-  std::vector<std::uint64_t> bits_;
+  std::vector<Word> bits_;
 };
 
 }  // namespace ibweave

@@ -1,8 +1,10 @@
 #include "verify/row_proof.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
+#include "fabric/neighbour_order.h"
 #include "support/parallel.h"
 
 namespace ibweave {
@@ -12,75 +14,75 @@ namespace {
 constexpr std::size_t kLidsPerTask = 4096;
 constexpr std::size_t kSwitchesPerTask = 64;
 
-struct Destination {
-  Lid lid;
-  Traffic traffic = Traffic::kAll;
-};
-
-/// The table of the switch that a link leads to; none if it leads elsewhere.
-struct Neighbour {
-  const PortNumber* row = nullptr;
-  std::size_t ports = 0;
-};
-
-IdVector<PortId, Neighbour> neighbours_of(const SwitchModel& model) {
-  const Fabric& fabric = model.fabric();
-  IdVector<PortId, Neighbour> neighbours(fabric.switch_ports().size());
-  for (const PortId link : fabric.switch_ports()) {
-    const SwitchId next = fabric.peer_switch(link);
-    if (next.valid()) neighbours[link] = {model.routing().tables.row(next).data(), fabric.ports(next).size()};
-  }
-  return neighbours;
-}
-
-/// Switches that share neighbours follow each other, so that those rows are still at hand.
-std::vector<SwitchId> order_by_neighbours(const Fabric& fabric) {
-  IdVector<SwitchId, SwitchId> lowest(fabric.switches().size());
-  for (const SwitchId id : fabric.switches()) {
-    for (const PortId link : fabric.ports(id)) lowest[id] = std::min(lowest[id], fabric.peer_switch(link));
-  }
-  std::vector<SwitchId> order = fabric.switches().to_vector();
-  std::ranges::stable_sort(order, {}, [&](SwitchId id) { return lowest[id]; });
-  return order;
-}
-
 class RowReader {
  public:
-  RowReader(const SwitchModel& model, const IdVector<PortId, Neighbour>& neighbours, Dependencies& dependencies)
+  RowReader(const SwitchModel& model, Dependencies& dependencies)
       : model_(model),
-        neighbours_(neighbours),
         dependencies_(dependencies),
         by_island_(model.island_count()),
         marked_(model.fabric().endpoints().size()) {}
 
   void read(std::span<const SwitchId> switches, IdRange<Lid> lids) {
     const Fabric& fabric = model_.fabric();
-    for (std::vector<Destination>& destinations : by_island_) destinations.clear();
+    for (Destinations& destinations : by_island_) {
+      destinations.hosts.clear();
+      destinations.others.clear();
+    }
     for (const Lid lid : lids) {
       if (!fabric.owner(lid).valid()) continue;
       const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
-      const Traffic traffic = owner.is_host() ? Traffic::kWithHostToSwitch : Traffic::kAll;
-      if (owner.home.valid()) by_island_[model_.island_of(owner.home)].push_back({lid, traffic});
+      if (!owner.home.valid()) continue;
+      Destinations& destinations = by_island_[model_.island_of(owner.home)];
+      (owner.is_host() ? destinations.hosts : destinations.others).push_back(lid);
     }
-    for (const SwitchId id : switches) read_row(id, by_island_[model_.island_of(id)]);
+    for (const SwitchId id : switches) {
+      read_row(id, by_island_[model_.island_of(id)].hosts, Traffic::kWithHostToSwitch);
+      read_row(id, by_island_[model_.island_of(id)].others, Traffic::kAll);
+    }
   }
 
   [[nodiscard]] const IdVector<EndpointId, bool>& marked() const { return marked_; }
 
  private:
-  void read_row(SwitchId id, std::span<const Destination> destinations) {
-    const PortNumber* const row = model_.routing().tables.row(id).data();
-    const IdRange<PortId> links = model_.fabric().ports(id);
-    const Neighbour* const neighbours = &neighbours_[links[0]];
-    const Dependencies::PlainAdder adder(dependencies_, links[0]);
-    for (const auto [lid, traffic] : destinations) {
-      const PortNumber out = row[lid.index()];
-      if (out.index() < links.size() && neighbours[out.index()].row != nullptr) [[likely]] {
-        const PortNumber next = neighbours[out.index()].row[lid.index()];
-        if (next.index() < neighbours[out.index()].ports) adder.add(traffic, out, next);
-      } else if (!delivers(id, lid)) {
-        marked_[model_.fabric().owner(lid)] = true;
-      }
+  struct Destinations {
+    std::vector<Lid> hosts;
+    std::vector<Lid> others;
+  };
+  /// The table of the switch that a port leads to, and what the port's buffer is known to wait for.
+  struct Exit {
+    const PortNumber* beyond = nullptr;
+    Dependencies::PlainWaits waits;
+  };
+
+  /// Nearly every entry repeats a wait that is known, so that is all that the loop tests.
+  void read_row(SwitchId id, std::span<const Lid> lids, Traffic traffic) {
+    const Fabric& fabric = model_.fabric();
+    const ForwardingTables& tables = model_.routing().tables;
+    const PortNumber* const row = tables.row(id).data();
+    std::array<Exit, kPortValues> exits;
+    exits.fill({row, Dependencies::PlainWaits()});
+    for (const PortId link : fabric.ports(id)) {
+      const SwitchId next = fabric.peer_switch(link);
+      if (next.valid())
+        exits[fabric.port(link).number.index()] = {tables.row(next).data(), dependencies_.plain_waits(traffic, link)};
+    }
+    const std::size_t lanes = dependencies_.lanes();
+    for (const Lid lid : lids) {
+      const Exit& exit = exits[row[lid.index()].index()];
+      if (!exit.waits.may_skip(exit.beyond[lid.index()], lanes)) [[unlikely]]
+        read_entry(id, lid, traffic);
+    }
+  }
+
+  [[gnu::noinline]] void read_entry(SwitchId id, Lid lid, Traffic traffic) {
+    const Fabric& fabric = model_.fabric();
+    const ForwardingTables& tables = model_.routing().tables;
+    const PortId link = fabric.port_id(id, tables.port(id, lid));
+    const SwitchId next = link.valid() ? fabric.peer_switch(link) : SwitchId();
+    if (!next.valid()) {
+      if (!delivers(id, lid)) marked_[fabric.owner(lid)] = true;
+    } else if (const PortNumber out = tables.port(next, lid); fabric.port_id(next, out).valid()) {
+      dependencies_.add(traffic, {link, Lane(0)}, out, Lane(0));
     }
   }
 
@@ -90,18 +92,16 @@ class RowReader {
   }
 
   const SwitchModel& model_;
-  const IdVector<PortId, Neighbour>& neighbours_;
   Dependencies& dependencies_;
-  std::vector<std::vector<Destination>> by_island_;
+  std::vector<Destinations> by_island_;
   IdVector<EndpointId, bool> marked_;
 };
 
 }  // namespace
 
 IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependencies& dependencies) {
-  const IdVector<PortId, Neighbour> neighbours = neighbours_of(model);
   const std::vector<SwitchId> order = order_by_neighbours(model.fabric());
-  PerThread<RowReader> readers([&] { return RowReader(model, neighbours, dependencies); });
+  PerThread<RowReader> readers([&] { return RowReader(model, dependencies); });
   const std::size_t lids = model.fabric().top_lid().index() + 1;
   for (std::size_t start = 0; start < lids; start += kLidsPerTask) {
     parallel_blocks(order.size(), kSwitchesPerTask, [&](std::size_t first, std::size_t last) {

@@ -10,9 +10,13 @@ constexpr Load kJobEmphasis = 8;
 
 }  // namespace
 
+Load uniform_host_cable_load(const SwitchGraph& graph) {
+  return std::max<Load>(1, static_cast<Load>(graph.host_count()) - 1);
+}
+
 Demand::Demand(const SwitchGraph& graph, const std::vector<std::vector<EndpointId>>& classes,
                const std::vector<std::vector<EndpointId>>& jobs)
-    : graph_(graph), host_cable_load_(std::max<Load>(1, static_cast<Load>(graph.host_count()) - 1)) {
+    : graph_(graph), host_cable_load_(uniform_host_cable_load(graph)) {
   IdVector<EndpointId, std::size_t> class_of(graph.fabric().endpoints().size(), classes.size());
   for (std::size_t i = classes.size(); i-- > 0;) {
     for (const EndpointId host : classes[i]) class_of[host] = i;

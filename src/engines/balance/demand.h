@@ -10,6 +10,9 @@
 
 namespace ibweave {
 
+/// What a host's own cable carries when each sends one unit to every other.
+Load uniform_host_cable_load(const SwitchGraph& graph);
+
 /// Every host sends one unit to every other, and more to those that share a job with it.
 class Demand {
  public:

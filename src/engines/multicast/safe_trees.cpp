@@ -170,6 +170,7 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
   solution.notes.push_back(
       fmt::format("Multicast: {} on the spanning tree that is kept safe for it, {} on shortest paths.",
                   counted(on_reserved, "group"), with_commas(groups.size() - on_reserved)));
+  solution.routine_notes.push_back(solution.notes.back());
 }
 
 }  // namespace ibweave

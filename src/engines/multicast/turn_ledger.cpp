@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/parallel.h"
+#include "engines/turn_scan.h"
 
 namespace ibweave {
 
@@ -20,25 +20,10 @@ TurnLedger::TurnLedger(const SwitchGraph& graph, const ForwardingTables& tables)
 }
 
 void TurnLedger::note_unicast_turns(const ForwardingTables& tables) {
-  constexpr std::size_t kPortValues = 256;
-  parallel_for(graph_.vertices().size(), [&](std::size_t index) {
-    const Vertex v(index);
-    std::vector<const PortNumber*> next_row(kPortValues);
-    for (const Channel c : graph_.out(v)) {
-      next_row[graph_.port_number(c).index()] = tables.row(graph_.switch_of(graph_.to(c))).data();
-    }
-    std::vector<bool> follows(kPortValues * kPortValues);
-    const std::span<const PortNumber> row = tables.row(graph_.switch_of(v));
-    for (std::size_t lid = 0; lid < row.size(); ++lid) {
-      const std::size_t port = row[lid].index();
-      if (next_row[port] != nullptr) follows[port * kPortValues + next_row[port][lid].index()] = true;
-    }
-    for (const Channel in : graph_.out(v)) {
-      for (const Channel out : graph_.out(graph_.to(in))) {
-        taken_[in].push_back(follows[graph_.port_number(in).index() * kPortValues + graph_.port_number(out).index()]);
-      }
-    }
-  });
+  const TurnScan scan(graph_, tables);
+  for (const Channel in : graph_.channels()) {
+    for (const Channel out : graph_.out(graph_.to(in))) taken_[in].push_back(scan.follows(in, graph_.port_number(out)));
+  }
 }
 
 /// With the nodes in topological order, the unicast turns go into the graph without a search.

@@ -1,18 +1,16 @@
 #include "engines/repair/inspection.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <unordered_map>
 #include <utility>
 
+#include "engines/turn_scan.h"
 #include "support/parallel.h"
 
 namespace ibweave {
 namespace {
 
-constexpr std::size_t kPortValues = 256;
-constexpr std::size_t kLidsPerPiece = 2048;
 constexpr std::size_t kRowsPerTask = 16;
 
 void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, ForwardingTables& tables) {
@@ -32,72 +30,22 @@ void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, F
   });
 }
 
-/// Which port follows each channel, for any LID.
-class TurnScan {
- public:
-  TurnScan(const SwitchGraph& graph, const ForwardingTables& tables)
-      : graph_(graph), tables_(tables), dead_ends_(graph.fabric().top_lid().index() + 1) {
-    for (const Vertex v : graph.vertices())
-      stride_ = std::max(stride_, graph.fabric().ports(graph.switch_of(v)).size() + 1);
-    seen_.resize(graph.channels().size() * stride_);
-
-    // Each entry is looked up in a neighbour's row too. Those must stay in the cache, so rows are read in pieces, and
-    // switches that share neighbours follow each other.
-    std::vector<std::pair<Vertex, Vertex>> order;
-    for (const Vertex v : graph.vertices()) order.emplace_back(lowest_neighbour(v), v);
-    std::ranges::sort(order);
-    PerThread<std::vector<std::uint32_t>> counts([&] { return std::vector<std::uint32_t>(dead_ends_.size()); });
-    for (std::size_t start = 0; start < dead_ends_.size(); start += kLidsPerPiece) {
-      const IdRange<Lid> piece(start, std::min(start + kLidsPerPiece, dead_ends_.size()));
-      parallel_blocks(order.size(), 4 * kRowsPerTask, [&](std::size_t first, std::size_t last) {
-        for (std::size_t i = first; i < last; ++i) scan(order[i].second, piece, counts.local());
-      });
-    }
-    counts.for_each(
-        [&](const auto& some) { std::ranges::transform(dead_ends_, some, dead_ends_.begin(), std::plus()); });
-  }
-
-  [[nodiscard]] bool follows(Channel in, Channel out) const {
-    return seen_[in.index() * stride_ + graph_.port_number(out).index()] != 0;
-  }
-  [[nodiscard]] bool is_used(Channel c) const {
-    return std::ranges::max(std::span(seen_).subspan(c.index() * stride_, stride_)) != 0;
-  }
-  /// The switches that send the LID to no other switch. Its home is always one.
-  [[nodiscard]] std::size_t dead_ends(Lid lid) const { return dead_ends_[lid.index()]; }
-
- private:
-  [[nodiscard]] Vertex lowest_neighbour(Vertex v) const {
-    Vertex lowest;
-    for (const Channel c : graph_.out(v)) lowest = std::min(lowest, graph_.to(c));
-    return lowest;
-  }
-
-  void scan(Vertex v, IdRange<Lid> lids, std::span<std::uint32_t> dead_ends) {
-    std::array<const PortNumber*, kPortValues> beyond{};
-    std::array<std::uint8_t*, kPortValues> seen;
-    for (const Channel c : graph_.out(v)) {
-      beyond[graph_.port_number(c).index()] = tables_.row(graph_.switch_of(graph_.to(c))).data();
-      seen[graph_.port_number(c).index()] = &seen_[c.index() * stride_];
-    }
-    const PortNumber* const row = tables_.row(graph_.switch_of(v)).data();
-    const std::size_t no_such_port = stride_ - 1;
-    for (std::size_t lid = lids[0].index(), end = lid + lids.size(); lid < end; ++lid) {
-      const std::size_t port = row[lid].index();
-      if (beyond[port] != nullptr) [[likely]] {
-        seen[port][std::min(beyond[port][lid].index(), no_such_port)] = 1;
-      } else {
-        ++dead_ends[lid];
+void note_turns(const SwitchGraph& graph, const TurnScan& scan, WaitGraph& waits) {
+  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
+    std::vector<PortNumber> numbers;
+    for (const Vertex v : IdRange<Vertex>(first, last)) {
+      const IdRange<Channel> out = graph.out(v);
+      numbers.clear();
+      for (const Channel c : out) numbers.push_back(graph.port_number(c));
+      for (const Channel back : out) {
+        const Channel in = graph.reverse(back);
+        for (std::size_t i = 0; i < out.size(); ++i) {
+          if (scan.follows(in, numbers[i])) waits.note({in, out[i]});
+        }
       }
     }
-  }
-
-  const SwitchGraph& graph_;
-  const ForwardingTables& tables_;
-  std::size_t stride_ = 0;
-  std::vector<std::uint8_t> seen_;  // by channel and port
-  std::vector<std::uint32_t> dead_ends_;
-};
+  });
+}
 
 /// Calls `visit(wait, weight)` for every step of every route that works.
 template <class Visit>
@@ -135,22 +83,20 @@ Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const Forw
   copy_old_rows(graph, previous, tables);
   const TurnScan scan(graph, tables);
 
-  Inspection found;
+  Inspection found{.only_break = IdVector<Lid, Vertex>(graph.fabric().top_lid().index() + 1)};
   Column column(graph);
   for (const Lid lid : lids) {
     if (!lanes.is_plain()) column.load(index, tables, lid);
-    if (scan.dead_ends(lid) > 1 || (!lanes.is_plain() && has_loop(column))) found.damaged.push_back(lid);
+    const DeadEnds dead_ends = scan.dead_ends(lid);
+    if (dead_ends.count > 1 || (!lanes.is_plain() && has_loop(column))) found.damaged.push_back(lid);
+    if (dead_ends.count != 2) continue;
+    const Vertex home = graph.vertex_of(graph.fabric().endpoint(graph.fabric().owner(lid)).home);
+    found.only_break[lid] = Vertex(dead_ends.sum - home.index());
   }
   for (const Channel c : graph.channels()) {
     if (!scan.is_used(c) && !scan.is_used(graph.reverse(c))) found.returned.push_back(c);
   }
-  parallel_blocks(lanes.is_plain() ? graph.channels().size() : 0, 1024, [&](std::size_t first, std::size_t last) {
-    for (const Channel c : IdRange<Channel>(first, last)) {
-      for (const Channel onward : graph.out(graph.to(c))) {
-        if (scan.follows(c, onward)) waits.note({c, onward});
-      }
-    }
-  });
+  if (lanes.is_plain()) note_turns(graph, scan, waits);
   found.has_routes = found.returned.size() < graph.channels().size();
   if (!lanes.is_plain()) follow_all_routes(index, lanes, tables, [&](const Wait& wait, Load) { waits.note(wait); });
   return found;

@@ -11,6 +11,8 @@ namespace ibweave {
 struct Inspection {
   /// The LIDs that some switch has no usable entry for.
   std::vector<Lid> damaged;
+  /// The switch that has none, if there is just one.
+  IdVector<Lid, Vertex> only_break;
   /// The channels of cables that no old entry uses in either direction: they are new, or have come back.
   std::vector<Channel> returned;
   /// Whether any entry leads to another switch.

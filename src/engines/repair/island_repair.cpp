@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "engines/balance/demand.h"
 #include "engines/repair/improver.h"
+#include "engines/repair/lone_entry.h"
 #include "engines/tree_record.h"
 
 namespace ibweave {
@@ -12,7 +14,7 @@ namespace {
 /// `first_lids` has the routes to each host's first LID. The others are counted here, since they are rare.
 ChannelLoads loads_of(const ChannelIndex& index, const LinkLoads& first_lids, const ForwardingTables& tables) {
   const SwitchGraph& graph = index.graph();
-  ChannelLoads loads(graph, std::max<Load>(1, static_cast<Load>(graph.host_count()) - 1));
+  ChannelLoads loads(graph, uniform_host_cable_load(graph));
   for (const Channel c : graph.channels()) loads.add(c, static_cast<Load>(first_lids[graph.port(c)]));
   Column column(graph);
   for (const Lid lid : graph.fabric().max_lmc() > 0 ? lids_of(graph) : std::vector<Lid>()) {
@@ -92,6 +94,28 @@ void IslandRepair::make_room_for_tree() {
   made_room_ = true;
 }
 
+/// Puts the LIDs with a lone broken entry last, since their way matters least. Returns how many were mended before one
+/// failed.
+std::size_t IslandRepair::mend_in_turn(const MendingRules& rules, std::vector<Lid>& lids) {
+  const bool one_by_one = rules.trust_routes && lanes_.is_plain() && rules.novelty_toll == 0;
+  const auto is_shared = [&](Lid lid) {
+    const Vertex broken = inspection_.only_break[lid];
+    return !one_by_one || !broken.valid() || !is_lone_entry(state_, broken, lid);
+  };
+  const auto shared =
+      static_cast<std::size_t>(std::stable_partition(lids.begin(), lids.end(), is_shared) - lids.begin());
+  Mender mender(state_, rules);
+  std::size_t mended = mender.mend(std::span(lids).first(shared), control_);
+  if (mended < shared) return mended;
+  const float toll = RouteEditor::kToll * state_.loads.mean_price();
+  for (; mended < lids.size(); ++mended) {
+    const Lid lid = lids[mended];
+    if (!mend_lone_entry(state_, inspection_.only_break[lid], lid, toll) && mender.mend({&lid, 1}, control_) == 0)
+      break;
+  }
+  return mended;
+}
+
 /// Leaves everything as it was if it fails.
 bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   const FoundTree& found = tree_.value();
@@ -107,7 +131,7 @@ bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   constexpr std::size_t kLargeFabric = 20'000;  // channels
   constexpr std::size_t kPatience = 32;
   if (rules.trust_routes && graph_.channels().size() > kLargeFabric) waits_.set_patience(kPatience);
-  const std::size_t mended = Mender(state_, rules).mend(lids, control_);
+  const std::size_t mended = mend_in_turn(rules, lids);
   waits_.set_patience(SIZE_MAX);
   if (mended == lids.size()) {
     if (records_tree) record_tree(graph_, found.tree, state_.tables);

@@ -39,6 +39,7 @@ class IslandRepair {
   [[nodiscard]] std::vector<Channel> idle_channels() const;
   void keep_heaviest_waits(const IdVector<Channel, bool>* tree_first);
   void make_room_for_tree();
+  std::size_t mend_in_turn(const MendingRules& rules, std::vector<Lid>& lids);
   bool attempt(MendingRules rules, bool hitless);
 
   SwitchGraph graph_;

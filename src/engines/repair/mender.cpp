@@ -27,7 +27,7 @@ Mender::Mender(RepairState& state, const MendingRules& rules)
 /// Reading a column takes longer than mending a few entries, so that is done ahead, on all cores.
 std::size_t Mender::mend(std::span<const Lid> lids, const Control& control) {
   constexpr std::size_t kBatch = 32;
-  std::vector<Column> columns(kBatch, Column(graph_));
+  std::vector<Column> columns(std::min(kBatch, lids.size()), Column(graph_));
   for (std::size_t first = 0; first < lids.size(); first += kBatch) {
     control.checkpoint("repairing", first, lids.size());
     const std::span<Column> batch = std::span(columns).first(std::min(kBatch, lids.size() - first));

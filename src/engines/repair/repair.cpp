@@ -43,6 +43,7 @@ std::string why_unusable(const Islands& islands, const RepairOptions& options) {
   return {};
 }
 
+/// The first note is always there.
 std::vector<std::string> describe(const Islands& islands, const RepairOptions& options, std::uint64_t forced) {
   std::size_t damaged = 0;
   std::size_t returned = 0;
@@ -121,6 +122,7 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
   routing.reserved_tree = reserved_forest(islands);
   const std::vector<std::string> notes = describe(islands, options, forced);
   solution.notes.insert(solution.notes.begin(), notes.begin(), notes.end());
+  solution.routine_notes.push_back(notes.front());
   if (!steering.jobs.empty() || !steering.io_hosts.empty() || !steering.compute_hosts.empty() ||
       !steering.roots.empty()) {
     solution.notes.emplace_back("Jobs, host classes and roots steer only fresh routes, not a repair.");

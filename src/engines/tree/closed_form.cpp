@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "support/parallel.h"
+#include "support/vectors.h"
 
 namespace ibweave {
 namespace {
@@ -59,7 +60,10 @@ class RowWriter {
         staged_(shape.first_switch + layout.switches.size() + 1),
         barred_(layout.switches.size()),
         lowest_(layout.switches.size()),
-        differs_(layout.switches.size()) {}
+        differs_(layout.switches.size()),
+        pattern_(layout.switches.size()) {
+    std::iota(pattern_.begin(), pattern_.end(), Hops{0});
+  }
 
   /// False if the formula had to be departed from.
   bool write(Vertex v, std::span<PortNumber> row) {
@@ -68,8 +72,7 @@ class RowWriter {
     find_bundles();
     scan_columns();
     stage_hosts();
-    const PortNumber* const staged = staged_.data();
-    std::ranges::transform(shape_.source, row.begin(), [staged](std::uint32_t i) { return staged[i]; });
+    gather(row);
     for (const EndpointId id : graph_.endpoints(v)) {
       const Endpoint& endpoint = graph_.fabric().endpoint(id);
       for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
@@ -83,6 +86,13 @@ class RowWriter {
     Channel channel;
     std::span<const PortNumber> ports;
   };
+
+  void gather(std::span<PortNumber> row) const {
+    const PortNumber* const staged = staged_.data();
+    const std::uint32_t* const source = shape_.source.data();
+#pragma GCC unroll 8
+    for (std::size_t lid = 0; lid < row.size(); ++lid) row[lid] = staged[source[lid]];
+  }
 
   void find_bundles() {
     channels_.clear();
@@ -102,17 +112,18 @@ class RowWriter {
   /// One pass of byte arithmetic per neighbour finds where the set of allowed neighbours changes from one switch with
   /// hosts to the next, and picks one neighbour for every switch's own LID: the lowest under a bit pattern that varies,
   /// to spread them.
-  void scan_columns() {
+  IBWEAVE_WIDE_VECTORS void scan_columns() {
     std::ranges::fill(lowest_, 0xff);
     std::ranges::fill(differs_, 0);
     const std::size_t columns = lowest_.size();
     const std::size_t host_columns = layout_.host_switches;
     Hops* const __restrict lowest = lowest_.data();
     Hops* const __restrict differs = differs_.data();
+    const Hops* const __restrict pattern = pattern_.data();
     for (std::size_t b = 0; b < bundles_.size(); ++b) {
       const Hops* const __restrict barred = find_barred(bundles_[b].channel);
       for (std::size_t i = 0; i < columns; ++i) {
-        lowest[i] = std::min(lowest[i], static_cast<Hops>((static_cast<Hops>(b) ^ static_cast<Hops>(i)) | barred[i]));
+        lowest[i] = std::min(lowest[i], static_cast<Hops>((static_cast<Hops>(b) ^ pattern[i]) | barred[i]));
       }
       for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
     }
@@ -124,7 +135,7 @@ class RowWriter {
   }
 
   /// 0 in the columns where the channel is allowed, 0xff elsewhere.
-  const Hops* find_barred(Channel c) {
+  [[gnu::always_inline]] const Hops* find_barred(Channel c) {
     const Hops* const near = allowed_.hops(vertex_).data();
     const Hops* const near_committed = allowed_.committed_hops(vertex_).data();
     const Hops* const far = allowed_.hops(graph_.to(c)).data();
@@ -213,9 +224,10 @@ class RowWriter {
   std::vector<Channel> channels_;
   std::vector<PortNumber> ports_;
   std::vector<Bundle> bundles_;
-  std::vector<Hops> barred_;  // these three by column
+  std::vector<Hops> barred_;  // these four by column
   std::vector<Hops> lowest_;
   std::vector<Hops> differs_;
+  std::vector<Hops> pattern_;
   std::vector<const Bundle*> usable_;
   std::vector<const Bundle*> ways_;  // by digit; null where the way is missing
   std::size_t way_stride_ = 1;

@@ -1,0 +1,16 @@
+// Most entries that a failed cable breaks are used by no other switch and no host. Those are mended by a look at the
+// neighbours, without reading the LID's whole column.
+#pragma once
+
+#include "engines/repair/route_editor.h"
+
+namespace ibweave {
+
+/// Whether only the switch's own packets, or packets for a LID that is no host's, use its entry.
+bool is_lone_entry(const RepairState& state, Vertex v, Lid lid);
+
+/// Gives a lone entry the cheapest safe way; false if there is none. Only in one lane, when the routes of all other
+/// switches arrive and their waits are in the graph.
+bool mend_lone_entry(RepairState& state, Vertex v, Lid lid, float toll);
+
+}  // namespace ibweave

@@ -1,0 +1,17 @@
+#include "fabric/neighbour_order.h"
+
+#include <algorithm>
+
+namespace ibweave {
+
+std::vector<SwitchId> order_by_neighbours(const Fabric& fabric) {
+  IdVector<SwitchId, SwitchId> lowest(fabric.switches().size());
+  for (const SwitchId id : fabric.switches()) {
+    for (const PortId link : fabric.ports(id)) lowest[id] = std::min(lowest[id], fabric.peer_switch(link));
+  }
+  std::vector<SwitchId> order = fabric.switches().to_vector();
+  std::ranges::stable_sort(order, {}, [&](SwitchId id) { return lowest[id]; });
+  return order;
+}
+
+}  // namespace ibweave

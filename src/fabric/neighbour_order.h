@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "fabric/fabric.h"
+
+namespace ibweave {
+
+/// All switches, so that those that share neighbours follow each other. A pass that looks into each switch's
+/// neighbours then finds their data still in the cache.
+std::vector<SwitchId> order_by_neighbours(const Fabric& fabric);
+
+}  // namespace ibweave
