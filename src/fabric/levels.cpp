@@ -72,6 +72,21 @@ std::optional<Levels> judge(const SwitchGraph& graph, Levels levels) {
   return is_tree ? std::optional(std::move(levels)) : std::nullopt;
 }
 
+std::optional<Levels> levels_above(const SwitchGraph& graph, std::span<const Vertex> leaves) {
+  Levels levels;
+  for (const std::uint32_t level : hops_from(graph, leaves)) levels.of.add(level);
+  return judge(graph, std::move(levels));
+}
+
+/// In a small tree, a spine with storage has as many hosts a cable as a leaf, but far fewer hosts.
+std::vector<Vertex> well_filled_switches(const SwitchGraph& graph) {
+  std::size_t most = 0;
+  for (const Vertex v : graph.vertices()) most = std::max(most, graph.hosts(v).size());
+  std::vector<Vertex> filled = graph.vertices().to_vector();
+  std::erase_if(filled, [&](Vertex v) { return 3 * graph.hosts(v).size() < most; });
+  return filled;
+}
+
 /// The bundles of parallel cables that leave a switch, by direction, size and total rate.
 std::vector<std::tuple<bool, std::size_t, std::uint64_t>> bundles(const SwitchGraph& graph, const Levels& levels,
                                                                   Vertex v) {
@@ -93,10 +108,8 @@ std::vector<std::tuple<bool, std::size_t, std::uint64_t>> bundles(const SwitchGr
 
 std::optional<Levels> find_levels(const SwitchGraph& graph) {
   if (graph.host_count() == 0) return std::nullopt;
-  const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, find_leaves(graph));
-  Levels levels;
-  for (const std::uint32_t level : hops) levels.of.add(level);
-  return judge(graph, std::move(levels));
+  std::optional<Levels> levels = levels_above(graph, find_leaves(graph));
+  return levels ? levels : levels_above(graph, well_filled_switches(graph));
 }
 
 std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Vertex> roots) {
