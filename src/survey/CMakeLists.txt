@@ -1,0 +1,1 @@
+ibweave_layer(survey USES pipeline score)

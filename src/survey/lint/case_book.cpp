@@ -1,0 +1,89 @@
+#include "survey/lint/case_book.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "fabric/describe.h"
+#include "support/text.h"
+
+namespace ibweave {
+
+bool has_factory_name(const Node& node) {
+  const std::string_view description = trim(node.description);
+  return description.empty() || description.find("Mellanox Technologies") != std::string_view::npos ||
+         description.starts_with("localhost");
+}
+
+CaseBook::CaseBook(const Fabric& fabric) : fabric_(fabric), has_namesake_(fabric.nodes().size()) {
+  std::unordered_map<std::string_view, NodeId> first_named;
+  std::map<NodeId, std::vector<NodeId>> sets;
+  for (const NodeId id : fabric.nodes()) {
+    const std::string_view description = trim(fabric.node(id).description);
+    const NodeId first = first_named.try_emplace(description, id).first->second;
+    if (first == id || description.empty()) continue;
+    sets.try_emplace(first, 1, first).first->second.push_back(id);
+    has_namesake_[first] = has_namesake_[id] = true;
+  }
+  for (auto& [first, nodes] : sets) namesakes_.push_back(std::move(nodes));
+}
+
+std::string CaseBook::name(NodeId node) const {
+  return name_of(fabric_, node) + (has_namesake_[node] ? " " + to_string(fabric_.node(node).guid) : "");
+}
+
+std::string CaseBook::name(PortId port) const {
+  const NodeId node = fabric_.port(port).node;
+  return name(node) + name_of(fabric_, port).substr(name_of(fabric_, node).size());
+}
+
+std::string CaseBook::cable(PortId port) const { return name(port) + " to " + name(fabric_.port(port).peer); }
+
+std::vector<LintEnd> CaseBook::ends(PortId near, PortId far) const {
+  std::vector<LintEnd> both;
+  for (const PortId id : {near, far}) {
+    if (!id.valid()) return {};
+    const Node& node = fabric_.node(fabric_.port(id).node);
+    both.push_back({node.guid, fabric_.port(id).number.index(), node.description, std::string(fabric_.label(id))});
+  }
+  return both;
+}
+
+std::vector<LintEnd> CaseBook::ends(PortId port) const {
+  return ends(port, port.valid() ? fabric_.port(port).peer : PortId());
+}
+
+PortId CaseBook::first_cable(NodeId node) const {
+  for (const PortId id : fabric_.ports(node)) {
+    if (fabric_.port(id).peer.valid()) return id;
+  }
+  return {};
+}
+
+void CaseBook::add(LintKind kind, Severity severity, LintCase found) {
+  cases_[{severity, kind}].push_back(std::move(found));
+}
+
+void CaseBook::withdraw(LintKind kind, const std::function<bool(const LintCase&)>& is_stale) {
+  for (auto& [key, cases] : cases_) {
+    if (key.second == kind) std::erase_if(cases, is_stale);
+  }
+}
+
+std::vector<LintFinding> CaseBook::findings() && {
+  constexpr std::size_t kMostUngrouped = 3;
+  std::vector<LintFinding> found;
+  for (auto& [key, cases] : cases_) {
+    const auto [severity, kind] = key;
+    std::ranges::stable_sort(cases, [](const LintCase& a, const LintCase& b) {
+      return a.harm != b.harm ? a.harm > b.harm : a.message < b.message;
+    });
+    if (cases.size() > kMostUngrouped) {
+      found.push_back({kind, severity, std::move(cases)});
+    } else {
+      for (const LintCase& one : cases) found.push_back({kind, severity, {one}});
+    }
+  }
+  return found;
+}
+
+}  // namespace ibweave

@@ -1,0 +1,51 @@
+// Collects lint's cases, and names the parts of a fabric for them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "survey/lint/lint.h"
+
+namespace ibweave {
+
+/// Whether the description is empty, or the one that the model has from the factory.
+bool has_factory_name(const Node& node);
+
+class CaseBook {
+ public:
+  explicit CaseBook(const Fabric& fabric);
+
+  [[nodiscard]] const Fabric& fabric() const { return fabric_; }
+  /// The sets of nodes that share a description.
+  [[nodiscard]] const std::vector<std::vector<NodeId>>& namesakes() const { return namesakes_; }
+
+  // As in fabric/describe.h, with the GUID where the name is not unique.
+  [[nodiscard]] std::string name(NodeId node) const;
+  [[nodiscard]] std::string name(SwitchId id) const { return name(Fabric::node_of(id)); }
+  [[nodiscard]] std::string name(PortId port) const;
+  /// `"leaf3" port 7 to "spine0" port 3`.
+  [[nodiscard]] std::string cable(PortId port) const;
+
+  [[nodiscard]] std::vector<LintEnd> ends(PortId near, PortId far) const;
+  /// Those of the port's cable; none for no port.
+  [[nodiscard]] std::vector<LintEnd> ends(PortId port) const;
+  /// None if the node has no cable.
+  [[nodiscard]] PortId first_cable(NodeId node) const;
+
+  void add(LintKind kind, Severity severity, LintCase found);
+  void withdraw(LintKind kind, const std::function<bool(const LintCase&)>& is_stale);
+
+  /// Grouped and ranked.
+  [[nodiscard]] std::vector<LintFinding> findings() &&;
+
+ private:
+  const Fabric& fabric_;
+  std::vector<std::vector<NodeId>> namesakes_;
+  IdVector<NodeId, bool> has_namesake_;
+  std::map<std::pair<Severity, LintKind>, std::vector<LintCase>> cases_;
+};
+
+}  // namespace ibweave

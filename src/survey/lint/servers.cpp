@@ -1,0 +1,186 @@
+// Hosts with several ports. A server is all the adapters with one host name, and a rail the rest of the description
+// with the port number. Servers that share a leaf on one rail are expected to share one on the others.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "fabric/describe.h"
+#include "support/text.h"
+#include "survey/lint/checks.h"
+#include "survey/lint/votes.h"
+
+namespace ibweave {
+namespace {
+
+using Rail = std::pair<std::string_view, PortNumber>;
+using Server = std::vector<EndpointId>;
+
+std::vector<Server> find_servers(const Fabric& fabric) {
+  constexpr std::size_t kMostPorts = 32;  // more make the first word a common noun, as in "host 17"
+  std::map<std::pair<std::string_view, NodeId>, Server> by_name;
+  for (const EndpointId id : fabric.hosts()) {
+    const Endpoint& host = fabric.endpoint(id);
+    const Node& node = fabric.node(host.node);
+    if (host.home.valid()) by_name[{host_name(node), has_factory_name(node) ? host.node : NodeId()}].push_back(id);
+  }
+  std::vector<Server> servers;
+  for (auto& [name, ports] : by_name) {
+    std::map<NodeId, Server> by_node;
+    std::set<std::string_view> descriptions;
+    for (const EndpointId id : ports) {
+      by_node[fabric.endpoint(id).node].push_back(id);
+      descriptions.insert(trim(fabric.node(fabric.endpoint(id).node).description));
+    }
+    if (ports.size() <= kMostPorts && descriptions.size() == by_node.size()) {
+      servers.push_back(std::move(ports));
+    } else {
+      for (auto& [node, own] : by_node) servers.push_back(std::move(own));
+    }
+  }
+  return servers;
+}
+
+class ServerJudge {
+ public:
+  explicit ServerJudge(CaseBook& book)
+      : fabric_(book.fabric()),
+        book_(book),
+        servers_(find_servers(fabric_)),
+        rails_at_(fabric_.switches().size()),
+        servers_at_(fabric_.switches().size()) {
+    for (const Server& server : servers_) {
+      for (const EndpointId id : server) {
+        rails_at_[home(id)].add(rail(id));
+        servers_at_[home(id)].push_back(&server);
+      }
+    }
+  }
+
+  void check_rails() {
+    std::map<EndpointId, SwitchId> belongs_on;
+    for (const Server& server : servers_) {
+      for (const EndpointId id : server) {
+        if (rails_at_[home(id)].winner() == rail(id)) continue;
+        if (const SwitchId leaf = usual_leaf(server, rail(id)); leaf.valid() && leaf != home(id)) belongs_on[id] = leaf;
+      }
+    }
+    while (!belongs_on.empty()) {
+      const EndpointId id = belongs_on.begin()->first;
+      const SwitchId leaf = belongs_on.begin()->second;
+      belongs_on.erase(id);
+      const auto partner = std::ranges::find_if(
+          belongs_on, [&](const auto& other) { return home(other.first) == leaf && other.second == home(id); });
+      const bool swapped = partner != belongs_on.end();
+      report_wrong_rail(id, leaf, swapped ? fabric_.endpoint(partner->first).port : PortId());
+      if (swapped) belongs_on.erase(partner);
+    }
+  }
+
+  void check_missing_adapters() {
+    for (const Server& server : servers_) {
+      if (server.size() < 2) continue;
+      Votes<std::size_t> sizes;
+      std::set<Rail> lacking;
+      for (const Server* const other : servers_at_[home(server.front())]) {
+        sizes.add(other->size());
+        if (other->size() <= server.size()) continue;
+        for (const EndpointId id : *other) lacking.insert(rail(id));
+      }
+      for (const EndpointId id : server) lacking.erase(rail(id));
+      if (!sizes.agree(3, 4) || sizes.winner() != server.size() + lacking.size()) continue;
+      for (const Rail& absent : lacking) report_missing_adapter(server, absent);
+    }
+  }
+
+  void check_ports_on_one_switch() {
+    std::vector<const Server*> exposed;
+    std::size_t spread = 0;
+    for (const Server& server : servers_) {
+      if (server.size() < 2) continue;
+      if (std::ranges::all_of(server, [&](EndpointId id) { return home(id) == home(server.front()); })) {
+        exposed.push_back(&server);
+      } else {
+        ++spread;
+      }
+    }
+    const bool exception = fabric_.switches().size() > 1 && exposed.size() <= std::max<std::size_t>(spread, 1);
+    for (const Server* const server : exposed) {
+      const PortId first = fabric_.endpoint(server->front()).port;
+      const PortId last = fabric_.endpoint(server->back()).port;
+      book_.add(LintKind::kPortsOnOneSwitch, exception ? Severity::kWarning : Severity::kNote,
+                {.message = fmt::format("{}, and {}", book_.cable(first), book_.cable(last)),
+                 .fix = "move one to another switch, so that the host outlives this one",
+                 .ends = book_.ends(last),
+                 .other_ends = book_.ends(first)});
+    }
+  }
+
+ private:
+  [[nodiscard]] SwitchId home(EndpointId id) const { return fabric_.endpoint(id).home; }
+
+  [[nodiscard]] Rail rail(EndpointId id) const {
+    const Endpoint& host = fabric_.endpoint(id);
+    const Node& node = fabric_.node(host.node);
+    return {trim(trim(node.description).substr(host_name(node).size())), fabric_.port(host.port).number};
+  }
+
+  /// Where the servers beside this one on its other rails have `wanted`, if they agree and that leaf is the rail's.
+  [[nodiscard]] SwitchId usual_leaf(const Server& server, const Rail& wanted) const {
+    Votes<SwitchId> leaves;
+    for (const EndpointId id : server) {
+      if (rail(id) == wanted) continue;
+      for (const Server* const other : servers_at_[home(id)]) {
+        const auto same = std::ranges::find(*other, wanted, [&](EndpointId port) { return rail(port); });
+        if (other != &server && same != other->end()) leaves.add(home(*same));
+      }
+    }
+    if (!leaves.agree(2, 3)) return {};
+    const Votes<Rail>& rails = rails_at_[leaves.winner()];
+    return rails.winner() == wanted && 2 * rails.count(wanted) > rails.total() ? leaves.winner() : SwitchId();
+  }
+
+  void report_wrong_rail(EndpointId id, SwitchId leaf, PortId partner) {
+    const PortId port = fabric_.endpoint(id).port;
+    const std::string end = book_.name(fabric_.port(port).peer);
+    book_.add(LintKind::kWrongRail, Severity::kWarning,
+              {.message = partner.valid() ? fmt::format("{}, and {}, are on each other's rail", book_.cable(port),
+                                                        book_.cable(partner))
+                                          : fmt::format("{}, but its neighbours have this rail on {}",
+                                                        book_.cable(port), book_.name(leaf)),
+               .fix = partner.valid()
+                          ? fmt::format("exchange the ends at {} and {}", end, book_.name(fabric_.port(partner).peer))
+                          : fmt::format("move the end at {} to {}", end, book_.name(leaf)),
+               .ends = book_.ends(port),
+               .other_ends = book_.ends(partner)});
+  }
+
+  void report_missing_adapter(const Server& server, const Rail& absent) {
+    const SwitchId leaf = usual_leaf(server, absent);
+    if (!leaf.valid()) return;
+    const std::string_view name = host_name(fabric_.node(fabric_.endpoint(server.front()).node));
+    book_.add(
+        LintKind::kMissingAdapter, Severity::kWarning,
+        {.message = fmt::format("\"{} {}\" port {} is not in the fabric; its neighbours have this rail on {}",
+                                printable(name), printable(absent.first), absent.second.index(), book_.name(leaf)),
+         .fix = "check the adapter and its cable"});
+  }
+
+  const Fabric& fabric_;
+  CaseBook& book_;
+  std::vector<Server> servers_;
+  IdVector<SwitchId, Votes<Rail>> rails_at_;
+  IdVector<SwitchId, std::vector<const Server*>> servers_at_;
+};
+
+}  // namespace
+
+void check_servers(CaseBook& book) {
+  ServerJudge judge(book);
+  judge.check_rails();
+  judge.check_missing_adapters();
+  judge.check_ports_on_one_switch();
+}
+
+}  // namespace ibweave

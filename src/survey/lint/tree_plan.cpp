@@ -1,0 +1,188 @@
+// Compares a tree with what it was meant to be. Within a block, each lower switch has a row: its number of cables to
+// each upper one. A row is either a design of its own or a damaged copy of the nearest design.
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <numeric>
+
+#include "survey/lint/miswiring.h"
+#include "survey/lint/votes.h"
+
+namespace ibweave {
+namespace {
+
+using CableRow = std::vector<int>;
+
+int total_of(const CableRow& row) { return std::accumulate(row.begin(), row.end(), 0); }
+
+int difference(const CableRow& a, const CableRow& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0, std::plus(),
+                               [](int x, int y) { return std::abs(x - y); });
+}
+
+/// What most switches of the block have to each upper one, if they have any cable to it.
+CableRow consensus_of(const std::vector<CableRow>& rows) {
+  const std::size_t width = rows.front().size();
+  int cables = 0;
+  for (const CableRow& row : rows) cables += total_of(row);
+  const auto cells = static_cast<int>(rows.size() * width);
+  const int mean = std::max(1, (2 * cables + cells) / (2 * cells));
+  CableRow consensus;
+  for (std::size_t column = 0; column < width; ++column) {
+    Votes<int> votes;
+    int sum = 0;
+    for (const CableRow& row : rows) {
+      if (row[column] > 0) votes.add(row[column]);
+      sum += row[column];
+    }
+    const bool is_mean = sum == mean * static_cast<int>(rows.size()) && 2 * votes.count(votes.winner()) <= rows.size();
+    consensus.push_back(is_mean || votes.count(mean) == votes.count(votes.winner()) ? mean : votes.winner());
+  }
+  return consensus;
+}
+
+/// Whether `copies` switches with this row differ from the design by more than mishaps explain.
+bool is_own_design(const CableRow& row, std::size_t copies, const CableRow& design) {
+  const int changes = difference(row, design);
+  const bool one_end_moved = changes == 2 && total_of(row) == total_of(design);
+  if (changes < 2 || one_end_moved) return false;
+  return copies > 1 ? 3 * changes >= total_of(design) : 5 * changes >= 2 * total_of(design);
+}
+
+class LevelJudge {
+ public:
+  LevelJudge(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits, std::size_t level,
+             Miswiring& wiring)
+      : graph_(graph),
+        tiers_(tiers),
+        habits_(habits),
+        level_(level),
+        wiring_(wiring),
+        blocks_(find_blocks(graph, tiers, level)),
+        block_of_(graph.vertices().size(), SIZE_MAX),
+        column_of_(graph.vertices().size()) {
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      for (const Vertex v : blocks_[i].lower) block_of_[v] = i;
+      for (std::size_t column = 0; column < blocks_[i].upper.size(); ++column) {
+        block_of_[blocks_[i].upper[column]] = i;
+        column_of_[blocks_[i].upper[column]] = column;
+      }
+    }
+  }
+
+  void judge() {
+    std::vector<Channel> between_blocks;
+    std::size_t cables = 0;
+    for (const Vertex v : tiers_.members[level_]) {
+      const std::size_t before = cables;
+      for (const Channel c : graph_.out(v)) {
+        if (!joins_the_levels(c)) continue;
+        ++cables;
+        if (block_of_[v] != block_of_[graph_.to(c)]) between_blocks.push_back(c);
+      }
+      uplinks_.add(static_cast<int>(cables - before));
+    }
+    const std::size_t known = wiring_.gaps.size() + wiring_.surplus.size();
+    if (between_blocks.size() <= std::max<std::size_t>(2, cables / 16)) {
+      wiring_.surplus.insert(wiring_.surplus.end(), between_blocks.begin(), between_blocks.end());
+      for (const TreeBlock& block : blocks_) judge_block(block);
+    }
+    if (known < wiring_.gaps.size() + wiring_.surplus.size()) return;
+    compare_degrees(
+        graph_, tiers_.members[level_], tiers_.members[level_ + 1], [&](Channel c) { return joins_the_levels(c); },
+        habits_, wiring_);
+  }
+
+ private:
+  [[nodiscard]] bool joins_the_levels(Channel c) const {
+    const auto [low, high] = std::minmax(tiers_.level[graph_.from(c)], tiers_.level[graph_.to(c)]);
+    return low == level_ && high == level_ + 1;
+  }
+
+  [[nodiscard]] CableRow row_of(Vertex v, const TreeBlock& block) const {
+    CableRow row(block.upper.size());
+    for (const Channel c : graph_.out(v)) {
+      if (joins_the_levels(c) && block_of_[graph_.to(c)] == block_of_[v]) ++row[column_of_[graph_.to(c)]];
+    }
+    return row;
+  }
+
+  /// Eight uplinks over three spines go 3-3-2, 3-2-3 and so on: every switch has the full number, and none the
+  /// consensus.
+  [[nodiscard]] bool takes_turns(const std::vector<CableRow>& rows, const CableRow& consensus) const {
+    if (rows.size() < 3 || total_of(consensus) == uplinks_.winner() || std::ranges::count(rows, consensus) > 0)
+      return false;
+    const auto full = std::ranges::count_if(rows, [&](const CableRow& row) {
+      return total_of(row) == uplinks_.winner() &&
+             (std::ranges::count(rows, row) == 1 || !is_own_design(row, 2, consensus));
+    });
+    return 2 * full > std::ssize(rows);
+  }
+
+  void judge_block(const TreeBlock& block) {
+    constexpr std::size_t kMostUppers = 2 * kMaxPorts;
+    if (block.upper.empty() || block.upper.size() > kMostUppers) return;
+    std::vector<CableRow> rows;
+    std::map<CableRow, std::vector<Vertex>> owners;
+    for (const Vertex v : block.lower) owners[rows.emplace_back(row_of(v, block))].push_back(v);
+    std::vector<CableRow> designs = {consensus_of(rows)};
+    if (takes_turns(rows, designs.front())) return;
+    std::vector<std::pair<CableRow, std::vector<Vertex>>> patterns(owners.begin(), owners.end());
+    std::ranges::stable_sort(patterns, std::greater(), [](const auto& pattern) {
+      return std::pair(total_of(pattern.first), pattern.second.size());
+    });
+    std::ranges::stable_partition(patterns, [](const auto& pattern) { return pattern.second.size() > 1; });
+    for (const auto& pattern : patterns) {
+      const CableRow& row = pattern.first;
+      const std::size_t copies = pattern.second.size();
+      const CableRow design = std::ranges::min(designs, {}, [&](const CableRow& one) { return difference(row, one); });
+      const bool popular = copies >= 3 && 4 * copies >= rows.size();
+      const bool own = is_own_design(row, copies, design);
+      if (own || popular) designs.push_back(row);
+      if (own) continue;
+      for (const Vertex v : pattern.second) record(v, block, row, design, popular);
+    }
+  }
+
+  void record(Vertex v, const TreeBlock& block, const CableRow& row, const CableRow& design, bool popular) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const Vertex upper = block.upper[column];
+      for (int i = row[column]; i < design[column]; ++i) wiring_.gaps.push_back({v, upper, popular});
+      if (popular || row[column] <= design[column]) continue;
+      const auto extra = static_cast<std::size_t>(row[column] - design[column]);
+      for (const Channel c : habits_.oddest_cables(v, upper, extra)) wiring_.surplus.push_back(c);
+    }
+  }
+
+  const SwitchGraph& graph_;
+  const Tiers& tiers_;
+  const PortHabits& habits_;
+  std::size_t level_;
+  Miswiring& wiring_;
+  std::vector<TreeBlock> blocks_;
+  IdVector<Vertex, std::size_t> block_of_;
+  IdVector<Vertex, std::size_t> column_of_;
+  Votes<int> uplinks_;
+};
+
+}  // namespace
+
+Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits) {
+  Miswiring wiring;
+  const std::size_t top = tiers.members.size() - 1;
+  const auto is_global = [&](Channel c) {
+    const Vertex a = graph.from(c);
+    const Vertex b = graph.to(c);
+    return !tiers.group.empty() && tiers.level[a] == top && tiers.level[b] == top && tiers.group[a] != tiers.group[b];
+  };
+  for (const Channel c : graph.channels()) {
+    const auto near = std::pair(tiers.level[graph.from(c)], c);
+    const auto far = std::pair(tiers.level[graph.to(c)], graph.reverse(c));
+    if (near < far && near.first + 1 != far.first && !is_global(c)) wiring.surplus.push_back(c);
+  }
+  for (std::size_t level = 0; level < top; ++level) LevelJudge(graph, tiers, habits, level, wiring).judge();
+  if (!tiers.group.empty()) compare_degrees(graph, tiers.members[top], tiers.members[top], is_global, habits, wiring);
+  return wiring;
+}
+
+}  // namespace ibweave

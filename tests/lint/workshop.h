@@ -1,0 +1,87 @@
+#pragma once
+
+#include <set>
+#include <stdexcept>
+
+#include "generate/generate.h"
+#include "support/random.h"
+#include "survey/lint/lint.h"
+
+namespace ibweave::test {
+
+using Findings = std::vector<LintFinding>;
+using Ends = std::set<std::pair<Guid, std::size_t>>;
+
+/// A fabric to be miscabled.
+class Workshop {
+ public:
+  using Cable = FabricBuilder::DraftCable;
+
+  explicit Workshop(const Blueprint& plan, const GenerateOptions& options = {})
+      : whole_(generate(plan, options)), builder_(to_builder(whole_)), random_(options.seed) {}
+
+  [[nodiscard]] const Fabric& whole() const { return whole_; }
+  [[nodiscard]] FabricBuilder& builder() { return builder_; }
+  [[nodiscard]] const std::string& name(DraftPort end) const { return builder_.nodes[end.node].node.description; }
+  [[nodiscard]] bool is_switch(DraftPort end) const { return builder_.nodes[end.node].node.kind == NodeKind::kSwitch; }
+
+  [[nodiscard]] DraftId node(std::string_view description) const {
+    for (const DraftId id : builder_.nodes.ids()) {
+      if (builder_.nodes[id].node.description == description) return id;
+    }
+    throw std::invalid_argument(std::string(description));
+  }
+
+  /// With its near end at `near`.
+  Cable& cable(std::string_view near, std::string_view far) {
+    for (Cable& one : builder_.cables) {
+      if (name(one.far) == near) std::swap(one.near, one.far);
+      if (name(one.near) == near && name(one.far) == far) return one;
+    }
+    throw std::invalid_argument(std::string(near));
+  }
+
+  /// Between switches, either way round.
+  Cable& any_cable() {
+    while (true) {
+      Cable& one = builder_.cables[random_.below(builder_.cables.size())];
+      if (random_.below(2) == 0) std::swap(one.near, one.far);
+      if (is_switch(one.near) && is_switch(one.far)) return one;
+    }
+  }
+
+  Cable remove(Cable& one) {
+    const Cable copy = one;
+    builder_.cables.erase(builder_.cables.begin() + (&one - builder_.cables.data()));
+    return copy;
+  }
+
+  DraftPort new_port(DraftId id) { return {id, PortNumber(++builder_.nodes[id].node.port_count)}; }
+
+  Cable& add(DraftId near, DraftId far) {
+    const DraftPort first = new_port(near);
+    builder_.connect(first, new_port(far), {.width = 4, .speed = Speed::kEdr});
+    return builder_.cables.back();
+  }
+
+  [[nodiscard]] Ends ends(const Cable& one, bool with_ports) const {
+    Ends set;
+    for (const DraftPort end : {one.near, one.far}) {
+      set.emplace(builder_.nodes[end.node].node.guid, with_ports ? end.number.index() : 0);
+    }
+    return set;
+  }
+
+  [[nodiscard]] Fabric build() const {
+    Warnings warnings;
+    return builder_.build(warnings);
+  }
+  [[nodiscard]] Findings findings() const { return lint(build()); }
+
+ private:
+  Fabric whole_;
+  FabricBuilder builder_;
+  Random random_;
+};
+
+}  // namespace ibweave::test
