@@ -1,6 +1,8 @@
 #include "cli/console.h"
 
+#include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -8,8 +10,10 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include "formats/file_set.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -27,20 +31,40 @@ void clear_progress() {
   if (std::exchange(progress_shown, false)) write_error_stream("\r\033[K");
 }
 
-[[noreturn]] void fail_output() { throw_system_error("standard output", "write it", "send it somewhere with room"); }
+[[noreturn]] void fail_output() {
+  if (errno == EPIPE)
+    throw InputError({"standard output"}, "the pipe was closed before the end", "the rest is not written");
+  throw_system_error("standard output", "write it", "send it somewhere with room");
+}
 
-/// A signal that the caller chose to ignore, as nohup does, stays ignored.
-void set_handlers(void (*handler)(int)) {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, handler) == SIG_IGN) std::signal(number, SIG_IGN);
+void write_output(std::string_view text) {
+  if (!text.empty() && std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();
+}
+
+void end_by_signal(int number) {
+  signal_caught = number;
+  if (FileSet::interrupt()) return;
+  constexpr std::string_view kMessage = "error: interrupted\n";
+  // A pipe that is full must not hold up the end.
+  if (pollfd stream{STDERR_FILENO, POLLOUT}; poll(&stream, 1, 0) == 1) {
+    [[maybe_unused]] const ssize_t ignored = write(STDERR_FILENO, kMessage.data(), kMessage.size());
   }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
 }
 
 }  // namespace
 
 void print(std::string_view text) {
   clear_progress();
-  if (!text.empty() && std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();
+  const auto is_plain = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\t'; };
+  while (!text.empty()) {
+    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, is_plain));
+    const std::string_view odd(plain.end(), std::find_if(plain.end(), text.end(), is_plain));
+    write_output(plain);
+    write_output(printable(odd));
+    text.remove_prefix(plain.size() + odd.size());
+  }
 }
 
 void print_line(std::string_view text) {
@@ -86,7 +110,6 @@ Control console_control() {
   using std::chrono::milliseconds;
   const auto show = [terminal = isatty(STDERR_FILENO) == 1, due = Clock::now() + milliseconds(500)](
                         std::string_view stage, std::size_t done, std::size_t total) mutable {
-    if (signal_caught != 0) throw Cancelled();
     if (!terminal || Clock::now() < due) return;
     due = Clock::now() + milliseconds(100);
     write_error_stream(fmt::format("\r\033[K{} {}%", stage, total == 0 ? 0 : 100 * done / total));
@@ -95,11 +118,17 @@ Control console_control() {
   return {.progress = show};
 }
 
-InterruptGuard::InterruptGuard() {
-  set_handlers([](int number) { signal_caught = number; });
+void handle_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // the caller's choice, as with nohup
+    action.sa_handler = end_by_signal;           // without SA_RESTART, so that a blocked write gives up
+    sigaction(number, &action, nullptr);
+  }
 }
-
-InterruptGuard::~InterruptGuard() { set_handlers(SIG_DFL); }
 
 int caught_signal() { return signal_caught; }
 

@@ -8,7 +8,7 @@
 
 namespace ibweave::cli {
 
-/// Text from a fabric must have been through printable(), as the names of fabric/describe.h have.
+/// Each line goes through printable(), though its tabs stay.
 void print(std::string_view text);
 void print_line(std::string_view text = {});
 /// A line of a summary: the heading in a column of its own, and the text wrapped beside it.
@@ -22,20 +22,17 @@ void warn(std::string_view message);
 void warn(const Warnings& warnings);
 void print_error(std::string_view message);
 
-/// Shows the progress of slow work if standard error is a terminal, and stops it when an InterruptGuard says so.
+/// Shows the progress of slow work if standard error is a terminal.
 Control console_control();
 
-/// While one exists, Ctrl-C and termination make the work throw Cancelled at its next checkpoint, so that half-written
-/// files are cleaned up. At other times they end the program at once.
-class InterruptGuard {
- public:
-  InterruptGuard();
-  InterruptGuard(const InterruptGuard&) = delete;
-  InterruptGuard& operator=(const InterruptGuard&) = delete;
-  ~InterruptGuard();
-};
+/// From now on Ctrl-C and termination end the program with a message: at once, or by Cancelled where half-written files
+/// must first be removed. A closed pipe and a file size limit fail a write, as a full disk does.
+void handle_signals();
 
-/// The signal that an InterruptGuard has caught, or 0.
+/// Does nothing: handle_signals() covers every FileSet.
+struct [[maybe_unused]] InterruptGuard {};
+
+/// The signal that has asked the program to end, or 0.
 int caught_signal();
 
 }  // namespace ibweave::cli

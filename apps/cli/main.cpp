@@ -7,7 +7,7 @@
 
 int main(int argc, char** argv) {
   using namespace ibweave::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails a write, like a full disk
+  handle_signals();
   ExitCode code = ExitCode::kBadInput;
   try {
     const ExitCode result = run_program(argc, argv);
@@ -20,6 +20,9 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     print_error(error.what());
   }
-  if (caught_signal() != 0) std::raise(caught_signal());  // so that a calling script stops too
+  if (caught_signal() != 0) {  // so that a calling script stops too
+    std::signal(caught_signal(), SIG_DFL);
+    std::raise(caught_signal());
+  }
   return static_cast<int>(code);
 }

@@ -7,6 +7,7 @@
 
 #include "fabric/builder.h"
 #include "fabric/describe.h"
+#include "fabric/limits.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -69,6 +70,7 @@ class FabricAssembler {
       fabric_.switch_count_ += node.kind == NodeKind::kSwitch ? 1 : 0;
       fabric_.first_port_.add(PortId(port_total));
       port_total += node.port_count + 1;
+      check_port_total(port_total - fabric_.nodes_.size(), origin);
     }
     fabric_.first_port_.add(PortId(port_total));
     fabric_.ports_.reserve(port_total);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "fabric/limits.h"
+
 namespace ibweave {
 namespace {
 
@@ -32,21 +34,25 @@ IdVector<NodeId, bool> surviving_nodes(const Fabric& fabric, const Equipment& re
 }  // namespace
 
 DraftId FabricBuilder::add_node(Node node, const Location& origin) {
+  check_node_total(nodes.size() + 1, origin);
   const DraftId id = nodes.add({});
   define_node(id, std::move(node), origin);
   return id;
 }
 
 void FabricBuilder::define_node(DraftId id, Node node, const Location& origin) {
+  check_description(node.description, origin);
   const bool aggregates = node.kind == NodeKind::kCa && node.description.find("Aggregation Node") != std::string::npos;
   nodes[id] = {std::move(node), origin, aggregates};
 }
 
 void FabricBuilder::set_address(DraftPort port, const Address& address, const Location& origin) {
+  check_port_total(addresses.size() / 2, origin);  // some formats repeat an address at the far end
   addresses.push_back({port, address, origin});
 }
 
 void FabricBuilder::connect(DraftPort near, DraftPort far, Link link, const Location& origin) {
+  check_port_total(cables.size() + 1, origin);
   cables.push_back({near, far, link, origin});
 }
 

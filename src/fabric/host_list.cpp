@@ -1,37 +1,68 @@
 #include "fabric/host_list.h"
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/core.h>
 
+#include "fabric/limits.h"
 #include "support/text.h"
 
 namespace ibweave {
 namespace {
 
-class Expander {
- public:
-  Expander(std::string_view list, const Location& where) : list_(list), where_(where) {}
+/// Some text, and the brackets that follow it.
+struct NamePart {
+  struct Range {
+    std::uint64_t first = 0;
+    std::size_t count = 0;
+    std::size_t digits = 0;
+  };
 
-  std::vector<std::string> expand() && {
-    for (std::string_view rest = list_; !rest.empty();) {
-      const std::size_t stop = std::min(rest.find_first_of("[],"), rest.size());
-      extend({std::string(rest.substr(0, stop))});
-      rest.remove_prefix(stop);
-      if (rest.empty()) break;
-      if (rest[0] == ',') {
-        finish_item();
-        rest.remove_prefix(1);
-        continue;
-      }
-      const std::size_t close = rest.find(']');
-      if (close == 0 || close == std::string_view::npos) fail("its brackets do not match");
-      extend(numbers(rest.substr(1, close - 1)));
-      rest.remove_prefix(close + 1);
-    }
-    finish_item();
-    return std::move(names_);
+  /// The text with the `index`th number of the brackets.
+  [[nodiscard]] std::string spelled(std::size_t index) const {
+    if (ranges.empty()) return std::string(text);
+    const auto after = std::ranges::upper_bound(ends, index);
+    const Range& range = ranges[static_cast<std::size_t>(after - ends.begin())];
+    return fmt::format("{}{:0{}}", text, range.first + (index + range.count - *after), range.digits);
   }
+  [[nodiscard]] std::size_t count() const { return ends.empty() ? 1 : ends.back(); }
+
+  std::string_view text;
+  std::vector<Range> ranges;
+  std::vector<std::size_t> ends;  // the numbers in each range and those before it
+  std::size_t most_digits = 0;
+};
+
+/// What stands between two commas outside brackets.
+struct NamePattern {
+  std::vector<NamePart> parts;
+  std::size_t count = 1;
+  std::size_t longest = 0;
+};
+
+/// Takes a list apart and sizes it before any name is made.
+class HostListParser {
+ public:
+  HostListParser(std::string_view list, const Location& where) : list_(list), rest_(list), where_(where) {}
+
+  std::optional<NamePattern> next() {
+    if (rest_.empty()) return std::nullopt;
+    NamePattern pattern;
+    while (!rest_.empty() && rest_[0] != ',') {
+      const NamePart& part = pattern.parts.emplace_back(take_part());
+      pattern.count *= part.count();
+      pattern.longest += part.text.size() + part.most_digits;
+      if (pattern.longest > kMaxDescriptionBytes) fail(fmt::format("a name is over {} bytes", kMaxDescriptionBytes));
+      check_size(names_ + pattern.count, bytes_ + pattern.count * pattern.longest);
+    }
+    if (!rest_.empty()) rest_.remove_prefix(1);
+    if (pattern.longest > 0) names_ += pattern.count;
+    bytes_ += pattern.count * pattern.longest;
+    return pattern;
+  }
+
+  [[nodiscard]] std::size_t names() const { return names_; }
 
  private:
   [[noreturn]] void fail(std::string_view why) const {
@@ -39,56 +70,71 @@ class Expander {
                      "write it as in node[001-016,20],store1");
   }
 
-  void check_size(std::uint64_t names, std::uint64_t bytes_each) const {
-    if (names > kMaxHostListNames - names_.size() || bytes_ + names * bytes_each > kMaxHostListBytes) {
-      fail(fmt::format("it expands past the limit of {} names or {} MiB", with_commas(kMaxHostListNames),
-                       kMaxHostListBytes >> 20));
-    }
+  void check_size(std::size_t names, std::size_t bytes) const {
+    if (names <= kMaxHostListNames && bytes <= kMaxHostListBytes) return;
+    fail(fmt::format("it expands past the limit of {} names or {} MiB", with_commas(kMaxHostListNames),
+                     kMaxHostListBytes >> 20));
   }
 
-  [[nodiscard]] std::vector<std::string> numbers(std::string_view ranges) const {
-    std::vector<std::string> result;
-    for (const std::string_view range : split(ranges, ",")) {
-      const std::size_t dash = range.find('-');
-      const std::string_view low = trim(range.substr(0, dash));
-      const std::optional first = parse_unsigned(low);
-      const std::optional last = dash == std::string_view::npos ? first : parse_unsigned(trim(range.substr(dash + 1)));
-      if (!first || !last || *last < *first) fail(fmt::format("{} is not a rising range", excerpt(range)));
-      const std::uint64_t span = std::min<std::uint64_t>(*last - *first, kMaxHostListNames);
-      check_size(result.size() + span + 1, low.size());
-      for (std::uint64_t n = 0; n <= span; ++n) result.push_back(fmt::format("{:0{}}", *first + n, low.size()));
-    }
-    if (result.empty()) fail("its brackets are empty");
-    return result;
+  NamePart take_part() {
+    NamePart part{.text = rest_.substr(0, rest_.find_first_of("[],"))};
+    rest_.remove_prefix(part.text.size());
+    if (rest_.empty() || rest_[0] == ',') return part;
+    const std::size_t close = rest_.find(']');
+    if (close == 0 || close == std::string_view::npos) fail("its brackets do not match");
+    for (const std::string_view range : split(rest_.substr(1, close - 1), ",")) add_range(range, part);
+    if (part.ranges.empty()) fail("its brackets are empty");
+    rest_.remove_prefix(close + 1);
+    return part;
   }
 
-  void extend(const std::vector<std::string>& suffixes) {
-    check_size(item_.size() * suffixes.size(), item_.back().size() + suffixes.back().size());
-    std::vector<std::string> longer;
-    for (const std::string& prefix : item_) {
-      for (const std::string& suffix : suffixes) longer.push_back(prefix + suffix);
-    }
-    item_ = std::move(longer);
-  }
-
-  void finish_item() {
-    for (const std::string& name : item_) {
-      if (!trim(name).empty()) bytes_ += names_.emplace_back(trim(name)).size();
-    }
-    item_ = {""};
+  void add_range(std::string_view range, NamePart& part) const {
+    const std::size_t dash = range.find('-');
+    const std::string_view low = trim(range.substr(0, dash));
+    const std::string_view high = dash == std::string_view::npos ? low : trim(range.substr(dash + 1));
+    const std::optional first = parse_unsigned(low);
+    const std::optional last = parse_unsigned(high);
+    if (!first || !last || *last < *first) fail(fmt::format("{} is not a rising range", excerpt(range)));
+    const std::size_t count = std::min<std::uint64_t>(*last - *first, kMaxHostListNames) + 1;
+    part.ranges.push_back({*first, count, low.size()});
+    part.ends.push_back((part.ends.empty() ? 0 : part.ends.back()) + count);
+    part.most_digits = std::max({part.most_digits, low.size(), high.size()});
+    check_size(part.count(), 0);
   }
 
   std::string_view list_;
+  std::string_view rest_;
   Location where_;
-  std::vector<std::string> item_{""};
-  std::vector<std::string> names_;
+  std::size_t names_ = 0;
   std::size_t bytes_ = 0;
 };
 
 }  // namespace
 
 std::vector<std::string> expand_host_list(std::string_view list, const Location& where) {
-  return Expander(list, where).expand();
+  std::vector<std::string> names;
+  for (HostListParser parser(list, where); const std::optional pattern = parser.next();) {
+    for (std::size_t index = 0; index < pattern->count; ++index) {
+      std::string name;
+      std::size_t stride = pattern->count;  // the last brackets count fastest
+      for (const NamePart& part : pattern->parts) {
+        stride /= part.count();
+        name += part.spelled(index / stride % part.count());
+      }
+      if (!trim(name).empty()) names.emplace_back(trim(name));
+    }
+  }
+  return names;
+}
+
+std::size_t host_list_size(std::string_view list) {
+  try {
+    HostListParser parser(list, {});
+    while (parser.next()) continue;
+    return parser.names();
+  } catch (const InputError&) {
+    return 1;
+  }
 }
 
 }  // namespace ibweave

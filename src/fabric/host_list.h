@@ -10,10 +10,10 @@
 
 namespace ibweave {
 
-inline constexpr std::size_t kMaxHostListNames = 200'000;
-inline constexpr std::size_t kMaxHostListBytes = std::size_t{32} << 20;
-
 /// The names in "node[001-016,20],rack[1-2]n[1-4],store1", in order. Throws InputError, quoting `where`.
 std::vector<std::string> expand_host_list(std::string_view list, const Location& where = {});
+
+/// How many names that makes, without making them. 1 for text that is no host list, as a description may be.
+std::size_t host_list_size(std::string_view list);
 
 }  // namespace ibweave

@@ -1,12 +1,20 @@
 // Takes one line apart from left to right.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 namespace ibweave {
+
+inline bool starts_with_0x(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
+
+/// `line` up to a `#` that follows a blank. Any other may be part of a name.
+inline std::string_view before_comment(std::string_view line) {
+  return line.substr(0, std::min(line.find(" #"), line.find("\t#")));
+}
 
 /// Every operation first passes over blanks and tabs. One that fails takes nothing else.
 class Cursor {
@@ -20,6 +28,7 @@ class Cursor {
   /// The exception: with the blanks at its start.
   [[nodiscard]] std::string_view untrimmed_rest() const { return rest_; }
   bool at_end() { return rest().empty(); }
+  bool at_0x() { return starts_with_0x(rest()); }
 
   bool take(std::string_view literal) {
     if (!rest().starts_with(literal)) return false;
@@ -54,17 +63,20 @@ class Cursor {
     return inside;
   }
 
-  std::optional<std::uint64_t> decimal() { return number(0, 10); }
+  std::optional<std::uint64_t> decimal() { return digits<10>(0); }
   /// With or without "0x".
-  std::optional<std::uint64_t> hex() { return number(rest().starts_with("0x") || rest_.starts_with("0X") ? 2 : 0, 16); }
+  std::optional<std::uint64_t> hex() { return digits<16>(at_0x() ? 2 : 0); }
+  /// Hex after "0x", else decimal.
+  std::optional<std::uint64_t> number() { return at_0x() ? hex() : decimal(); }
 
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-  std::optional<std::uint64_t> number(std::size_t prefix, int base) {
+  template <int kBase>
+  std::optional<std::uint64_t> digits(std::size_t prefix) {
     rest();
     std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(rest_.data() + prefix, rest_.data() + rest_.size(), value, base);
+    const auto [end, error] = std::from_chars(rest_.data() + prefix, rest_.data() + rest_.size(), value, kBase);
     if (error != std::errc()) return std::nullopt;
     rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
     return value;
@@ -72,5 +84,12 @@ class Cursor {
 
   std::string_view rest_;
 };
+
+/// The value of a word that is all one number: hex after "0x", else decimal.
+inline std::optional<std::uint64_t> parse_hex_or_decimal(std::string_view word) {
+  Cursor cursor(word);
+  const std::optional value = cursor.number();
+  return cursor.at_end() ? value : std::nullopt;
+}
 
 }  // namespace ibweave

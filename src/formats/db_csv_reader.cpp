@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "fabric/limits.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -17,14 +18,19 @@ namespace ibweave {
 namespace {
 
 /// Quotes inside text are not escaped, so text ends at a quote before a comma, or with `greedy` at the last quote.
+std::size_t closing_quote(std::string_view row, bool greedy) {
+  const std::size_t before_comma = greedy ? std::string_view::npos : row.find("\",", 1);
+  return before_comma == std::string_view::npos ? row.rfind('"') : before_comma;
+}
+
 std::vector<std::string_view> split_row(std::string_view row, bool greedy) {
+  constexpr std::size_t kMostColumns = 1000;
   std::vector<std::string_view> fields;
-  for (bool more = true; more;) {
+  for (bool more = true; more && fields.size() < kMostColumns;) {
     row = Cursor(row).rest();
-    const std::size_t close =
-        greedy || row.find("\",", 1) == std::string_view::npos ? row.rfind('"') : row.find("\",", 1);
-    const bool quoted = row.starts_with('"') && close > 0;
-    const std::size_t comma = row.find(',', quoted ? close : 0);
+    const std::size_t close = row.starts_with('"') ? closing_quote(row, greedy) : 0;
+    const bool quoted = close > 0;
+    const std::size_t comma = row.find(',', close);
     fields.push_back(quoted ? row.substr(1, close - 1) : trim(row.substr(0, comma)));
     more = comma != std::string_view::npos;
     row.remove_prefix(more ? comma + 1 : 0);
@@ -63,7 +69,7 @@ class Section {
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view column) const {
     const std::string_view value = text(column);
     if (value.empty() || value == "N/A") return std::nullopt;
-    const std::optional parsed = value.starts_with("0x") ? parse_unsigned(value.substr(2), 16) : parse_unsigned(value);
+    const std::optional parsed = parse_hex_or_decimal(value);
     if (!parsed) scanner_.fail_expecting(fmt::format("a number as {}", column));
     return parsed;
   }
@@ -149,6 +155,7 @@ class DbCsvReader {
       if (name == "NODES") add_node(rows);
       if (name == "PORTS") add_port(rows);
       if (name == "LINKS") {
+        check_port_total(2 * (cables_.size() + 1), scanner_.location());
         cables_.push_back({{Guid{rows.required("NodeGuid1")}, require_port(scanner_, rows.required("PortNum1"))},
                            {Guid{rows.required("NodeGuid2")}, require_port(scanner_, rows.required("PortNum2"))},
                            scanner_.location()});
@@ -172,6 +179,7 @@ class DbCsvReader {
   }
 
   void add_port(const Section& row) {
+    check_port_total(ports_.size() + 1, scanner_.location());
     const std::uint64_t number = row.required("PortNum");
     const auto value = [&](std::string_view column) { return row.number(column).value_or(0); };
     ports_[{Guid{row.required("NodeGuid")}, number == 0 ? kManagementPort : require_port(scanner_, number)}] = {

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "fabric/limits.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
 #include "formats/guid_list.h"
-#include "formats/ibnetdiscover_reader.h"
 #include "formats/lft_reader.h"
 #include "formats/stray_lines.h"
 #include "support/text.h"
@@ -48,6 +48,7 @@ void apply_node_names(const std::string& path, FabricBuilder& builder, Warnings&
   read_guid_list(scanner, [&](Guid guid, std::string_view name) {
     if (name.starts_with('"')) name = name.substr(1, name.rfind('"') - 1);  // a `#` may have cut the last quote off
     if (name.empty()) scanner.fail_expecting("a name after the GUID");
+    check_description(name, scanner.location());
     names.try_emplace(guid, name);
   });
   bool any = false;
@@ -64,9 +65,8 @@ std::map<Guid, Address> read_guid2lid(LineScanner& scanner) {
   std::map<Guid, Address> ranges;
   read_guid_list(scanner, [&](Guid guid, std::string_view arguments) {
     Cursor cursor(arguments);
-    const auto lid = [&] { return cursor.rest().starts_with("0x") ? cursor.hex() : cursor.decimal(); };
-    const std::uint64_t first = scanner.require(lid(), "the first and last LID");
-    const std::uint64_t last = scanner.require(lid(), "the first and last LID");
+    const std::uint64_t first = scanner.require(cursor.number(), "the first and last LID");
+    const std::uint64_t last = scanner.require(cursor.number(), "the first and last LID");
     const std::uint64_t count = last - first + 1;
     const bool unicast = first > 0 && first <= last && last <= kMaxUnicastLid;
     if (!unicast || !std::has_single_bit(count) || count > 1U << kMaxLmc || first % count != 0) {

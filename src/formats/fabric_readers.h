@@ -1,4 +1,4 @@
-// The readers of the other fabric formats than ibnetdiscover's.
+// The readers of the fabric formats.
 //
 // `opens_FORMAT` says whether that format's data can start with a line. `read_FORMAT` reads to the end of the input.
 // The builder's origins refer to the scanner, which must outlive its build().
@@ -11,6 +11,10 @@
 #include "support/error.h"
 
 namespace ibweave {
+
+/// ibnetdiscover's output (plain, -g, -f, and ibdiagnet's variant) and ibsim's net files, which share a syntax.
+bool opens_ibnetdiscover(std::string_view line);
+FabricBuilder read_ibnetdiscover(LineScanner& scanner, Warnings& warnings);
 
 /// `ibnetdiscover -p`. Each CA port becomes a node of its own, with the port's GUID.
 bool opens_port_list(std::string_view line);

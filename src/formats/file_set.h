@@ -10,7 +10,7 @@
 namespace ibweave {
 
 /// Files are written and synced under temporary names, and take their places only in commit().
-/// Whatever is not committed is removed again. Every failure is an InputError.
+/// Whatever is not committed is removed again. Every failure is an InputError, or Cancelled after interrupt().
 class FileSet {
  public:
   FileSet() = default;
@@ -24,13 +24,20 @@ class FileSet {
   void remove(const std::filesystem::path& path);
   void commit();
 
+  /// For a signal handler: has every set in the process throw Cancelled rather than write more or commit. Returns
+  /// whether any has temporary files, and so must be given the time to remove them.
+  static bool interrupt();
+
  private:
   struct Pending {
     std::filesystem::path temporary;
     std::filesystem::path target;
   };
 
+  void make_folders(const std::filesystem::path& folder);
+
   std::vector<Pending> pending_;
+  std::vector<std::filesystem::path> new_folders_;  // the deepest last
   std::vector<std::filesystem::path> stale_;
 };
 

@@ -8,14 +8,13 @@
 namespace ibweave {
 
 void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::string_view)>& visit) {
-  while (scanner.next()) {
+  while (scanner.next_data()) {
     Cursor cursor(scanner.line().substr(0, scanner.line().find('#')));
-    if (cursor.at_end()) continue;
     const std::string_view word = cursor.word();
-    const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
-    const std::optional value = is_hex ? parse_unsigned(word.substr(2), 16) : parse_unsigned(word);
+    const std::optional value = parse_hex_or_decimal(word);
     if (!value)
-      scanner.fail(fmt::format("{} is not a GUID", excerpt(word)), "start each line with a GUID, 0x included");
+      scanner.fail(fmt::format("{} is not a GUID", excerpt(word)),
+                   "start each line with a GUID, 0x included, or with #");
     visit(Guid{*value}, trim(cursor.rest()));
   }
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "formats/cable_list.h"
+#include "formats/cursor.h"
 #include "formats/fabric_readers.h"
 #include "formats/ibdm_types.h"
 #include "formats/lane_rates.h"
@@ -16,7 +17,7 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
-Words words_of(std::string_view line) { return split(line.substr(0, line.find(" #")), " \t"); }
+Words words_of(std::string_view line) { return split(before_comment(line), " \t"); }
 
 bool is_header(const Words& words) { return words.size() == 2 || (words.size() > 2 && words[2].starts_with("CFG:")); }
 

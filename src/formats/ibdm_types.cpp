@@ -8,7 +8,6 @@
 
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
-#include "formats/line_scanner.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -27,12 +26,14 @@ constexpr std::array<BuiltInType, 5> kBuiltInTypes = {
      {"MT25408,Eagle,MHEH28,MHGH28,MT23108,Cougar,MT25208,Lion,MT25218,LionMini", NodeKind::kCa, 2},
      {"MT25204,Cheetah,MHGS18-XT", NodeKind::kCa, 1}}};
 
+}  // namespace
+
 /// TOPSYSTEM names; NODE SW 8 chip U1; 1 -> P1
-void read_ibnl(const std::string& path, SystemTypes& types) {
+void read_ibnl(LineScanner& scanner, SystemTypes& types) {
   SystemType type;
   std::string names;
   std::size_t parts = 0;
-  for (LineScanner scanner(path); scanner.next_data();) {
+  while (scanner.next_data()) {
     Cursor cursor(scanner.line());
     if (cursor.take("TOPSYSTEM")) {
       names = cursor.rest();
@@ -50,8 +51,6 @@ void read_ibnl(const std::string& path, SystemTypes& types) {
   for (const std::string_view name : split(names, ", \t")) types[std::string(name)] = type;
 }
 
-}  // namespace
-
 SystemTypes load_system_types() {
   SystemTypes types;
   for (const auto& [names, kind, port_count] : kBuiltInTypes) {
@@ -65,7 +64,9 @@ SystemTypes load_system_types() {
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(folder, error)) files.insert(entry.path());
     for (const std::filesystem::path& file : files) {
-      if (file.extension() == ".ibnl") read_ibnl(file.string(), types);
+      if (file.extension() != ".ibnl") continue;
+      LineScanner scanner(file.string());
+      read_ibnl(scanner, types);
     }
   }
   return types;

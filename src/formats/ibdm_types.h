@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fabric/fabric.h"
+#include "formats/line_scanner.h"
 
 namespace ibweave {
 
@@ -17,6 +18,9 @@ struct SystemType {
 };
 
 using SystemTypes = std::map<std::string, SystemType, std::less<>>;
+
+/// Adds the top system of an .ibnl file, under each of its names.
+void read_ibnl(LineScanner& scanner, SystemTypes& types);
 
 /// The single-chip systems that come with ibutils, and all those in the .ibnl files of the folders in $IBDM_IBNL_PATH.
 SystemTypes load_system_types();

@@ -2,12 +2,14 @@
 //      41    4[  ] ==( 4X   14.0625 Gbps Active/  LinkUp)==>   16    1[  ] "h1 HCA-1" (Could be 12X )
 //
 // With -l there are no headings: a line starts with its port's GUID and description, and gives the peer's GUID too.
+#include <deque>
 #include <map>
 #include <tuple>
 #include <unordered_map>
 
 #include <fmt/core.h>
 
+#include "fabric/limits.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -22,7 +24,7 @@ constexpr std::string_view kStateOpen = "] ==(";
 constexpr std::string_view kStateClose = ")==>";
 
 std::optional<NodeKind> heading_kind(std::string_view line) {
-  if (line.starts_with("Switch: 0x")) return NodeKind::kSwitch;
+  if (Cursor cursor(line); cursor.take("Switch: ") && cursor.at_0x()) return NodeKind::kSwitch;
   if (line.starts_with("CA: ") && line.ends_with(':')) return NodeKind::kCa;
   if (line.starts_with("Router: ") && line.ends_with(':')) return NodeKind::kRouter;
   return std::nullopt;
@@ -32,11 +34,14 @@ bool is_link_line(std::string_view line) { return line.find(kStateOpen) != std::
 
 struct LinkLine {
   Location where;
-  CableEnd own;
+  const Node* heading = nullptr;  ///< none with -l
+  CableEnd own;                   ///< without the description, if the heading has it
   std::string label;
-  bool is_headless = false;
   Link link;
   std::optional<CableEnd> peer;
+
+  [[nodiscard]] bool is_headless() const { return heading == nullptr; }
+  [[nodiscard]] const std::string& description() const { return (is_headless() ? own.node : *heading).description; }
 };
 
 class LinkInfoReader {
@@ -49,6 +54,7 @@ class LinkInfoReader {
       if (const std::optional kind = heading_kind(scanner_.line())) {
         read_heading(*kind);
       } else if (is_link_line(scanner_.line())) {
+        check_port_total(lines_.size() + 1, scanner_.location());
         lines_.push_back(read_link_line());
       } else {
         strays.ignore(scanner_);
@@ -62,11 +68,12 @@ class LinkInfoReader {
   void read_heading(NodeKind kind) {
     Cursor cursor(scanner_.line());
     cursor.word();
-    heading_ = Node{.kind = kind};
-    if (kind == NodeKind::kSwitch) heading_->guid = Guid{scanner_.require(cursor.hex(), "the switch's GUID")};
+    check_node_total(headings_.size() + 1, scanner_.location());
+    Node& heading = headings_.emplace_back(Node{.kind = kind});
+    if (kind == NodeKind::kSwitch) heading.guid = Guid{scanner_.require(cursor.hex(), "the switch's GUID")};
     const std::string_view rest = cursor.untrimmed_rest();
     if (rest.size() < 2 || !rest.ends_with(':')) scanner_.fail_expecting("a description and a colon");
-    heading_->description = rest.substr(1, rest.size() - 2);
+    heading.description = rest.substr(1, rest.size() - 2);
   }
 
   LinkLine read_link_line() const {
@@ -84,7 +91,7 @@ class LinkInfoReader {
     Cursor cursor(text.substr(close + kStateClose.size()));
     if (!cursor.rest().starts_with('[')) {
       CableEnd& peer = line.peer.emplace();
-      if (cursor.rest().starts_with("0x")) peer.address.guid = Guid{scanner_.require(cursor.hex(), "the peer's GUID")};
+      if (cursor.at_0x()) peer.address.guid = Guid{scanner_.require(cursor.hex(), "the peer's GUID")};
       read_lid_and_port(cursor, peer);
       peer.node.description = take_description(cursor);
     } else if (state.find("Down/") == std::string_view::npos) {
@@ -95,13 +102,13 @@ class LinkInfoReader {
 
   void read_own_end(std::string_view text, LinkLine& line) const {
     Cursor cursor(text);
-    const bool has_guid = cursor.rest().starts_with("0x");
+    const bool has_guid = cursor.at_0x();
     const Guid guid{has_guid ? scanner_.require(cursor.hex(), "a port GUID") : 0};
-    line.is_headless = has_guid && cursor.rest().starts_with('"');
-    if (line.is_headless) {
+    if (has_guid && cursor.rest().starts_with('"')) {
       line.own.node.description = trim(take_description(cursor));
-    } else if (heading_ && has_guid != (heading_->kind == NodeKind::kSwitch)) {
-      line.own.node = *heading_;
+    } else if (!headings_.empty() && has_guid != (headings_.back().kind == NodeKind::kSwitch)) {
+      line.heading = &headings_.back();
+      line.own.node = {.kind = line.heading->kind, .guid = line.heading->guid};
     } else {
       scanner_.fail("a port line comes before its Switch:, CA: or Router: line", kCutShortCure);
     }
@@ -122,6 +129,7 @@ class LinkInfoReader {
     const std::size_t close = rest.rfind('"');
     if (!rest.starts_with('"') || close == 0) scanner_.fail_expecting("a quoted description");
     cursor = Cursor(rest.substr(close + 1));
+    check_description(rest.substr(1, close - 1), scanner_.location());
     return rest.substr(1, close - 1);
   }
 
@@ -135,7 +143,7 @@ class LinkInfoReader {
       if (line.peer) description.try_emplace(line.peer->address.guid, line.peer->node.description);
     }
     for (LinkLine& line : lines_) {
-      if (!line.is_headless) continue;
+      if (!line.is_headless()) continue;
       Node& node = line.own.node;
       node.kind = shape[node.guid].second;
       if (const auto found = description.find(node.guid); found != description.end()) node.description = found->second;
@@ -144,9 +152,9 @@ class LinkInfoReader {
 
   /// A peer is known by its GUID, else by its LID, else, before a subnet manager has run, by its description.
   using PeerKey = std::tuple<Guid, std::size_t, PortNumber, std::string_view>;
-  static PeerKey key_of(const CableEnd& end, bool by_guid) {
+  static PeerKey key_of(const CableEnd& end, std::string_view description, bool by_guid) {
     if (by_guid) return {end.address.guid, 0, end.port, ""};
-    return {Guid{}, end.address.lid, end.port, end.address.lid == 0 ? trim(end.node.description) : ""};
+    return {Guid{}, end.address.lid, end.port, end.address.lid == 0 ? trim(description) : ""};
   }
 
   FabricBuilder join_ends() {
@@ -155,10 +163,13 @@ class LinkInfoReader {
     std::vector<DraftPort> ports;
     std::map<PeerKey, std::size_t> line_of;
     for (const LinkLine& line : lines_) {
-      const DraftPort port = ports.emplace_back(list.add_own(line.own, line.where));
+      CableEnd own = line.own;
+      own.node.description = line.description();
+      const DraftPort port = ports.emplace_back(list.add_own(std::move(own), line.where));
       if (!line.label.empty()) list.builder().set_label(port, line.label);
       if (!line.peer) continue;
-      const std::size_t twin = line_of.try_emplace(key_of(line.own, line.is_headless), ports.size() - 1).first->second;
+      const PeerKey key = key_of(line.own, line.description(), line.is_headless());
+      const std::size_t twin = line_of.try_emplace(key, ports.size() - 1).first->second;
       if (ports[twin].node == port.node) continue;
       throw InputError(line.where,
                        fmt::format("cannot tell this port from the one at {}: both have LID {}, and this format names "
@@ -169,7 +180,7 @@ class LinkInfoReader {
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       const LinkLine& line = lines_[i];
       if (!line.peer) continue;
-      const auto found = line_of.find(key_of(*line.peer, line.is_headless));
+      const auto found = line_of.find(key_of(*line.peer, line.peer->node.description, line.is_headless()));
       if (found == line_of.end()) {
         throw InputError(line.where,
                          fmt::format("the file is incomplete: this cable leads to {} port {}, which it never lists",
@@ -183,7 +194,7 @@ class LinkInfoReader {
 
   LineScanner& scanner_;
   Warnings& warnings_;
-  std::optional<Node> heading_;
+  std::deque<Node> headings_;
   std::vector<LinkLine> lines_;
 };
 

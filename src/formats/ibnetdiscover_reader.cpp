@@ -1,5 +1,4 @@
-#include "formats/ibnetdiscover_reader.h"
-
+// Records of `key=0x…` lines, a node line and its port lines. ibnetdiscover_syntax.h takes the last two apart.
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -11,6 +10,7 @@
 
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
+#include "formats/fabric_readers.h"
 #include "formats/ibnetdiscover_syntax.h"
 #include "formats/stray_lines.h"
 #include "support/text.h"
@@ -40,9 +40,9 @@ std::optional<Guid> guid_in(std::string_view id) {
   return value ? std::optional(Guid{*value}) : std::nullopt;
 }
 
-class Reader {
+class IbnetdiscoverReader {
  public:
-  explicit Reader(Warnings& warnings) : warnings_(warnings), strays_(warnings) {}
+  explicit IbnetdiscoverReader(Warnings& warnings) : warnings_(warnings), strays_(warnings) {}
 
   FabricBuilder read(LineScanner& scanner) && {
     builder_.cables_listed_twice = true;
@@ -67,10 +67,9 @@ class Reader {
   };
 
   void read_lines(LineScanner& scanner, std::string_view file, std::size_t depth) {
-    while (scanner.next()) {
+    while (scanner.next_data()) {
       const std::string_view line = scanner.line();
       here_ = {file, scanner.location().line};
-      if (line.empty() || line[0] == '#') continue;
       if (is_port_line(line)) {
         add_port(scanner);
       } else if (!preamble_key(line).empty()) {
@@ -81,8 +80,8 @@ class Reader {
         include(scanner, depth);
       } else if (line.starts_with("do ")) {
         warnings_.add(here_, fmt::format("the simulator command {} is not applied", excerpt(line)));
-      } else if (!is_chassis_heading(line)) {
-        strays_.ignore(scanner);
+      } else {
+        strays_.ignore(scanner, is_chassis_heading(line));
       }
     }
   }
@@ -237,6 +236,8 @@ bool opens_ibnetdiscover(std::string_view line) {
          line.starts_with("include \"") || (is_port_line(line) && line.find("\"[") != std::string_view::npos);
 }
 
-FabricBuilder read_ibnetdiscover(LineScanner& scanner, Warnings& warnings) { return Reader(warnings).read(scanner); }
+FabricBuilder read_ibnetdiscover(LineScanner& scanner, Warnings& warnings) {
+  return IbnetdiscoverReader(warnings).read(scanner);
+}
 
 }  // namespace ibweave

@@ -1,43 +1,16 @@
 #include "formats/lft_entries.h"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
+#include <utility>
 
 #include "formats/cursor.h"
 
 namespace ibweave {
-namespace {
 
-constexpr std::size_t kMaxCommentBytes = std::size_t{16} << 20;
-/// Makes any number that it is a digit of too large for a LID or a port.
-constexpr std::uint32_t kNoDigit = 1U << 16;
+LftEntries::LftEntries(LidMap& lids) : lids_(lids), ports_(kMaxUnicastLid + 1) {}
 
-constexpr std::array<std::uint32_t, 256> digit_values(std::uint32_t base) {
-  std::array<std::uint32_t, 256> values{};
-  values.fill(kNoDigit);
-  for (std::uint32_t value = 0; value < base; ++value) {
-    values[static_cast<unsigned char>("0123456789abcdef"[value])] = value;
-    values[static_cast<unsigned char>("0123456789ABCDEF"[value])] = value;
-  }
-  return values;
-}
-
-template <std::uint32_t kBase, std::size_t kDigits>
-std::size_t fixed_number(const char* text) {
-  static constexpr std::array<std::uint32_t, 256> kValues = digit_values(kBase);
-  std::size_t number = 0;
-  for (std::size_t i = 0; i < kDigits; ++i) number = number * kBase + kValues[static_cast<unsigned char>(text[i])];
-  return number;
-}
-
-bool ends_a_number(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t' || c == ':' || c == '#'; }
-
-}  // namespace
-
-LftEntries::LftEntries(LidMap& lids) : lids_(lids), ports_(kMaxUnicastLid + 1), comment_of_(ports_.size()) {}
-
-void LftEntries::clear() {
+void LftEntries::start_table() {
+  ++tables_;
   std::fill_n(ports_.begin(), std::exchange(end_, 0), PortNumber());
   rising_ = true;
 }
@@ -46,22 +19,16 @@ std::size_t LftEntries::routed() const {
   return static_cast<std::size_t>(std::ranges::count_if(ports(), &PortNumber::valid));
 }
 
-LftEntries::Result LftEntries::read(LineScanner& scanner) {
-  if (const Result result = read_line(scanner); result != Result::kTaken) return result;
-  is_fdbs_ ? read_run<true>(scanner) : read_run<false>(scanner);
-  return Result::kTaken;
-}
-
 LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
   const std::string_view line = scanner.line();
   Cursor cursor(line);
   const std::optional lid = cursor.hex();
-  is_fdbs_ = cursor.take(":");
+  const bool is_fdbs = cursor.take(":");
   const std::size_t port_at = line.size() - cursor.rest().size();
   const std::optional port = cursor.take("UNREACHABLE") ? PortNumber().index() : cursor.decimal();
   const std::size_t port_end = std::min(line.find_first_not_of("0123456789UNREACHBL", port_at), line.size());
   if (scanner.line_is_unfinished()) {
-    const bool whole = is_fdbs_ ? port_end - port_at >= 3 : line.ends_with('\'') || line.ends_with(')');
+    const bool whole = is_fdbs ? port_end - port_at >= 3 : line.ends_with('\'') || line.ends_with(')');
     if (!port || !whole) return Result::kCut;
   }
   const bool blank_follows = line.substr(port_end).starts_with(' ');
@@ -78,57 +45,32 @@ LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
   ports_[*lid] = PortNumber(*port);
   rising_ = rising_ && *lid >= end_;
   end_ = std::max(end_, *lid + 1);
-  const std::string_view raw = scanner.raw_line();
-  if (!is_fdbs_) read_comment(Lid(*lid), raw.substr(static_cast<std::size_t>(line.data() - raw.data()) + port_end));
+  Cursor comment(line.substr(port_end));
+  const std::uint64_t guid = !is_fdbs && comment.take_through("portguid ") ? comment.hex().value_or(0) : 0;
+  // A run that still gives the LID its old GUID has become news.
+  if (guid != 0 && lids_.learn(Lid(*lid), Guid{guid})) ahead_.discard();
+  known_.remember(Lid(*lid), scanner.raw_line());
   return Result::kTaken;
 }
 
-void LftEntries::read_comment(Lid lid, std::string_view comment) {
-  if (Cursor cursor(comment); cursor.take_through("portguid ")) {
-    if (const std::optional guid = cursor.hex()) lids_.learn(lid, Guid{*guid});
-  }
-  Comment& kept = comment_of_[lid.index()];
-  kept = {};
-  if (comments_.size() + comment.size() >= kMaxCommentBytes) return;
-  kept = {static_cast<std::uint32_t>(comments_.size()), static_cast<std::uint32_t>(comment.size() + 1)};
-  comments_.append(comment).push_back('\n');
-}
-
-/// Takes lines with the tools' fixed columns and rising LIDs. Every switch repeats the same comment for a LID, so one
-/// comparison with the last both finds the end of the line and shows that its GUID is no news.
-template <bool kIsFdbs>
-void LftEntries::read_run(LineScanner& scanner) {
-  constexpr std::string_view kGap = kIsFdbs ? " : " : " ";
-  constexpr std::size_t kColumns = 6 + kGap.size() + 3;
-  const std::string_view text = scanner.buffered();
-  const char* const stop = text.data() + text.size();
-  const char* line = text.data();
-  PortNumber* const ports = ports_.data();
-  const Comment* const comment_of = comment_of_.data();
-  const char* const comments = comments_.data();
-  std::size_t end = end_;
-  std::size_t lines = 0;
-  for (; static_cast<std::size_t>(stop - line) > kColumns; ++lines) {
-    const std::size_t lid = fixed_number<16, 4>(line + 2);
-    const std::size_t port = fixed_number<10, 3>(line + kColumns - 3);
-    if (std::memcmp(line, "0x", 2) != 0 || std::memcmp(line + 6, kGap.data(), kGap.size()) != 0) break;
-    if (lid < end || lid > kMaxUnicastLid || port > kMaxPorts) break;
-    const char* const rest = line + kColumns;
-    const auto available = static_cast<std::size_t>(stop - rest);
-    if constexpr (kIsFdbs) {
-      const void* const newline = std::memchr(rest, '\n', available);
-      if (newline == nullptr || !ends_a_number(*rest)) break;
-      line = static_cast<const char*>(newline) + 1;
+void LftEntries::read_runs(LineScanner& scanner) {
+  // Until one table has been read, no line is known.
+  const RegularFile* const file = tables_ > 1 && thread_count() > 1 ? scanner.regular_file() : nullptr;
+  for (;;) {
+    const RunsAhead::Found* const found = file == nullptr ? nullptr : ahead_.next(*file, scanner.offset(), known_);
+    const std::size_t distance = found == nullptr ? SIZE_MAX : found->offset - scanner.offset();
+    EntryRun run;
+    if (distance == 0 && found->run.first_lid >= end_) {
+      run = found->run;
+      std::copy_n(found->ports, run.end_lid - run.first_lid, &ports_[run.first_lid]);
+      scanner.skip_to(found->offset + run.bytes, run.lines);
     } else {
-      const auto [offset, size] = comment_of[lid];
-      if (size == 0 || size > available || std::memcmp(rest, comments + offset, size) != 0) break;
-      line = rest + size;
+      run = known_.scan(scanner.buffered(), distance, end_, ports_);
+      scanner.skip(run.bytes, run.lines);
     }
-    ports[lid] = PortNumber(port);
-    end = lid + 1;
+    if (run.lines == 0) return;
+    end_ = run.end_lid;
   }
-  end_ = end;
-  scanner.skip(static_cast<std::size_t>(line - text.data()), lines);
 }
 
 }  // namespace ibweave

@@ -1,12 +1,11 @@
-// The entry lines of one switch's table: nearly all the bytes of a dump, so the place where speed counts.
+// The entry lines of one switch's table.
 #pragma once
 
 #include <cstdint>
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
+#include "formats/entry_runs.h"
 #include "formats/lid_map.h"
 #include "formats/line_scanner.h"
 
@@ -17,8 +16,8 @@ class LftEntries {
  public:
   explicit LftEntries(LidMap& lids);
 
-  /// Forgets the table so far.
-  void clear();
+  void start_file() { ahead_.start_file(); }
+  void start_table();
 
   enum class Result : std::uint8_t {
     kTaken,
@@ -26,8 +25,10 @@ class LftEntries {
     kContradiction,  ///< the LID already has another port, and now has none
   };
 
-  /// Takes the scanner's current line, and as many after it as are plainly entries.
-  Result read(LineScanner& scanner);
+  /// Takes the scanner's current line.
+  Result read_line(const LineScanner& scanner);
+  /// Takes as many lines after it as are plainly entries, far faster.
+  void read_runs(LineScanner& scanner);
 
   /// By the LIDs of the file, up to the highest one listed.
   [[nodiscard]] std::span<const PortNumber> ports() const { return std::span(ports_).first(end_); }
@@ -35,24 +36,13 @@ class LftEntries {
   [[nodiscard]] bool in_rising_order() const { return rising_; }
 
  private:
-  /// Where `comments_` holds what last followed the port in an entry for some LID, newline included.
-  struct Comment {
-    std::uint32_t offset = 0;
-    std::uint32_t size = 0;
-  };
-
-  Result read_line(const LineScanner& scanner);
-  void read_comment(Lid lid, std::string_view comment);
-  template <bool kIsFdbs>
-  void read_run(LineScanner& scanner);
-
   LidMap& lids_;
   std::vector<PortNumber> ports_;
   std::size_t end_ = 0;
   bool rising_ = true;
-  bool is_fdbs_ = false;
-  std::vector<Comment> comment_of_;
-  std::string comments_;
+  std::size_t tables_ = 0;
+  KnownEntries known_;
+  RunsAhead ahead_;
 };
 
 }  // namespace ibweave

@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kGiveTables =
     "give opensm-lfts.dump, the output of dump_fts or ibroute, an .fdbs file, or a folder of them";
 
-bool is_entry(std::string_view line) { return line.starts_with("0x") || line.starts_with("0X"); }
+bool is_entry(std::string_view line) { return starts_with_0x(line); }
 
 bool is_column_titles(std::string_view line) {
   Cursor cursor(line);
@@ -23,10 +23,6 @@ bool is_column_titles(std::string_view line) {
 }
 
 bool is_closing_line(std::string_view line) { return line.ends_with("lids dumped") && Cursor(line).decimal(); }
-
-std::optional<std::uint64_t> hex_or_decimal(Cursor& cursor) {
-  return cursor.rest().starts_with("0x") ? cursor.hex() : cursor.decimal();
-}
 
 }  // namespace
 
@@ -47,6 +43,7 @@ LftReader::LftReader(const Fabric& fabric, LidMap& lids, Warnings& warnings)
 void LftReader::read(LineScanner& scanner) {
   const std::size_t earlier = headings_;
   previous_end_ = fabric_.top_lid().index() + 1;
+  entries_.start_file();
   try {
     read_lines(scanner);
   } catch (const TruncatedInput&) {
@@ -65,7 +62,7 @@ void LftReader::read_lines(LineScanner& scanner) {
   for (std::size_t stray_count = 0; scanner.next_data();) {
     const std::string_view line = scanner.line();
     if (is_entry(line) && open_) {
-      read_entries(scanner);
+      read_entry(scanner);
     } else if (is_lft_heading(line) || is_fdbs_heading(line)) {
       close_table(Ending::kNextHeading, scanner.location());
       if (!scanner.line_is_unfinished()) open_table(scanner);
@@ -76,15 +73,16 @@ void LftReader::read_lines(LineScanner& scanner) {
       read_closing_line(scanner);
     } else if (scanner.line_is_unfinished() && line == "0") {
       return close_table(Ending::kCut, scanner.location());
-    } else if (!is_column_titles(line) && (headings_ > earlier || ++stray_count <= kMostLinesBeforeTables)) {
-      strays_.ignore(scanner);
+    } else if (!is_column_titles(line)) {
+      strays_.ignore(scanner, headings_ == earlier && ++stray_count > kMostLinesBeforeTables);
     }
+    if (open_) entries_.read_runs(scanner);
   }
   close_table(Ending::kEndOfFile, scanner.location());
 }
 
-void LftReader::read_entries(LineScanner& scanner) {
-  const LftEntries::Result result = entries_.read(scanner);
+void LftReader::read_entry(LineScanner& scanner) {
+  const LftEntries::Result result = entries_.read_line(scanner);
   if (result == LftEntries::Result::kCut) close_table(Ending::kCut, scanner.location());
   if (result != LftEntries::Result::kContradiction) return;
   if (!open_ || !open_->from_switch) {
@@ -103,10 +101,10 @@ void LftReader::open_table(const LineScanner& scanner) {
   Cursor cursor(scanner.line());
   std::optional<std::uint64_t> own_lid;
   if (cursor.take("Unicast lids") && cursor.take("[")) {
-    heading.from_switch = cursor.rest().starts_with("0x");
-    heading.first_lid = scanner.require(hex_or_decimal(cursor), "a range of LIDs");
+    heading.from_switch = cursor.at_0x();
+    heading.first_lid = scanner.require(cursor.number(), "a range of LIDs");
     cursor.take("-");
-    heading.top_lid = scanner.require(hex_or_decimal(cursor), "a range of LIDs");
+    heading.top_lid = scanner.require(cursor.number(), "a range of LIDs");
     if (cursor.take("]") && cursor.take("of switch Lid")) own_lid = cursor.decimal();
   }
   if (!cursor.take_through(heading.is_fdbs ? "Switch" : "guid")) scanner.fail_expecting("the switch's GUID");
@@ -123,7 +121,7 @@ void LftReader::open_table(const LineScanner& scanner) {
     lids_.learn_heading(heading.id, Lid(*own_lid), heading.where);
   }
   ++headings_;
-  entries_.clear();
+  entries_.start_table();
   open_ = heading;
 }
 

@@ -43,7 +43,7 @@ class LftReader {
   enum class Ending : std::uint8_t { kClosingLine, kNextHeading, kEndOfFile, kCut, kGarbled };
 
   void read_lines(LineScanner& scanner);
-  void read_entries(LineScanner& scanner);
+  void read_entry(LineScanner& scanner);
   void open_table(const LineScanner& scanner);
   void read_closing_line(const LineScanner& scanner);
   [[nodiscard]] bool is_whole(const Heading& heading, Ending ending) const;

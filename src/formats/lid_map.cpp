@@ -30,22 +30,31 @@ bool misses_own_lid(const ForwardingTables& tables, const Endpoint& endpoint) {
 }  // namespace
 
 LidMap::LidMap(const Fabric& fabric)
-    : fabric_(fabric), target_(kLids), guid_(kLids), unowned_(kLids), foreign_lid_(fabric.endpoints().size()) {
+    : fabric_(fabric),
+      target_(kLids),
+      guid_(kLids),
+      unused_(kLids, UINT8_MAX),
+      ignored_(kLids),
+      foreign_lid_(fabric.endpoints().size()) {
   for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
-    if (fabric.owner(lid).valid()) target_[lid] = lid;
+    if (!fabric.owner(lid).valid()) continue;
+    target_[lid] = lid;
+    unused_[lid.index()] = 0;
   }
 }
 
-void LidMap::learn(Lid written, Guid port_guid) {
+bool LidMap::learn(Lid written, Guid port_guid) {
   const EndpointId id = fabric_.find_endpoint(port_guid);
-  guid_[written] = port_guid;
-  if (!id.valid()) return;  // the LID stands as written, as it does for OpenSM
+  const Guid earlier = std::exchange(guid_[written], port_guid);
+  const bool changed = earlier != Guid{} && earlier != port_guid;
+  if (!id.valid()) return changed;  // the LID stands as written, as it does for OpenSM
   has_guids_ = true;
   const Endpoint& endpoint = fabric_.endpoint(id);
   const Lid target = target_[written] = endpoint.lid + written.index() % endpoint.lid_count();
-  if (target == written) return;
+  if (target == written) return changed;
   renumbered_ = true;
   if (!fabric_.find_endpoint(guid_[target]).valid()) target_[target] = Lid();
+  return changed;
 }
 
 void LidMap::learn_heading(SwitchId id, Lid written, const Location& where) {
@@ -58,17 +67,29 @@ void LidMap::learn_heading(SwitchId id, Lid written, const Location& where) {
 void LidMap::translate(SwitchId id, std::span<const PortNumber> entries, std::span<PortNumber> row,
                        const Location& where) {
   if (!has_guids_) note_deliveries(id, entries);
+  if (is_identity()) return copy_as_written(entries, row);
   for (const Lid written : IdRange<Lid>(0, entries.size())) {
     const PortNumber port = entries[written.index()];
     const Lid target = target_[written];
     if (!port.valid()) continue;
     if (!target.valid()) {
-      unowned_[written] = true;
+      ignored_[written.index()] = 1;
     } else if (std::exchange(row[target.index()], port).valid()) {
       const Guid guid = fabric_.endpoint(fabric_.owner(target)).guid;
       fail_for_lmc(fabric_.owner(target), static_cast<std::size_t>(std::ranges::count(guid_, guid)), where);
     }
   }
+}
+
+/// Without a branch, so that the loops are vectorised. "No route" is all ones.
+void LidMap::copy_as_written(std::span<const PortNumber> entries, std::span<PortNumber> row) {
+  const auto* const ports = reinterpret_cast<const std::uint8_t*>(entries.data());
+  auto* const copied = reinterpret_cast<std::uint8_t*>(row.data());
+  const std::uint8_t* const unused = unused_.data();
+  std::uint8_t* const ignored = ignored_.data();
+  for (std::size_t lid = 0; lid < std::min(entries.size(), row.size()); ++lid) copied[lid] = ports[lid] | unused[lid];
+  for (std::size_t lid = 0; lid < entries.size(); ++lid)
+    ignored[lid] |= static_cast<std::uint8_t>(~ports[lid] & unused[lid]);
 }
 
 void LidMap::note_deliveries(SwitchId id, std::span<const PortNumber> entries) {
@@ -77,9 +98,20 @@ void LidMap::note_deliveries(SwitchId id, std::span<const PortNumber> entries) {
     const Port& port = fabric_.port(link);
     receiver[port.number.index()] = port.peer.valid() ? fabric_.port(port.peer).endpoint : port.endpoint;
   }
-  for (const Lid written : IdRange<Lid>(1, std::max<std::size_t>(entries.size(), 1))) {
-    const EndpointId to = receiver[entries[written.index()].index()];
-    if (to.valid() && fabric_.owner(written) != to) foreign_lid_[to] = written;
+  // Few entries are deliveries, so they are looked for a group at a time.
+  constexpr std::size_t kGroup = 16;
+  std::array<std::uint8_t, kMaxPorts + 2> delivers{};
+  for (std::size_t port = 0; port < delivers.size(); ++port) delivers[port] = receiver[port].valid() ? 1 : 0;
+  for (std::size_t first = 1; first < entries.size(); first += kGroup) {
+    const std::size_t end = std::min(first + kGroup, entries.size());
+    unsigned any = end - first < kGroup ? 1 : 0;
+    if (any == 0) {
+      for (const PortNumber port : entries.subspan(first).first<kGroup>()) any |= delivers[port.index()];
+    }
+    for (std::size_t written = first; any != 0 && written < end; ++written) {
+      const EndpointId to = receiver[entries[written].index()];
+      if (to.valid() && fabric_.owner(Lid(written)) != to) foreign_lid_[to] = Lid(written);
+    }
   }
 }
 
@@ -143,10 +175,11 @@ void LidMap::conclude(const ForwardingTables& tables, std::string_view name, War
     warnings.add({name}, fmt::format("took {} as written, since the fabric lacks the port GUIDs given for them",
                                      counted(inherited, "LID")));
   }
-  if (const auto first = std::find(unowned_.begin(), unowned_.end(), true); first != unowned_.end()) {
+  const auto is_set = [](std::uint8_t flag) { return flag != 0; };
+  if (const auto first = std::ranges::find_if(ignored_, is_set); first != ignored_.end()) {
     warnings.add({name}, fmt::format("ignored the entries for {} that no port of the fabric has, starting at LID {}",
-                                     counted(static_cast<std::size_t>(std::count(first, unowned_.end(), true)), "LID"),
-                                     first - unowned_.begin()));
+                                     counted(static_cast<std::size_t>(std::ranges::count_if(ignored_, is_set)), "LID"),
+                                     first - ignored_.begin()));
   }
 }
 

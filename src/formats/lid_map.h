@@ -1,6 +1,7 @@
 // Tables name their destinations by LID, and a subnet manager may have renumbered the ports since they were saved.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,8 @@ class LidMap {
   [[nodiscard]] Lid operator[](Lid written) const { return target_[written]; }
   [[nodiscard]] bool is_identity() const { return !renumbered_; }
 
-  /// An entry says that `written` belongs to this port.
-  void learn(Lid written, Guid port_guid);
+  /// An entry says that `written` belongs to this port. True if an earlier one gave it to another.
+  bool learn(Lid written, Guid port_guid);
   /// A table's heading says that its switch has this LID.
   void learn_heading(SwitchId id, Lid written, const Location& where);
 
@@ -33,6 +34,7 @@ class LidMap {
   void conclude(const ForwardingTables& tables, std::string_view name, Warnings& warnings) const;
 
  private:
+  void copy_as_written(std::span<const PortNumber> entries, std::span<PortNumber> row);
   void note_deliveries(SwitchId id, std::span<const PortNumber> entries);
   [[noreturn]] void fail_for_lmc(EndpointId id, std::size_t lids, const Location& where) const;
   void check_lmc(const ForwardingTables& tables, std::string_view name) const;
@@ -40,8 +42,9 @@ class LidMap {
 
   const Fabric& fabric_;
   IdVector<Lid, Lid> target_;
-  IdVector<Lid, Guid> guid_;  // 0 where no entry has given one
-  IdVector<Lid, bool> unowned_;
+  IdVector<Lid, Guid> guid_;           // 0 where no entry has given one
+  std::vector<std::uint8_t> unused_;   // by LID; all ones if the fabric does not use it
+  std::vector<std::uint8_t> ignored_;  // by LID; not 0 if it has an entry that leads to no port of the fabric
   bool has_guids_ = false;
   bool renumbered_ = false;
   IdVector<EndpointId, Lid> foreign_lid_;  // the highest LID that is delivered to the endpoint but is not its own

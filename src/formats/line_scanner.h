@@ -13,12 +13,12 @@
 
 namespace ibweave {
 
-inline constexpr std::size_t kMaxLineBytes = std::size_t{4} << 20;
-
+/// A line comes as its reader would see it: without colour codes and marks of no width, and with blanks for no-break
+/// spaces.
 class LineScanner {
  public:
   /// A file, or standard input for "-".
-  explicit LineScanner(const std::string& path) : LineScanner(path == "-" ? "<stdin>" : path, open_file(path)) {}
+  explicit LineScanner(const std::string& path) : LineScanner(input_name(path), open_file(path)) {}
   LineScanner(std::string name, std::unique_ptr<ByteSource> source);
 
   /// Moves to the next line; false at the end.
@@ -55,14 +55,24 @@ class LineScanner {
     line_number_ += lines;
   }
 
+  /// The input, if it can be read at any place; else null. Only then may the two functions below be used.
+  [[nodiscard]] const RegularFile* regular_file() const { return source_->as_regular_file(); }
+  /// Where buffered() starts in that file.
+  [[nodiscard]] std::size_t offset() const { return regular_file()->position() - buffered().size(); }
+  /// Passes over `lines` whole lines up to a later `place` in it, without reading them.
+  void skip_to(std::size_t place, std::size_t lines);
+
  private:
   bool refill();
+  void refuse_carriage_returns() const;
 
   std::string name_;
   std::unique_ptr<ByteSource> source_;
   std::vector<char> buffer_;
+  std::size_t read_size_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
+  std::string seen_line_;  // for a line that is not plain
   std::string_view raw_line_;
   std::string_view line_;
   std::size_t line_number_ = 0;

@@ -41,14 +41,14 @@ std::vector<MulticastTree> read_multicast(const Fabric& fabric, LineScanner& sca
   while (scanner.next_data()) {
     any_line = true;
     Cursor cursor(scanner.line());
-    if (cursor.take("Switch")) {
+    if (cursor.take("Switch") && (cursor.at_end() || Cursor(cursor).decimal())) {
       const Guid guid{scanner.require(cursor.hex(), "the switch's GUID")};
       current = fabric.as_switch(fabric.find_node(guid));
       if (!current->valid()) warnings.add(scanner.location(), "ignored a switch that the fabric lacks");
-    } else if (cursor.rest().starts_with("0x")) {
+    } else if (cursor.at_0x()) {
       read_entry(fabric, scanner, scanner.require(current, "a Switch line before the entry"), ports_of);
-    } else if (!cursor.take("LID")) {
-      strays.ignore(scanner);
+    } else {
+      strays.ignore(scanner, cursor.take("LID"));
     }
   }
   if (any_line && !current)

@@ -28,9 +28,8 @@ std::string_view without_quotes(std::string_view value) {
 }  // namespace
 
 OpensmConf::OpensmConf(LineScanner& scanner) : name_(scanner.name()) {
-  while (scanner.next()) {
+  while (scanner.next_data()) {
     Cursor cursor(scanner.line().substr(0, scanner.line().find('#')));
-    if (cursor.at_end()) continue;
     const std::string_view key = cursor.word();
     if (!is_conf_key(key)) {
       scanner.fail(fmt::format("{} is not a key of opensm.conf", excerpt(key)), kConfLineCure);

@@ -58,7 +58,7 @@ void read_port_line(const LineScanner& scanner, CableList& list) {
 
 bool opens_port_list(std::string_view line) {
   Cursor cursor(line);
-  return kind_of_code(cursor.word()) && cursor.decimal() && cursor.decimal() && cursor.take("0x");
+  return kind_of_code(cursor.word()) && cursor.decimal() && cursor.decimal() && cursor.at_0x();
 }
 
 FabricBuilder read_port_list(LineScanner& scanner, Warnings& warnings) {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "formats/cursor.h"
+#include "formats/host_order_reader.h"
 #include "formats/lane_readers.h"
 #include "formats/lft_reader.h"
 #include "formats/multicast_reader.h"
@@ -89,16 +89,6 @@ std::vector<std::string> table_files(const Folder& folder, const std::string& pa
   return lfts.empty() ? fdbs : lfts;
 }
 
-std::vector<EndpointId> read_host_order(const Fabric& fabric, const LidMap& lids, const std::string& path) {
-  std::vector<EndpointId> order;
-  for (LineScanner scanner(path); scanner.next_data();) {
-    const std::uint64_t written = scanner.require(Cursor(scanner.line()).hex(), "a hex LID");
-    const EndpointId id = written <= kMaxUnicastLid ? fabric.owner(lids[Lid(written)]) : EndpointId();
-    order.push_back(id.valid() && fabric.endpoint(id).is_host() ? id : EndpointId());
-  }
-  return order;
-}
-
 /// OpenSM dumps every switch, so one that it lacks has unknown lanes rather than the default ones.
 void mark_missing_sl2vl(const Fabric& fabric, LoadedRouting& loaded) {
   std::size_t missing = 0;
@@ -168,7 +158,10 @@ LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warn
     loaded.routing.multicast = read_multicast(fabric, scanner, warnings);
   }
   const std::string order = folder.find({"opensm-ftree-ca-order.dump"});
-  if (!order.empty()) loaded.routing.host_order = read_host_order(fabric, lids, order);
+  if (!order.empty()) {
+    LineScanner scanner(order);
+    loaded.routing.host_order = read_host_order(fabric, lids, scanner, warnings);
+  }
 
   for (const std::string& file : others) {
     const bool used = file == loaded.paths.path_sls || file == loaded.paths.sl2vl || file == loaded.paths.multicast;

@@ -4,11 +4,17 @@
 
 #include <fmt/core.h>
 
+#include "fabric/limits.h"
 #include "support/text.h"
 
 namespace ibweave {
 
-void StrayLines::ignore(const LineScanner& scanner) {
+void StrayLines::ignore(const LineScanner& scanner, bool quietly) {
+  if (++count_ > kMaxIdleLines) {
+    scanner.fail(fmt::format("over {} lines are not data", with_commas(kMaxIdleLines)),
+                 "check that it is the right file");
+  }
+  if (quietly) return;
   const std::string_view line = scanner.line();
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
   if (line.starts_with("DR path")) {
@@ -17,10 +23,6 @@ void StrayLines::ignore(const LineScanner& scanner) {
     if (std::exchange(last_error_, line) == line) return;
     warnings_.add(scanner.location(),
                   fmt::format("the tool reported an error, so the capture may be incomplete: {}", excerpt(line)));
-  } else if (has("\xc2\xa0") || has("\x1b")) {
-    warnings_.add(
-        scanner.location(),
-        fmt::format("ignored a line with no-break spaces or terminal codes, as pasted text has: {}", excerpt(line)));
   } else {
     warnings_.add(scanner.location(), fmt::format("ignored a line that is not data: {}", excerpt(line)));
   }

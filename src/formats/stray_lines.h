@@ -14,11 +14,13 @@ class StrayLines {
  public:
   explicit StrayLines(Warnings& warnings) : warnings_(warnings) {}
 
-  void ignore(const LineScanner& scanner);
+  /// Throws InputError after so many that the input can be no capture.
+  void ignore(const LineScanner& scanner, bool quietly = false);
 
  private:
   Warnings& warnings_;
   std::string last_error_;
+  std::size_t count_ = 0;
   bool progress_seen_ = false;
 };
 

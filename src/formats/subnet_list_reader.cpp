@@ -9,6 +9,7 @@
 #include "formats/fabric_readers.h"
 #include "formats/lane_rates.h"
 #include "formats/stray_lines.h"
+#include "support/disjoint_sets.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -32,6 +33,7 @@ class SubnetListReader {
     FabricBuilder& builder = list_.builder();
     builder.cables_listed_twice = builder.cables_listed_twice || any_cable_comes_back();
     find_disguised_switches();
+    if (!builder.cables_listed_twice) warn_if_in_pieces();
     return std::move(list_).finish(scanner_);
   }
 
@@ -100,6 +102,20 @@ class SubnetListReader {
       listed.emplace(cable.near.node, cable.near.number);
     }
     return false;
+  }
+
+  /// With each cable listed once, this is the only trace that a cut between two lines can leave.
+  void warn_if_in_pieces() {
+    const FabricBuilder& builder = list_.builder();
+    DisjointSets<DraftId> joined(builder.nodes.size());
+    std::size_t pieces = builder.nodes.size();
+    for (const FabricBuilder::DraftCable& cable : builder.cables) {
+      if (joined.unite(cable.near.node, cable.far.node)) --pieces;
+    }
+    if (pieces < 2) return;
+    warnings_.add(
+        scanner_.location(),
+        fmt::format("the file seems cut short: its cables make {} pieces, but a discovery finds only one", pieces));
   }
 
   /// Some tools call every node a CA. No adapter has more than four ports.

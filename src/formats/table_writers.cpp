@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.h"
+
 namespace ibweave {
 namespace {
 
@@ -27,7 +29,8 @@ class EntryLines {
       lines_.push_back({lid, static_cast<std::uint32_t>(text_.size())});
       text_ += fmt::format("0x{:04x} 000", lid.index());
       if (comments == EntryComments::kGuids) {
-        text_ += fmt::format(" # {} portguid {}: '{}'", type_name(node.kind), to_string(owner.guid), node.description);
+        text_ += fmt::format(" # {} portguid {}: '{}'", type_name(node.kind), to_string(owner.guid),
+                             printable(node.description));
       }
       text_ += '\n';
     }
@@ -84,7 +87,8 @@ void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComme
     control.checkpoint("writing", id.index(), fabric.switches().size());
     const Node& node = fabric.node(id);
     out(fmt::format("Unicast lids [0-{}] of switch Lid {} guid {} ('{}'):\n", top,
-                    fabric.endpoint(Fabric::endpoint_of(id)).lid.index(), to_string(node.guid), node.description));
+                    fabric.endpoint(Fabric::endpoint_of(id)).lid.index(), to_string(node.guid),
+                    printable(node.description)));
     lines.write(tables.row(id), out);
     out(fmt::format("{} lids dumped\n", top));
   }
@@ -93,7 +97,7 @@ void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComme
 void write_host_order(const Fabric& fabric, std::span<const EndpointId> order, const TextSink& out) {
   for (const EndpointId id : order) {
     out(id.valid() ? fmt::format("0x{:04x}\t{}\n", fabric.endpoint(id).lid.index(),
-                                 fabric.node(fabric.endpoint(id).node).description)
+                                 printable(fabric.node(fabric.endpoint(id).node).description))
                    : "0xFFFF\tDUMMY\n");
   }
 }

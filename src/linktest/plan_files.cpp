@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "formats/cursor.h"
+#include "formats/stray_lines.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -20,28 +22,24 @@ constexpr double kMostGbps = 1e9;
 /// Decimal or 0x. Data frames write 7 as 7.0.
 std::optional<std::uint64_t> parse_whole(std::string_view text) {
   if (text.ends_with(".0")) text.remove_suffix(2);
-  return text.starts_with("0x") ? parse_unsigned(text.substr(2), 16) : parse_unsigned(text);
+  return parse_hex_or_decimal(text);
 }
 
-/// Splits the rows of a table, and passes over comments and the rows of a header, which hold no number.
+/// Splits the rows of a table, and passes over comments, headers, titles and prompts.
 class RowReader {
  public:
-  RowReader(const Fabric& fabric, LineScanner& scanner, std::string_view form)
-      : fabric_(fabric), scanner_(scanner), cure_(fmt::format("write rows of {}", form)) {}
+  RowReader(const Fabric& fabric, LineScanner& scanner, std::string_view form, Warnings& warnings)
+      : fabric_(fabric), scanner_(scanner), strays_(warnings), cure_(fmt::format("write rows of {}", form)) {}
 
   bool next() {
-    while (scanner_.next()) {
-      std::string_view line = scanner_.line();
-      if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
-      line = line.substr(0, line.find('#'));
+    while (scanner_.next_data()) {
+      const std::string_view line = scanner_.line().substr(0, scanner_.line().find('#'));
       // Where semicolons or tabs part the columns, a comma is a decimal one.
       const bool has_columns = line.find(';') != std::string_view::npos || split(line, "\t").size() >= 4;
       fields_ = split(line, has_columns ? " \t;\"" : " \t,\"");
-      if (fields_.empty()) continue;
-      const bool is_header =
-          std::ranges::none_of(fields_, [](std::string_view field) { return field[0] >= '0' && field[0] <= '9'; });
-      started_ = started_ || !is_header;
-      if (started_) return true;
+      if (!fields_.empty() && is_row()) return started_ = true;
+      // Only a header is expected, and only at the top.
+      strays_.ignore(scanner_, fields_.empty() || !started_);
     }
     return false;
   }
@@ -72,6 +70,12 @@ class RowReader {
   }
 
  private:
+  /// A title may hold a number, but a row with one damaged field still has two.
+  [[nodiscard]] bool is_row() const {
+    const auto is_number = [](std::string_view field) { return parse_whole(field).has_value(); };
+    return is_number(fields_[0]) || std::ranges::count_if(fields_, is_number) >= 2;
+  }
+
   [[nodiscard]] Lid host_lid(std::string_view text) const {
     const std::uint64_t lid = parse_whole(text).value_or(0);
     const EndpointId owner = lid <= kMaxUnicastLid ? fabric_.owner(Lid(lid)) : EndpointId();
@@ -84,6 +88,7 @@ class RowReader {
 
   const Fabric& fabric_;
   LineScanner& scanner_;
+  StrayLines strays_;
   std::string cure_;
   std::vector<std::string_view> fields_;
   bool started_ = false;
@@ -104,9 +109,10 @@ void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextS
 std::vector<PlanRow> read_plan(const Routes& routes, LineScanner& scanner) {
   constexpr std::string_view kCure = "give the fabric and tables that the plan was made for";
   const Fabric& fabric = routes.fabric();
+  Warnings unheard;  // a lost row shows, as a result that the plan lacks
   std::vector<PlanRow> rows;
   std::unordered_set<std::uint64_t> taken;  // stage and link
-  for (RowReader reader(fabric, scanner, "STAGE FROM-LID TO-LID, as in plan.txt"); reader.next();) {
+  for (RowReader reader(fabric, scanner, "STAGE FROM-LID TO-LID, as in plan.txt", unheard); reader.next();) {
     reader.require_columns(3, 3);
     const auto& [stage, flow] = rows.emplace_back(reader.row());
     if (fabric.owner(flow.to) == flow.from) scanner.fail(name_of(fabric, flow.from) + " sends to itself", kCure);
@@ -132,7 +138,7 @@ std::vector<Measurement> read_results(const Fabric& fabric, std::span<const Plan
   measurements.reserve(plan.size());
   for (const PlanRow& row : plan) measurements.push_back({row});
   bool any = false;
-  for (RowReader reader(fabric, scanner, "STAGE FROM-LID TO-LID GB/S"); reader.next();) {
+  for (RowReader reader(fabric, scanner, "STAGE FROM-LID TO-LID GB/S", warnings); reader.next();) {
     reader.require_columns(3, 4);
     const PlanRow row = reader.row();
     const auto found = std::ranges::lower_bound(measurements, row, {}, &Measurement::row);

@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include "fabric/host_list.h"
+#include "fabric/limits.h"
 #include "fabric/name_index.h"
+#include "formats/cursor.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -19,9 +21,15 @@ Effort effort_of(std::string_view value, const LineScanner& scanner) {
   return Effort::kNormal;
 }
 
-void apply_setting(std::string_view key, std::string_view value, const LineScanner& scanner, LiveSettings& settings) {
+void apply_setting(std::string_view key, std::string_view value, const LineScanner& scanner, LiveSettings& settings,
+                   std::size_t& name_bytes) {
   const auto add_names = [&](std::vector<std::string>& names) {
-    std::ranges::move(expand_host_list(value, scanner.location()), std::back_inserter(names));
+    for (std::string& name : expand_host_list(value, scanner.location())) {
+      name_bytes += name.size();
+      names.push_back(std::move(name));
+    }
+    if (names.size() <= kMaxHostListNames && name_bytes <= kMaxHostListBytes) return;
+    scanner.fail("the lines together pass the limits of one host list", "list fewer names");
   };
   if (key == "avoid") return add_names(settings.avoid);
   if (key == "compute") return add_names(settings.compute);
@@ -44,13 +52,12 @@ void apply_setting(std::string_view key, std::string_view value, const LineScann
 
 LiveSettings read_live_settings(LineScanner& scanner) {
   LiveSettings settings;
-  while (scanner.next()) {
-    const std::string_view line = trim(scanner.line().substr(0, scanner.line().find(" #")));
-    if (line.empty() || line.starts_with('#')) continue;
-    const std::string_view key = line.substr(0, line.find_first_of(" \t"));
-    const std::string_view value = trim(line.substr(key.size()));
+  for (std::size_t name_bytes = 0; scanner.next_data();) {
+    Cursor cursor(before_comment(scanner.line()));
+    const std::string_view key = cursor.word();
+    const std::string_view value = trim(cursor.rest());
     if (value.empty()) scanner.fail(fmt::format("{} has no value", excerpt(key)), "write a key, a blank and a value");
-    apply_setting(key, value, scanner, settings);
+    apply_setting(key, value, scanner, settings, name_bytes);
   }
   return settings;
 }

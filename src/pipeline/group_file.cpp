@@ -1,11 +1,14 @@
 #include "pipeline/group_file.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "fabric/host_list.h"
 #include "fabric/name_index.h"
 #include "formats/cursor.h"
+#include "formats/host_list_file.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -25,7 +28,7 @@ Sl take_group_sl(const LineScanner& scanner, std::string_view& text) {
 }
 
 MulticastGroup parse_group(const Fabric& fabric, const NameIndex& names, const LineScanner& scanner) {
-  Cursor cursor(scanner.line().substr(0, std::min(scanner.line().find(" #"), scanner.line().find("\t#"))));
+  Cursor cursor(before_comment(scanner.line()));
   MulticastGroup group{.name = std::string(cursor.word())};
   std::string_view hosts = trim(cursor.rest());
   group.sl = take_group_sl(scanner, hosts);
@@ -49,12 +52,12 @@ std::vector<MulticastGroup> read_multicast_groups(const Fabric& fabric, LineScan
   const NameIndex names(fabric);
   std::vector<MulticastGroup> groups;
   std::set<std::string> taken;
-  while (scanner.next()) {
-    if (scanner.line().empty() || scanner.line().starts_with('#')) continue;
+  for (NameCount count; scanner.next_data();) {
     if (groups.size() == kMaxMulticastGroups) {
       scanner.fail(fmt::format("a subnet has MLIDs for only {}", counted(groups.size(), "group")), "list fewer");
     }
     MulticastGroup& group = groups.emplace_back(parse_group(fabric, names, scanner));
+    count.add(std::max(group.members.size(), host_list_size(scanner.line())), scanner);
     group.mlid = kFirstMulticastLid + (groups.size() - 1);
     if (!taken.insert(group.name).second) {
       scanner.fail(fmt::format("there is already a group {}", excerpt(group.name)), "list all its members on one line");

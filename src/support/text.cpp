@@ -1,6 +1,8 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 #include <charconv>
 
@@ -9,19 +11,27 @@
 namespace ibweave {
 namespace {
 
+/// Controls, and the characters that break a line or change the direction of the text around them.
+bool is_harmful(char32_t code) {
+  const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
+  return code < 0x20 || within(0x7f, 0x9f) || code == 0x61c || within(0x200e, 0x200f) || within(0x2028, 0x202e) ||
+         within(0x2066, 0x2069);
+}
+
 /// The length of the harmless UTF-8 character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = byte(0) < 0xe0 ? 2 : (byte(0) < 0xf0 ? 3 : 4);
-  if (text.size() < length) return 0;
+  const auto byte = [&](std::size_t i) -> char32_t { return static_cast<unsigned char>(text[i]); };
+  if (byte(0) < 0x80) return is_harmful(byte(0)) ? 0 : 1;
+  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
+  if (length < 2 || length > 4 || text.size() < length) return 0;
+  char32_t code = byte(0) & 0x7fU >> length;
   for (std::size_t i = 1; i < length; ++i) {
     if ((byte(i) & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte(i) & 0x3f);
   }
-  const bool c1_control = byte(0) == 0xc2 && byte(1) < 0xa0;
-  const bool overlong = (byte(0) == 0xe0 && byte(1) < 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90);
-  return c1_control || overlong ? 0 : length;
+  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
+  const bool valid = code >= kLeastOfLength[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  return valid && !is_harmful(code) ? length : 0;
 }
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -45,7 +55,10 @@ std::string printable(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 72;
-  return fmt::format("'{}{}'", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+  if (text.size() <= kLongest) return fmt::format("'{}'", text);
+  std::size_t end = kLongest;
+  while (end > kLongest - 3 && (text[end] & 0xc0) == 0x80) --end;  // not inside a character
+  return fmt::format("'{}...'", text.substr(0, end));
 }
 
 std::string shell_quoted(std::string_view text) {

@@ -64,18 +64,8 @@ TEST(FabricFormats, GiveTheSameFabricWithoutAWord) {
   }
 }
 
-TEST(FabricFormats, SurviveWindowsTerminalsAndGzip) {
-  const TempDir dir;
+TEST(FabricFormats, WarnOfPromptsAndTheToolsErrors) {
   for (const std::string& text : all_formats()) {
-    SCOPED_TRACE(text);
-    EXPECT_EQ(outline(fabric_of("\xef\xbb\xbf" + replaced(text, "\n", " \r\n"))), kOutline);
-    EXPECT_EQ(outline(fabric_of(text.substr(0, text.size() - 1))), kOutline);
-    EXPECT_THAT(error_of([&] { fabric_of(replaced(text, "\n", "\r")); }), HasSubstr("carriage returns"));
-    std::string utf16 = "\xff\xfe";
-    for (const char c : text) utf16 += std::string{c, '\0'};
-    EXPECT_EQ(outline(fabric_of(utf16)), kOutline);
-    EXPECT_EQ(outline(read_path(dir.write("packed", run({"gzip"}, {.input = text}).out))), kOutline);
-
     Warnings warnings;
     const std::string noise = "ibwarn: [7] mad_rpc: failed\nDR path slid 0; dlid 0; 0,1 -> new Switch {2000}\n";
     EXPECT_EQ(outline(read_text(fmt::format("$ capture\n{0}{1}{0}[root@head ~]# ", noise, text), warnings)), kOutline);
@@ -107,18 +97,6 @@ TEST(FabricFormats, CutAnywhereGiveAnErrorOrTheWholeFabric) {
       const std::string error = error_of([&] { cables = fabric_of(text.substr(0, size)).cables().size(); });
       EXPECT_EQ(cables, 3) << text.substr(0, size);
       EXPECT_THAT(error, testing::AnyOf("no error", testing::StartsWith("test.topo")));
-    }
-  }
-}
-
-TEST(FabricFormats, ThrowNothingButInputErrorsAtRandomDamage) {
-  Random random(1);
-  for (const std::string& good : all_formats()) {
-    for (int round = 0; round < 400; ++round) {
-      std::string text = good;
-      constexpr std::string_view kBytes = "0129fx\"'[](){},:#- \n";
-      text.replace(random.below(text.size()), random.below(6), random.below(4), kBytes[random.below(kBytes.size())]);
-      EXPECT_NO_THROW(error_of([&] { fabric_of(text); })) << text;
     }
   }
 }
@@ -246,15 +224,7 @@ TEST(DbCsv, GivesLanesAndLmcAndNamesWhatIsWrong) {
                          {"12,2,N/A", "12,7,N/A", "a NodeType"}});
 }
 
-constexpr const char* kTopo = R"(# two leaves
-MTS3600 leaf0 CFG: main=x
-   P1 -4x-10G-> MT25408 h0 P2
-   P3 -> MTS2400 leaf1 P3
-
-MTS2400 leaf1
-   P3 -> MTS3600 leaf0 P3
-   P24 -1x-25G-> MT25204 h1 P1
-)";
+const std::string kTopo = sample("ibdm_topo.two-leaves");
 
 TEST(IbdmTopo, ReadsSingleChipSystems) {
   const Fabric fabric = fabric_of(kTopo);

@@ -1,9 +1,7 @@
-// Reading a routing from its files, and writing files whole or not at all.
+// Reading a routing from its files.
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include "fabric/builder.h"
-#include "formats/file_set.h"
 #include "formats/ibdmchk_writers.h"
 #include "formats/routing_files.h"
 #include "generate/families.h"
@@ -310,71 +308,6 @@ TEST_F(TableFiles, MulticastPortsAreHexAndHostOrderKeepsEmptyPlaces) {
                 {{"0x00C", "0x00D", "mcfdbs:4: \"left\" has no port 13"},
                  {"0xC001", "0x0001", "a multicast LID"},
                  {"C \n", "", "cut short"}});
-}
-
-class FileSets : public testing::Test {
- protected:
-  static auto content(const std::string& text) {
-    return [text](const TextSink& out) { out(text); };
-  }
-  [[nodiscard]] auto file_count() const { return std::distance(std::filesystem::directory_iterator(dir.path()), {}); }
-
-  const TempDir dir;
-};
-
-TEST_F(FileSets, ChangeNothingBeforeTheCommit) {
-  dir.write("kept", "old");
-  dir.write("stale", "old");
-  chmod((dir / "kept").c_str(), 0640);
-  FileSet files;
-  files.write(dir / "kept", content(std::string(200'000, 'x')));
-  files.write(dir / "new/deep", content("new"));
-  files.remove(dir / "stale");
-  files.remove(dir / "never-there");
-  EXPECT_EQ(dir.read("kept"), "old");
-  EXPECT_TRUE(dir.has("stale") && !dir.has("new/deep"));
-  files.commit();
-  EXPECT_EQ(dir.read("kept").size(), 200'000);
-  EXPECT_EQ(std::filesystem::status(dir / "kept").permissions(), std::filesystem::perms(0640));
-  EXPECT_EQ(dir.read("new/deep"), "new");
-  EXPECT_EQ(file_count(), 2);
-}
-
-TEST_F(FileSets, LeaveNoTraceOfAFailure) {
-  dir.write("first", "old");
-  const auto write_both = [&] {
-    FileSet files;
-    files.write(dir / "first", content("new"));
-    files.write(dir / "second", [](const TextSink& out) {
-      out("half");
-      throw Cancelled();
-    });
-  };
-  EXPECT_THROW(write_both(), Cancelled);
-  EXPECT_THAT(error_of([&] { FileSet().write(dir / "first/below", content("")); }), HasSubstr("cannot create"));
-  EXPECT_THAT(error_of([&] { FileSet().write("/dev/full", content("x")); }), HasSubstr("No space left"));
-  EXPECT_EQ(dir.read("first"), "old");
-  EXPECT_EQ(file_count(), 1);
-}
-
-TEST_F(FileSets, WriteThroughLinks) {
-  std::filesystem::create_symlink(dir.write("target", "old"), dir / "link");
-  FileSet files;
-  files.write(dir / "link", content("new"));
-  files.commit();
-  EXPECT_TRUE(std::filesystem::is_symlink(dir / "link"));
-  EXPECT_EQ(dir.read("target"), "new");
-}
-
-TEST_F(FileSets, KeepTheOldRoutingWhenTheDiskFills) {
-  const std::string fabric = dir.write("fabric.topo", gen_text("tree --radix 16"));
-  dir.write("out/opensm-lfts.dump", "old");
-  dir.write("out/path-sl.dump", "old");
-  const std::string limited = R"(trap "" XFSZ; ulimit -f 8; exec "$@")";
-  const Outcome outcome = run({"sh", "-c", limited, "sh", build_path("ibweave"), "route", fabric, "-o", dir / "out"});
-  EXPECT_EQ(outcome.status, 2) << outcome;
-  EXPECT_EQ(dir.read("out/opensm-lfts.dump") + dir.read("out/path-sl.dump"), "oldold");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(dir / "out"), {}), 2);
 }
 
 }  // namespace

@@ -1,0 +1,276 @@
+// Every reader of a file, behind one signature. The fuzzer feeds them damage; the tests feed them the seeds, saved in
+// all the ways that people save files.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "fabric/host_list.h"
+#include "fabric/name_index.h"
+#include "formats/fabric_file.h"
+#include "formats/host_list_file.h"
+#include "formats/host_order_reader.h"
+#include "formats/ibdm_types.h"
+#include "formats/ibnetdiscover_writer.h"
+#include "formats/lane_readers.h"
+#include "formats/lft_reader.h"
+#include "formats/mcfdbs_writer.h"
+#include "formats/multicast_reader.h"
+#include "formats/opensm_conf.h"
+#include "formats/routing_files.h"
+#include "formats/table_writers.h"
+#include "linktest/plan_files.h"
+#include "live/settings.h"
+#include "pipeline/classic_files.h"
+#include "pipeline/group_file.h"
+#include "support/text.h"
+
+namespace ibweave::fuzz {
+
+/// The fabric, tables and plan that the input belongs to.
+struct Setting {
+  /// `made` is a folder that make-seeds has filled.
+  explicit Setting(const std::string& made) : folder(made), fabric(ring({})), routing(read_tables(made + "/lash")) {
+    LineScanner scanner(made + "/linktest/plan.txt");
+    plan = read_plan(Routes(fabric, routing.tables), scanner);
+  }
+
+  [[nodiscard]] Fabric ring(const FabricSupplements& supplements) const {
+    LineScanner scanner(folder + "/ring.topo");
+    Warnings ignored;
+    return read_fabric(scanner, ignored, supplements);
+  }
+  [[nodiscard]] Routing read_tables(const std::string& path) const {
+    Warnings ignored;
+    return read_routing(fabric, {path}, ignored).routing;
+  }
+
+  std::string folder;
+  Fabric fabric;
+  Routing routing;
+  std::vector<PlanRow> plan;
+};
+
+/// One input, and what a reader has made of it.
+struct Trial {
+  [[nodiscard]] LineScanner scanner() const { return {"input", open_text(text)}; }
+  /// For the readers that take a path.
+  [[nodiscard]] std::string saved_as(const std::string& name) const {
+    std::string path = setting.folder + "/" + name;
+    std::ofstream(path, std::ios::binary) << text;
+    return path;
+  }
+
+  [[nodiscard]] TextSink sink() {
+    return [this](std::string_view piece) { result += piece; };
+  }
+  template <class Ids>
+  void add_ids(const Ids& ids) {
+    for (const auto id : ids) result += std::to_string(id.index()) + ' ';
+    result += '\n';
+  }
+
+  const Setting& setting;
+  std::string text;
+  const Fabric& fabric = setting.fabric;
+  Warnings warnings;
+  std::string result;
+};
+
+inline void try_fabric(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  write_ibnetdiscover(read_fabric(scanner, trial.warnings), "", trial.sink());
+}
+
+inline void try_guid2lid(Trial& trial) {
+  write_guid2lid(trial.setting.ring({.guid2lid = trial.saved_as("input")}), trial.sink());
+}
+
+inline void try_node_names(Trial& trial) {
+  write_ibnetdiscover(trial.setting.ring({.node_name_map = trial.saved_as("input")}), "", trial.sink());
+}
+
+inline void try_ibnl(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  SystemTypes types;
+  read_ibnl(scanner, types);
+  for (const auto& [name, type] : types) {
+    for (const auto& [label, port] : type.ports) trial.result += fmt::format("{} {} {}\n", name, label, port.index());
+  }
+}
+
+inline void try_tables(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  LidMap lids(trial.fabric);
+  LftReader reader(trial.fabric, lids, trial.warnings);
+  reader.read(scanner);
+  std::vector<std::string> gaps;
+  const ForwardingTables tables = std::move(reader).finish("input", gaps);
+  for (const SwitchId id : trial.fabric.switches()) trial.add_ids(tables.row(id));
+  trial.result += fmt::format("{} gaps", gaps.size());
+}
+
+inline void try_path_sls(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  write_path_sls(trial.fabric, read_path_sls(trial.fabric, LidMap(trial.fabric), scanner, trial.warnings), {},
+                 trial.sink());
+}
+
+inline void try_sl2vl(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  write_sl2vl(trial.fabric, read_sl2vl(trial.fabric, scanner, trial.warnings).tables, trial.sink());
+}
+
+inline void try_multicast(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  write_mcfdbs(trial.fabric, read_multicast(trial.fabric, scanner, trial.warnings), trial.sink());
+}
+
+inline void try_host_order(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  trial.add_ids(read_host_order(trial.fabric, LidMap(trial.fabric), scanner, trial.warnings));
+}
+
+inline void try_guid_lists(Trial& trial) {
+  const std::string path = trial.saved_as("input");
+  ClassicOptions options;
+  read_classic_files(trial.fabric, {.roots = path, .port_order = path, .hop_weights = path}, options, trial.warnings);
+  trial.add_ids(options.roots);
+  for (const auto& [id, order] : options.port_choice.port_order) trial.add_ids(order);
+  for (const auto& [port, weight] : options.hop_weights) trial.result += fmt::format("{} {}\n", port.index(), weight);
+}
+
+inline void try_opensm_conf(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  const OpensmConf conf(scanner);
+  for (const char* key : {"routing_engine", "root_guid_file", "cn_guid_file"})
+    trial.result += conf.text(key).value_or("-");
+  trial.result += fmt::format(" {} {}", conf.number("lmc", 0, kMaxLmc).value_or(0), conf.is_true("connect_roots"));
+}
+
+inline void try_host_list(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  read_host_lists(scanner, [&](std::string_view list, const Location& where) {
+    const std::vector<std::string> names = expand_host_list(list, where);
+    if (names.size() > host_list_size(list)) throw std::logic_error("a host list is longer than its size");
+    trial.result += join(names, " ");
+  });
+}
+
+inline void try_host_file(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  const NameIndex names(trial.fabric);
+  Equipment equipment;
+  read_host_lists(scanner, [&](std::string_view list, const Location& where) {
+    names.add_equipment(list, equipment, where);
+    trial.add_ids(names.endpoints(list, where));
+  });
+  trial.add_ids(equipment.cables);
+}
+
+inline void try_groups(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  for (const MulticastGroup& group : read_multicast_groups(trial.fabric, scanner, trial.warnings)) {
+    trial.result += fmt::format("{} {} ", group.name, group.sl.index());
+    trial.add_ids(group.members);
+  }
+}
+
+inline void try_plan(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  write_plan(trial.fabric, read_plan(Routes(trial.fabric, trial.setting.routing.tables), scanner), trial.sink());
+}
+
+inline void try_results(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  for (const Measurement& flow : read_results(trial.fabric, trial.setting.plan, scanner, trial.warnings)) {
+    trial.result += fmt::format("{} ", flow.gbps.value_or(-1));
+  }
+}
+
+inline void try_plugin_options(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  const LiveSettings settings = read_live_settings(scanner);
+  const AutoOptions options = steering_of(settings, trial.fabric, trial.warnings);
+  trial.result =
+      fmt::format("{} {} '{}' ", options.lanes, static_cast<int>(options.effort), settings.state.value_or("-"));
+  trial.add_ids(options.avoid.nodes);
+  trial.add_ids(options.avoid.cables);
+  trial.add_ids(options.compute_hosts);
+  trial.add_ids(options.io_hosts);
+}
+
+struct Target {
+  std::string_view name;
+  void (*read)(Trial&);
+};
+
+/// Formats that are told apart by content share a function, and differ in their seeds.
+inline constexpr std::array<Target, 24> kTargets = {{{"ibnetdiscover", try_fabric},
+                                                     {"port_list", try_fabric},
+                                                     {"iblinkinfo", try_fabric},
+                                                     {"subnet_list", try_fabric},
+                                                     {"db_csv", try_fabric},
+                                                     {"ibdm_topo", try_fabric},
+                                                     {"ibnl", try_ibnl},
+                                                     {"guid2lid", try_guid2lid},
+                                                     {"node_names", try_node_names},
+                                                     {"lfts", try_tables},
+                                                     {"ibroute", try_tables},
+                                                     {"fdbs", try_tables},
+                                                     {"path_sls", try_path_sls},
+                                                     {"sl2vl", try_sl2vl},
+                                                     {"multicast", try_multicast},
+                                                     {"host_order", try_host_order},
+                                                     {"guid_lists", try_guid_lists},
+                                                     {"opensm_conf", try_opensm_conf},
+                                                     {"host_list", try_host_list},
+                                                     {"host_file", try_host_file},
+                                                     {"groups", try_groups},
+                                                     {"plan", try_plan},
+                                                     {"results", try_results},
+                                                     {"plugin_options", try_plugin_options}}};
+
+struct Reading {
+  std::string result;  ///< empty after an error
+  std::string error;
+  std::string warnings;
+};
+
+/// Throws if the reader fails with anything but an InputError, or says something that could drive a terminal.
+inline Reading read_as(const Target& target, const Setting& setting, std::string text) {
+  Trial trial{setting, std::move(text)};
+  Reading reading;
+  try {
+    target.read(trial);
+    reading.result = std::move(trial.result);
+  } catch (const InputError& error) {
+    reading.error = error.what();
+  }
+  reading.warnings = join(trial.warnings.messages(), " | ");
+  const std::string said = reading.error + reading.warnings;
+  if (printable(said) != said) throw std::logic_error("a message is not printable: " + printable(said));
+  return reading;
+}
+
+/// As read_as(). Tables are read once more with every line indented, which keeps them off the fast path, and must give
+/// the same result.
+inline Reading read_checked(const Target& target, const Setting& setting, const std::string& text) {
+  Reading reading = read_as(target, setting, text);
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c > 0 && c < 0x80; });
+  if (target.read != try_tables || !is_ascii || text.starts_with("PK") || text.starts_with("BZh")) return reading;
+  std::string indented;
+  for (const char c : text) indented.append(indented.empty() || indented.back() == '\n' ? " " : "").push_back(c);
+  const Reading slow = read_as(target, setting, indented);
+  if (slow.result == reading.result && slow.error == reading.error && slow.warnings == reading.warnings) return reading;
+  throw std::logic_error(
+      fmt::format("the fast path differs: {}{}, not {}{}", reading.result, reading.error, slow.result, slow.error));
+}
+
+}  // namespace ibweave::fuzz

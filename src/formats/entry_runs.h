@@ -1,0 +1,96 @@
+// The fast way through table text. Tools print entries in fixed columns with rising LIDs, and every switch repeats
+// the same comment for a LID. So a run of entries is compared with lines that were parsed before, and not parsed again.
+// Whatever a run takes, LftEntries would take line by line with the same result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fabric/ids.h"
+#include "formats/byte_source.h"
+#include "support/parallel.h"
+
+namespace ibweave {
+
+struct EntryRun {
+  std::size_t bytes = 0;
+  std::size_t lines = 0;
+  std::size_t first_lid = 0;
+  std::size_t end_lid = 0;  ///< one past the last
+};
+
+/// The last line that each LID had, less its port.
+class KnownEntries {
+ public:
+  /// For a sound entry, with its indentation and without its newline. One in other columns is not kept.
+  void remember(Lid lid, std::string_view line);
+
+  /// Takes the entries at the start of `text` whose LIDs rise from `least_lid`, and sets `ports` for those LIDs. No
+  /// line that it takes starts at or after `limit`, or within a few bytes of the end.
+  EntryRun scan(std::string_view text, std::size_t limit, std::size_t least_lid, std::span<PortNumber> ports) const;
+
+ private:
+  struct Line {
+    std::uint64_t head = 0;  // up to the port
+    std::uint32_t tail_offset = 0;
+    std::uint16_t tail_size = 0;  // after the port, with the newline; 0 if unknown
+    Lid lid{0};
+  };
+
+  template <bool kIsFdbs>
+  EntryRun scan_form(std::string_view text, std::size_t limit, std::size_t least_lid, PortNumber* ports) const;
+  template <bool kIsFdbs>
+  [[nodiscard]] const Line* find(const char* text) const;
+  [[nodiscard]] const char* after_tail(const Line& known, const char* tail, const char* stop) const;
+
+  // In the order in which they came, so that the next is nearly always the one wanted. The first and last are unused.
+  std::vector<Line> lines_ = std::vector<Line>(2);
+  std::vector<std::uint16_t> line_of_ = std::vector<std::uint16_t>(kMaxUnicastLid + 1);
+  std::string tails_;
+};
+
+/// Finds the runs in the next part of a file on all threads, so that its reader can leap over them.
+class RunsAhead {
+ public:
+  struct Found {
+    std::size_t offset = 0;
+    EntryRun run;
+    const PortNumber* ports = nullptr;  ///< from the run's first LID to its last
+  };
+
+  RunsAhead();
+
+  /// The first run known to start at or after `offset`, which must not fall from call to call; or null.
+  const Found* next(const RegularFile& file, std::size_t offset, const KnownEntries& known);
+
+  /// Forgets the runs found so far, without searching their part of the file again.
+  void discard() { block_ = blocks_in_use_; }
+  void start_file();
+
+ private:
+  struct alignas(64) Block {
+    std::vector<Found> runs;
+    std::vector<PortNumber> ports;
+  };
+  struct Scratch {
+    std::vector<char> text;
+    std::vector<PortNumber> ports;  // by LID; all none between runs
+  };
+
+  void search(const RegularFile& file, std::size_t offset, const KnownEntries& known);
+  void search_block(const RegularFile& file, std::size_t offset, bool starts_line, const KnownEntries& known,
+                    Block& block);
+
+  PerThread<Scratch> scratch_;
+  std::vector<Block> blocks_;
+  std::size_t blocks_in_use_ = 0;
+  std::size_t searched_to_ = 0;
+  std::size_t block_ = 0;
+  std::size_t run_ = 0;
+};
+
+}  // namespace ibweave
