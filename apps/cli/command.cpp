@@ -91,6 +91,11 @@ void Command::option(const std::string& names, std::vector<std::string>& target,
   parser_->app.add_option(names, help)->type_name(value)->take_all()->check(refuse_empty)->each(append);
 }
 
+void Command::list(const std::string& names, std::vector<std::string>& target, const std::string& value,
+                   const std::string& help) {
+  parser_->app.add_option(names, target, help)->type_name(value)->check(refuse_empty);
+}
+
 void Command::choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
                      const std::string& help) {
   parser_->app.add_option(names, target, help)->type_name("")->check(CLI::IsMember(choices))->capture_default_str();
@@ -110,6 +115,8 @@ void Command::number(const std::string& names, std::optional<std::size_t>& targe
 }
 
 void Command::require(const std::string& name) { parser_->app.get_option(name)->required()->default_str(""); }
+
+void Command::waive(const std::string& name) { parser_->app.get_option(name)->required(false); }
 
 void Command::json_flag(bool& target) { flag("--json", target, "Print one JSON object instead of text"); }
 

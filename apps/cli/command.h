@@ -47,6 +47,9 @@ class Command {
   /// May be repeated.
   void option(const std::string& names, std::vector<std::string>& target, const std::string& value,
               const std::string& help);
+  /// Takes all the values that follow, and may be repeated.
+  void list(const std::string& names, std::vector<std::string>& target, const std::string& value,
+            const std::string& help);
   void choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
               const std::string& help);
   /// The help shows the target's present value as the default.
@@ -54,6 +57,8 @@ class Command {
   void number(const std::string& names, std::optional<std::size_t>& target, Bounds bounds, const std::string& help);
   /// Makes the option with this name, already declared, compulsory.
   void require(const std::string& name);
+  /// The reverse.
+  void waive(const std::string& name);
   void json_flag(bool& target);
 
   /// What the command does. Adds --threads, and runs `action` within that limit.

@@ -47,7 +47,8 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
     result.verified.emplace(fabric, std::move(routing), promise, request.control);
     if (request.previous != nullptr) {
       result.changed = count_changed_entries(fabric, request.previous->tables, result.verified->routing().tables);
-      result.transition = judge_transition(fabric, *request.previous, result.verified->routing());
+      if (request.with_transition)
+        result.transition = judge_transition(fabric, *request.previous, result.verified->routing());
     }
     result.verify_seconds = stopwatch.lap();
     break;

@@ -27,6 +27,7 @@ struct RouteRequest {
   /// Old tables, indexed by the fabric at hand. auto repairs them, and the classic engines keep what OpenSM's would.
   const Routing* previous = nullptr;
   RepairOptions repair;
+  bool with_transition = true;  ///< whether to judge the way from the old tables to the new
 };
 
 struct EngineRefusal {

@@ -4,17 +4,15 @@
 #include <bit>
 #include <functional>
 #include <numeric>
-#include <random>
 #include <string>
 
+#include "score/pairings.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
 namespace ibweave {
 namespace {
 
-constexpr std::size_t kPairings = 200;
-constexpr std::uint64_t kPairingSeed = 2026;
 constexpr std::size_t kMostPlacesForAllShifts = 4096;
 constexpr std::size_t kSampledShifts = 128;
 constexpr std::size_t kFlowsPerFetch = 64;
@@ -168,24 +166,10 @@ std::string sort_key(std::string_view text) {
 }  // namespace
 
 PatternScore random_pairings(const Routes& routes) {
-  const Fabric& fabric = routes.fabric();
-  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
-  std::ranges::sort(hosts, {}, [&](EndpointId id) { return fabric.endpoint(id).lid; });
-  // The standard fixes this generator's output, so that other programs can draw the same pairings.
-  std::mt19937_64 random(kPairingSeed);
-  std::vector<std::uint32_t> deck(hosts.size());
-  std::iota(deck.begin(), deck.end(), 0);
-  std::vector<std::vector<std::uint32_t>> deals(kPairings);
-  for (std::vector<std::uint32_t>& deal : deals) {
-    for (std::size_t left = deck.size(); left > 1; --left) std::swap(deck[left - 1], deck[random() % left]);
-    deal = deck;
-  }
-  PatternScore score = run_steps(routes, hosts, kPairings, [&](std::size_t step, Targets& targets) {
-    const std::vector<std::uint32_t>& places = deals[step];
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      targets[places[i]] = (i ^ 1) < places.size() ? places[i ^ 1] : places.size();
-    }
-  });
+  const Pairings pairings(routes.fabric());
+  PatternScore score = run_steps(
+      routes, pairings.hosts, pairings.partners.size(),
+      [&](std::size_t step, Targets& targets) { std::ranges::copy(pairings.partners[step], targets.begin()); });
   score.sampled = true;
   return score;
 }

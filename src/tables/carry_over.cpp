@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fabric/renumbering.h"
 #include "support/parallel.h"
 
 namespace ibweave {
@@ -51,14 +52,10 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
     const SwitchId old = former_switch(id);
     if (old.valid() && routing.sl2vl.has_rows(old)) copy_sl2vl(before, old, routing.sl2vl, after, id, carried.sl2vl);
   }
-  for (const EndpointId host : routing.host_order) {
-    carried.host_order.push_back(host.valid() ? after.find_endpoint(before.endpoint(host).guid) : EndpointId());
-  }
-  for (const PortId port : routing.reserved_tree) {
-    const NodeId node = after.find_node(before.node(before.port(port).node).guid);
-    const PortId now = node.valid() ? after.port_id(node, before.port(port).number) : PortId();
-    if (now.valid() && after.peer_switch(now).valid()) carried.reserved_tree.push_back(now);
-  }
+  const Renumbering now(before, after);
+  for (const EndpointId host : routing.host_order) carried.host_order.push_back(host.valid() ? now(host) : host);
+  carried.reserved_tree = now(routing.reserved_tree);
+  std::erase_if(carried.reserved_tree, [&](PortId port) { return !after.peer_switch(port).valid(); });
   return carried;
 }
 

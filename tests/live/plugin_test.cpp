@@ -132,6 +132,14 @@ class Plugin : public testing::Test {
               "");
   }
 
+  /// The low-priority table of a switch's port: a line of lanes, and one of their weights.
+  [[nodiscard]] std::string arbitration(std::string_view name, const std::string& port) const {
+    const SwitchId id = fabric_->as_switch(NameIndex(*fabric_).node(name));
+    const std::size_t lid = fabric_->endpoint(Fabric::endpoint_of(id)).lid.index();
+    const std::string answer = simulator_->run({"smpquery", "vlarb", std::to_string(lid), port}).out;
+    return answer.substr(0, answer.find("# High"));
+  }
+
   [[nodiscard]] const TempDir& dir() const { return simulator_->dir(); }
   [[nodiscard]] std::string log() const { return simulator_->log(); }
 
@@ -170,6 +178,7 @@ TEST_F(Plugin, SetsLanesBySl2VlWithQosOnly) {
   bring_up("torus 6x3 --hosts 1", {"-Q"});
   EXPECT_THAT(expect_safe(true), HasSubstr("2 lanes"));
   expect_same_as_command({"--lanes", "8"});
+  EXPECT_THAT(arbitration("sw2.1", "2"), testing::AllOf(HasSubstr("|0x0 |0x1 |0x0 |"), HasSubstr("|0x40|0x40|0x0 |")));
   sweep_after("Unlink " + id_of("sw2.1") + "[2]", "-1 cable");
   expect_safe(true);
   sweep_after("ReLink " + id_of("sw2.1") + "[2]", "+1 cable");

@@ -1,9 +1,9 @@
-#include <charconv>
 
 #include <fmt/core.h>
 
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/count_or_share.h"
 #include "formats/file_set.h"
 #include "formats/ibnetdiscover_writer.h"
 #include "generate/families.h"
@@ -46,14 +46,9 @@ std::size_t parse_size(std::string_view text) {
 }
 
 void parse_failed_cables(std::string_view text, Failures& failures) {
-  const char* const last = &text.back();
-  if (const std::optional count = parse_unsigned(text)) {
-    failures.cables = *count;
-  } else if (const auto [end, error] = std::from_chars(text.data(), last, failures.cable_percent);
-             error != std::errc() || end != last || *last != '%') {
-    throw InputError(fmt::format("--fail-cables: {} is neither a count nor a share", excerpt(text)),
-                     "write it like 12 or 2.5%");
-  }
+  const CountOrShare amount = parse_count_or_share("--fail-cables", text);
+  failures.cables = amount.count;
+  failures.cable_percent = amount.percent;
 }
 
 GenerateOptions options_of(const CommonArguments& arguments) {

@@ -1,0 +1,34 @@
+#include "cli/routing_arguments.h"
+
+#include <algorithm>
+
+#include "cli/console.h"
+#include "cli/with_warnings.h"
+#include "pipeline/with_lmc.h"
+
+namespace ibweave::cli {
+
+std::vector<Engine> RoutingArguments::settle(bool repairs) {
+  std::vector<Engine> engines = classic.settle(steering);
+  if (max_changes && (!repairs || std::ranges::count(engines, Engine()) == 0)) {
+    throw InputError("--max-changes limits a repair by auto", "give the old tables with --from, and leave out -R");
+  }
+  return engines;
+}
+
+Fabric RoutingArguments::load_fabric() const {
+  Fabric loaded = fabric.load();
+  if (!classic.lmc) return loaded;
+  return with_warnings([&](Warnings& warnings) { return with_lmc(loaded, *classic.lmc, warnings); });
+}
+
+RouteRequest RoutingArguments::request_for(const Fabric& loaded, const std::vector<Engine>& engines) const {
+  RouteRequest request{.control = console_control(),
+                       .engines = engines,
+                       .repair = {.max_changes = max_changes, .lane_limit = steering.lanes}};
+  if (std::ranges::count(engines, Engine()) > 0) request.auto_options = steering.resolve(loaded);
+  if (engines != std::vector{Engine()}) request.classic_options = classic.resolve(loaded, steering);
+  return request;
+}
+
+}  // namespace ibweave::cli

@@ -1,0 +1,27 @@
+// The arguments that say which fabric to route and how, for `route` and `whatif`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/auto_options.h"
+#include "cli/classic_options.h"
+#include "cli/fabric_argument.h"
+#include "pipeline/route.h"
+
+namespace ibweave::cli {
+
+struct RoutingArguments {
+  FabricArgument fabric;
+  AutoArguments steering;
+  ClassicArguments classic;
+  std::optional<std::size_t> max_changes;
+
+  /// Reads opensm.conf, and warns of what the engines will not heed. `repairs` says whether there are old tables.
+  std::vector<Engine> settle(bool repairs);
+  [[nodiscard]] Fabric load_fabric() const;
+  [[nodiscard]] RouteRequest request_for(const Fabric& loaded, const std::vector<Engine>& engines) const;
+};
+
+}  // namespace ibweave::cli
