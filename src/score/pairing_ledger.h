@@ -23,21 +23,27 @@ class PairingLedger {
   [[nodiscard]] double bandwidth(const ForwardingTables& others) const;
 
  private:
-  using Flow = std::uint32_t;  // pairing * hosts + the sender's place
+  struct Flow {
+    std::uint16_t pairing = 0;
+    std::uint16_t sender = 0;  // a place among the hosts
+    friend auto operator<=>(const Flow&, const Flow&) = default;
+  };
 
   /// A change in the number of flows of one pairing on one link.
   struct Shift {
-    std::uint32_t pairing = 0;
+    std::uint16_t pairing = 0;
     PortId link;
     int flows = 0;
   };
 
   template <class Visit>
   bool follow(const Routes& routes, Flow flow, Visit visit) const;
+  template <class Visit>
+  bool follow_all(Visit visit) const;
   [[nodiscard]] Lid target(Flow flow) const;
-  [[nodiscard]] std::uint32_t pairing_of(Flow flow) const;
-  [[nodiscard]] std::span<const Flow> flows_on(PortId link) const;
-  [[nodiscard]] std::span<const Flow> flows_on(PortId link, std::uint32_t pairing) const;
+  [[nodiscard]] std::size_t slot(PortId link, std::size_t pairing) const;
+  [[nodiscard]] std::span<const std::uint16_t> senders_on(PortId link, std::size_t pairing) const;
+  void add_flows_on(PortId link, std::size_t pairing, std::vector<Flow>& flows) const;
   [[nodiscard]] std::vector<PortId> links_left_by(const ForwardingTables& others) const;
   [[nodiscard]] std::vector<Shift> shifts_of(std::span<const Flow> moved, const Routes& others) const;
   [[nodiscard]] double share(const Routes& routes, Flow flow, std::span<const Shift> shifts) const;
@@ -45,9 +51,10 @@ class PairingLedger {
   Routes routes_;
   Pairings pairings_;
   double bandwidth_;
-  bool all_arrive_ = true;
-  std::vector<std::size_t> first_;  // by link, into flows_
-  std::vector<Flow> flows_;         // rising for each link
+  std::vector<SwitchId> homes_;  // these two by place
+  std::vector<Lid> lids_;
+  std::vector<std::uint32_t> first_;  // by slot, into senders_; empty if the ledger is of no use
+  std::vector<std::uint16_t> senders_;
 };
 
 }  // namespace ibweave

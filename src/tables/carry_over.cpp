@@ -21,6 +21,35 @@ IdVector<Lid, Lid> former_lids(const Fabric& before, const Fabric& after) {
   return former;
 }
 
+/// LIDs that were consecutive before too, or that are all new.
+struct LidRun {
+  std::size_t first = 0;
+  std::size_t size = 0;
+  Lid former;
+};
+
+std::vector<LidRun> runs_of(const IdVector<Lid, Lid>& former) {
+  std::vector<LidRun> runs{{}};
+  for (const Lid lid : former.ids()) {
+    const LidRun& last = runs.back();
+    if (former[lid] != (last.former.valid() ? last.former + last.size : Lid()))
+      runs.push_back({lid.index(), 0, former[lid]});
+    ++runs.back().size;
+  }
+  return runs;
+}
+
+/// `from` is empty for a new switch.
+void copy_row(std::span<const PortNumber> from, std::span<const LidRun> runs, std::span<PortNumber> to) {
+  for (const LidRun& run : runs) {
+    if (run.former.valid() && !from.empty()) {
+      std::copy_n(&from[run.former.index()], run.size, &to[run.first]);
+    } else {
+      std::ranges::fill(to.subspan(run.first, run.size), PortNumber());
+    }
+  }
+}
+
 void copy_sl2vl(const Fabric& before, SwitchId old, const Sl2VlTables& from, const Fabric& after, SwitchId id,
                 Sl2VlTables& to) {
   const IdRange<PortNumber> ports(0, std::min(before.ports(old).size(), after.ports(id).size()));
@@ -38,14 +67,13 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
   for (const NodeId id : after.nodes()) former_node.add(before.find_node(after.node(id).guid));
   const auto former_switch = [&](SwitchId id) { return before.as_switch(former_node[Fabric::node_of(id)]); };
   const IdVector<Lid, Lid> former_lid = former_lids(before, after);
+  const std::vector<LidRun> runs = runs_of(former_lid);
 
   Routing carried{ForwardingTables(after, Uninitialised{}), routing.path_sls.copied_from(former_node, former_lid)};
   parallel_blocks(after.switches().size(), 32, [&](std::size_t first, std::size_t last) {
     for (const SwitchId id : IdRange<SwitchId>(first, last)) {
       const SwitchId old = former_switch(id);
-      const std::span<const PortNumber> row = old.valid() ? routing.tables.row(old) : std::span<const PortNumber>();
-      std::ranges::transform(former_lid, carried.tables.row(id).begin(),
-                             [row](Lid lid) { return lid.index() < row.size() ? row[lid.index()] : PortNumber(); });
+      copy_row(old.valid() ? routing.tables.row(old) : std::span<const PortNumber>(), runs, carried.tables.row(id));
     }
   });
   for (const SwitchId id : after.switches()) {

@@ -10,6 +10,7 @@
 #include "cli/tables_argument.h"
 #include "cli/transition_text.h"
 #include "cli/whatif_report.h"
+#include "score/patterns.h"
 
 namespace ibweave::cli {
 namespace {
@@ -101,8 +102,10 @@ void add_removal(const FailureStudy& study, const Equipment& failed, Json& repor
   }
   report["after"] = after;
   report["lost_hosts"] = Json::array();
-  for (const EndpointId host : aftermath.lost_hosts)
-    report["lost_hosts"].push_back(ends_json(study.fabric(), study.fabric().endpoint(host).port).front());
+  for (const EndpointId host : hosts_by_name(study.fabric())) {
+    if (std::ranges::binary_search(aftermath.lost_hosts, host))
+      report["lost_hosts"].push_back(ends_json(study.fabric(), study.fabric().endpoint(host).port).front());
+  }
 }
 
 std::vector<Equipment> failures_to_try(const Fabric& fabric, const WhatifArguments& arguments) {

@@ -11,6 +11,8 @@
 namespace ibweave {
 namespace {
 
+constexpr std::size_t kShortSearch = 32;  // buffers
+
 /// `first_lids` has the routes to each host's first LID. The others are counted here, since they are rare.
 ChannelLoads loads_of(const ChannelIndex& index, const LinkLoads& first_lids, const ForwardingTables& tables) {
   const SwitchGraph& graph = index.graph();
@@ -108,10 +110,12 @@ std::size_t IslandRepair::mend_in_turn(const MendingRules& rules, std::vector<Li
   std::size_t mended = mender.mend(std::span(lids).first(shared), control_);
   if (mended < shared) return mended;
   const float toll = RouteEditor::kToll * state_.loads.mean_price();
+  waits_.set_patience(kShortSearch);
   for (; mended < lids.size(); ++mended) {
     const Lid lid = lids[mended];
-    if (!mend_lone_entry(state_, inspection_.only_break[lid], lid, toll) && mender.mend({&lid, 1}, control_) == 0)
-      break;
+    if (mend_lone_entry(state_, inspection_.only_break[lid], lid, toll)) continue;
+    waits_.set_patience(SIZE_MAX);
+    if (mender.mend({&lid, 1}, control_) == 0) break;
   }
   return mended;
 }
@@ -129,8 +133,7 @@ bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   if (records_tree) std::erase(lids, tree_recording_lid(graph_));
   // On a large fabric a long search nearly always ends in a cycle, so those are put off until a switch is stranded.
   constexpr std::size_t kLargeFabric = 20'000;  // channels
-  constexpr std::size_t kPatience = 32;
-  if (rules.trust_routes && graph_.channels().size() > kLargeFabric) waits_.set_patience(kPatience);
+  if (rules.trust_routes && graph_.channels().size() > kLargeFabric) waits_.set_patience(kShortSearch);
   const std::size_t mended = mend_in_turn(rules, lids);
   waits_.set_patience(SIZE_MAX);
   if (mended == lids.size()) {
