@@ -1,5 +1,7 @@
 # The OpenSM plugin with which harness.py times an engine.
-find_path(OPENSM_INCLUDE_DIR opensm/osm_opensm.h PATH_SUFFIXES infiniband REQUIRED)
+if(NOT OPENSM_INCLUDE_DIR)
+  return()
+endif()
 
 add_library(engine_timer MODULE engine_timer.cpp)
 target_include_directories(engine_timer SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}")

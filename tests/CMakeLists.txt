@@ -24,11 +24,21 @@ foreach(topic IN LISTS topics)
   add_executable(test_${topic} ${sources})
   target_link_libraries(test_${topic} PRIVATE ibweave_testing)
   target_compile_options(test_${topic} PRIVATE -O0) # optimising assertions takes longer than running them
-  if(TARGET ibweave)
-    add_dependencies(test_${topic} ibweave)
-  endif()
+  add_dependencies(test_${topic} ibweave)
   if(topic STREQUAL "live" AND TARGET ibweave_opensm)
     add_dependencies(test_live ibweave_opensm)
   endif()
   add_test(NAME ${topic} COMMAND test_${topic})
 endforeach()
+target_link_libraries(test_library PRIVATE ibweave::ibweave)
+
+# Here the example meets the project's warnings and linters; below it is built as a user would.
+add_executable(route_and_check ../examples/route_and_check/main.cpp)
+target_link_libraries(route_and_check PRIVATE ibweave::ibweave)
+
+if(NOT IBWEAVE_SANITIZE AND NOT IBWEAVE_RACES)
+  foreach(case IN ITEMS install package fetch without_opensm)
+    add_test(NAME shipped_${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh" ${case}
+                                          "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()

@@ -98,7 +98,10 @@ void Command::list(const std::string& names, std::vector<std::string>& target, c
 
 void Command::choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
                      const std::string& help) {
-  parser_->app.add_option(names, target, help)->type_name("")->check(CLI::IsMember(choices))->capture_default_str();
+  parser_->app.add_option(names, target, help)
+      ->type_name(fmt::format("{{{}}}", join(choices, ",")))
+      ->check(CLI::IsMember(choices).description(""))
+      ->capture_default_str();
 }
 
 void Command::number(const std::string& names, std::size_t& target, Bounds bounds, const std::string& help) {

@@ -1,4 +1,3 @@
-find_path(OPENSM_INCLUDE_DIR opensm/osm_opensm.h PATH_SUFFIXES infiniband)
 if(NOT OPENSM_INCLUDE_DIR)
   message(WARNING "OpenSM's headers (libopensm-dev) were not found, so the plugin is not built")
   return()

@@ -77,6 +77,11 @@ SubnetRouter::SubnetRouter(std::string options_file, std::string default_state_f
       log_(std::move(log)),
       writer_(log_) {}
 
+std::shared_ptr<const Snapshot> SubnetRouter::current() const {
+  const std::scoped_lock lock(current_guard_);
+  return current_;
+}
+
 /// A slip in the file must not take a running fabric's routes away.
 LiveSettings SubnetRouter::read_settings() const {
   if (options_file_.empty()) return {};
@@ -130,7 +135,10 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
   }
 
   auto snapshot = std::make_shared<const Snapshot>(std::move(sweep.fabric), std::move(*result.verified));
-  current_ = snapshot;
+  {
+    const std::scoped_lock lock(current_guard_);
+    current_ = snapshot;
+  }
   const bool saved_already =
       same_fabric && settings_ && settings_->state == settings.state && last->routing() == snapshot->routing();
   if (!state_folder.empty() && !saved_already) writer_.save(snapshot, state_folder);

@@ -1,8 +1,8 @@
 // Routes a subnet sweep after sweep: afresh the first time, and by repair from then on. It knows nothing of OpenSM.
 #pragma once
 
-#include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -28,7 +28,7 @@ class SubnetRouter {
   /// Returns a routing that is proven safe, or throws and keeps the last one.
   std::shared_ptr<const Snapshot> route_sweep(Discovery sweep);
   /// Null before the first. May be called from any thread.
-  [[nodiscard]] std::shared_ptr<const Snapshot> current() const { return current_.load(); }
+  [[nodiscard]] std::shared_ptr<const Snapshot> current() const;
 
  private:
   [[nodiscard]] LiveSettings read_settings() const;
@@ -39,7 +39,8 @@ class SubnetRouter {
   LiveLog log_;
   std::optional<LiveSettings> settings_;  // of the current routing
   std::vector<std::string> last_notes_;
-  std::atomic<std::shared_ptr<const Snapshot>> current_;
+  mutable std::mutex current_guard_;
+  std::shared_ptr<const Snapshot> current_;
   StateWriter writer_;
 };
 

@@ -1,12 +1,51 @@
 #include "support/parallel.h"
 
 #include <algorithm>
+#include <future>
 
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 namespace ibweave {
+
+void parallel_blocks(std::size_t count, std::size_t block, const std::function<void(std::size_t, std::size_t)>& body) {
+  parallel_for((count + block - 1) / block, [&](std::size_t i) { body(i * block, std::min(count, (i + 1) * block)); });
+}
+
+#ifdef __SANITIZE_THREAD__
+
+// ThreadSanitizer cannot see how the prebuilt TBB orders its threads, so its builds run the loops on plain ones.
+namespace {
+
+constexpr std::size_t kPlainThreads = 3;
+thread_local std::size_t own_number = 0;
+thread_local bool is_in_loop = false;
+
+}  // namespace
+
+void run_with_threads(std::size_t /*threads*/, const std::function<void()>& work) { work(); }
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (count == 1 || is_in_loop) {
+    for (std::size_t i = 0; i < count; ++i) body(i);
+    return;
+  }
+  const auto take_share = [&](std::size_t number) {
+    own_number = number;
+    is_in_loop = true;
+    for (std::size_t i = number; i < count; i += kPlainThreads) body(i);
+  };
+  std::vector<std::future<void>> shares;
+  for (std::size_t number = 0; number < kPlainThreads; ++number)
+    shares.push_back(std::async(std::launch::async, take_share, number));
+  for (std::future<void>& share : shares) share.get();
+}
+
+std::size_t thread_count() { return kPlainThreads; }
+std::size_t thread_index() { return own_number; }
+
+#else
 
 void run_with_threads(std::size_t threads, const std::function<void()>& work) {
   const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
@@ -20,14 +59,12 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body); });
 }
 
-void parallel_blocks(std::size_t count, std::size_t block, const std::function<void(std::size_t, std::size_t)>& body) {
-  parallel_for((count + block - 1) / block, [&](std::size_t i) { body(i * block, std::min(count, (i + 1) * block)); });
-}
-
 std::size_t thread_count() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
 
 std::size_t thread_index() {
   return static_cast<std::size_t>(std::max(0, tbb::this_task_arena::current_thread_index()));
 }
+
+#endif
 
 }  // namespace ibweave

@@ -25,7 +25,7 @@ using testing::Not;
 class Plugin : public testing::Test {
  protected:
   void SetUp() override {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     GTEST_SKIP() << "OpenSM cannot load a plugin that is built with a sanitizer";
 #endif
   }

@@ -1,0 +1,239 @@
+// The public library: a thin skin over the layers.
+#include "inner.h"
+// This one comes second.
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "ibweave/ibweave.h"
+
+namespace ibweave {
+inline namespace v1 {
+
+struct Fabric::State {
+  inner::Fabric fabric;
+  std::vector<std::string> warnings;
+};
+
+struct Tables::State {
+  Fabric fabric;
+  std::optional<Routing> as_read;
+  RouteResult result;  ///< has no routing if they were read
+
+  [[nodiscard]] const Routing& routing() const {
+    return result.verified ? result.verified->routing() : as_read.value();
+  }
+};
+
+struct Options::State {
+  RouteRequest request;
+  std::size_t threads = 0;
+};
+
+struct Report::State {
+  Verdict verdict = Verdict::kUnproven;
+  TrafficReport traffic;
+  std::size_t lanes = 1;
+  std::vector<std::string> credit_loop;
+};
+
+struct Access {
+  template <class Public>
+  using StateOf = typename Public::State;
+
+  template <class Public>
+  static Public make(StateOf<Public> state) {
+    return Public(std::make_shared<const StateOf<Public>>(std::move(state)));
+  }
+  template <class Public>
+  static const auto& state(const Public& object) {
+    return *object.state_;
+  }
+};
+
+namespace {
+
+const inner::Fabric& inside(const Fabric& fabric) { return Access::state(fabric).fabric; }
+
+/// Runs `work` on the threads allowed, and lets only the public exceptions out.
+template <class Work>
+auto guarded(const Options& options, Work work) {
+  try {
+    std::optional<decltype(work())> result;
+    run_with_threads(Access::state(options).threads, [&] { result.emplace(work()); });
+    return std::move(result).value();
+  } catch (const InputError& error) {
+    throw BadInput(printable(error.what()));
+  } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Error(printable(error.what()));
+  }
+}
+
+Tables run_engines(const Fabric& fabric, const RouteRequest& request) {
+  RouteResult result = inner::route(inside(fabric), request);
+  std::vector<std::string> refusals;
+  for (const EngineRefusal& refusal : result.refusals)
+    refusals.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
+  if (!result.verified) throw Refused(join(refusals, "; "));
+  result.notes.insert(result.notes.begin(), refusals.begin(), refusals.end());
+  return Access::make<Tables>({fabric, std::nullopt, std::move(result)});
+}
+
+}  // namespace
+
+std::string version() { return IBWEAVE_VERSION; }
+
+Fabric::Fabric(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+std::vector<std::uint64_t> Fabric::switches() const {
+  std::vector<std::uint64_t> guids;
+  for (const SwitchId id : state_->fabric.switches()) guids.push_back(raw(state_->fabric.node(id).guid));
+  return guids;
+}
+
+std::vector<std::uint64_t> Fabric::hosts() const {
+  std::vector<std::uint64_t> guids;
+  for (const EndpointId id : state_->fabric.hosts()) guids.push_back(raw(state_->fabric.endpoint(id).guid));
+  std::ranges::sort(guids);
+  return guids;
+}
+
+std::optional<std::uint16_t> Fabric::lid(std::uint64_t guid) const {
+  const inner::Fabric& fabric = state_->fabric;
+  const SwitchId as_switch = fabric.as_switch(fabric.find_node(Guid{guid}));
+  const EndpointId id = as_switch.valid() ? inner::Fabric::endpoint_of(as_switch) : fabric.find_endpoint(Guid{guid});
+  if (!id.valid()) return std::nullopt;
+  return static_cast<std::uint16_t>(fabric.endpoint(id).lid.index());
+}
+
+const std::vector<std::string>& Fabric::warnings() const { return state_->warnings; }
+
+Fabric Fabric::without(std::string_view parts) const {
+  return guarded(Options(), [&] {
+    Equipment failed;
+    NameIndex(state_->fabric).add_equipment(parts, failed);
+    Warnings warnings;
+    inner::Fabric remains = to_builder(state_->fabric, failed).build(warnings);
+    return Access::make<Fabric>({std::move(remains), warnings.messages()});
+  });
+}
+
+Tables::Tables(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+const Fabric& Tables::fabric() const { return state_->fabric; }
+const std::vector<std::string>& Tables::notes() const { return state_->result.notes; }
+std::uint64_t Tables::changed() const { return state_->result.changed.value_or(0); }
+
+std::optional<std::uint8_t> Tables::port(std::uint64_t switch_guid, std::uint16_t lid) const {
+  const inner::Fabric& fabric = inside(state_->fabric);
+  const SwitchId id = fabric.as_switch(fabric.find_node(Guid{switch_guid}));
+  const PortNumber entry =
+      id.valid() && Lid(lid) <= fabric.top_lid() ? state_->routing().tables.port(id, Lid(lid)) : PortNumber();
+  if (!entry.valid()) return std::nullopt;
+  return static_cast<std::uint8_t>(entry.index());
+}
+
+Options::Options() : state_(std::make_shared<const State>()) {}
+Options::Options(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Options Options::engine(std::string_view names) const {
+  State state = *state_;
+  state.request.engines = guarded(*this, [&] { return parse_engine_chain(names); });
+  return Access::make<Options>(std::move(state));
+}
+
+Options Options::lanes(std::size_t most) const {
+  if (most < 1 || most > kMaxDataLanes) throw BadInput(fmt::format("there cannot be {} lanes; allow 1 to 15", most));
+  State state = *state_;
+  state.request.auto_options.lanes = most;
+  state.request.classic_options.lanes = state.request.repair.lane_limit = most;
+  return Access::make<Options>(std::move(state));
+}
+
+Options Options::max_changes(std::uint64_t most) const {
+  State state = *state_;
+  state.request.repair.max_changes = most;
+  return Access::make<Options>(std::move(state));
+}
+
+Options Options::threads(std::size_t most) const { return Access::make<Options>({state_->request, most}); }
+
+Report::Report(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+std::uint64_t Report::pairs() const { return state_->traffic.pairs; }
+std::uint64_t Report::unreachable_pairs() const { return state_->traffic.unreachable_pairs; }
+std::uint64_t Report::disconnected_pairs() const { return state_->traffic.disconnected_pairs; }
+std::size_t Report::lanes() const { return state_->lanes; }
+const std::vector<std::string>& Report::credit_loop() const { return state_->credit_loop; }
+
+Safety Report::safety() const {
+  if (state_->verdict == Verdict::kSafe) return Safety::kSafe;
+  return state_->verdict == Verdict::kUnsafe ? Safety::kUnsafe : Safety::kUnproven;
+}
+
+Fabric read_fabric(const std::filesystem::path& file) {
+  return guarded(Options(), [&] {
+    LineScanner scanner(file.string());
+    Warnings warnings;
+    inner::Fabric fabric = inner::read_fabric(scanner, warnings);
+    return Access::make<Fabric>({std::move(fabric), warnings.messages()});
+  });
+}
+
+Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_folder) {
+  return guarded(Options(), [&] {
+    Warnings warnings;
+    LoadedRouting loaded = read_routing(inside(fabric), {file_or_folder.string()}, warnings);
+    for (const std::string& gap : loaded.gaps) warnings.add(gap);
+    return Access::make<Tables>({fabric, std::move(loaded.routing), {.notes = warnings.messages()}});
+  });
+}
+
+Tables route(const Fabric& fabric, const Options& options) {
+  return guarded(options, [&] { return run_engines(fabric, Access::state(options).request); });
+}
+
+Tables repair(const Fabric& fabric, const Tables& old, const Options& options) {
+  return guarded(options, [&] {
+    const Routing previous = carry_over(inside(old.fabric()), Access::state(old).routing(), inside(fabric));
+    RouteRequest request = Access::state(options).request;
+    request.previous = &previous;
+    request.with_transition = false;
+    return run_engines(fabric, request);
+  });
+}
+
+Report check(const Tables& tables, Scope scope, const Options& options) {
+  return guarded(options, [&] {
+    const auto& state = Access::state(tables);
+    const inner::Fabric& fabric = inside(state.fabric);
+    const Verification found =
+        state.result.verified ? state.result.verified->verification() : verify(fabric, state.routing());
+    const Traffic traffic = scope == Scope::kHosts ? Traffic::kBetweenHosts : Traffic::kAll;
+    std::vector<std::string> loop;
+    for (const LoopStep& step : found.of(traffic).credit_loop) loop.push_back(name_of_link(fabric, step.link));
+    return Access::make<Report>({found.verdict(traffic), found.of(traffic), found.lanes, std::move(loop)});
+  });
+}
+
+std::vector<std::string> write_tables(const Tables& tables, const std::filesystem::path& folder,
+                                      const Options& options) {
+  return guarded(options, [&] {
+    const auto& state = Access::state(tables);
+    const inner::Fabric& fabric = inside(state.fabric);
+    std::optional<VerifiedRouting> verified_now;
+    const VerifiedRouting& verified =
+        state.result.verified ? *state.result.verified
+                              : verified_now.emplace(fabric, state.routing(), Traffic::kBetweenHosts, Control());
+    if (verified.verdict() != Verdict::kSafe)
+      throw Refused(
+          fmt::format("the tables are {}, so they were not written; check() says why", to_string(verified.verdict())));
+    return publish(fabric, verified, folder, {});
+  });
+}
+
+}  // namespace v1
+}  // namespace ibweave

@@ -1,0 +1,172 @@
+// ibweave: safe, balanced forwarding tables for any InfiniBand fabric.
+//
+//   const ibweave::Fabric fabric = ibweave::read_fabric("fabric.topo");
+//   const ibweave::Tables tables = ibweave::route(fabric);
+//   ibweave::write_tables(tables, "routes");
+//
+// Fabrics, tables and reports never change, are cheap to copy, and may be shared between threads. Each keeps alive what
+// it was made from. The same input gives the same result on any number of threads. Nothing here prints.
+//
+// The header needs C++17. A program that is written against it keeps working in every later release.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#pragma GCC visibility push(default)
+
+namespace ibweave {
+inline namespace v1 {
+
+/// The library's version, such as "1.2.3".
+std::string version();
+
+/// The base of all that the library throws, apart from std::bad_alloc.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A file, name or option that cannot be used. The message reads "file:line: cause; cure".
+class BadInput : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The answer is no: the engines cannot route this fabric, or tables are not safe enough to be written.
+class Refused : public Error {
+ public:
+  using Error::Error;
+};
+
+/// One subnet: its nodes, cables and LIDs.
+class Fabric {
+ public:
+  /// The node GUIDs of the switches, in rising order.
+  [[nodiscard]] std::vector<std::uint64_t> switches() const;
+  /// The port GUIDs of the hosts, in rising order. A host is a cabled CA port that is no aggregation node.
+  [[nodiscard]] std::vector<std::uint64_t> hosts() const;
+  /// The first LID of the CA port or switch with this GUID; nothing if there is none.
+  [[nodiscard]] std::optional<std::uint16_t> lid(std::uint64_t guid) const;
+  /// What was odd about the file.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// The fabric after a failure. `parts` is a Slurm host list of nodes and NODE:PORT cables, such as
+  /// "spine[1-2],leaf7:21". A node is named by description, host name, GUID or LID. Throws BadInput.
+  [[nodiscard]] Fabric without(std::string_view parts) const;
+
+ private:
+  friend struct Access;
+  struct State;
+  explicit Fabric(std::shared_ptr<const State> state);
+  std::shared_ptr<const State> state_;
+};
+
+/// The forwarding tables of all switches of a fabric, with any path SLs, SL2VL tables and multicast trees.
+class Tables {
+ public:
+  [[nodiscard]] const Fabric& fabric() const;
+  /// The port by which a switch forwards a LID; 0 is the switch itself. Nothing if there is no such switch or entry.
+  [[nodiscard]] std::optional<std::uint8_t> port(std::uint64_t switch_guid, std::uint16_t lid) const;
+  /// Sentences for people: how the tables were made, or what was odd about their files.
+  [[nodiscard]] const std::vector<std::string>& notes() const;
+  /// After repair(), how many of the old entries for hosts' LIDs have moved. Otherwise 0.
+  [[nodiscard]] std::uint64_t changed() const;
+
+ private:
+  friend struct Access;
+  struct State;
+  explicit Tables(std::shared_ptr<const State> state);
+  std::shared_ptr<const State> state_;
+};
+
+/// How to route: `Options().lanes(2).threads(4)`. Each call gives an amended copy, or throws BadInput.
+class Options {
+ public:
+  Options();
+
+  /// "auto", the default, routes any fabric safely. Otherwise OpenSM's "minhop", "dor", "updn", "dnup", "ftree" or
+  /// "lash", or a chain such as "ftree,updn", in which the next is tried if one refuses.
+  [[nodiscard]] Options engine(std::string_view names) const;
+  /// The most virtual lanes to use, from 1 to 15. By default auto routes in one, and repairs in as many as it finds.
+  [[nodiscard]] Options lanes(std::size_t most) const;
+  /// For repair() by auto: change only what must change, then what helps most, up to so many entries.
+  [[nodiscard]] Options max_changes(std::uint64_t most) const;
+  /// The most threads to use; 0, the default, means all cores.
+  [[nodiscard]] Options threads(std::size_t most) const;
+
+ private:
+  friend struct Access;
+  struct State;
+  explicit Options(std::shared_ptr<const State> state);
+  std::shared_ptr<const State> state_;
+};
+
+/// The traffic that a check covers.
+enum class Scope : std::uint8_t {
+  kHosts,  ///< between hosts, with multicast
+  kAll,    ///< also from and to switches, routers and aggregation nodes
+};
+
+enum class Safety : std::uint8_t {
+  kSafe,      ///< every packet arrives, and no credit loop can form
+  kUnsafe,    ///< some packet does not arrive, or a credit loop can form
+  kUnproven,  ///< the tables are incomplete, so neither can be said
+};
+
+/// What check() has found. Pairs are ordered pairs of the scope's endpoints.
+class Report {
+ public:
+  [[nodiscard]] Safety safety() const;
+  [[nodiscard]] std::uint64_t pairs() const;
+  /// Those that cables join, but the tables do not.
+  [[nodiscard]] std::uint64_t unreachable_pairs() const;
+  /// Those that no cables join. They do not make tables unsafe.
+  [[nodiscard]] std::uint64_t disconnected_pairs() const;
+  /// The virtual lanes in use.
+  [[nodiscard]] std::size_t lanes() const;
+  /// The links of one credit loop, named for people; empty if there is none.
+  [[nodiscard]] const std::vector<std::string>& credit_loop() const;
+
+ private:
+  friend struct Access;
+  struct State;
+  explicit Report(std::shared_ptr<const State> state);
+  std::shared_ptr<const State> state_;
+};
+
+/// Reads the output of ibnetdiscover, or any other topology that the command reads, plain or gzipped. "-" is standard
+/// input. Ports without a LID get one. Throws BadInput.
+Fabric read_fabric(const std::filesystem::path& file);
+
+/// Reads a table file, or a folder from write_tables(), OpenSM or ibroute. Throws BadInput.
+Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_folder);
+
+/// Computes fresh tables. auto's are safe for Scope::kAll. OpenSM's engines may give unsafe ones, as they do in OpenSM,
+/// or throw Refused.
+Tables route(const Fabric& fabric, const Options& options = Options());
+
+/// Brings old tables up to date with `fabric`, and moves as few routes as it can. They may be anyone's, and of an
+/// earlier state of the fabric: nodes and ports are matched by GUID. Otherwise as route().
+Tables repair(const Fabric& fabric, const Tables& old, const Options& options = Options());
+
+/// Proves tables safe, or finds why they are not. Of the options, only threads() applies.
+Report check(const Tables& tables, Scope scope = Scope::kHosts, const Options& options = Options());
+
+/// Writes opensm-lfts.dump, for `opensm -R file -U`, and its companions. They replace those in the folder as a whole,
+/// or not at all. Returns the files' names. Throws Refused unless the tables are safe for hosts, and BadInput if the
+/// folder cannot be written. Of the options, only threads() applies.
+std::vector<std::string> write_tables(const Tables& tables, const std::filesystem::path& folder,
+                                      const Options& options = Options());
+
+}  // namespace v1
+}  // namespace ibweave
+
+#pragma GCC visibility pop

@@ -1,0 +1,94 @@
+// The public library, through its header alone. What is tested here must keep working.
+#include <future>
+
+#include <gmock/gmock.h>
+
+#include "ibweave/ibweave.h"
+#include "testing/process.h"
+
+namespace ibweave::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Library : public testing::Test {
+ protected:
+  [[nodiscard]] Fabric generated(const Arguments& shape) const {
+    return read_fabric(dir_.write("fabric", run_ibweave(Arguments{"gen"} + shape).out));
+  }
+  [[nodiscard]] const TempDir& dir() const { return dir_; }
+
+ private:
+  TempDir dir_;
+};
+
+TEST_F(Library, WritesWhatTheCommandWritesAndReadsItBack) {
+  const Fabric fabric = generated({"torus", "8", "--hosts", "1"});
+  EXPECT_EQ(fabric.switches().size(), 8U);
+  EXPECT_THAT(fabric.warnings(), testing::IsEmpty());
+  const Tables tables = route(fabric, Options().lanes(2).threads(1));
+  const std::vector<std::string> files = write_tables(tables, dir() / "library");
+  ASSERT_EQ(run_ibweave({"route", dir() / "fabric", "--lanes", "2", "-o", dir() / "command"}).status, 0);
+  EXPECT_THAT(files, testing::Contains("opensm-lfts.dump"));
+  for (const std::string& file : files) EXPECT_EQ(dir().read("library/" + file), dir().read("command/" + file));
+
+  const Tables read = read_tables(fabric, dir() / "command");
+  const Report report = check(read, Scope::kAll);
+  EXPECT_EQ(report.safety(), Safety::kSafe);
+  EXPECT_EQ(report.pairs(), 16U * 15);
+  EXPECT_EQ(report.lanes(), 2U);
+  EXPECT_EQ(write_tables(read, dir() / "again"), files);
+  const std::uint64_t first = fabric.switches().front();
+  EXPECT_EQ(read.port(first, fabric.lid(first).value()), 0);
+  for (const std::uint64_t host : fabric.hosts())
+    EXPECT_EQ(read.port(first, fabric.lid(host).value()).value(), tables.port(first, fabric.lid(host).value()));
+  EXPECT_EQ(read.port(first, 0xffff), std::nullopt);
+  EXPECT_EQ(read.port(0, 1), std::nullopt);
+  EXPECT_EQ(fabric.lid(0), std::nullopt);
+  EXPECT_EQ("ibweave " + version() + "\n", run_ibweave({"--version"}).out);
+}
+
+TEST_F(Library, RepairsTablesOfAnEarlierFabricFromSeveralThreads) {
+  const Tables old = route(generated({"tree", "--radix", "8"}));
+  const Fabric damaged = old.fabric().without("spine[0-1],leaf2:7");
+  EXPECT_EQ(damaged.switches().size(), 10U);
+  write_tables(old, dir() / "old");
+  EXPECT_GT(check(read_tables(old.fabric().without("leaf2:7"), dir() / "old")).unreachable_pairs(), 0U);
+  auto sparing = std::async(std::launch::async, [&] { return repair(damaged, old, Options().max_changes(0)); });
+  const Tables repaired = repair(damaged, old);
+  EXPECT_EQ(check(repaired, Scope::kAll).safety(), Safety::kSafe);
+  EXPECT_GT(repaired.changed(), 0U);
+  EXPECT_LE(sparing.get().changed(), repaired.changed());
+  EXPECT_THAT(repaired.notes().front(), HasSubstr("Repaired"));
+  EXPECT_GT(check(route(damaged.without("spine[2-3]"))).disconnected_pairs(), 0U);
+}
+
+TEST_F(Library, SaysNoAndWritesNothingUnsafe) {
+  const Fabric ring = generated({"torus", "8", "--hosts", "1"});
+  EXPECT_THAT([&] { route(ring, Options().engine("ftree")); }, ThrowsMessage<Refused>(HasSubstr("ftree refuses")));
+  const Tables looping = route(ring, Options().engine("ftree,minhop"));
+  EXPECT_EQ(check(looping).safety(), Safety::kUnsafe);
+  EXPECT_EQ(check(looping).credit_loop().size(), 8U);
+  EXPECT_THROW(write_tables(looping, dir() / "routes"), Refused);
+  EXPECT_FALSE(dir().has("routes"));
+
+  write_tables(route(ring), dir() / "routes");
+  const std::string text = dir().read("routes/opensm-lfts.dump");
+  const Tables partial = read_tables(ring, dir().write("cut", text.substr(0, text.rfind("Unicast"))));
+  EXPECT_EQ(check(partial).safety(), Safety::kUnproven);
+  EXPECT_THROW(write_tables(partial, dir() / "routes"), Refused);
+}
+
+TEST_F(Library, ReportsBadInput) {
+  const Fabric fabric = generated({"tree", "--radix", "4"});
+  EXPECT_THAT([&] { read_fabric(dir() / "nothing"); }, ThrowsMessage<BadInput>(HasSubstr("nothing")));
+  EXPECT_THAT([&] { return fabric.without("nobody"); }, ThrowsMessage<BadInput>(HasSubstr("nobody")));
+  EXPECT_THROW(read_tables(fabric, dir() / "fabric"), BadInput);
+  EXPECT_THROW(write_tables(route(fabric), dir() / "fabric"), BadInput);
+  EXPECT_THAT([] { return Options().engine("best"); }, ThrowsMessage<BadInput>(HasSubstr("best")));
+  EXPECT_THAT([] { return Options().lanes(16); }, ThrowsMessage<BadInput>(HasSubstr("1 to 15")));
+}
+
+}  // namespace
+}  // namespace ibweave::test
