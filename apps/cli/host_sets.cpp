@@ -3,7 +3,7 @@
 #include <set>
 
 #include "fabric/describe.h"
-#include "formats/line_scanner.h"
+#include "formats/host_list_file.h"
 
 namespace ibweave::cli {
 namespace {
@@ -17,13 +17,7 @@ void for_each_list(const std::string& set, const ListVisitor& visit) {
 
 void for_each_line(const std::string& path, const ListVisitor& visit) {
   LineScanner scanner(path);
-  bool empty = true;
-  while (scanner.next()) {
-    if (scanner.line().empty() || scanner.line().starts_with('#')) continue;
-    visit(scanner.line(), scanner.location());
-    empty = false;
-  }
-  if (empty) scanner.fail("the file names nothing", "write one name or host list a line");
+  read_host_lists(scanner, visit);
 }
 
 std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set) {

@@ -72,7 +72,7 @@ fetch)
   ;;
 without_opensm)
   cmake -S "$source_dir" -B build -G Ninja -DIBWEAVE_TESTS=ON -DIBWEAVE_UNITY=OFF \
-    -DCMAKE_IGNORE_PATH='/usr/include;/usr/include/infiniband' 2>warnings
+    -DCMAKE_IGNORE_PATH=/usr/include/infiniband 2>warnings
   expect 'libopensm-dev' cat warnings
   ninja -C build -t commands >commands
   expect ' -o ibweave ' cat commands

@@ -73,10 +73,8 @@ ExitCode run(const CommonArguments& arguments, const MakeBlueprint& make) {
   if (arguments.file.empty() || arguments.file == "-") {
     write(print);
   } else {
-    const InterruptGuard guard;
     FileSet files;
     files.write(arguments.file, write);
-    console_control().checkpoint("writing", 1, 1);
     files.commit();
   }
   return ExitCode::kFine;

@@ -68,7 +68,6 @@ ExitCode run_route(RouteArguments& arguments) {
     return ExitCode::kNo;
   }
   if (!arguments.folder.empty()) {
-    const InterruptGuard guard;
     stopwatch.lap();
     const EntryComments comments = arguments.no_guids ? EntryComments::kNone : EntryComments::kGuids;
     summary.written =
