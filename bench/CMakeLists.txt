@@ -1,3 +1,6 @@
+add_executable(table_floor table_floor.cpp)
+target_link_libraries(table_floor PRIVATE ibweave_support)
+
 # The OpenSM plugin with which harness.py times an engine.
 if(NOT OPENSM_INCLUDE_DIR)
   return()

@@ -19,6 +19,7 @@ from typing import Any
 
 BUILD = Path(os.environ.get("IBWEAVE_BUILD", Path(__file__).resolve().parent.parent / "build")).resolve()
 IBWEAVE = BUILD / "ibweave"
+ENOUGH_SECONDS = 10  # of one command, after which it is not repeated
 SEARCH_PATH = os.environ["PATH"] + ":/usr/sbin"
 
 # The arguments of `ibweave gen`, by a name that gives the shape and, for most, the number of hosts.
@@ -116,10 +117,18 @@ def run_timed(command: Sequence[str | Path]) -> Run:
 
 def run_ibweave(arguments: Sequence[str | Path], repeats: int = 1) -> Run:
     """The run of median wall time. An answer of "no" (status 1) is a result; any other failure ends the benchmark."""
-    runs = sorted((run_timed([IBWEAVE, *arguments]) for _ in range(repeats)), key=lambda run: run.seconds)
+    runs: list[Run] = []
+    while len(runs) < repeats and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
+        runs.append(run_timed([IBWEAVE, *arguments]))
     if any(run.status not in (0, 1) for run in runs):
         sys.exit(f"ibweave {' '.join(map(str, arguments))} failed")
-    return runs[repeats // 2]
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def table_size(fabric: Path) -> tuple[int, int]:
+    """The switches, and the LIDs in use."""
+    info = run_ibweave(["info", fabric, "--json"]).json
+    return info["switches"], info["switches"] + ((info["ca_ports"] + info["router_ports"]) << info["lmc"])
 
 
 @contextlib.contextmanager

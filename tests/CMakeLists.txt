@@ -37,7 +37,7 @@ add_executable(route_and_check ../examples/route_and_check/main.cpp)
 target_link_libraries(route_and_check PRIVATE ibweave::ibweave)
 
 if(NOT IBWEAVE_SANITIZE AND NOT IBWEAVE_RACES)
-  foreach(case IN ITEMS install package fetch without_opensm)
+  foreach(case IN ITEMS readme install package fetch without_opensm)
     add_test(NAME shipped_${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh" ${case}
                                           "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
   endforeach()

@@ -48,7 +48,37 @@ try_prefix() {
   try_example "$1/share/doc/ibweave/examples/route_and_check" -DCMAKE_PREFIX_PATH="$1"
 }
 
+# Prints the lines of the README's code blocks of this kind.
+readme_blocks() {
+  awk -v opening='```'"$1" '/^```/ { inside = $0 == opening; next } inside' "$source_dir/README.md"
+}
+
+# Times differ from run to run, and folders from machine to machine.
+steady() {
+  sed -E '/^Seconds/s/[0-9.]+/0/g; s| -U .*/routes/| -U routes/|'
+}
+
+# The scripts build the checkout itself, so they are left to .ci/run.
+try_readme() {
+  local line
+  mkdir build
+  ln -s "$build_dir/ibweave" build/
+  ln -s "$source_dir/examples" .
+  readme_blocks console | sed -n 's/^[$] //p' | while read -r line; do
+    echo "\$ $line"
+    bash -ec "$line" 2>&1
+  done | steady >printed
+  readme_blocks console | steady | diff - printed
+  readme_blocks sh | while read -r line; do
+    if [[ $line == scripts/* ]]; then test -x "$source_dir/${line%% *}"; else bash -ec "$line"; fi
+  done
+}
+
 case $1 in
+readme)
+  cmake --install "$build_dir" --prefix "$scratch/prefix" >/dev/null
+  PATH=$scratch/prefix/bin:$PATH CMAKE_PREFIX_PATH=$scratch/prefix try_readme
+  ;;
 install)
   cmake --install "$build_dir" --prefix "$scratch/first" >/dev/null
   mv first moved
