@@ -25,12 +25,17 @@ foreach(topic IN LISTS topics)
   target_link_libraries(test_${topic} PRIVATE ibweave_testing)
   target_compile_options(test_${topic} PRIVATE -O0) # optimising assertions takes longer than running them
   add_dependencies(test_${topic} ibweave)
-  if(topic STREQUAL "live" AND TARGET ibweave_opensm)
-    add_dependencies(test_live ibweave_opensm)
-  endif()
   add_test(NAME ${topic} COMMAND test_${topic})
 endforeach()
 target_link_libraries(test_library PRIVATE ibweave::ibweave)
+
+if(TARGET ibweave_opensm)
+  add_library(unhealthy_link MODULE plugins/unhealthy_link.cpp)
+  target_include_directories(unhealthy_link SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}" ../apps/opensm)
+  target_link_libraries(unhealthy_link PRIVATE ibweave_fabric)
+  set_target_properties(unhealthy_link PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_dependencies(test_live ibweave_opensm unhealthy_link)
+endif()
 
 # Here the example meets the project's warnings and linters; below it is built as a user would.
 add_executable(route_and_check ../examples/route_and_check/main.cpp)

@@ -47,8 +47,8 @@ class Plugin : public testing::Test {
   }
 
   void start() {
-    opensm_ =
-        simulator_->start_opensm(flags_, "event_plugin_name ibweave_opensm\nevent_plugin_options ibweave=options");
+    opensm_ = simulator_->start_opensm(
+        flags_, "event_plugin_name ibweave_opensm unhealthy_link\nevent_plugin_options ibweave=options");
   }
   void stop() {
     opensm_->signal(SIGTERM);
@@ -221,6 +221,20 @@ TEST_F(Plugin, RoutesLmcAndFollowsItsOptionsFile) {
   start();
   EXPECT_THAT(log(), HasSubstr("ignored the saved tables"));
   expect_safe();
+}
+
+TEST_F(Plugin, KeepsOffALinkWhileItIsUnhealthy) {
+  bring_up("tree --radix 8");
+  const auto idle_links = [&] {
+    expect_safe();
+    return run_ibweave({"score", dir() / "now.topo", dir() / "now.fts", "--json"}).out;
+  };
+  dir().write("unhealthy", "");
+  sweep_after("", "-1 cable");
+  EXPECT_THAT(idle_links(), HasSubstr("\"idle_links\": 2"));
+  std::filesystem::remove(dir() / "unhealthy");
+  sweep_after("", "+1 cable");
+  EXPECT_THAT(idle_links(), HasSubstr("\"idle_links\": 0"));
 }
 
 TEST_F(Plugin, DeclinesSoThatTheChainDecides) {
