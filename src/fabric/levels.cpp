@@ -108,8 +108,10 @@ std::vector<std::tuple<bool, std::size_t, std::uint64_t>> bundles(const SwitchGr
 
 std::optional<Levels> find_levels(const SwitchGraph& graph) {
   if (graph.host_count() == 0) return std::nullopt;
-  std::optional<Levels> levels = levels_above(graph, find_leaves(graph));
-  return levels ? levels : levels_above(graph, well_filled_switches(graph));
+  if (std::optional<Levels> levels = levels_above(graph, find_leaves(graph))) return levels;
+  const std::vector<Vertex> filled = well_filled_switches(graph);
+  std::optional<Levels> levels = levels_above(graph, filled);
+  return levels && levels->count == 2 && filled.size() >= 2 ? levels : std::nullopt;
 }
 
 std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Vertex> roots) {
