@@ -35,23 +35,11 @@ std::string sizes_of(const Grid& grid) {
   return fmt::format("{}", fmt::join(sizes, "x"));
 }
 
-/// The number of a dragonfly's groups, or 0. Two switches of a group share most of it as neighbours.
 std::size_t count_groups(const SwitchGraph& graph) {
-  DisjointSets<Vertex> groups(graph.vertices().size());
-  IdVector<Vertex, Vertex> neighbour_of(graph.vertices().size());
-  for (const Vertex v : graph.vertices()) {
-    for (const Channel c : graph.out(v)) neighbour_of[graph.to(c)] = v;
-    for (const Channel c : graph.out(v)) {
-      std::size_t shared = 0;
-      for (const Channel next : graph.out(graph.to(c))) shared += neighbour_of[graph.to(next)] == v ? 1U : 0U;
-      if (shared >= 2 && 3 * shared >= graph.out(v).size()) groups.unite(v, graph.to(c));
-    }
-  }
-  IdVector<Vertex, std::size_t> members(graph.vertices().size());
-  for (const Vertex v : graph.vertices()) ++members[groups.find(v)];
-  const std::size_t largest = std::ranges::max(members);
-  const auto count = static_cast<std::size_t>(std::ranges::count_if(members, [](std::size_t n) { return n > 0; }));
-  return largest >= 4 && count >= 3 && 10 * graph.vertices().size() >= 8 * count * largest ? count : 0;
+  const IdVector<Vertex, Vertex> group_of = find_dragonfly_groups(graph);
+  std::size_t count = 0;
+  for (const Vertex v : group_of.ids()) count += group_of[v] == v ? 1U : 0U;
+  return count;
 }
 
 std::size_t diameter(const SwitchGraph& graph) {
@@ -65,6 +53,27 @@ std::size_t diameter(const SwitchGraph& graph) {
 }
 
 }  // namespace
+
+// Two switches of a group share most of it as neighbours.
+IdVector<Vertex, Vertex> find_dragonfly_groups(const SwitchGraph& graph) {
+  DisjointSets<Vertex> groups(graph.vertices().size());
+  IdVector<Vertex, Vertex> neighbour_of(graph.vertices().size());
+  for (const Vertex v : graph.vertices()) {
+    for (const Channel c : graph.out(v)) neighbour_of[graph.to(c)] = v;
+    for (const Channel c : graph.out(v)) {
+      std::size_t shared = 0;
+      for (const Channel next : graph.out(graph.to(c))) shared += neighbour_of[graph.to(next)] == v ? 1U : 0U;
+      if (shared >= 2 && 3 * shared >= graph.out(v).size()) groups.unite(v, graph.to(c));
+    }
+  }
+  IdVector<Vertex, std::size_t> members(graph.vertices().size());
+  IdVector<Vertex, Vertex> group_of;
+  for (const Vertex v : graph.vertices()) ++members[group_of[group_of.add(groups.find(v))]];
+  const std::size_t largest = std::ranges::max(members);
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(members, [](std::size_t n) { return n > 0; }));
+  return largest >= 4 && count >= 3 && 10 * graph.vertices().size() >= 8 * count * largest ? group_of
+                                                                                           : IdVector<Vertex, Vertex>();
+}
 
 Shape find_shape(const SwitchGraph& graph) {
   if (std::optional levels = find_levels(graph)) return {.levels = std::move(levels)};

@@ -18,6 +18,9 @@ struct Shape {
 
 Shape find_shape(const SwitchGraph& graph);
 
+/// For each switch, the first of its group. Empty unless the graph is a dragonfly.
+IdVector<Vertex, Vertex> find_dragonfly_groups(const SwitchGraph& graph);
+
 /// One of: switch, tree, line, ring, mesh, torus, hypercube, clique, hyperx, dragonfly, other.
 std::string_view kind_of(const SwitchGraph& graph, const Shape& shape);
 

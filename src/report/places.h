@@ -13,7 +13,9 @@ struct Place {
   std::size_t island = 0;            ///< 0 is the largest
   std::optional<std::size_t> level;  ///< in a tree; 0 for leaves
   bool is_root = false;
-  std::vector<std::size_t> coordinates;  ///< in a mesh or torus
+  /// Shared by the leaves and spines of a pod, the cores of a plane, or a dragonfly's group. Otherwise 0.
+  std::size_t pod = 0;
+  std::vector<std::size_t> coordinates;  ///< in a mesh, torus or HyperX
 };
 
 struct Places {

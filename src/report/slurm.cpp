@@ -112,8 +112,12 @@ class SlurmTree {
     std::set<std::string> children;
     for (const PortId link : fabric_.ports(id)) {
       const SwitchId peer = fabric_.peer_switch(link);
-      if (peer.valid() && places_.of[peer].level < places_.of[id].level && !name_[peer].empty())
-        children.insert(name_[peer]);
+      if (!peer.valid() || name_[peer].empty() || places_.of[peer].level >= places_.of[id].level) continue;
+      // A cable that skips a level or strays into another pod must not make one of two pods.
+      const Place& own = places_.of[id];
+      const bool fits =
+          own.level == 1 ? places_.of[peer].pod == own.pod : places_.of[peer].level.value_or(0) + 1 == own.level;
+      if (fits) children.insert(name_[peer]);
     }
     if (hosts_[id].empty()) return children;
     name_[id] = names_.take(fabric_.node(id).description + (children.empty() ? "" : "-hosts"));

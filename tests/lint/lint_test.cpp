@@ -191,6 +191,7 @@ TEST(Lint, FindsNothingWrongWithHealthyFabrics) {
                                         hyperx({5, 4, 2}, 2),
                                         dragonfly({4, 2, 2}),
                                         dragonfly_plus({5, 4, 4, 4}),
+                                        dragonfly({8, 2, 2, 6}),
                                         dragonfly_plus({9, 2, 2, 2}),
                                         slim_fly(5, 2),
                                         slim_fly(7, 1),
@@ -201,7 +202,7 @@ TEST(Lint, FindsNothingWrongWithHealthyFabrics) {
     const GenerateOptions options{.shuffle_ports = true, .without_lids = true, .aggregation_nodes = true};
     EXPECT_EQ(text_of(lint(generate(plans[i], options))), "") << i;
   }
-  for (const Blueprint& plain : {fat_tree({{4, 4}, {1}}), mesh({5}, 1), dragonfly({8, 2, 2, 6})}) {
+  for (const Blueprint& plain : {fat_tree({{4, 4}, {1}}), mesh({5}, 1), dragonfly({4, 2, 4, 6})}) {
     EXPECT_THAT(kinds_of(lint(generate(plain))), testing::Each(testing::StartsWith("note")));
   }
 }

@@ -1,16 +1,16 @@
 // Compares a mesh, torus or HyperX with the whole grid.
-#include <algorithm>
-#include <map>
+#include "survey/lint/grid_plan.h"
 
-#include "fabric/grid.h"
+#include <algorithm>
+#include <set>
+
+#include "fabric/shape.h"
 #include "support/disjoint_sets.h"
 #include "survey/lint/miswiring.h"
 #include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {
-
-using GridPoint = std::vector<std::size_t>;
 
 /// A clique has no order, but the switches that the other axes join share a place on it.
 IdVector<Vertex, std::size_t> places_on_clique(const SwitchGraph& graph, const Grid& grid, std::size_t axis) {
@@ -40,29 +40,6 @@ bool fill_hole(const SwitchGraph& graph, const Grid& grid, Vertex v, IdVector<Ve
   }
   if (holes.total() > 0) at[points[v] = holes.winner()] = v;
   return holes.total() > 0;
-}
-
-/// Empty if two switches would share a point, or one would lie outside the grid.
-std::map<GridPoint, Vertex> place_switches(const SwitchGraph& graph, const Grid& grid) {
-  IdVector<Vertex, GridPoint> points(graph.vertices().size());
-  for (std::size_t i = 0; i < grid.axes.size(); ++i) {
-    const Axis& axis = grid.axes[i];
-    const auto places = axis.kind == AxisKind::kClique ? places_on_clique(graph, grid, i) : axis.position;
-    if (std::ranges::max(places) >= axis.size) return {};
-    for (const Vertex v : graph.vertices()) points[v].push_back(places[v]);
-  }
-  std::map<GridPoint, Vertex> at;
-  std::vector<Vertex> loose;
-  for (const Vertex v : graph.vertices()) {
-    bool on_an_axis = false;
-    for (const Channel c : graph.out(v)) on_an_axis |= grid.axis_of[c] != Grid::kOffAxis;
-    if (!on_an_axis) points[loose.emplace_back(v)].clear();
-    if (on_an_axis && !at.try_emplace(points[v], v).second) return {};
-  }
-  while (!loose.empty()) {
-    if (std::erase_if(loose, [&](Vertex v) { return fill_hole(graph, grid, v, points, at); }) == 0) return {};
-  }
-  return at;
 }
 
 /// The pairs of switches that are neighbours along one axis.
@@ -114,6 +91,28 @@ std::optional<Miswiring> compare_with_grid(const SwitchGraph& graph, const Grid&
 
 }  // namespace
 
+std::map<GridPoint, Vertex> place_switches(const SwitchGraph& graph, const Grid& grid) {
+  IdVector<Vertex, GridPoint> points(graph.vertices().size());
+  for (std::size_t i = 0; i < grid.axes.size(); ++i) {
+    const Axis& axis = grid.axes[i];
+    const auto places = axis.kind == AxisKind::kClique ? places_on_clique(graph, grid, i) : axis.position;
+    if (std::ranges::max(places) >= axis.size) return {};
+    for (const Vertex v : graph.vertices()) points[v].push_back(places[v]);
+  }
+  std::map<GridPoint, Vertex> at;
+  std::vector<Vertex> loose;
+  for (const Vertex v : graph.vertices()) {
+    bool on_an_axis = false;
+    for (const Channel c : graph.out(v)) on_an_axis |= grid.axis_of[c] != Grid::kOffAxis;
+    if (!on_an_axis) points[loose.emplace_back(v)].clear();
+    if (on_an_axis && !at.try_emplace(points[v], v).second) return {};
+  }
+  while (!loose.empty()) {
+    if (std::erase_if(loose, [&](Vertex v) { return fill_hole(graph, grid, v, points, at); }) == 0) return {};
+  }
+  return at;
+}
+
 Miswiring compare_with_flat_network(const SwitchGraph& graph, const PortHabits& habits) {
   if (const std::optional<Grid> grid = find_grid(graph)) {
     if (std::optional<Miswiring> wiring = compare_with_grid(graph, *grid, habits)) return std::move(*wiring);
@@ -122,6 +121,15 @@ Miswiring compare_with_flat_network(const SwitchGraph& graph, const PortHabits& 
   const std::vector<Vertex> all = graph.vertices().to_vector();
   compare_degrees(
       graph, all, all, [](Channel /*c*/) { return true; }, habits, wiring);
+  // A dragonfly with fewer groups than it could have leaves ports free in every one.
+  const IdVector<Vertex, Vertex> group_of =
+      wiring.gaps.empty() ? IdVector<Vertex, Vertex>() : find_dragonfly_groups(graph);
+  std::set<Vertex> whole_groups(group_of.begin(), group_of.end());
+  for (const CableGap& gap : wiring.gaps) {
+    if (gap.doubtful && !group_of.empty()) whole_groups.erase(group_of[gap.near]);
+  }
+  if (!group_of.empty() && whole_groups.empty())
+    std::erase_if(wiring.gaps, [](const CableGap& gap) { return gap.doubtful; });
   return wiring;
 }
 

@@ -1,0 +1,22 @@
+// The report: one HTML page that needs no network. The files in page/ draw it from data that is built in.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/text_sink.h"
+#include "report/routing_sheet.h"
+#include "survey/lint/lint.h"
+
+namespace ibweave {
+
+struct ReportContent {
+  std::string title;
+  std::string counts;
+  std::vector<LintFinding> findings;
+  std::vector<RoutingSheet> routings;
+};
+
+void write_report_page(const Fabric& fabric, const ReportContent& content, const TextSink& out);
+
+}  // namespace ibweave

@@ -1,0 +1,28 @@
+// All that the report page shows of one routing, so that the tables need not be kept.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/routing_files.h"
+#include "score/score.h"
+#include "verify/verify.h"
+
+namespace ibweave {
+
+struct RoutingSheet {
+  std::string name;
+  Verdict verdict = Verdict::kSafe;  ///< for traffic between hosts
+  Verification verification;
+  Score score;  ///< without the patterns that need an order of ranks
+  bool has_path_sls = false;
+  std::vector<std::string> remarks;  ///< why the verdict is not "safe"; safe to print
+  /// For each switch, its port for each of hosts_by_name(), as zlib and then Base64. Empty if that is too much.
+  std::string packed_tables;
+};
+
+/// `routings` share the page's room for tables.
+RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const LoadedRouting& loaded,
+                                std::size_t routings, const Control& control);
+
+}  // namespace ibweave
