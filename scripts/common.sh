@@ -46,6 +46,41 @@ install_build_packages() {
     libopensm-dev libibumad-dev "$@"
 }
 
+switch_services_off() {
+  local service
+  for service; do
+    [[ -x /etc/init.d/$service ]] || continue
+    echo "Switching the $service service off."
+    as_root update-rc.d "$service" disable
+    if [[ -d /run/systemd/system ]]; then
+      as_root systemctl disable --now "$service"
+    else
+      as_root "/etc/init.d/$service" stop || true # it fails if it never ran
+    fi
+  done
+}
+
+# Debian's packages start munge and slurmctld, and enable both at boot. The tests run a slurmctld of their own, so
+# whichever of the two is new is switched off again, even if the installation fails. One that was there stays as it is.
+install_slurm() (
+  if [[ -e /etc/slurm/slurm.conf ]] && ! is_installed slurmctld; then
+    echo "This machine belongs to a Slurm cluster, so slurmctld is not installed and its test is skipped." >&2
+    return
+  fi
+  new_services=()
+  for service in slurmctld munge; do
+    is_installed "$service" || [[ -e /etc/init.d/$service ]] || new_services+=("$service")
+  done
+  trap 'switch_services_off "${new_services[@]}"' EXIT
+  install_packages slurmctld slurm-client munge
+)
+
+install_test_packages() {
+  install_build_packages libgtest-dev libgmock-dev librapidcheck-dev opensm ibsim-utils infiniband-diags ibutils python3 \
+    graphviz chromium dpkg-dev file man-db git
+  install_slurm
+}
+
 # build PRESET [CMAKE_ARGUMENT...]
 build() {
   local preset=$1
