@@ -9,6 +9,8 @@
 #include "report/exports.h"
 #include "support/disjoint_sets.h"
 #include "support/text.h"
+#include "survey/lint/case_book.h"
+#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {
@@ -19,42 +21,64 @@ bool is_name_letter(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_' || c == '.';
 }
 
-/// Empty, with a warning, for a description that starts with no host name, such as the one from the factory.
-std::string usable_host_name(const Fabric& fabric, EndpointId id, Warnings& warnings) {
-  const Node& node = fabric.node(fabric.endpoint(id).node);
-  const std::string_view name = host_name(node);
-  const bool unnamed = trim(node.description).ends_with("Mellanox Technologies");
-  if (!unnamed && !name.empty() && name[0] != '-' && std::ranges::all_of(name, is_name_letter))
-    return std::string(name);
-  warnings.add(fmt::format("left out {} ({}), which has no host name; --node-name-map can give it one",
-                           name_of(fabric, id), to_string(node.guid)));
-  return {};
+/// The ports of each host, with the hosts in the order of their first ports. Those whose description starts with no
+/// host name, such as the one from the factory, are left out with a warning.
+std::vector<std::pair<std::string, std::vector<EndpointId>>> named_hosts(const Fabric& fabric,
+                                                                         std::span<const EndpointId> ports,
+                                                                         Warnings& warnings) {
+  std::vector<std::pair<std::string, std::vector<EndpointId>>> hosts;
+  std::map<std::string_view, std::size_t> index_of;
+  std::vector<EndpointId> unnamed;
+  for (const EndpointId id : ports) {
+    const Node& node = fabric.node(fabric.endpoint(id).node);
+    const std::string_view name = host_name(node);
+    if (has_factory_name(node) || name.starts_with('-') || !std::ranges::all_of(name, is_name_letter)) {
+      unnamed.push_back(id);
+      continue;
+    }
+    if (index_of.try_emplace(name, hosts.size()).second) hosts.emplace_back().first = name;
+    hosts[index_of[name]].second.push_back(id);
+  }
+  if (unnamed.empty()) return hosts;
+  warnings.add(fmt::format("left out {} ({}), which has no host name{}; --node-name-map can give names",
+                           name_of(fabric, unnamed[0]), to_string(fabric.node(fabric.endpoint(unnamed[0]).node).guid),
+                           unnamed.size() > 1 ? ", and " + counted(unnamed.size() - 1, "more such port") : ""));
+  return hosts;
 }
 
-IdVector<SwitchId, Names> hosts_by_switch(const Fabric& fabric, Warnings& warnings) {
-  std::vector<EndpointId> ports(fabric.hosts().begin(), fabric.hosts().end());
-  std::ranges::stable_sort(ports, {},
-                           [&](EndpointId id) { return trim(fabric.node(fabric.endpoint(id).node).description); });
-  IdVector<SwitchId, Names> hosts(fabric.switches().size());
-  std::set<std::string> seen;
-  for (const EndpointId id : ports) {
-    const std::string name = usable_host_name(fabric, id, warnings);
-    const SwitchId home = fabric.endpoint(id).home;
-    if (!name.empty() && home.valid() && seen.insert(name).second) hosts[home].push_back(name);
+/// A host stands under the switch of its first adapter. If that one is dead or miscabled, it joins the hosts that share
+/// its other switches.
+IdVector<SwitchId, Names> hosts_by_switch(const Fabric& fabric, std::span<const EndpointId> wanted,
+                                          Warnings& warnings) {
+  const auto home = [&](EndpointId id) { return fabric.endpoint(id).home; };
+  std::vector<EndpointId> ports(wanted.begin(), wanted.end());
+  std::erase_if(ports, [&](EndpointId id) { return !home(id).valid(); });
+  std::ranges::sort(
+      ports, {}, [&](EndpointId id) { return std::pair(trim(fabric.node(fabric.endpoint(id).node).description), id); });
+  const auto hosts = named_hosts(fabric, ports, warnings);
+  if (hosts.empty()) throw InputError("no switch has a host with a name", "name the hosts with --node-name-map");
+  IdVector<SwitchId, Votes<SwitchId>> first_switches(fabric.switches().size());
+  for (const auto& [name, own] : hosts) {
+    for (const EndpointId id : own) first_switches[home(id)].add(home(own.front()));
   }
-  if (seen.empty()) throw InputError("no switch has a host with a name", "name the hosts with --node-name-map");
-  return hosts;
+  IdVector<SwitchId, Names> names(fabric.switches().size());
+  for (const auto& [name, own] : hosts) {
+    const Votes<SwitchId>& neighbours = first_switches[home(own.front())];
+    names[neighbours.agree(3, 4) ? neighbours.winner() : home(own.front())].push_back(name);
+  }
+  return names;
 }
 
 /// Hands out names that Slurm takes, each once.
 class SwitchNames {
  public:
-  std::string take(std::string_view description) {
+  std::string take(std::string_view description, std::string_view suffix = "") {
     if (description.starts_with("MF0;")) description = description.substr(4, description.find(':') - 4);
     std::string base(trim(description).substr(0, 48));
     std::ranges::replace_if(
         base, [](char c) { return !is_name_letter(c); }, '_');
     if (base.empty()) base = "switch";
+    base += suffix;
     std::string name = base;
     while (!taken_.insert(name).second) name = fmt::format("{}_{}", base, ++repeats_[base]);
     return name;
@@ -67,8 +91,8 @@ class SwitchNames {
 
 class SlurmTree {
  public:
-  SlurmTree(const Fabric& fabric, const Places& places, Warnings& warnings)
-      : fabric_(fabric), places_(places), hosts_(hosts_by_switch(fabric, warnings)), name_(fabric.switches().size()) {}
+  SlurmTree(const Fabric& fabric, const Places& places, IdVector<SwitchId, Names> hosts)
+      : fabric_(fabric), places_(places), hosts_(std::move(hosts)), name_(fabric.switches().size()) {}
 
   void write(const TextSink& out) {
     std::vector<SwitchId> order = fabric_.switches().to_vector();
@@ -120,7 +144,7 @@ class SlurmTree {
       if (fits) children.insert(name_[peer]);
     }
     if (hosts_[id].empty()) return children;
-    name_[id] = names_.take(fabric_.node(id).description + (children.empty() ? "" : "-hosts"));
+    name_[id] = names_.take(fabric_.node(id).description, children.empty() ? "" : "-hosts");
     out(fmt::format("SwitchName={} Nodes={}\n", name_[id], compress_host_list(hosts_[id])));
     if (!children.empty()) children.insert(name_[id]);
     return children;
@@ -171,33 +195,42 @@ std::string compress_host_list(const Names& names) {
   return join({parts.begin(), parts.end()}, ",");
 }
 
-void write_slurm_tree(const Fabric& fabric, const Places& places, Warnings& warnings, const TextSink& out) {
-  SlurmTree tree(fabric, places, warnings);
+void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
+                      const TextSink& out) {
+  const Places places = find_places(fabric);
+  SlurmTree tree(fabric, places, hosts_by_switch(fabric, ports, warnings));
   out("# For TopologyPlugin=topology/tree\n");
   tree.write(out);
 }
 
-void write_slurm_blocks(const Fabric& fabric, Warnings& warnings, const TextSink& out) {
-  const IdVector<SwitchId, Names> hosts = hosts_by_switch(fabric, warnings);
+void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
+                        const TextSink& out) {
+  const IdVector<SwitchId, Names> hosts = hosts_by_switch(fabric, ports, warnings);
+  const Places places = find_places(fabric);
   std::vector<SwitchId> order = fabric.switches().to_vector();
   std::erase_if(order, [&](SwitchId id) { return hosts[id].empty(); });
   std::ranges::sort(order, {}, [&](SwitchId id) { return std::string_view(hosts[id][0]); });
+  // Slurm makes larger blocks of consecutive ones, so those of a pod stay together.
+  std::map<std::size_t, std::size_t> rank_of_pod;
+  for (const SwitchId id : order) rank_of_pod.try_emplace(places.of[id].pod, rank_of_pod.size());
+  std::ranges::stable_sort(order, {}, [&](SwitchId id) { return rank_of_pod[places.of[id].pod]; });
   SwitchNames names;
-  std::size_t smallest = SIZE_MAX;
+  Votes<std::size_t> sizes;
   out("# For TopologyPlugin=topology/block\n");
   for (const SwitchId id : order) {
     out(fmt::format("BlockName={} Nodes={}\n", names.take(fabric.node(id).description), compress_host_list(hosts[id])));
-    smallest = std::min(smallest, hosts[id].size());
+    sizes.add(hosts[id].size());
   }
+  const std::size_t smallest = sizes.counts().begin()->first;
   out(fmt::format("BlockSizes={}\n", smallest));
+  if (2 * smallest >= sizes.winner()) return;
+  warnings.add(fmt::format(
+      "BlockSizes is {}, the size of the smallest block, though {} is usual; --hosts can leave out service nodes",
+      smallest, sizes.winner()));
 }
 
 void write_host_file(const Fabric& fabric, std::span<const EndpointId> order, Warnings& warnings, const TextSink& out) {
-  std::set<std::string> seen;
-  for (const EndpointId id : order) {
-    const std::string name = usable_host_name(fabric, id, warnings);
-    if (!name.empty() && seen.insert(name).second) out(name + "\n");
-  }
+  for (const auto& [name, ports] : named_hosts(fabric, order, warnings)) out(name + "\n");
 }
 
 }  // namespace ibweave

@@ -138,7 +138,8 @@ def main(url: str) -> None:
             results = [getattr(page, verb)(*arguments) for verb, *arguments in json.load(sys.stdin)]
         finally:
             browser.close()
-    json.dump({"results": results, "problems": [event for event in browser.events if is_problem(event, url)]}, sys.stdout)
+    problems = [event for event in browser.events if is_problem(event, url)]
+    json.dump({"results": results, "problems": problems}, sys.stdout)
 
 
 if __name__ == "__main__":

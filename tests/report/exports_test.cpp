@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #include "fabric/host_list.h"
+#include "fabric/name_index.h"
+#include "generate/families.h"
+#include "generate/generate.h"
 #include "support/text.h"
 #include "testing/fabric_text.h"
 
@@ -75,6 +78,26 @@ TEST(SlurmExport, IsTheSameWithAFewCablesMissing) {
             exported({"slurm", "-"}, gen_text("tree --radix 6 --levels 3")));
 }
 
+TEST(SlurmExport, IsTheSameWithMiscablingOrADeadAdapter) {
+  const Blueprint plan = rail_tree(full_tree_shape(8, 3), 2);
+  Blueprint damaged = plan;
+  damaged.connect(damaged.find("leaf0"), damaged.find("spine9"));
+  damaged.connect(damaged.find("leaf8"), damaged.find("core3"));
+  const Fabric whole = generate(damaged);
+  Warnings warnings;
+  const Fabric rest = to_builder(whole, {.nodes = {NameIndex(whole).node("node00005 HCA-1")}}).build(warnings);
+  EXPECT_EQ(exported({"slurm", "-"}, topology_text(rest)), exported({"slurm", "-"}, topology_text(generate(plan))));
+}
+
+TEST(SlurmExport, WritesBlocksOfTheChosenHosts) {
+  const std::string topology = gen_text("tree --down 6,3 --up 2");
+  EXPECT_EQ(exported({"slurm", "-", "--block", "--hosts", "node[00001-00011]"}, topology),
+            "# For TopologyPlugin=topology/block\nBlockName=leaf0 Nodes=node[00001-00005]\n"
+            "BlockName=leaf1 Nodes=node[00006-00011]\nBlockSizes=5\n");
+  EXPECT_THAT(run_ibweave({"export", "slurm", "-", "--block", "--hosts", "node[00000-00012]"}, {.input = topology}).err,
+              HasSubstr("BlockSizes is 1"));
+}
+
 /// A port on loopback that nothing else has while this exists.
 class ReservedPort {
  public:
@@ -95,25 +118,57 @@ class ReservedPort {
   sockaddr_in address_{.sin_family = AF_INET};
 };
 
-TEST(SlurmExport, IsAcceptedBySlurmctld) {
-  if (!is_installed("slurmctld") || !is_installed("scontrol")) GTEST_SKIP() << "Slurm is not installed";
+/// slurmctld listens on every address or on that of the machine's name, and this one asks for no password.
+struct LoopbackOnly {
+  std::string address;
+
+  Arguments launcher;
+};
+
+std::optional<LoopbackOnly> keep_slurm_on_loopback() {
+  const std::string own = run({"sh", "-c", "getent ahostsv4 \"$(uname -n)\""}).out;
+  if (own.starts_with("127.")) return LoopbackOnly{own.substr(0, own.find(' '))};
+  // Root can give it another name.
+  const Arguments as_localhost = {
+      "unshare", "--uts", "sh", "-c", "hostname localhost && PATH=$PATH:/usr/sbin exec \"$@\"", "-"};
+  if (run(as_localhost + Arguments{"true"}).status == 0) return LoopbackOnly{"127.0.0.1", as_localhost};
+  return std::nullopt;
+}
+
+/// What the real slurmctld makes of a topology.conf, with ports and a folder of its own.
+std::string shown_by_slurm(const LoopbackOnly& loopback, const std::string& conf) {
   const TempDir dir;
-  const std::string conf = exported({"slurm", "-"}, gen_text("tree --radix 4 --levels 3"));
   dir.write("topology.conf", conf);
   const ReservedPort no_slurmd;
   const unsigned port = ReservedPort().number();
   std::string settings = fmt::format(
-      "ClusterName=test\nSlurmctldHost=localhost(127.0.0.1)\nCommunicationParameters=NoCtldInAddrAny,NoInAddrAny\n"
+      "ClusterName=test\nSlurmctldHost=localhost({4})\nCommunicationParameters=NoCtldInAddrAny,NoInAddrAny\n"
       "SlurmctldPort={0}\nSlurmdPort={1}\nAuthType=auth/none\nCredType=cred/none\nSlurmUser={2}\nMailProg=/bin/true\n"
       "StateSaveLocation={3}\nSlurmctldPidFile={3}/pid\nTopologyPlugin=topology/tree\nPartitionName=all Nodes=ALL\n",
-      port, no_slurmd.number(), trim(run({"id", "-un"}).out), dir.path());
+      port, no_slurmd.number(), trim(run({"id", "-un"}).out), dir.path(), loopback.address);
   for (const std::string& node : nodes_in(conf)) settings += "NodeName=" + node + " NodeAddr=127.0.0.1 State=DOWN\n";
   const RunOptions options{.directory = dir.path(), .environment = {"SLURM_CONF=" + dir.write("slurm.conf", settings)}};
-  Process daemon({"slurmctld", "-D", "-i"}, options);
+  Process daemon(loopback.launcher + Arguments{"slurmctld", "-D", "-i"}, options);
   daemon.wait_until([&] { return daemon.outcome().err.find("Running as primary") != std::string::npos; });
   const Outcome shown = run({"scontrol", "show", "topology"}, options);
   EXPECT_EQ(count_of(shown.out, "SwitchName="), count_of(conf, "SwitchName=")) << shown << daemon.outcome();
-  EXPECT_THAT(shown.out, testing::ContainsRegex(R"(Level=2 .*Nodes=node\[00000-00015\])"));
+  EXPECT_THAT(daemon.outcome().err, testing::Not(testing::ContainsRegex("(error|warning|WARNING)[^\n]*[Ss]witch")));
+  return shown.out;
+}
+
+TEST(SlurmExport, IsAcceptedBySlurmctld) {
+  if (!is_installed("slurmctld") || !is_installed("scontrol")) GTEST_SKIP() << "Slurm is not installed";
+  const std::optional<LoopbackOnly> loopback = keep_slurm_on_loopback();
+  if (!loopback) GTEST_SKIP() << "slurmctld would listen on this machine's network";
+  const auto shown = [&](const std::string& topology) {
+    return shown_by_slurm(*loopback, exported({"slurm", "-"}, topology));
+  };
+  EXPECT_THAT(shown(gen_text("tree --radix 4 --levels 3")),
+              testing::ContainsRegex(R"(Level=2 .*Nodes=node\[00000-00015\])"));
+  EXPECT_THAT(shown(gen_text("ragged --leaves 6")), HasSubstr("SwitchName=spine0-hosts Level=0"));
+  if (!std::filesystem::exists(real_path(""))) return;
+  EXPECT_THAT(shown(read_file(real_path("ibnetdiscover/selene-compute.txt"))),
+              testing::ContainsRegex("Level=2 .*luna-"));
 }
 
 TEST(RanksExport, FollowsTheOrderOfTheTables) {

@@ -48,9 +48,10 @@ TextExport& declare_text_export(Command& command, ExitCode (*run)(const TextExpo
 }
 
 ExitCode export_slurm(const TextExport& arguments, const Fabric& fabric) {
+  const std::vector<EndpointId> chosen = hosts_of(fabric, arguments.hosts);
   return arguments.write([&](Warnings& warnings, const TextSink& out) {
-    arguments.block ? write_slurm_blocks(fabric, warnings, out)
-                    : write_slurm_tree(fabric, find_places(fabric), warnings, out);
+    (arguments.block ? write_slurm_blocks : write_slurm_tree)(
+        fabric, arguments.hosts.empty() ? fabric.hosts() : std::span(chosen), warnings, out);
   });
 }
 
@@ -66,11 +67,7 @@ ExitCode export_ranks(const TextExport& arguments, const Fabric& fabric) {
   std::copy_if(rest.begin(), rest.end(), std::back_inserter(order), [&](EndpointId id) { return !listed[id]; });
   if (!arguments.hosts.empty()) {
     IdVector<EndpointId, bool> wanted(fabric.endpoints().size());
-    for (const EndpointId id : endpoints_of(NameIndex(fabric), arguments.hosts)) {
-      if (!fabric.endpoint(id).is_host())
-        throw InputError("--hosts names something that is no host", "list only hosts");
-      wanted[id] = true;
-    }
+    for (const EndpointId id : hosts_of(fabric, arguments.hosts)) wanted[id] = true;
     std::erase_if(order, [&](EndpointId id) { return !wanted[id]; });
   }
   return arguments.write(
@@ -98,7 +95,9 @@ ExitCode export_graph(const TextExport& arguments, const Fabric& fabric) {
 void declare_text_exports(Command& parent) {
   Command slurm =
       parent.subcommand("slurm", "Slurm's topology.conf", "ibweave export slurm fabric.topo -o topology.conf");
-  slurm.flag("--block", declare_text_export(slurm, export_slurm).block, "For topology/block instead of topology/tree");
+  TextExport& for_slurm = declare_text_export(slurm, export_slurm);
+  slurm.flag("--block", for_slurm.block, "For topology/block instead of topology/tree");
+  slurm.option("--hosts", for_slurm.hosts, "SET", "Only these, such as slurm.conf's nodes: a host list or @FILE");
 
   Command ranks = parent.subcommand("ranks", "An MPI host file, in the order that suits the tables",
                                     "ibweave export ranks fabric.topo routes --hosts \"$SLURM_JOB_NODELIST\"");
