@@ -58,26 +58,30 @@ std::vector<std::pair<Vertex, Vertex>> neighbours_along(const std::map<GridPoint
   return pairs;
 }
 
+/// Marks the cables between these neighbours as `expected`.
+void compare_bundles(const SwitchGraph& graph, const std::vector<std::pair<Vertex, Vertex>>& pairs,
+                     const PortHabits& habits, IdVector<Channel, bool>& expected, Miswiring& wiring) {
+  Votes<std::size_t> bundle;
+  for (const auto& [a, b] : pairs) bundle.add(channels_between(graph, a, b).size());
+  // Where the bundles of an axis vary, only the lack of a whole one is a fault.
+  const bool even = bundle.agree(2, 3);
+  for (const auto& [a, b] : pairs) {
+    const std::vector<Channel> cables = channels_between(graph, a, b);
+    const std::size_t due = std::max<std::size_t>(even ? bundle.winner() : cables.size(), 1);
+    for (const Channel c : cables) expected[c] = expected[graph.reverse(c)] = true;
+    for (std::size_t i = cables.size(); i < due; ++i) wiring.gaps.push_back({a, b});
+    if (cables.size() <= due) continue;
+    for (const Channel c : habits.oddest_cables(a, b, cables.size() - due)) wiring.surplus.push_back(c);
+  }
+}
+
 std::optional<Miswiring> compare_with_grid(const SwitchGraph& graph, const Grid& grid, const PortHabits& habits) {
   const std::map<GridPoint, Vertex> at = place_switches(graph, grid);
   if (at.empty()) return std::nullopt;
   Miswiring wiring;
   IdVector<Channel, bool> expected(graph.channels().size());
   for (std::size_t axis = 0; axis < grid.axes.size(); ++axis) {
-    const std::vector<std::pair<Vertex, Vertex>> pairs = neighbours_along(at, grid, axis);
-    Votes<std::size_t> bundle;
-    for (const auto& [a, b] : pairs) bundle.add(channels_between(graph, a, b).size());
-    // Where the bundles of an axis vary, only the lack of a whole one is a fault.
-    const bool even = bundle.agree(2, 3);
-    for (const auto& [a, b] : pairs) {
-      const std::vector<Channel> cables = channels_between(graph, a, b);
-      const std::size_t due =
-          even ? std::max<std::size_t>(bundle.winner(), 1) : std::max<std::size_t>(cables.size(), 1);
-      for (const Channel c : cables) expected[c] = expected[graph.reverse(c)] = true;
-      for (std::size_t i = cables.size(); i < due; ++i) wiring.gaps.push_back({a, b});
-      if (cables.size() <= due) continue;
-      for (const Channel c : habits.oddest_cables(a, b, cables.size() - due)) wiring.surplus.push_back(c);
-    }
+    compare_bundles(graph, neighbours_along(at, grid, axis), habits, expected, wiring);
   }
   for (const Channel c : graph.channels()) {
     if (!expected[c] && c < graph.reverse(c)) wiring.surplus.push_back(c);

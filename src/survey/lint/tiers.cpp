@@ -43,26 +43,29 @@ double likeness(const SwitchGraph& graph, const LevelOf& level_of, Vertex v, std
   return 2 * common < most ? 0 : static_cast<double>(common) / static_cast<double>(most);
 }
 
-/// Distance from the leaves misleads: one cable from a leaf to a core makes a spine of it. So each switch moves to the
-/// level where the fewest of its cables and hosts are out of place.
+/// The level up to `top` where the fewest of the switch's cables and hosts are out of place.
+std::size_t best_level(const SwitchGraph& graph, const LevelOf& level_of, Vertex v, std::size_t top) {
+  const auto cost = [&](std::size_t level) {
+    return misfits(graph, level_of, v, level) + (level > 0 ? graph.hosts(v).size() : 0);
+  };
+  std::size_t best = level_of[v];
+  const bool empty_leaf = best == 0 && graph.hosts(v).empty();
+  if (cost(best) == 0 && !empty_leaf) return best;
+  for (std::size_t level = top + 1; level-- > 0;) {
+    if (level == best || cost(level) > cost(best)) continue;
+    if (cost(level) < cost(best) || likeness(graph, level_of, v, level) > likeness(graph, level_of, v, best))
+      best = level;
+  }
+  return best;
+}
+
+/// Distance from the leaves misleads: one cable from a leaf to a core makes a spine of it.
 void settle(const SwitchGraph& graph, LevelOf& level_of) {
   constexpr std::size_t kMostRounds = 4;
   const std::size_t top = std::ranges::max(level_of);
   for (std::size_t round = 0; round < kMostRounds; ++round) {
     const LevelOf before = level_of;
-    for (const Vertex v : graph.vertices()) {
-      const auto cost = [&](std::size_t level) {
-        return misfits(graph, level_of, v, level) + (level > 0 ? graph.hosts(v).size() : 0);
-      };
-      const bool empty_leaf = level_of[v] == 0 && graph.hosts(v).empty();
-      if (cost(level_of[v]) == 0 && !empty_leaf) continue;
-      for (std::size_t level = top + 1; level-- > 0;) {
-        const std::size_t now = level_of[v];
-        if (level == now || cost(level) > cost(now)) continue;
-        if (cost(level) < cost(now) || likeness(graph, level_of, v, level) > likeness(graph, level_of, v, now))
-          level_of[v] = level;
-      }
-    }
+    for (const Vertex v : graph.vertices()) level_of[v] = best_level(graph, level_of, v, top);
     if (before == level_of) return;
   }
 }

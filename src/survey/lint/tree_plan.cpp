@@ -131,7 +131,8 @@ class LevelJudge {
     std::ranges::stable_sort(patterns, std::greater(), [](const auto& pattern) {
       return std::pair(total_of(pattern.first), pattern.second.size());
     });
-    std::ranges::stable_partition(patterns, [](const auto& pattern) { return pattern.second.size() > 1; });
+    std::stable_partition(patterns.begin(), patterns.end(),
+                          [](const auto& pattern) { return pattern.second.size() > 1; });
     for (const auto& pattern : patterns) {
       const CableRow& row = pattern.first;
       const std::size_t copies = pattern.second.size();
