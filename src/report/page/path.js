@@ -2,7 +2,7 @@
 const NO_ENTRY = 255;
 const namesakes = new Map();
 for (const {name} of hosts) namesakes.set(name, 1 + (namesakes.get(name) ?? 0));
-const choiceOf = host => namesakes.get(host.name) > 1 ? `${host.name} (LID ${host.lid})` : host.name;
+const choiceOf = host => (namesakes.get(host.name) > 1 ? `${host.name} (LID ${host.lid})` : host.name);
 
 // A host name alone stands for its first adapter.
 function findHost(text) {
@@ -16,25 +16,38 @@ function findHost(text) {
 function suggestHosts(input) {
   const text = input.value.trim().toLowerCase();
   input.list.replaceChildren();
-  for (const host of hosts.filter(({name}) => name.toLowerCase().includes(text)).slice(0, 30)) add(input.list, 'option').value = choiceOf(host);
+  for (const host of hosts.filter(({name}) => name.toLowerCase().includes(text)).slice(0, 30))
+    add(input.list, 'option').value = choiceOf(host);
 }
 
 async function unpack(text) {
-  const binary = atob(text), packed = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
-  return new Uint8Array(await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'))).arrayBuffer());
+  const binary = atob(text),
+    packed = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+  return new Uint8Array(
+    await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'))).arrayBuffer(),
+  );
 }
 
 // Steps are [text, detail, class]; hops are pairs of switches.
 function walk(routing, entries, from, to) {
-  const steps = [[from.name]], hops = [], end = (...step) => ({steps: [...steps, step], hops});
+  const steps = [[from.name]],
+    hops = [],
+    end = (...step) => ({steps: [...steps, step], hops});
   if (from === to) return {steps, hops};
   if (!from.home) return end('cabled to no switch', '', 'error');
   for (let at = from.home, seen = new Set(); !seen.has(at);) {
     seen.add(at);
-    const port = entries[at.index * hosts.length + to.index], link = at.ports.get(port);
+    const port = entries[at.index * hosts.length + to.index],
+      link = at.ports.get(port);
     if (port === NO_ENTRY) return end(at.label, `has no entry for LID ${to.lid}`, 'error');
-    steps.push([at.label, `port ${port}${link ? `, ${counted(routing.loads[2 * link.cable.index + link.direction], 'route')}` : ''}`]);
-    if (!link) return at === to.home && port === to.port ? end(to.name) : end(`that port does not lead to ${to.name}`, '', 'error');
+    steps.push([
+      at.label,
+      `port ${port}${link ? `, ${counted(routing.loads[2 * link.cable.index + link.direction], 'route')}` : ''}`,
+    ]);
+    if (!link)
+      return at === to.home && port === to.port
+        ? end(to.name)
+        : end(`that port does not lead to ${to.name}`, '', 'error');
     hops.push([at, link.far]);
     at = link.far;
   }
@@ -42,7 +55,8 @@ function walk(routing, entries, from, to) {
 }
 
 async function findPath(routing, names) {
-  const ends = names.map(findHost), refuse = (text, className) => ({steps: [[text, '', className]], hops: []});
+  const ends = names.map(findHost),
+    refuse = (text, className) => ({steps: [[text, '', className]], hops: []});
   if (!routing || names.includes('')) return {steps: [], hops: []};
   if (ends.includes(undefined)) return refuse(`No host is called ${names[ends.indexOf(undefined)]}`);
   if (!routing.tables) return refuse('These tables are too large for the page; use ibweave trace');
@@ -57,10 +71,14 @@ let pathRequests = 0;
 
 async function showPath() {
   const request = ++pathRequests;
-  const {steps, hops} = await findPath(currentRouting(), ['from', 'to'].map(id => byId(id).value.trim()));
+  const {steps, hops} = await findPath(
+    currentRouting(),
+    ['from', 'to'].map(id => byId(id).value.trim()),
+  );
   if (request !== pathRequests) return;
   byId('path').replaceChildren();
-  for (const [text, detail, className] of steps) add(add(byId('path'), 'li', text, className), 'small', detail ? ` ${detail}` : '');
+  for (const [text, detail, className] of steps)
+    add(add(byId('path'), 'li', text, className), 'small', detail ? ` ${detail}` : '');
   highlight.path = hops;
   drawOverlay();
 }
