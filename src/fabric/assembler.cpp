@@ -108,7 +108,10 @@ class FabricAssembler {
   void add_cables() {
     cable_at_.assign(fabric_.ports_.size(), nullptr);
     IdVector<PortId, bool> listed(fabric_.ports_.size());
-    for (const FabricBuilder::DraftCable& cable : draft_.cables) {
+    for (std::size_t i = 0; i < draft_.cables.size(); ++i) {
+      constexpr std::size_t kAhead = 16;
+      if (i + kAhead < draft_.cables.size()) prefetch(draft_.cables[i + kAhead]);
+      const FabricBuilder::DraftCable& cable = draft_.cables[i];
       const PortId near = locate(cable.near, cable.origin);
       const PortId far = locate(cable.far, cable.origin);
       if (near == far || cable.near.number == kManagementPort || cable.far.number == kManagementPort) {
@@ -130,6 +133,16 @@ class FabricAssembler {
                                    name_of(fabric_, fabric_.port(far).peer), name_of(fabric_, far),
                                    also_at(draft_node(fabric_.port(far).node).origin)),
                        "the file is cut short or was edited: capture it again, or list the cable at both ends");
+    }
+  }
+
+  /// Cables lead all over the fabric, and most of their time would be spent waiting for memory.
+  void prefetch(const FabricBuilder::DraftCable& cable) const {
+    for (const DraftPort end : {cable.near, cable.far}) {
+      const PortId id = fabric_.port_id(node_of_[end.node], end.number);
+      if (!id.valid()) continue;
+      __builtin_prefetch(&fabric_.port(id));
+      __builtin_prefetch(&cable_at_[id]);
     }
   }
 

@@ -13,6 +13,10 @@ PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t>
   return PortNumber(*number);
 }
 
+void require_cables(const LineScanner& scanner, const FabricBuilder& builder) {
+  if (builder.cables.empty()) scanner.fail("the file is incomplete: it ends before any cable", kCutShortCure);
+}
+
 DraftPort CableList::add_own(CableEnd end, const Location& origin) { return add(std::move(end), origin, true); }
 
 DraftPort CableList::add_peer(CableEnd end, const Location& origin) { return add(std::move(end), origin, false); }
@@ -41,7 +45,7 @@ DraftPort CableList::add(CableEnd end, const Location& origin, bool is_own) {
 }
 
 FabricBuilder CableList::finish(const LineScanner& scanner) && {
-  if (builder_.cables.empty()) scanner.fail("the file is incomplete: it ends before any cable", kCutShortCure);
+  require_cables(scanner, builder_);
   const auto missing = static_cast<std::size_t>(std::count(has_own_line_.begin(), has_own_line_.end(), false));
   for (const DraftId id : has_own_line_.ids()) {
     if (has_own_line_[id] || !builder_.cables_listed_twice) continue;

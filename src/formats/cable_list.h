@@ -22,6 +22,9 @@ struct CableEnd {
 /// Fails at the scanner's line unless `number` is that of a port that can have a cable.
 PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t> number);
 
+/// Fails at the end of a file that has given none.
+void require_cables(const LineScanner& scanner, const FabricBuilder& builder);
+
 class CableList {
  public:
   /// The port that a line is about. What such a line says of the node overrules what its peers' lines say.

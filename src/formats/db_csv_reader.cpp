@@ -128,8 +128,8 @@ class DbCsvReader {
       if (!seen.contains(name))
         scanner_.fail(fmt::format("the file is incomplete: it has no {} section", name), kCutShortCure);
     }
-    if (cables_.empty()) scanner_.fail("the file is incomplete: it lists no cable", kCutShortCure);
     join();
+    require_cables(scanner_, builder_);
     return std::move(builder_);
   }
 

@@ -1,6 +1,7 @@
 #include "formats/entry_runs.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -10,10 +11,14 @@ namespace {
 
 constexpr std::size_t kLidColumns = 6;
 constexpr std::size_t kPortDigits = 3;
+constexpr std::size_t kTailColumn = kLidColumns + 1 + kPortDigits;
+constexpr std::size_t kBareBytes = kTailColumn + 1;
+constexpr std::size_t kGroupLines = 16;
 constexpr std::size_t kMostTailBytes = 2048;
 constexpr std::size_t kAllTailBytes = std::size_t{16} << 20;
 /// A line's fixed columns are read as whole words, which may reach this far.
-constexpr std::size_t kReach = 24;
+constexpr std::size_t kReach = 32;
+constexpr std::uint8_t kNoRoute = PortNumber().index();
 constexpr std::string_view kUnreachable = "UNREACHABLE\n";
 
 constexpr std::size_t kBlockBytes = std::size_t{128} << 10;  // stays in the second-level cache
@@ -28,22 +33,50 @@ std::uint64_t word_at(const char* text) {
   return std::endian::native == std::endian::little ? word : __builtin_bswap64(word);
 }
 
-/// "0x0004 " or "0x0004 :".
-template <bool kIsFdbs>
-std::uint64_t head_at(const char* line) {
-  return kIsFdbs ? word_at(line) : word_at(line) << 8 >> 8;
+/// "0x0004 :" or "0x0004 ".
+std::uint64_t head_at(const char* line, bool is_fdbs) { return is_fdbs ? word_at(line) : word_at(line) << 8 >> 8; }
+
+/// Up to 299, from the digits' values in the lowest three bytes. The product gathers them in its third byte.
+std::uint32_t value_of(std::uint32_t digits) { return digits * (100U << 16 | 10U << 8 | 1U) >> 16 & 0x1ff; }
+
+/// Whether a group of lines is `known`, but for ports below 200 in place of its zeros.
+bool is_bare_group(const char* text, const char* known) {
+  static constexpr auto kMost = [] {
+    std::array<std::uint8_t, kGroupLines * kBareBytes> most{};
+    for (std::size_t tail = kTailColumn; tail < most.size(); tail += kBareBytes) {
+      most[tail - 3] = 1;
+      most[tail - 2] = most[tail - 1] = 9;
+    }
+    return most;
+  }();
+  std::uint8_t excess = 0;
+  for (std::size_t i = 0; i < kMost.size(); ++i) {
+    excess |= static_cast<std::uint8_t>(std::max(static_cast<std::uint8_t>(text[i] ^ known[i]), kMost[i]) ^ kMost[i]);
+  }
+  return excess == 0;
 }
 
-/// The value of three digits, or something above 255.
-std::uint32_t port_at(const char* text) {
-  const std::uint32_t digits = (static_cast<std::uint32_t>(word_at(text)) ^ 0x303030U) & 0xffffffU;
-  if ((((digits + 0x767676U) | digits) & 0x808080U) != 0) return UINT32_MAX;
-  // The product gathers 10 * hundreds + tens in its second byte.
-  return (digits * 0x0a01U >> 8 & 0xff) * 10 + (digits >> 16);
+/// The value of three digits, or something above 255. With `then_newline`, one must follow them.
+std::uint32_t port_at(const char* text, bool then_newline) {
+  const std::uint32_t digits =
+      (static_cast<std::uint32_t>(word_at(text)) ^ 0x0a303030U) & (then_newline ? ~0U : 0xffffffU);
+  // The sum sets a byte's top bit if it is above 2, 9, 9 or 0.
+  if ((((digits + 0x7f76767dU) | digits) & 0x80808080U) != 0) return UINT32_MAX;
+  return value_of(digits);
+}
+
+const char* after_comment(std::string_view known, const char* tail, const char* stop) {
+  const bool same = !known.empty() && std::string_view(tail, stop).starts_with(known);
+  return same ? tail + known.size() : nullptr;
 }
 
 /// The hops that follow the port in an .fdbs file differ from switch to switch, and do not matter.
 const char* after_fdbs_tail(const char* tail, const char* stop) {
+  constexpr std::string_view kUsual = "  : 00   : yes\n";
+  constexpr std::uint64_t kHopDigits = 0x0f0f'0000'0000;
+  if ((word_at(tail) & ~kHopDigits) == word_at(kUsual.data()) && word_at(tail + 7) == word_at(kUsual.data() + 7)) {
+    return tail + kUsual.size();
+  }
   if (*tail == '\n') return tail + 1;
   if (*tail != ' ') return std::memcmp(tail, "\r\n", 2) == 0 ? tail + 2 : nullptr;
   const void* const newline = std::memchr(tail, '\n', static_cast<std::size_t>(stop - tail));
@@ -53,7 +86,6 @@ const char* after_fdbs_tail(const char* tail, const char* stop) {
 }  // namespace
 
 void KnownEntries::remember(Lid lid, std::string_view line) {
-  constexpr std::size_t kTailColumn = kLidColumns + 1 + kPortDigits;
   if (line.size() < kTailColumn || !line.starts_with("0x") || line[kLidColumns] != ' ') return;
   const bool is_fdbs = line[kLidColumns + 1] == ':';
   const std::string_view tail = line.substr(kTailColumn);
@@ -65,12 +97,14 @@ void KnownEntries::remember(Lid lid, std::string_view line) {
   std::uint16_t& place = line_of_[lid.index()];
   if (place == 0) {
     place = static_cast<std::uint16_t>(lines_.size() - 1);
+    if (rising_lines_ + 1 == place && lid > lines_[rising_lines_].lid) ++rising_lines_;
     lines_.emplace_back();
+    bare_text_.append(line.substr(0, kLidColumns)).append(" 000\n");
   }
   Line& known = lines_[place];
   const bool same_tail =
       known.tail_size == tail.size() + 1 && tails_.compare(known.tail_offset, tail.size(), tail) == 0;
-  known.head = is_fdbs ? head_at<true>(line.data()) : head_at<false>(line.data());
+  known.head = head_at(line.data(), is_fdbs);
   known.lid = lid;
   if (same_tail && !is_fdbs) return;
   known.tail_size = 0;
@@ -80,65 +114,87 @@ void KnownEntries::remember(Lid lid, std::string_view line) {
   tails_.append(tail).push_back('\n');
 }
 
-template <bool kIsFdbs>
-const KnownEntries::Line* KnownEntries::find(const char* text) const {
+const KnownEntries::Line* KnownEntries::find(const char* line, bool is_fdbs) const {
   std::uint16_t lid = 0;
-  std::from_chars(text + 2, text + kLidColumns, lid, 16);
+  std::from_chars(line + 2, line + kLidColumns, lid, 16);
   if (lid > kMaxUnicastLid || line_of_[lid] == 0) return nullptr;
   const Line& known = lines_[line_of_[lid]];
-  return known.head == head_at<kIsFdbs>(text) ? &known : nullptr;
+  return known.head == head_at(line, is_fdbs) ? &known : nullptr;
 }
 
-inline const char* KnownEntries::after_tail(const Line& known, const char* tail, const char* stop) const {
-  if (known.tail_size == 1) return *tail == '\n' ? tail + 1 : nullptr;
-  const bool same = known.tail_size > 0 && known.tail_size <= stop - tail &&
-                    std::memcmp(tail, tails_.data() + known.tail_offset, known.tail_size) == 0;
-  return same ? tail + known.tail_size : nullptr;
+std::size_t KnownEntries::scan_groups(std::string_view text, const Line* first, std::uint8_t* ports) const {
+  const auto skipped = static_cast<std::size_t>(first - lines_.data()) - 1;
+  const std::size_t most = std::min(text.size() / kBareBytes, rising_lines_ - std::min(skipped, rising_lines_));
+  const char* const known = bare_text_.data() + skipped * kBareBytes;
+  std::size_t taken = 0;
+  for (; taken + kGroupLines <= most; taken += kGroupLines) {
+    const char* const group = text.data() + taken * kBareBytes;
+    if (!is_bare_group(group, known + taken * kBareBytes)) break;
+    for (std::size_t i = 0; i < kGroupLines; ++i) {
+      const auto digits = static_cast<std::uint32_t>(word_at(group + i * kBareBytes + kLidColumns + 1));
+      ports[first[taken + i].lid.index()] = static_cast<std::uint8_t>(value_of(digits & 0x0f0f0f));
+    }
+  }
+  return taken;
 }
 
-template <bool kIsFdbs>
+template <KnownEntries::Form kForm>
 EntryRun KnownEntries::scan_form(std::string_view text, std::size_t limit, std::size_t least_lid,
-                                 PortNumber* ports) const {
+                                 std::uint8_t* ports) const {
+  constexpr bool kIsFdbs = kForm == Form::kFdbs;
   constexpr std::size_t kPortColumn = kLidColumns + (kIsFdbs ? 3 : 1);
   const char* const stop = text.data() + text.size();
+  const char* const tails = tails_.data();
   const char* line = text.data();
-  const Line* known = find<kIsFdbs>(line);
+  const Line* known = find(line, kIsFdbs);
   if (known == nullptr) return {};
   const std::size_t first_lid = known->lid.index();
   std::size_t lines = 0;
   for (const char* const last = line + limit; line < last; ++lines, ++known) {
-    if (known->head != head_at<kIsFdbs>(line)) [[unlikely]]
-      known = find<kIsFdbs>(line);
-    if (known == nullptr || known->lid.index() < least_lid ||
-        (kIsFdbs && std::memcmp(line + kLidColumns + 1, ": ", 2) != 0))
+    if (known->head != head_at(line, kIsFdbs)) [[unlikely]] {
+      known = find(line, kIsFdbs);
+      if (known == nullptr) break;
+    }
+    const std::size_t lid = known->lid.index();
+    if (lid < least_lid || (kIsFdbs && std::memcmp(line + kLidColumns + 1, ": ", 2) != 0)) [[unlikely]]
       break;
-    std::uint32_t port = port_at(line + kPortColumn);
+    std::uint32_t port = port_at(line + kPortColumn, kForm == Form::kBare);
     const char* const tail = line + kPortColumn + kPortDigits;
-    const char* next = kIsFdbs ? after_fdbs_tail(tail, stop) : after_tail(*known, tail, stop);
-    if (next == nullptr || port > PortNumber().index()) [[unlikely]] {
+    const char* next = tail + 1;
+    if constexpr (kForm == Form::kCommented)
+      next = after_comment({tails + known->tail_offset, known->tail_size}, tail, stop);
+    if constexpr (kIsFdbs) next = after_fdbs_tail(tail, stop);
+    if (next == nullptr || port > kNoRoute) [[unlikely]] {
       if (!kIsFdbs || std::string_view(line + kPortColumn, kUnreachable.size()) != kUnreachable) break;
-      port = PortNumber().index();
+      port = kNoRoute;
       next = line + kPortColumn + kUnreachable.size();
     }
-    least_lid = known->lid.index() + 1;
-    ports[least_lid - 1] = PortNumber(port);
+    ports[lid] = static_cast<std::uint8_t>(port);
     line = next;
+    if (kForm == Form::kBare && lines % kGroupLines == 0 && line < last) {
+      const std::size_t taken = scan_groups({line, last}, known + 1, ports);
+      lines += taken;
+      known += taken;
+      line += taken * kBareBytes;
+    }
+    least_lid = known->lid.index() + 1;
   }
   return {static_cast<std::size_t>(line - text.data()), lines, first_lid, least_lid};
 }
 
 EntryRun KnownEntries::scan(std::string_view text, std::size_t limit, std::size_t least_lid,
-                            std::span<PortNumber> ports) const {
+                            std::span<std::uint8_t> ports) const {
   if (text.size() <= kReach) return {};
   limit = std::min(limit, text.size() - kReach);
-  return text[kLidColumns + 1] == ':' ? scan_form<true>(text, limit, least_lid, ports.data())
-                                      : scan_form<false>(text, limit, least_lid, ports.data());
+  if (text[kLidColumns + 1] == ':') return scan_form<Form::kFdbs>(text, limit, least_lid, ports.data());
+  if (text[kTailColumn] == '\n') return scan_form<Form::kBare>(text, limit, least_lid, ports.data());
+  return scan_form<Form::kCommented>(text, limit, least_lid, ports.data());
 }
 
 RunsAhead::RunsAhead()
     : scratch_([] {
         return Scratch{std::vector<char>(1 + kBlockBytes + kMostTailBytes + kReach),
-                       std::vector<PortNumber>(kMaxUnicastLid + 1)};
+                       std::vector<std::uint8_t>(kMaxUnicastLid + 1, kNoRoute)};
       }),
       blocks_(std::min(kBlocksPerThread * thread_count(), kMostBlocks)) {}
 
@@ -185,10 +241,10 @@ void RunsAhead::search_block(const RegularFile& file, std::size_t offset, bool s
     const std::span taken = std::span(scratch.ports).subspan(run.first_lid, run.end_lid - run.first_lid);
     block.runs.push_back({offset - before + at, run});
     block.ports.insert(block.ports.end(), taken.begin(), taken.end());
-    std::ranges::fill(taken, PortNumber());
+    std::fill(taken.begin(), taken.end(), kNoRoute);
     at += run.bytes;
   }
-  const PortNumber* ports = block.ports.data();
+  const std::uint8_t* ports = block.ports.data();
   for (Found& found : block.runs) found.ports = std::exchange(ports, ports + (found.run.end_lid - found.run.first_lid));
 }
 

@@ -31,7 +31,7 @@ class KnownEntries {
 
   /// Takes the entries at the start of `text` whose LIDs rise from `least_lid`, and sets `ports` for those LIDs. No
   /// line that it takes starts at or after `limit`, or within a few bytes of the end.
-  EntryRun scan(std::string_view text, std::size_t limit, std::size_t least_lid, std::span<PortNumber> ports) const;
+  EntryRun scan(std::string_view text, std::size_t limit, std::size_t least_lid, std::span<std::uint8_t> ports) const;
 
  private:
   struct Line {
@@ -41,16 +41,22 @@ class KnownEntries {
     Lid lid{0};
   };
 
-  template <bool kIsFdbs>
-  EntryRun scan_form(std::string_view text, std::size_t limit, std::size_t least_lid, PortNumber* ports) const;
-  template <bool kIsFdbs>
-  [[nodiscard]] const Line* find(const char* text) const;
-  [[nodiscard]] const char* after_tail(const Line& known, const char* tail, const char* stop) const;
+  /// `0x0004 001`, the same with a comment, and `0x0004 : 001 …`.
+  enum class Form : std::uint8_t { kBare, kCommented, kFdbs };
+
+  template <Form kForm>
+  EntryRun scan_form(std::string_view text, std::size_t limit, std::size_t least_lid, std::uint8_t* ports) const;
+  /// Takes whole groups of bare lines from `first` on, with vector instructions. Returns the number of lines.
+  std::size_t scan_groups(std::string_view text, const Line* first, std::uint8_t* ports) const;
+  /// Null unless the line starts as a known one.
+  [[nodiscard]] const Line* find(const char* line, bool is_fdbs) const;
 
   // In the order in which they came, so that the next is nearly always the one wanted. The first and last are unused.
   std::vector<Line> lines_ = std::vector<Line>(2);
   std::vector<std::uint16_t> line_of_ = std::vector<std::uint16_t>(kMaxUnicastLid + 1);
   std::string tails_;
+  std::string bare_text_;         // `0x0004 000` and a newline for each line but the first and last
+  std::size_t rising_lines_ = 0;  // how many of those, from the start, have rising LIDs
 };
 
 /// Finds the runs in the next part of a file on all threads, so that its reader can leap over them.
@@ -59,7 +65,7 @@ class RunsAhead {
   struct Found {
     std::size_t offset = 0;
     EntryRun run;
-    const PortNumber* ports = nullptr;  ///< from the run's first LID to its last
+    const std::uint8_t* ports = nullptr;  ///< from the run's first LID to its last
   };
 
   RunsAhead();
@@ -74,11 +80,11 @@ class RunsAhead {
  private:
   struct alignas(64) Block {
     std::vector<Found> runs;
-    std::vector<PortNumber> ports;
+    std::vector<std::uint8_t> ports;
   };
   struct Scratch {
     std::vector<char> text;
-    std::vector<PortNumber> ports;  // by LID; all none between runs
+    std::vector<std::uint8_t> ports;  // by LID; all 255 between runs
   };
 
   void search(const RegularFile& file, std::size_t offset, const KnownEntries& known);

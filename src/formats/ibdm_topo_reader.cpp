@@ -40,7 +40,7 @@ class TopoReader {
         strays.ignore(scanner_);
       }
     }
-    if (builder_.cables.empty()) scanner_.fail("the file is incomplete: it ends before any cable", kCutShortCure);
+    require_cables(scanner_, builder_);
     number_nodes();
     return std::move(builder_);
   }

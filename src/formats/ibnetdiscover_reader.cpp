@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <memory_resource>
 #include <optional>
-#include <unordered_map>
 
 #include <fmt/core.h>
 
+#include "fabric/limits.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -40,16 +40,57 @@ std::optional<Guid> guid_in(std::string_view id) {
   return value ? std::optional(Guid{*value}) : std::nullopt;
 }
 
+/// Numbers the nodes' ids as they come. Every port line looks one up, and std::unordered_map took a quarter of the
+/// time.
+class IdNumbers {
+ public:
+  DraftId number(std::string_view id) {
+    const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(id));
+    Slot& slot = find(hash, id);
+    if (slot.number.valid()) return slot.number;
+    char* const copy = static_cast<char*>(arena_.allocate(id.size() + 1, 1));
+    const DraftId added = ids_.add({copy, id.copy(copy, id.size())});
+    slot = {hash, added};
+    if (2 * ids_.size() > slots_.size()) {
+      for (const Slot& old : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+        if (old.number.valid()) find(old.hash, ids_[old.number]) = old;
+      }
+    }
+    return added;
+  }
+
+  [[nodiscard]] std::string_view id(DraftId number) const { return ids_[number]; }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    DraftId number;
+  };
+
+  /// The id's slot, or the free one that it would take.
+  Slot& find(std::uint32_t hash, std::string_view id) {
+    for (std::size_t place = hash;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (!slot.number.valid() || (slot.hash == hash && ids_[slot.number] == id)) return slot;
+    }
+  }
+
+  std::pmr::monotonic_buffer_resource arena_;
+  IdVector<DraftId, std::string_view> ids_;
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+};
+
 class IbnetdiscoverReader {
  public:
   explicit IbnetdiscoverReader(Warnings& warnings) : warnings_(warnings), strays_(warnings) {}
 
   FabricBuilder read(LineScanner& scanner) && {
     builder_.cables_listed_twice = true;
+    if (const RegularFile* const file = scanner.regular_file()) make_room(file->size());
     read_lines(scanner, scanner.name(), 0);
     if (preamble_.started) scanner.fail("the file ends inside a record", kCutShortCure);
     check_all_defined();
-    if (builder_.cables.empty()) scanner.fail("the file is incomplete: it ends before any cable", kCutShortCure);
+    require_cables(scanner, builder_);
     compare_with_peers();
     return std::move(builder_);
   }
@@ -60,11 +101,20 @@ class IbnetdiscoverReader {
     Node node;
   };
   struct Record {
-    std::string_view id;
     bool defined = false;
     bool cabled = false;
     std::size_t first_address = 0;
   };
+
+  /// Growing would copy, and touch twice the memory. Room that is never used is never touched.
+  void make_room(std::size_t file_bytes) {
+    constexpr std::size_t kLeastPortLineBytes = 48;
+    const std::size_t ports = std::min(file_bytes / kLeastPortLineBytes, kMaxFabricPorts);
+    builder_.cables.reserve(ports);
+    said_of_peer_.reserve(ports);
+    builder_.nodes.reserve(std::min(ports, kMaxNodes));
+    builder_.addresses.reserve(std::min(ports, kMaxNodes));
+  }
 
   void read_lines(LineScanner& scanner, std::string_view file, std::size_t depth) {
     while (scanner.next_data()) {
@@ -118,11 +168,10 @@ class IbnetdiscoverReader {
 
   /// Cables name nodes that are defined further down, so a node gets its place when it is first mentioned.
   DraftId mention(std::string_view id) {
-    if (const auto found = by_id_.find(id); found != by_id_.end()) return found->second;
-    char* const copy = static_cast<char*>(arena_.allocate(id.size() + 1, 1));
-    const std::string_view kept(copy, id.copy(copy, id.size()));
+    const DraftId number = numbers_.number(id);
+    if (number.index() < records_.size()) return number;
     builder_.add_node({}, here_);
-    return by_id_[kept] = records_.add({kept});
+    return records_.add({});
   }
 
   /// Without a GUID of its own a node is numbered as ibsim numbers it.
@@ -179,7 +228,7 @@ class IbnetdiscoverReader {
       throw InputError(
           builder_.nodes[id].origin,
           fmt::format("the file is incomplete: this cable leads to \"{}\", which it never defines ({} missing)",
-                      records_[id].id, counted(missing, "node")),
+                      numbers_.id(id), counted(missing, "node")),
           kCutShortCure);
     }
   }
@@ -223,8 +272,7 @@ class IbnetdiscoverReader {
   DraftId current_;
   bool links_stated_ = true;
   std::array<std::uint64_t, 3> next_guid_ = {0x200000, 0x100000, 0x300000};  // by NodeKind
-  std::pmr::monotonic_buffer_resource arena_;
-  std::pmr::unordered_map<std::string_view, DraftId> by_id_{&arena_};
+  IdNumbers numbers_;
   IdVector<DraftId, Record> records_;
   std::vector<Address> said_of_peer_;  // by cable
 };

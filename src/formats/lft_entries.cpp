@@ -11,12 +11,16 @@ LftEntries::LftEntries(LidMap& lids) : lids_(lids), ports_(kMaxUnicastLid + 1) {
 
 void LftEntries::start_table() {
   ++tables_;
-  std::fill_n(ports_.begin(), std::exchange(end_, 0), PortNumber());
+  clear_row(std::span(ports_).first(std::exchange(end_, 0)));
   rising_ = true;
 }
 
 std::size_t LftEntries::routed() const {
-  return static_cast<std::size_t>(std::ranges::count_if(ports(), &PortNumber::valid));
+  std::uint16_t count = 0;  // narrow, so that the loop is vectorised well
+  for (const std::uint8_t port : std::span(reinterpret_cast<const std::uint8_t*>(ports_.data()), end_)) {
+    count = static_cast<std::uint16_t>(count + (port != UINT8_MAX ? 1 : 0));
+  }
+  return count;
 }
 
 LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
@@ -54,6 +58,7 @@ LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
 }
 
 void LftEntries::read_runs(LineScanner& scanner) {
+  const std::span bytes(reinterpret_cast<std::uint8_t*>(ports_.data()), ports_.size());
   // Until one table has been read, no line is known.
   const RegularFile* const file = tables_ > 1 && thread_count() > 1 ? scanner.regular_file() : nullptr;
   for (;;) {
@@ -62,10 +67,10 @@ void LftEntries::read_runs(LineScanner& scanner) {
     EntryRun run;
     if (distance == 0 && found->run.first_lid >= end_) {
       run = found->run;
-      std::copy_n(found->ports, run.end_lid - run.first_lid, &ports_[run.first_lid]);
+      std::copy_n(found->ports, run.end_lid - run.first_lid, &bytes[run.first_lid]);
       scanner.skip_to(found->offset + run.bytes, run.lines);
     } else {
-      run = known_.scan(scanner.buffered(), distance, end_, ports_);
+      run = known_.scan(scanner.buffered(), distance, end_, bytes);
       scanner.skip(run.bytes, run.lines);
     }
     if (run.lines == 0) return;

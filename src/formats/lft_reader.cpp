@@ -35,7 +35,7 @@ LftReader::LftReader(const Fabric& fabric, LidMap& lids, Warnings& warnings)
       lids_(lids),
       warnings_(warnings),
       strays_(warnings),
-      tables_(fabric),
+      tables_(fabric, Uninitialised{}),
       entries_(lids),
       origin_(fabric.switches().size()),
       gap_(fabric.switches().size()) {}
@@ -217,6 +217,7 @@ ForwardingTables LftReader::finish(std::string_view name, std::vector<std::strin
   for (const SwitchId id : fabric_.switches()) {
     if (tables_.is_partial(id) && !gap_[id].empty()) gaps.push_back(printable(gap_[id]));
     if (!origin_[id].empty()) continue;
+    clear_row(tables_.row(id));
     tables_.set_partial(id, true);
     if (++missing <= kNamesShown) names.push_back(name_of(fabric_, id));
   }

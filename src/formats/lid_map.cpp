@@ -1,8 +1,8 @@
 #include "formats/lid_map.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -28,6 +28,8 @@ bool misses_own_lid(const ForwardingTables& tables, const Endpoint& endpoint) {
 }
 
 }  // namespace
+
+void clear_row(std::span<PortNumber> row) { std::memset(static_cast<void*>(row.data()), UINT8_MAX, row.size()); }
 
 LidMap::LidMap(const Fabric& fabric)
     : fabric_(fabric),
@@ -66,6 +68,7 @@ void LidMap::learn_heading(SwitchId id, Lid written, const Location& where) {
 
 void LidMap::translate(SwitchId id, std::span<const PortNumber> entries, std::span<PortNumber> row,
                        const Location& where) {
+  clear_row(row);
   if (!has_guids_) note_deliveries(id, entries);
   if (is_identity()) return copy_as_written(entries, row);
   for (const Lid written : IdRange<Lid>(0, entries.size())) {
@@ -93,24 +96,15 @@ void LidMap::copy_as_written(std::span<const PortNumber> entries, std::span<Port
 }
 
 void LidMap::note_deliveries(SwitchId id, std::span<const PortNumber> entries) {
-  std::array<EndpointId, kMaxPorts + 2> receiver{};
+  // Few entries are deliveries, and text is searched many bytes at a time.
+  const std::string_view ports(reinterpret_cast<const char*>(entries.data()), entries.size());
   for (const PortId link : fabric_.ports(id)) {
     const Port& port = fabric_.port(link);
-    receiver[port.number.index()] = port.peer.valid() ? fabric_.port(port.peer).endpoint : port.endpoint;
-  }
-  // Few entries are deliveries, so they are looked for a group at a time.
-  constexpr std::size_t kGroup = 16;
-  std::array<std::uint8_t, kMaxPorts + 2> delivers{};
-  for (std::size_t port = 0; port < delivers.size(); ++port) delivers[port] = receiver[port].valid() ? 1 : 0;
-  for (std::size_t first = 1; first < entries.size(); first += kGroup) {
-    const std::size_t end = std::min(first + kGroup, entries.size());
-    unsigned any = end - first < kGroup ? 1 : 0;
-    if (any == 0) {
-      for (const PortNumber port : entries.subspan(first).first<kGroup>()) any |= delivers[port.index()];
-    }
-    for (std::size_t written = first; any != 0 && written < end; ++written) {
-      const EndpointId to = receiver[entries[written].index()];
-      if (to.valid() && fabric_.owner(Lid(written)) != to) foreign_lid_[to] = Lid(written);
+    const EndpointId to = port.peer.valid() ? fabric_.port(port.peer).endpoint : port.endpoint;
+    if (!to.valid()) continue;
+    const auto number = static_cast<char>(port.number.index());
+    for (std::size_t lid = ports.find(number, 1); lid != std::string_view::npos; lid = ports.find(number, lid + 1)) {
+      if (fabric_.owner(Lid(lid)) != to) foreign_lid_[to] = Lid(lid);
     }
   }
 }

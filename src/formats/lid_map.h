@@ -12,6 +12,9 @@
 
 namespace ibweave {
 
+/// Leaves no route in a table, many times faster than std::fill.
+void clear_row(std::span<PortNumber> row);
+
 /// Translates the LIDs of table files to the fabric's. A LID stands for itself until an entry's GUID says otherwise.
 class LidMap {
  public:
@@ -26,7 +29,7 @@ class LidMap {
   /// A table's heading says that its switch has this LID.
   void learn_heading(SwitchId id, Lid written, const Location& where);
 
-  /// Fills the empty `row` from one switch's entries, which are indexed by the LIDs of the files.
+  /// Fills all of `row` from one switch's entries, which are indexed by the LIDs of the files.
   /// Throws InputError if they give a port more LIDs than it has.
   void translate(SwitchId id, std::span<const PortNumber> entries, std::span<PortNumber> row, const Location& where);
 

@@ -21,7 +21,7 @@ std::string_view type_name(NodeKind kind) {
 class EntryLines {
  public:
   EntryLines(const Fabric& fabric, EntryComments comments) {
-    for (std::size_t port = 0; port < digits_.size(); ++port) fmt::format_to(digits_[port].data(), "{:03}", port);
+    for (std::size_t port = 0; port < digits_.size(); ++port) fmt::format("{:03}", port).copy(digits_[port].data(), 3);
     for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
       if (!fabric.owner(lid).valid()) continue;
       const Endpoint& owner = fabric.endpoint(fabric.owner(lid));

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "fabric/builder.h"
+#include "support/error.h"
+
+namespace ibweave {
+
+/// What a fabric file may lack. The defaults add nothing.
+struct FabricSupplements {
+  /// No link has more data lanes than this; 0 for no limit.
+  std::size_t data_lanes = 0;
+  /// The path of a file with a node GUID and a quoted name a line. The names replace the descriptions.
+  std::string node_name_map;
+  /// The path of OpenSM's cache of LID ranges. As in OpenSM, they replace the LIDs that the ports have.
+  std::string guid2lid;
+};
+
+/// Throws InputError.
+void apply_supplements(const FabricSupplements& supplements, FabricBuilder& builder, Warnings& warnings);
+
+}  // namespace ibweave
