@@ -20,6 +20,7 @@ import harness
 
 DEFAULT_FABRICS = ["tree3-11664"]
 DUMP = "opensm-lfts.dump"
+FLAGS_OF_FORM: dict[str, list[str]] = {"with GUIDs": [], "without GUIDs": ["--no-guids"]}
 
 
 def time_cat(source: Path, target: Path, *, sync: bool = False) -> float:
@@ -87,11 +88,10 @@ def measure(name: str, repeats: int) -> tuple[list[list[object]], list[list[obje
     with harness.scratch() as folder:
         fabric = harness.fabric_file(name, folder)
         label = Path(name).name
-        writing: list[list[object]] = [
-            [label, form, *measure_writing(fabric, folder / form, flags, repeats)]
-            for form, flags in (("with GUIDs", []), ("without GUIDs", ["--no-guids"]))]
+        writing: list[list[object]] = [[label, form, *measure_writing(fabric, folder / form, flags, repeats)]
+                                       for form, flags in FLAGS_OF_FORM.items()]
         harness.run_ibweave(["export", "ibdm", fabric, folder / "without GUIDs", "-o", folder / "ibdm"])
-        files = {f"{DUMP} {form}": folder / form / DUMP for form in ("with GUIDs", "without GUIDs")}
+        files = {f"{DUMP} {form}": folder / form / DUMP for form in FLAGS_OF_FORM}
         files["opensm.fdbs"] = rewrite(folder / "ibdm" / "opensm.fdbs", folder / "fdbs", with_hops)
         files["dump_fts"] = rewrite(folder / "with GUIDs" / DUMP, folder / "ibroute", as_ibroute)
         return [[label, form, *measure_reading(fabric, path, repeats)] for form, path in files.items()], writing

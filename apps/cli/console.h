@@ -29,9 +29,6 @@ Control console_control();
 /// must first be removed. A closed pipe and a file size limit fail a write, as a full disk does.
 void handle_signals();
 
-/// Does nothing: handle_signals() covers every FileSet.
-struct [[maybe_unused]] InterruptGuard {};
-
 /// The signal that has asked the program to end, or 0.
 int caught_signal();
 

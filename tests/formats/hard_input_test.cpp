@@ -152,6 +152,15 @@ TEST_F(Readers, ThrowNothingButPrintableInputErrorsAtRandomDamage) {
   });
 }
 
+TEST_F(Readers, TakeTableTextAlikeOnTheFastAndTheSlowPath) {
+  const std::string good = seed("lfts.no-guids");
+  const std::size_t line = good.find("0x0009 ", good.size() / 2);
+  for (const char* entry : {"0x0009 199\n", "0x0009 254\n", "0x0009 255\n", "0x0009 256\n", "0x0009 0:1\n",
+                            "0x0009 01 \n", "0x0008 001\n", "0x000A 001\n", "0x0009:001\n", "0x0009 0011"}) {
+    EXPECT_NO_THROW(read("lfts", std::string(good).replace(line, 11, entry))) << entry;
+  }
+}
+
 TEST_F(Readers, SayHowAFileIsPacked) {
   const std::string text = seed("ibnetdiscover.ring");
   const std::string packed = gzipped(text);
@@ -171,7 +180,8 @@ TEST_F(Readers, WarnOfACutBetweenLinesWhereItLeavesATrace) {
     while (lines-- > 0) end = text.rfind('\n', end - 1);
     return text.substr(0, end + 1);
   };
-  EXPECT_THAT(read("path_sls", without_last(sls, 6)).warnings, HasSubstr("input:219: the file seems cut short"));
+  EXPECT_THAT(read("path_sls", without_last(sls, 6)).warnings,
+              HasSubstr(fmt::format("input:{}: the file seems cut short", std::ranges::count(sls, '\n') - 6)));
   EXPECT_EQ(read("path_sls", std::regex_replace(sls, std::regex(".* 0\n"), "")).warnings, "");
 
   const auto cable = [](int a, int b) {
@@ -277,7 +287,8 @@ TEST(LargeTables, GiveTheSameResultAndErrorsOnAnyNumberOfThreads) {
   const TempDir dir;
   const Fabric fabric = generate(torus({9, 9}, 5), {.lmc = 1});
   const ForwardingTables tables = shortest_tables(fabric, 1);
-  const std::string guids = collect([&](const TextSink& out) { write_lfts(fabric, tables, EntryComments::kGuids, {}, out); });
+  const std::string guids =
+      collect([&](const TextSink& out) { write_lfts(fabric, tables, EntryComments::kGuids, {}, out); });
   const auto expect_same = [&](const std::string& text) {
     const std::string path = dir.write("t", text);
     std::string outcome = outcome_of_reading(fabric, path, 1);

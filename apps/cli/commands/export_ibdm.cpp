@@ -40,7 +40,6 @@ void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing) {
 }
 
 IbdmFiles write_ibdm_files(const Fabric& fabric, const Routing& routing, const std::filesystem::path& folder) {
-  const InterruptGuard guard;
   const Control control = console_control();
   FileSet files;
   IbdmFiles written;
