@@ -24,7 +24,7 @@ inline CountOrShare parse_count_or_share(std::string_view option, std::string_vi
   if (error == std::errc() && end == &text.back() && *end == '%' && percent >= 0 && percent <= 100)
     return {.percent = percent};
   throw InputError(fmt::format("{}: {} is neither a count nor a share", option, excerpt(text)),
-                   "write it like 12 or 2.5%");
+                   "write it like 12 or 2.5%, with a share from 0 to 100");
 }
 
 }  // namespace ibweave::cli
