@@ -41,7 +41,7 @@ std::vector<std::string_view> split_row(std::string_view row, bool greedy) {
 /// The rows of one section, with its columns found by name in any letter case.
 class Section {
  public:
-  Section(LineScanner& scanner, std::string name) : scanner_(scanner), name_(std::move(name)) {
+  Section(LineScanner& scanner, std::string_view name) : scanner_(scanner), name_(name) {
     if (!advance()) scanner_.fail_expecting("the names of the columns");
     for (const std::string_view column : split_row(scanner_.line(), false)) columns_.emplace_back(column);
   }
@@ -89,7 +89,7 @@ class Section {
   }
 
   LineScanner& scanner_;
-  std::string name_;
+  std::string_view name_;
   std::vector<std::string> columns_;
   std::vector<std::string_view> fields_;
 };
@@ -116,15 +116,19 @@ class DbCsvReader {
 
   FabricBuilder read(Warnings& warnings) && {
     StrayLines strays(warnings);
-    std::set<std::string, std::less<>> seen;
+    std::set<std::string_view> seen;
     while (scanner_.next_data()) {
-      if (scanner_.line().starts_with("START_")) {
-        read_section(*seen.emplace(scanner_.line().substr(6)).first);
-      } else {
+      if (!scanner_.line().starts_with("START_")) {
         strays.ignore(scanner_);
+      } else if (const auto* const name = std::ranges::find(kSections, scanner_.line().substr(6));
+                 name != kSections.end()) {
+        read_section(*seen.insert(*name).first);
+      } else {
+        strays.ignore(scanner_, true);
+        while (scanner_.next_data() && !scanner_.line().starts_with("END_")) continue;
       }
     }
-    for (const std::string_view name : {"NODES", "PORTS", "LINKS"}) {
+    for (const std::string_view name : kSections) {
       if (!seen.contains(name))
         scanner_.fail(fmt::format("the file is incomplete: it has no {} section", name), kCutShortCure);
     }
@@ -134,6 +138,8 @@ class DbCsvReader {
   }
 
  private:
+  static constexpr std::array<std::string_view, 3> kSections = {"NODES", "PORTS", "LINKS"};
+
   using PortKey = std::pair<Guid, PortNumber>;
   struct PortRow {
     Address address;
@@ -146,11 +152,7 @@ class DbCsvReader {
     Location origin;
   };
 
-  void read_section(const std::string& name) {
-    if (name != "NODES" && name != "PORTS" && name != "LINKS") {
-      while (scanner_.next_data() && !scanner_.line().starts_with("END_")) continue;
-      return;
-    }
+  void read_section(std::string_view name) {
     for (Section rows(scanner_, name); rows.next();) {
       if (name == "NODES") add_node(rows);
       if (name == "PORTS") add_port(rows);

@@ -65,13 +65,20 @@ std::uint32_t port_at(const char* text, bool then_newline) {
   return value_of(digits);
 }
 
-const char* after_comment(std::string_view known, const char* tail, const char* stop) {
-  const bool same = !known.empty() && std::string_view(tail, stop).starts_with(known);
-  return same ? tail + known.size() : nullptr;
+/// What follows the LID of a line.
+struct Entry {
+  std::uint32_t port = 0;
+  const char* next = nullptr;  // the line after it; null if this one is not as expected
+};
+
+inline Entry commented_entry(const char* line, const char* stop, std::string_view comment) {
+  const char* const tail = line + kTailColumn;
+  if (comment.empty() || !std::string_view(tail, stop).starts_with(comment)) return {};
+  return {port_at(line + kLidColumns + 1, false), tail + comment.size()};
 }
 
 /// The hops that follow the port in an .fdbs file differ from switch to switch, and do not matter.
-const char* after_fdbs_tail(const char* tail, const char* stop) {
+inline const char* after_fdbs_tail(const char* tail, const char* stop) {
   constexpr std::string_view kUsual = "  : 00   : yes\n";
   constexpr std::uint64_t kHopDigits = 0x0f0f'0000'0000;
   if ((word_at(tail) & ~kHopDigits) == word_at(kUsual.data()) && word_at(tail + 7) == word_at(kUsual.data() + 7)) {
@@ -81,6 +88,15 @@ const char* after_fdbs_tail(const char* tail, const char* stop) {
   if (*tail != ' ') return std::memcmp(tail, "\r\n", 2) == 0 ? tail + 2 : nullptr;
   const void* const newline = std::memchr(tail, '\n', static_cast<std::size_t>(stop - tail));
   return newline == nullptr ? nullptr : static_cast<const char*>(newline) + 1;
+}
+
+inline Entry fdbs_entry(const char* line, const char* stop) {
+  const char* const digits = line + kLidColumns + 3;
+  if (std::memcmp(digits - 2, ": ", 2) != 0) return {};
+  if (const std::uint32_t port = port_at(digits, false); port <= kNoRoute)
+    return {port, after_fdbs_tail(digits + kPortDigits, stop)};
+  return std::string_view(digits, stop).starts_with(kUnreachable) ? Entry{kNoRoute, digits + kUnreachable.size()}
+                                                                  : Entry();
 }
 
 }  // namespace
@@ -112,6 +128,12 @@ void KnownEntries::remember(Lid lid, std::string_view line) {
   known.tail_offset = static_cast<std::uint32_t>(tails_.size());
   known.tail_size = static_cast<std::uint16_t>(tail.size() + 1);
   tails_.append(tail).push_back('\n');
+  commented_.push_back(place);
+}
+
+void KnownEntries::forget_comments() {
+  for (const std::uint16_t place : commented_) lines_[place].tail_size = 0;
+  commented_.clear();
 }
 
 const KnownEntries::Line* KnownEntries::find(const char* line, bool is_fdbs) const {
@@ -142,7 +164,6 @@ template <KnownEntries::Form kForm>
 EntryRun KnownEntries::scan_form(std::string_view text, std::size_t limit, std::size_t least_lid,
                                  std::uint8_t* ports) const {
   constexpr bool kIsFdbs = kForm == Form::kFdbs;
-  constexpr std::size_t kPortColumn = kLidColumns + (kIsFdbs ? 3 : 1);
   const char* const stop = text.data() + text.size();
   const char* const tails = tails_.data();
   const char* line = text.data();
@@ -155,22 +176,14 @@ EntryRun KnownEntries::scan_form(std::string_view text, std::size_t limit, std::
       known = find(line, kIsFdbs);
       if (known == nullptr) break;
     }
-    const std::size_t lid = known->lid.index();
-    if (lid < least_lid || (kIsFdbs && std::memcmp(line + kLidColumns + 1, ": ", 2) != 0)) [[unlikely]]
+    const Entry entry = kIsFdbs ? fdbs_entry(line, stop)
+                        : kForm == Form::kBare
+                            ? Entry{port_at(line + kLidColumns + 1, true), line + kBareBytes}
+                            : commented_entry(line, stop, {tails + known->tail_offset, known->tail_size});
+    if (known->lid.index() < least_lid || entry.next == nullptr || entry.port > kNoRoute) [[unlikely]]
       break;
-    std::uint32_t port = port_at(line + kPortColumn, kForm == Form::kBare);
-    const char* const tail = line + kPortColumn + kPortDigits;
-    const char* next = tail + 1;
-    if constexpr (kForm == Form::kCommented)
-      next = after_comment({tails + known->tail_offset, known->tail_size}, tail, stop);
-    if constexpr (kIsFdbs) next = after_fdbs_tail(tail, stop);
-    if (next == nullptr || port > kNoRoute) [[unlikely]] {
-      if (!kIsFdbs || std::string_view(line + kPortColumn, kUnreachable.size()) != kUnreachable) break;
-      port = kNoRoute;
-      next = line + kPortColumn + kUnreachable.size();
-    }
-    ports[lid] = static_cast<std::uint8_t>(port);
-    line = next;
+    ports[known->lid.index()] = static_cast<std::uint8_t>(entry.port);
+    line = entry.next;
     if (kForm == Form::kBare && lines % kGroupLines == 0 && line < last) {
       const std::size_t taken = scan_groups({line, last}, known + 1, ports);
       lines += taken;

@@ -28,6 +28,7 @@ class KnownEntries {
  public:
   /// For a sound entry, with its indentation and without its newline. One in other columns is not kept.
   void remember(Lid lid, std::string_view line);
+  void forget_comments();
 
   /// Takes the entries at the start of `text` whose LIDs rise from `least_lid`, and sets `ports` for those LIDs. No
   /// line that it takes starts at or after `limit`, or within a few bytes of the end.
@@ -55,8 +56,9 @@ class KnownEntries {
   std::vector<Line> lines_ = std::vector<Line>(2);
   std::vector<std::uint16_t> line_of_ = std::vector<std::uint16_t>(kMaxUnicastLid + 1);
   std::string tails_;
-  std::string bare_text_;         // `0x0004 000` and a newline for each line but the first and last
-  std::size_t rising_lines_ = 0;  // how many of those, from the start, have rising LIDs
+  std::vector<std::uint16_t> commented_;  // the lines that have had a tail
+  std::string bare_text_;                 // `0x0004 000` and a newline for each line but the first and last
+  std::size_t rising_lines_ = 0;          // how many of those, from the start, have rising LIDs
 };
 
 /// Finds the runs in the next part of a file on all threads, so that its reader can leap over them.

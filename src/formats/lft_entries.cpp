@@ -51,8 +51,11 @@ LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
   end_ = std::max(end_, *lid + 1);
   Cursor comment(line.substr(port_end));
   const std::uint64_t guid = !is_fdbs && comment.take_through("portguid ") ? comment.hex().value_or(0) : 0;
-  // A run that still gives the LID its old GUID has become news.
-  if (guid != 0 && lids_.learn(Lid(*lid), Guid{guid})) ahead_.discard();
+  if (guid != 0 && lids_.learn(Lid(*lid), Guid{guid})) {
+    // A comment that gives the LID its old GUID again would now be news.
+    known_.forget_comments();
+    ahead_.discard();
+  }
   known_.remember(Lid(*lid), scanner.raw_line());
   return Result::kTaken;
 }

@@ -39,7 +39,12 @@ std::size_t no_break_space_length(std::string_view text) {
 
 void copy_as_seen(std::string_view text, std::string& seen) {
   seen.clear();
-  while (!text.empty()) {
+  const auto may_start_code = [](char c) { return c == kEscape || c == '\xc2' || c == '\xe2' || c == '\xef'; };
+  for (;;) {
+    const std::string_view plain(text.begin(), std::ranges::find_if(text, may_start_code));
+    seen += plain;
+    text.remove_prefix(plain.size());
+    if (text.empty()) return;
     const std::size_t invisible = invisible_length(text);
     const std::size_t space = no_break_space_length(text);
     if (invisible == 0) seen += space > 0 ? ' ' : text[0];

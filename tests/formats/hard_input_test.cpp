@@ -159,6 +159,12 @@ TEST_F(Readers, TakeTableTextAlikeOnTheFastAndTheSlowPath) {
                             "0x0009 01 \n", "0x0008 001\n", "0x000A 001\n", "0x0009:001\n", "0x0009 0011"}) {
     EXPECT_NO_THROW(read("lfts", std::string(good).replace(line, 11, entry))) << entry;
   }
+  // A line in other columns gives LID 1 another GUID, and the next table gives it back.
+  std::string commented = seed("lfts.guids");
+  const std::size_t first = commented.find("\n0x0001 ") + 1;
+  const std::size_t port = commented.find("\n0x0010 ") + 7;
+  commented.replace(port - 6, 10, "0x1" + commented.substr(first + 6, 4));
+  EXPECT_NO_THROW(read("lfts", commented));
 }
 
 TEST_F(Readers, SayHowAFileIsPacked) {
@@ -228,8 +234,8 @@ TEST_F(Readers, RefuseMoreNamesThanAFileMayHold) {
 
 /// Runs `ibweave ARGUMENTS` on what a shell command prints. The command has no end, or one far past the limit.
 void expect_refusal(const std::string& source, const std::string& arguments, const std::string& message) {
-#ifdef __SANITIZE_ADDRESS__
-  const std::string memory_limit;  // the sanitizer reserves terabytes
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  const std::string memory_limit;  // the sanitizers reserve terabytes
 #else
   const std::string memory_limit = "ulimit -d 600000;";
 #endif
@@ -246,6 +252,7 @@ TEST(Limits, RefuseAFabricPastThemInBoundedMemory) {
            {"yes ''", "1,000,000 lines in a row"},
            {"(echo vendid=0x1; yes Non-Chassis Nodes)", "1,000,000 lines are not data"},
            {"yes \"#$(printf %60000s)\" | gzip -4", "200 times its size"},
+           {R"(awk 'BEGIN { for (;;) print "START_" ++n "\nEND_" }')", "1,000,000 lines are not data"},
            {"seq -f 'Ca 1 \"%.0f\"' 200000", "100,000 nodes"},
            {"(seq -f 'Switch 254 \"%.0f\"' 40000; echo '[1] \"40000\"[2]')", "2,000,000 ports"},
            {"printf 'Ca 1 \"a\" # \"%2000s\"\\n'", "over 1024 bytes"}}) {
