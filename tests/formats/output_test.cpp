@@ -190,8 +190,9 @@ TEST_F(Commands, LetNoEscapeOfADescriptionThrough) {
   std::string objects;
   for (const std::string command :
        {"info fabric", "route fabric -R ftree --explain", "route fabric --from bad", "check fabric bad",
-        "score fabric tables", "diff fabric tables bad", "trace fabric bad 1 20", "flows fabric tables --from 20,21 --to 22,23",
-        "linktest plan fabric bad -o other", "linktest locate fabric tables test/plan.txt results"}) {
+        "score fabric tables", "diff fabric tables bad", "trace fabric bad 1 20",
+        "flows fabric tables --from 20,21 --to 22,23", "linktest plan fabric bad -o other",
+        "linktest locate fabric tables test/plan.txt results"}) {
     expect_harmless(command);
     objects += (objects.empty() ? "[" : ",") + expect_harmless(command + " --json").out;
   }
