@@ -21,6 +21,10 @@ endif()
 
 if(IBWEAVE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # These double the time to compile, and ASan finds most of what they would.
+  add_compile_options(-fno-sanitize=vptr,null,object-size)
+  # For code that is mostly other libraries' templates, and does no arithmetic on pointers.
+  set(IBWEAVE_LIGHTER_CHECKS -fno-sanitize=alignment,pointer-overflow,nonnull-attribute,returns-nonnull-attribute)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()

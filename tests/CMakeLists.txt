@@ -1,9 +1,10 @@
-# Every folder with *_test.cpp files becomes the program test_FOLDER. support/ holds what they share, and is included
-# as "testing/...".
+# Every folder with *_test.cpp files is a topic, which `all_tests TOPIC` runs. They make one program, since each further
+# unit would parse GoogleTest again. support/ holds what they share, and is included as "testing/...".
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(nlohmann_json REQUIRED)
 get_property(layers GLOBAL PROPERTY IBWEAVE_LAYERS)
+add_compile_options(${IBWEAVE_LIGHTER_CHECKS})
 
 set(include_dir "${PROJECT_BINARY_DIR}/layers/testing")
 file(MAKE_DIRECTORY "${include_dir}")
@@ -16,25 +17,32 @@ target_link_libraries(ibweave_testing PUBLIC ${layers} GTest::gmock rapidcheck n
 set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS IBWEAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                                    IBWEAVE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+# The public header cannot share a unit with the layers' own.
+add_executable(library_tests library/library_test.cpp)
+target_link_libraries(library_tests PRIVATE ibweave_testing ibweave::ibweave)
+add_test(NAME library COMMAND library_tests)
+
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/*_test.cpp")
+list(FILTER test_files EXCLUDE REGEX "^library/")
+add_executable(all_tests ${test_files})
+target_link_libraries(all_tests PRIVATE ibweave_testing)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE topics)
 list(REMOVE_DUPLICATES topics)
 foreach(topic IN LISTS topics)
-  file(GLOB sources CONFIGURE_DEPENDS "${topic}/*.cpp")
-  add_executable(test_${topic} ${sources})
-  target_link_libraries(test_${topic} PRIVATE ibweave_testing)
-  target_compile_options(test_${topic} PRIVATE -O0) # optimising assertions takes longer than running them
-  add_dependencies(test_${topic} ibweave)
-  add_test(NAME ${topic} COMMAND test_${topic})
+  add_test(NAME ${topic} COMMAND all_tests ${topic})
 endforeach()
-target_link_libraries(test_library PRIVATE ibweave::ibweave)
+
+foreach(program IN ITEMS all_tests library_tests)
+  target_compile_options(${program} PRIVATE -O0) # optimising assertions takes longer than running them
+  add_dependencies(${program} ibweave)
+endforeach()
 
 if(TARGET ibweave_opensm)
   add_library(unhealthy_link MODULE plugins/unhealthy_link.cpp)
   target_include_directories(unhealthy_link SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}" ../apps/opensm)
   target_link_libraries(unhealthy_link PRIVATE ibweave_fabric)
   set_target_properties(unhealthy_link PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-  add_dependencies(test_live ibweave_opensm unhealthy_link)
+  add_dependencies(all_tests ibweave_opensm unhealthy_link)
 endif()
 
 # Here the example meets the project's warnings and linters; below it is built as a user would.

@@ -11,4 +11,4 @@ set_target_properties(ibweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BIN
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS IBWEAVE_VERSION="${PROJECT_VERSION}")
 
 # Nothing here is hot, and these libraries' templates take long to optimise.
-target_compile_options(ibweave PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(ibweave PRIVATE $<$<CONFIG:Release>:-O1> ${IBWEAVE_LIGHTER_CHECKS})
