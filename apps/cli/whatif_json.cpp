@@ -55,7 +55,7 @@ auto rank_of(const Json& failure) {
 }
 
 /// Refused fabrics have no figures.
-Json summarise(const std::vector<const Json*>& failures) {
+Json statistics_of(const std::vector<const Json*>& failures) {
   Json summary = {{"failures", failures.size()}};
   summary["not_safe"] = std::ranges::count_if(failures, [](const Json* one) { return one->at("verdict") != "safe"; });
   summary["losing_hosts"] = std::ranges::count_if(failures, [](const Json* one) { return one->at("hosts_lost") != 0; });
@@ -121,12 +121,12 @@ void conclude_sweep(Json& report, std::optional<std::size_t> top) {
     all.push_back(&failure);
     if (failure.contains("count")) by_count[failure.at("count").get<std::size_t>()].push_back(&failure);
   }
-  report["totals"] = summarise(all);
+  report["totals"] = statistics_of(all);
   if (report.at("sweep").at("mode") == "random") {
     report["points"] = Json::array();
     for (const auto& [count, trials] : by_count) {
       Json point = {{"count", count}};
-      point.update(summarise(trials));
+      point.update(statistics_of(trials));
       report["points"].push_back(point);
     }
   } else {

@@ -12,7 +12,7 @@
 namespace ibweave {
 namespace {
 
-std::string_view kind_of(const Grid& grid) {
+std::string_view kind_of_grid(const Grid& grid) {
   const auto count = [&](AxisKind kind) { return std::ranges::count(grid.axes, kind, &Axis::kind); };
   const bool single = grid.axes.size() == 1;
   if (count(AxisKind::kRing) > 0) return single ? "ring" : "torus";
@@ -25,7 +25,7 @@ std::string_view kind_of(const Grid& grid) {
 std::string sizes_of(const Grid& grid) {
   std::vector<std::size_t> sizes;
   for (const Axis& axis : grid.axes) {
-    if (kind_of(grid) == "torus" && axis.size == 2 && sizes.back() == 2) {
+    if (kind_of_grid(grid) == "torus" && axis.size == 2 && sizes.back() == 2) {
       sizes.back() = 4;
     } else {
       sizes.push_back(axis.size);
@@ -82,7 +82,7 @@ Shape find_shape(const SwitchGraph& graph) {
 
 std::string_view kind_of(const SwitchGraph& graph, const Shape& shape) {
   if (shape.levels) return "tree";
-  if (shape.grid) return kind_of(*shape.grid);
+  if (shape.grid) return kind_of_grid(*shape.grid);
   if (graph.vertices().size() == 1) return "switch";
   return count_groups(graph) > 0 ? "dragonfly" : "other";
 }

@@ -11,7 +11,7 @@
 namespace ibweave {
 namespace {
 
-std::optional<NodeKind> kind_of(std::string_view keyword) {
+std::optional<NodeKind> kind_called(std::string_view keyword) {
   if (keyword == "Switch") return NodeKind::kSwitch;
   if (keyword == "Ca" || keyword == "Hca") return NodeKind::kCa;
   if (keyword == "Rt") return NodeKind::kRouter;
@@ -31,7 +31,7 @@ class LineParser {
 
   NodeLine node_line() {
     NodeLine line;
-    line.kind = scanner_.require(kind_of(cursor_.word()), "a node type");
+    line.kind = scanner_.require(kind_called(cursor_.word()), "a node type");
     line.port_count = scanner_.require(cursor_.decimal(), "a port count");
     line.id = scanner_.require(cursor_.enclosed('"', '"'), "a quoted node id");
     if (!cursor_.at_end() && !cursor_.take("#")) scanner_.fail_expecting("# after the node id");
@@ -143,7 +143,7 @@ class LineParser {
 
 bool is_node_line(std::string_view line) {
   Cursor cursor(line);
-  return kind_of(cursor.word()) && cursor.decimal() && (cursor.at_end() || cursor.take("\""));
+  return kind_called(cursor.word()) && cursor.decimal() && (cursor.at_end() || cursor.take("\""));
 }
 
 bool is_port_line(std::string_view line) {

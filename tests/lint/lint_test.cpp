@@ -25,7 +25,7 @@ using testing::Not;
 
 constexpr std::uint64_t kSeeds = 12;
 
-std::string text_of(const Findings& findings) {
+std::string printed(const Findings& findings) {
   std::string text;
   for (const LintFinding& finding : findings) {
     for (const LintCase& one : finding.cases) {
@@ -73,10 +73,10 @@ void for_each_tree(const std::function<void(Workshop&, bool tidy)>& test) {
 void expect_only(const Findings& findings, const std::vector<Ends>& choices, bool with_ports) {
   ASSERT_THAT(findings, Not(IsEmpty()));
   EXPECT_NE(findings[0].severity, Severity::kNote);
-  EXPECT_THAT(choices, testing::Contains(ends_of(findings[0].cases[0].ends, with_ports))) << text_of(findings);
+  EXPECT_THAT(choices, testing::Contains(ends_of(findings[0].cases[0].ends, with_ports))) << printed(findings);
   // A leaf with two uplinks that loses one has become a single point of failure too.
   for (std::size_t i = 1; i < findings.size(); ++i) {
-    EXPECT_EQ(findings[i].kind, LintKind::kSinglePointOfFailure) << text_of(findings);
+    EXPECT_EQ(findings[i].kind, LintKind::kSinglePointOfFailure) << printed(findings);
   }
 }
 
@@ -123,7 +123,7 @@ TEST(LintOfTrees, NamesSwappedCablesWithAFixThatWorks) {
     std::swap(one.far, other.far);
     const Findings findings = shop.findings();
     expect_only(findings, {shop.ends(one, tidy), shop.ends(other, tidy)}, tidy);
-    ASSERT_EQ(findings.at(0).kind, LintKind::kSwappedCables) << text_of(findings);
+    ASSERT_EQ(findings.at(0).kind, LintKind::kSwappedCables) << printed(findings);
     const auto plug = [&](const LintEnd& end) -> DraftPort& {
       for (Workshop::Cable& cable : shop.builder().cables) {
         for (DraftPort* const at : {&cable.near, &cable.far}) {
@@ -133,7 +133,7 @@ TEST(LintOfTrees, NamesSwappedCablesWithAFixThatWorks) {
       throw std::invalid_argument(end.name);
     };
     std::swap(plug(findings[0].cases[0].ends[1]), plug(findings[0].cases[0].other_ends[1]));
-    EXPECT_EQ(text_of(shop.findings()), "");
+    EXPECT_EQ(printed(shop.findings()), "");
   });
 }
 
@@ -161,7 +161,7 @@ TEST(LintOfTrees, PutsANewFaultAboveTheOdditiesOfARaggedTree) {
     if (std::ranges::any_of(stray.cases[0].ends, touches)) continue;
     const Ends gone = shop.ends(shop.remove(cable), false);
     const Findings findings = shop.findings();
-    EXPECT_EQ(ends_of(findings.at(0).cases[0].ends, false), gone) << seed << "\n" << text_of(findings);
+    EXPECT_EQ(ends_of(findings.at(0).cases[0].ends, false), gone) << seed << "\n" << printed(findings);
   }
   const Fabric tiny = generate(ragged_tree(4, 4, 24, 1));
   EXPECT_TRUE(find_levels(SwitchGraph(tiny)));
@@ -169,7 +169,7 @@ TEST(LintOfTrees, PutsANewFaultAboveTheOdditiesOfARaggedTree) {
 
 TEST(LintOfTrees, CountsEveryCableOfABadlyDamagedTreeInOneFinding) {
   const Findings findings = lint(generate(fat_tree(full_tree_shape(16, 3)), {.failures = {.cables = 60}}));
-  ASSERT_THAT(kinds_of(findings), ElementsAre("warning missing_cable")) << text_of(findings);
+  ASSERT_THAT(kinds_of(findings), ElementsAre("warning missing_cable")) << printed(findings);
   EXPECT_EQ(findings[0].cases.size(), 60);
 }
 
@@ -198,9 +198,9 @@ TEST(Lint, FindsNothingWrongWithHealthyFabrics) {
                                         random_graph(40, 4, 2, 1),
                                         random_graph(16, 6, 1, 2)};
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    EXPECT_EQ(text_of(lint(generate(plans[i]))), "") << i;
+    EXPECT_EQ(printed(lint(generate(plans[i]))), "") << i;
     const GenerateOptions options{.shuffle_ports = true, .without_lids = true, .aggregation_nodes = true};
-    EXPECT_EQ(text_of(lint(generate(plans[i], options))), "") << i;
+    EXPECT_EQ(printed(lint(generate(plans[i], options))), "") << i;
   }
   for (const Blueprint& plain : {fat_tree({{4, 4}, {1}}), mesh({5}, 1), dragonfly({4, 2, 4, 6})}) {
     EXPECT_THAT(kinds_of(lint(generate(plain))), testing::Each(testing::StartsWith("note")));
@@ -238,7 +238,7 @@ TEST(Lint, TellsOfADeadSpineOnce) {
   Warnings warnings;
   const Findings findings = lint(to_builder(whole, {.nodes = {NameIndex(whole).node("spine5")}}).build(warnings));
   EXPECT_THAT(kinds_of(findings), ElementsAre("warning uneven_oversubscription"));
-  EXPECT_THAT(text_of(findings), HasSubstr("all 4 switches of its pod"));
+  EXPECT_THAT(printed(findings), HasSubstr("all 4 switches of its pod"));
 }
 
 TEST(Lint, FindsHostsInTheWrongPlace) {
@@ -252,7 +252,7 @@ TEST(Lint, FindsHostsInTheWrongPlace) {
 
   Blueprint crowded = small_tree();
   crowded.add_hosts(crowded.find("leaf2"), 6);
-  EXPECT_THAT(text_of(lint(generate(crowded))), HasSubstr(R"(warning uneven_oversubscription: "leaf2" has 12 cables)"));
+  EXPECT_THAT(printed(lint(generate(crowded))), HasSubstr(R"(warning uneven_oversubscription: "leaf2" has 12 cables)"));
 
   Blueprint doubled = small_tree();
   doubled.connect(doubled.find("leaf0"), doubled.find("node00002"));
@@ -264,11 +264,11 @@ TEST(Lint, KnowsRails) {
   Workshop swap(plan);
   std::swap(swap.cable("node00001 HCA-1", "leaf0").far, swap.cable("node00001 HCA-2", "leaf1").far);
   EXPECT_THAT(kinds_of(swap.findings()), ElementsAre("warning wrong_rail"));
-  EXPECT_THAT(text_of(swap.findings()), HasSubstr("exchange the ends"));
+  EXPECT_THAT(printed(swap.findings()), HasSubstr("exchange the ends"));
 
   Workshop moved(plan);
   moved.cable("node00005 HCA-3", "leaf6").far = moved.new_port(moved.node("leaf7"));
-  EXPECT_THAT(text_of(moved.findings()), HasSubstr(R"(move the end at "leaf7" port 9 to "leaf6")"));
+  EXPECT_THAT(printed(moved.findings()), HasSubstr(R"(move the end at "leaf7" port 9 to "leaf6")"));
 
   const Fabric whole = generate(plan);
   Warnings warnings;
@@ -279,10 +279,10 @@ TEST(Lint, KnowsRails) {
 TEST(Lint, FindsWhatIsCutOffOrAlmost) {
   Workshop shop(small_tree());
   for (const char* spine : {"spine0", "spine1", "spine2"}) shop.remove(shop.cable("leaf5", spine));
-  EXPECT_THAT(text_of(shop.findings()),
+  EXPECT_THAT(printed(shop.findings()),
               AllOf(HasSubstr(R"(warning single_point_of_failure: the cable from "leaf5")"), HasSubstr("to 6 hosts")));
   shop.add(shop.node("leaf5"), shop.node("spine3"));
-  EXPECT_THAT(text_of(shop.findings()), HasSubstr(R"(single_point_of_failure: the switch "spine3")"));
+  EXPECT_THAT(printed(shop.findings()), HasSubstr(R"(single_point_of_failure: the switch "spine3")"));
   for (int i = 0; i < 2; ++i) shop.remove(shop.cable("leaf5", "spine3"));
   EXPECT_THAT(kinds_of(shop.findings()), ElementsAre("error island"));
 }
@@ -305,7 +305,7 @@ TEST(Lint, DoesNotBlameAnOlderLeaf) {
 
 TEST(Lint, ListsChangesSinceAnOldFabric) {
   Workshop shop(small_tree());
-  EXPECT_EQ(text_of(lint(shop.build(), &shop.whole())), "");
+  EXPECT_EQ(printed(lint(shop.build(), &shop.whole())), "");
   const Ends gone = shop.ends(shop.remove(shop.cable("leaf1", "spine1")), true);
   shop.cable("leaf2", "spine2").link.width = 1;
   shop.cable("node00000 HCA-1", "leaf0").far = shop.new_port(shop.node("leaf7"));

@@ -20,7 +20,7 @@ std::string cable_end(const Fabric& fabric, PortId id) {
       endpoint.lid.index(), port.number.index());
 }
 
-std::string subnet_list(const Fabric& fabric) {
+std::string links_as_listed(const Fabric& fabric) {
   std::string text;
   for (const PortId id : fabric.cables()) {
     text +=
@@ -63,7 +63,8 @@ IbdmchkResult run_ibdmchk(const Fabric& fabric, const Arguments& arguments) {
 
 IbdmchkResult run_ibdmchk(const Fabric& fabric, const ForwardingTables& tables, const Arguments& more) {
   const TempDir dir;
-  Arguments files = {"-s", dir.write("subnet.lst", subnet_list(fabric)), "-f", dir.write("fdbs", fdbs(fabric, tables))};
+  Arguments files = {"-s", dir.write("subnet.lst", links_as_listed(fabric)), "-f",
+                     dir.write("fdbs", fdbs(fabric, tables))};
   if (std::ranges::count(more, "-m") == 0) files = files + Arguments{"-m", "/dev/null"};
   return run_ibdmchk(fabric, files + more);
 }

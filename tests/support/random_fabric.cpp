@@ -51,7 +51,7 @@ void add_oddity(Blueprint& plan, Random& random, bool routers) {
   }
 }
 
-Failures random_failures(const Blueprint& plan, Random& random) {
+Failures draw_failures(const Blueprint& plan, Random& random) {
   const std::size_t switches = plan.all(Role::kSwitch).size();
   return {.cable_percent = static_cast<double>(random.below(one_in(random, 4) ? 60 : 15)),
           .switches = one_in(random, 3) ? random.below(switches / 4 + 1) : 0};
@@ -90,7 +90,7 @@ Fabric random_fabric(std::uint64_t seed, const FabricVariety& variety) {
     options.aggregation_nodes = one_in(random, 5);
     for (std::size_t count = between(random, 1, 4); count > 0; --count) add_oddity(plan, random, variety.routers);
   }
-  if (variety.failures && !one_in(random, 3)) options.failures = random_failures(plan, random);
+  if (variety.failures && !one_in(random, 3)) options.failures = draw_failures(plan, random);
   for (;;) {
     Fabric fabric = generate(plan, options);
     if (variety.islands || find_islands(fabric).size() == 1) return fabric;

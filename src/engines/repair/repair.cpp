@@ -44,7 +44,7 @@ std::string why_unusable(const Islands& islands, const RepairOptions& options) {
 }
 
 /// The first note is always there.
-std::vector<std::string> describe(const Islands& islands, const RepairOptions& options, std::uint64_t forced) {
+std::vector<std::string> notes_on(const Islands& islands, const RepairOptions& options, std::uint64_t forced) {
   std::size_t damaged = 0;
   std::size_t returned = 0;
   for (const IslandRepair& island : islands) {
@@ -120,7 +120,7 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
 
   routing.host_order = host_order_after(fabric, previous.host_order);
   routing.reserved_tree = reserved_forest(islands);
-  const std::vector<std::string> notes = describe(islands, options, forced);
+  const std::vector<std::string> notes = notes_on(islands, options, forced);
   solution.notes.insert(solution.notes.begin(), notes.begin(), notes.end());
   solution.routine_notes.push_back(notes.front());
   if (!steering.jobs.empty() || !steering.io_hosts.empty() || !steering.compute_hosts.empty() ||
