@@ -1,7 +1,7 @@
 #include "tables/changes.h"
 
 #include <atomic>
-#include <vector>
+#include <cstring>
 
 #include "support/parallel.h"
 #include "support/vectors.h"
@@ -20,7 +20,27 @@ IBWEAVE_WIDE_VECTORS std::uint16_t count_in_row(std::span<const std::uint8_t> is
   return changed;
 }
 
+IBWEAVE_WIDE_VECTORS void mark_differences(const PortNumber* before, const PortNumber* after,
+                                           std::span<std::uint8_t> differs) {
+  for (std::size_t lid = 0; lid < differs.size(); ++lid)
+    differs[lid] |= static_cast<std::uint8_t>(before[lid].index() ^ after[lid].index());
+}
+
 }  // namespace
+
+ChangedEntries find_changes(const Fabric& fabric, const ForwardingTables& before, const ForwardingTables& after) {
+  ChangedEntries changes;
+  std::vector<std::uint8_t> differs(fabric.top_lid().index() + 1);
+  for (const SwitchId id : fabric.switches()) {
+    if (std::memcmp(before.row(id).data(), after.row(id).data(), before.row(id).size_bytes()) == 0) continue;
+    changes.switches.push_back(id);
+    mark_differences(before.row(id).data(), after.row(id).data(), differs);
+  }
+  for (const Lid lid : IdRange<Lid>(0, differs.size())) {
+    if (differs[lid.index()] != 0) changes.lids.push_back(lid);
+  }
+  return changes;
+}
 
 std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
                                     const ForwardingTables& after) {

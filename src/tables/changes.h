@@ -1,10 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "tables/forwarding_tables.h"
 
 namespace ibweave {
+
+/// The rows and columns in which two sets of tables differ, both in rising order.
+struct ChangedEntries {
+  std::vector<SwitchId> switches;
+  std::vector<Lid> lids;
+};
+
+ChangedEntries find_changes(const Fabric& fabric, const ForwardingTables& before, const ForwardingTables& after);
 
 /// The entries for hosts' LIDs that `before` has, and in which `after` differs.
 std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,

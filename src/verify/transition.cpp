@@ -3,14 +3,19 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "support/parallel.h"
+#include "tables/changes.h"
 #include "verify/dependencies.h"
 #include "verify/multicast_flood.h"
 #include "verify/row_proof.h"
 
 namespace ibweave {
 namespace {
+
+constexpr std::size_t kLidsPerTask = 64;  // neighbouring LIDs share their cache lines of the tables
 
 struct Mixture {
   const Fabric& fabric;
@@ -20,6 +25,17 @@ struct Mixture {
   std::size_t lanes =
       std::max({models[0].lanes_for(sls), models[1].lanes_for(sls), models[0].lane_count(), models[1].lane_count()});
   bool is_plain = models[0].has_plain_lanes() && models[1].has_plain_lanes();
+  ChangedEntries changes = find_changes(fabric, models[0].routing().tables, models[1].routing().tables);
+
+  /// Those of `lids` that this traffic goes to.
+  [[nodiscard]] std::vector<Lid> in_use(std::vector<Lid> lids) const {
+    std::erase_if(lids, [&](Lid lid) {
+      if (!fabric.owner(lid).valid()) return true;
+      const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
+      return !owner.home.valid() || (!owner.is_host() && traffic == Traffic::kBetweenHosts);
+    });
+    return lids;
+  }
 };
 
 /// Follows every way that a packet for one LID can take.
@@ -30,8 +46,8 @@ class MixtureWalker {
     std::map<std::pair<SwitchId, bool>, std::size_t> alike;  // with plain lanes, two of a kind stand for all
     for (const EndpointId id : mixture.fabric.endpoints()) {
       const Endpoint& source = mixture.fabric.endpoint(id);
-      if (source.home.valid() && (!mixture.is_plain || ++alike[{source.home, source.is_host()}] <= 2))
-        sources_.push_back(id);
+      if (!source.home.valid() || (!source.is_host() && mixture.traffic == Traffic::kBetweenHosts)) continue;
+      if (!mixture.is_plain || ++alike[{source.home, source.is_host()}] <= 2) sources_.push_back(id);
     }
   }
 
@@ -99,27 +115,8 @@ class MixtureWalker {
   bool known_ = true;
 };
 
-std::vector<Lid> lids_to_walk(const Mixture& mixture, bool changed_only) {
-  const Fabric& fabric = mixture.fabric;
-  std::vector<std::uint8_t> differs(fabric.top_lid().index() + 1);
-  for (const SwitchId id : changed_only ? fabric.switches() : IdRange<SwitchId>(0, 0)) {
-    const std::span<const PortNumber> before = mixture.models[0].routing().tables.row(id);
-    const std::span<const PortNumber> after = mixture.models[1].routing().tables.row(id);
-    for (std::size_t lid = 0; lid < before.size(); ++lid)
-      differs[lid] |= static_cast<std::uint8_t>(before[lid] != after[lid]);
-  }
-  std::vector<Lid> lids;
-  for (const Lid lid : IdRange<Lid>(1, differs.size())) {
-    if (!fabric.owner(lid).valid() || (changed_only && differs[lid.index()] == 0)) continue;
-    const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
-    if (owner.home.valid() && (owner.is_host() || mixture.traffic != Traffic::kBetweenHosts)) lids.push_back(lid);
-  }
-  return lids;
-}
-
 /// Returns false if a way is unknown.
 bool add_mixed_waits(const Mixture& mixture, const std::vector<Lid>& lids, Dependencies& dependencies) {
-  constexpr std::size_t kLidsPerTask = 32;
   const auto add = [&](Buffer held, const Hop& next) {
     dependencies.add(Traffic::kBetweenHosts, held, next.out, next.lane);
   };
@@ -146,7 +143,7 @@ bool is_safe_by_rows(const Mixture& mixture) {
   }
   Dependencies dependencies(mixture.fabric, mixture.lanes);
   add_waits_by_row(mixture.models[1], dependencies);
-  add_mixed_waits(mixture, lids_to_walk(mixture, true), dependencies);
+  add_mixed_waits(mixture, mixture.in_use(mixture.changes.lids), dependencies);
   return !dependencies.has_cycle(mixture.traffic == Traffic::kBetweenHosts ? Traffic::kWithHostToSwitch
                                                                            : Traffic::kAll);
 }
@@ -169,30 +166,100 @@ std::vector<SwitchId> switch_cycle(const Fabric& fabric, const std::vector<PortI
   return cycle;
 }
 
-bool find_forwarding_loop(const Mixture& mixture, Transition& transition) {
-  MixtureWalker walker(mixture);
-  for (const Lid lid : lids_to_walk(mixture, true)) {
-    std::vector<PortId> links;
-    walker.walk(lid, [&](Buffer held, const Hop& /*next*/) { links.push_back(held.link); });
-    transition.forwarding_loop = switch_cycle(mixture.fabric, links);
-    if (transition.forwarding_loop.empty()) continue;
-    transition.looping_lid = lid;
-    return true;
+/// Looks for a circle among the old and new entries for a LID. One that the mixing makes passes a changed entry, so the
+/// search starts at those, and costs little where they are few.
+class LoopFinder {
+ public:
+  explicit LoopFinder(const Mixture& mixture)
+      : mixture_(mixture),
+        tables_{&mixture.models[0].routing().tables, &mixture.models[1].routing().tables},
+        marks_(mixture.fabric.switches().size()),
+        walker_(mixture) {
+    for (const PortId link : mixture.fabric.switch_ports()) next_.add(mixture.fabric.peer_switch(link));
   }
-  return false;
+
+  /// Empty unless some sender's packet can get into it.
+  std::vector<SwitchId> find(Lid lid) {
+    const auto leads_round = [&](SwitchId id) {
+      return tables_[0]->port(id, lid) != tables_[1]->port(id, lid) && search_from(id, lid);
+    };
+    if (std::ranges::none_of(mixture_.changes.switches, leads_round)) return {};
+    std::vector<PortId> links;
+    walker_.walk(lid, [&](Buffer held, const Hop& /*next*/) { links.push_back(held.link); });
+    return switch_cycle(mixture_.fabric, links);
+  }
+
+ private:
+  struct Mark {
+    Lid lid;                        ///< the search that was here last
+    std::uint8_t tables_tried = 0;  ///< one more than there are, once the switch has left the path
+  };
+
+  /// Depth first. True on coming back to a switch of the path.
+  bool search_from(SwitchId start, Lid lid) {
+    if (marks_[start].lid == lid) return false;
+    marks_[start] = {lid};
+    for (path_.assign(1, start); !path_.empty();) {
+      const SwitchId at = path_.back();
+      const std::size_t table = marks_[at].tables_tried++;
+      if (table == tables_.size()) {
+        path_.pop_back();
+        continue;
+      }
+      const PortId link = mixture_.fabric.port_id(at, tables_[table]->port(at, lid));
+      const SwitchId next = link.valid() ? next_[link] : SwitchId();
+      if (!next.valid()) continue;
+      if (marks_[next].lid != lid) {
+        marks_[next] = {lid};
+        path_.push_back(next);
+      } else if (marks_[next].tables_tried <= tables_.size()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Mixture& mixture_;
+  std::array<const ForwardingTables*, 2> tables_;
+  IdVector<PortId, SwitchId> next_;
+  IdVector<SwitchId, Mark> marks_;
+  std::vector<SwitchId> path_;
+  MixtureWalker walker_;
+};
+
+/// For the lowest LID that has one.
+std::optional<Transition> find_forwarding_loop(const Mixture& mixture) {
+  constexpr std::size_t kLidsPerRound = 16 * kLidsPerTask;
+  const std::vector<Lid> lids = mixture.in_use(mixture.changes.lids);
+  PerThread<LoopFinder> finders([&] { return LoopFinder(mixture); });
+  for (std::size_t start = 0; start < lids.size(); start += kLidsPerRound) {
+    std::vector<std::vector<SwitchId>> loops(std::min(kLidsPerRound, lids.size() - start));
+    parallel_blocks(loops.size(), kLidsPerTask, [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i) {
+        loops[i] = finders.local().find(lids[start + i]);
+        if (!loops[i].empty()) return;
+      }
+    });
+    for (std::size_t i = 0; i < loops.size(); ++i) {
+      if (!loops[i].empty()) return Transition{Verdict::kUnsafe, lids[start + i], loops[i]};
+    }
+  }
+  return {};
 }
 
 }  // namespace
 
 Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after, Traffic traffic) {
   const Mixture mixture{fabric, {SwitchModel(fabric, before, false), SwitchModel(fabric, after, false)}, traffic};
-  Transition transition{Verdict::kUnsafe};
-  if (find_forwarding_loop(mixture, transition)) return transition;  // the usual fault, and the quickest to find
+  if (const std::optional loop = find_forwarding_loop(mixture))
+    return *loop;  // the usual fault, and the quickest to find
   if (mixture.is_plain && is_safe_by_rows(mixture)) return {};
   Dependencies dependencies(fabric, mixture.lanes);
-  const bool known = add_mixed_waits(mixture, lids_to_walk(mixture, false), dependencies);
+  const std::vector<Lid> all_lids = IdRange<Lid>(1, fabric.top_lid().index() + 1).to_vector();
+  const bool known = add_mixed_waits(mixture, mixture.in_use(all_lids), dependencies);
   const std::vector<Buffer> cycle = dependencies.find_cycle(Traffic::kBetweenHosts);
   if (cycle.empty()) return {known ? Verdict::kSafe : Verdict::kUnproven};
+  Transition transition{Verdict::kUnsafe};
   for (const Buffer buffer : cycle) transition.credit_loop.push_back(buffer.link);
   return transition;
 }

@@ -23,7 +23,7 @@ std::vector<MulticastFault> add_multicast(const SwitchModel& model, Dependencies
   return faults;
 }
 
-/// Follows only the routes that the tables' rows leave in doubt. Returns false if there is no credit loop.
+/// Follows only the routes that the tables' rows leave in doubt. True if there is a credit loop.
 bool judge_by_rows(const SwitchModel& model, const Control& control, Dependencies& dependencies, Sweep& sweep) {
   const IdVector<EndpointId, bool> marked = add_waits_by_row(model, dependencies);
   if (!dependencies.has_cycle(Traffic::kAll)) {
@@ -36,6 +36,7 @@ bool judge_by_rows(const SwitchModel& model, const Control& control, Dependencie
   return dependencies.has_cycle(Traffic::kAll);
 }
 
+/// True if there is a credit loop.
 bool judge_every_route(const Control& control, const Dependencies& dependencies, Sweep& sweep) {
   sweep.judge([](EndpointId) { return true; }, control);
   return dependencies.has_cycle(Traffic::kAll);

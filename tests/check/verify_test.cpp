@@ -259,6 +259,25 @@ TEST(Transition, TwoSafeRoutingsCanLoopWhenMixed) {
   EXPECT_EQ(transition.forwarding_loop.size(), 2);
 }
 
+TEST(Transition, NamesTheLowestLidThatCanCircle) {
+  const Fabric fabric = generate(fat_tree({{40, 30}, {2}}));
+  const Routing before{shortest_tables(fabric)};
+  Routing after = before;
+  std::vector<Lid> looping;
+  for (const EndpointId id : fabric.hosts()) {
+    const Endpoint& host = fabric.endpoint(id);
+    const SwitchId leaf = fabric.endpoint(fabric.hosts()[0]).home;
+    if (host.home == leaf) continue;
+    after.tables.set(leaf, host.lid, PortNumber(42));  // by the other spine, which is harmless
+    if (host.lid.index() < 1100) continue;
+    after.tables.set(host.home, host.lid, PortNumber(41));
+    looping.push_back(host.lid);
+  }
+  const Transition transition = judge_transition(fabric, before, after);
+  EXPECT_EQ(transition.looping_lid, std::ranges::min(looping));
+  EXPECT_EQ(transition.forwarding_loop.size(), 2);
+}
+
 TEST(Transition, RandomMixturesNeverLoopWhereItIsSafe) {
   std::map<bool, std::size_t> counts;
   for_small_fabrics(3'000'000, 80, [&](const Fabric& fabric, Random& random) {
