@@ -7,7 +7,7 @@
 
 #include "cli/fabric_text.h"
 #include "cli/fault_text.h"
-#include "cli/json.h"
+#include "cli/pair_text.h"
 #include "fabric/describe.h"
 #include "support/text.h"
 
@@ -110,10 +110,8 @@ void print_path_sls(const CheckSummary& summary, const PathSlFindings& findings)
 std::string reason_for(const CheckSummary& summary) {
   const TrafficReport& report = summary.verification.of(summary.judged);
   const bool all = summary.judged == Traffic::kAll;
-  if (summary.verdict() == Verdict::kSafe) {
-    return fmt::format("every {0} reaches every {0}{1}, with no credit loop", all ? "LID" : "host",
-                       report.disconnected_pairs > 0 ? " in its island" : "");
-  }
+  if (summary.verdict() == Verdict::kSafe)
+    return describe_reach(summary.verification, summary.judged) + ", with no credit loop";
   if (summary.verdict() == Verdict::kUnproven) return "the tables are incomplete, and what is there shows no fault";
   std::vector<std::string> reasons;
   if (summary.hosts_short > 0) reasons.push_back(counted(summary.hosts_short, "expected host") + " missing");
@@ -145,10 +143,6 @@ void print_check_text(const CheckSummary& summary) {
   if (summary.path_sls) print_path_sls(summary, *summary.path_sls);
   print_field("Verdict", fmt::format("{}: {}", to_string(summary.verdict()), reason_for(summary)));
   print_field("", "Adaptive routing is not modelled: this holds for switches that follow these tables.");
-}
-
-Json node_json(const Fabric& fabric, NodeId id) {
-  return {{"guid", to_string(fabric.node(id).guid)}, {"name", fabric.node(id).description}};
 }
 
 /// For a multicast packet there are no ends, and the LID is the group's.

@@ -1,7 +1,6 @@
 #include "cli/fault_text.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <utility>
 
@@ -16,10 +15,34 @@ namespace {
 
 constexpr std::size_t kPlacesShown = 5;
 
+struct FateWords {
+  std::string_view name;
+  std::string_view key;
+};
+
+FateWords words_for(Fate fate) {
+  switch (fate) {
+    case Fate::kArrives: return {"delivery", "arrives"};
+    case Fate::kDeadEnd: return {"dead end", "dead_end"};
+    case Fate::kDeadPort: return {"dead port", "dead_port"};
+    case Fate::kForwardingLoop: return {"forwarding loop", "forwarding_loop"};
+    case Fate::kWrongDestination: return {"wrong destination", "wrong_destination"};
+    case Fate::kDropped: return {"dropped on lane 15", "dropped"};
+    case Fate::kUnknownEntry: return {"entry missing from the dump", "unknown_entry"};
+    case Fate::kUnknownLane: return {"SL2VL row missing", "unknown_lane"};
+  }
+  return {};
+}
+
 std::string describe(const Fabric& fabric, const Path& path) {
   if (!path.source.valid()) return fmt::format("multicast group 0x{:04x}", path.destination.index());
   return fmt::format("{} to {} (LID {})", name_of(fabric, path.source), name_of(fabric, fabric.owner(path.destination)),
                      path.destination.index());
+}
+
+std::string describe(const Fabric& fabric, const Fault& fault) {
+  return fmt::format("{}: {}; for example {}", counted(fault.pairs, "pair"),
+                     cli::describe(fabric, fault.fate, fault.where, fault.port), describe(fabric, fault.example));
 }
 
 /// The faults of one cause, the largest first.
@@ -30,46 +53,30 @@ void print_cause(const Fabric& fabric, const std::vector<Fault>& faults) {
     for (const Fault& fault : faults) pairs += fault.pairs;
     print_field(
         std::exchange(heading, ""),
-        fmt::format("{}: {} in {}{}", name_of(faults[0].fate), counted(pairs, "pair"), counted(faults.size(), "place"),
-                    faults.size() > kPlacesShown ? ", of which the worst are" : ""));
+        fmt::format("{}: {} in {}{}", words_for(faults[0].fate).name, counted(pairs, "pair"),
+                    counted(faults.size(), "place"), faults.size() > kPlacesShown ? ", of which the worst are" : ""));
   }
   for (std::size_t i = 0; i < std::min(faults.size(), kPlacesShown); ++i) {
-    print_field(std::exchange(heading, ""), cli::describe(fabric, faults[i]));
+    print_field(std::exchange(heading, ""), describe(fabric, faults[i]));
   }
 }
 
 }  // namespace
 
-std::string_view name_of(Fate fate) {
-  switch (fate) {
-    case Fate::kArrives: return "delivery";
-    case Fate::kDeadEnd: return "dead end";
-    case Fate::kDeadPort: return "dead port";
-    case Fate::kForwardingLoop: return "forwarding loop";
-    case Fate::kWrongDestination: return "wrong destination";
-    case Fate::kDropped: return "dropped on lane 15";
-    case Fate::kUnknownEntry: return "entry missing from the dump";
-    case Fate::kUnknownLane: return "SL2VL row missing";
-  }
-  return {};
+std::string_view key_of(Fate fate) { return words_for(fate).key; }
+
+std::string describe(const Fabric& fabric, Fate fate, SwitchId where, PortNumber entry) {
+  return fmt::format("{}{}{}", words_for(fate).name, where.valid() ? " at " + name_of(fabric, where) : "",
+                     entry.valid() ? fmt::format(" port {}", entry.index()) : "");
 }
 
-std::string_view key_of(Fate fate) {
-  constexpr std::array<std::string_view, 8> kKeys = {"arrives",         "dead_end",          "dead_port",
-                                                     "forwarding_loop", "wrong_destination", "dropped",
-                                                     "unknown_entry",   "unknown_lane"};
-  return kKeys.at(static_cast<std::size_t>(fate));
-}
-
-std::string describe(const Fabric& fabric, const Fault& fault) {
-  return fmt::format(
-      "{}: {} at {}{}; for example {}", counted(fault.pairs, "pair"), name_of(fault.fate), name_of(fabric, fault.where),
-      fault.port.valid() ? fmt::format(" port {}", fault.port.index()) : "", describe(fabric, fault.example));
+std::string describe_reach(const Verification& verification, Traffic traffic) {
+  return fmt::format("every {0} reaches every {0}{1}", traffic == Traffic::kAll ? "LID" : "host",
+                     verification.of(traffic).disconnected_pairs > 0 ? " in its island" : "");
 }
 
 std::string describe(const Fabric& fabric, const MulticastFault& fault) {
-  return fmt::format("multicast group 0x{:04x}: {} at {}", fault.mlid.index(), name_of(fault.fate),
-                     name_of(fabric, fault.where));
+  return fmt::format("multicast group 0x{:04x}: {}", fault.mlid.index(), describe(fabric, fault.fate, fault.where, {}));
 }
 
 void print_faults(const Fabric& fabric, const TrafficReport& report) {

@@ -7,7 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "cli/pair_text.h"
+#include "cli/json.h"
+#include "fabric/describe.h"
+#include "support/text.h"
 
 namespace ibweave::cli {
 namespace {
@@ -29,7 +31,8 @@ constexpr std::array<ObstacleText, 5> kObstacles = {{
     {Obstacle::kOffPath, "off_path", "on no shortest path between hosts",
      "a host on the switch at each end would reach them, or tables that detour"},
     {Obstacle::kHostsLeftOut, "hosts_left_out", "that only the routes of other hosts use", "let more hosts take part"},
-    {Obstacle::kNoHost, "no_host", "to routers, or between two adapters", "test each with the equipment at its ends"},
+    {Obstacle::kNoHost, "no_host", "to routers, to the only host of an island, or between two adapters",
+     "test each with the equipment at its ends"},
 }};
 
 /// The first few of some items, a line each.
@@ -79,16 +82,20 @@ void print_how_to_run(const std::string& folder) {
   print_verbatim_field("Next", script + "    (--dry-run shows what it would do)");
 }
 
-void print_plan_text(const PlanSummary& summary) {
-  const Fabric& fabric = summary.fabric;
-  const LinkPlan& plan = summary.plan;
+void print_stages(const LinkPlan& plan, bool locate) {
   print_field("Plan", fmt::format("{} in {} over {}", counted(plan.rows.size(), "flow"), counted(plan.stages, "stage"),
                                   counted(plan.links, "directed link")));
-  if (summary.locate) {
+  if (locate) {
     print_field("", fmt::format("{} to cover the links, and {} to tell them apart", counted(plan.cover_stages, "stage"),
                                 plan.stages - plan.cover_stages));
   }
   print_field("Bound", fmt::format("no plan covers them in fewer than {}", counted(plan.lower_bound, "stage")));
+}
+
+void print_plan_text(const PlanSummary& summary) {
+  const Fabric& fabric = summary.fabric;
+  const LinkPlan& plan = summary.plan;
+  if (!plan.rows.empty()) print_stages(plan, summary.locate);
   std::string_view heading = "Untested";
   for (const ObstacleText& text : kObstacles) {
     std::vector<PortId> links;
@@ -122,14 +129,13 @@ void print_plan_object(const PlanSummary& summary) {
   print_json(object);
 }
 
-bool is_a_hosts(const Fabric& fabric, PortId link) {
-  return fabric.port(link).endpoint.valid() || !fabric.peer_switch(link).valid();
+std::string describe(const Fabric& fabric, const PlanRow& row) {
+  return fmt::format("stage {}, {} to {}", row.stage, name_of(fabric, row.flow.from),
+                     name_of(fabric, fabric.owner(row.flow.to)));
 }
 
 std::string describe(const Fabric& fabric, const Measurement& measurement) {
-  const auto& [stage, flow] = measurement.row;
-  return fmt::format("stage {}, {} to {}: {:.1f} Gb/s", stage, name_of(fabric, flow.from),
-                     name_of(fabric, fabric.owner(flow.to)), measurement.gbps.value_or(0));
+  return fmt::format("{}: {:.1f} Gb/s", describe(fabric, measurement.row), measurement.gbps.value_or(0));
 }
 
 std::string describe(const LinkEvidence& seen) {
@@ -152,7 +158,7 @@ void print_suspects(const LocateSummary& summary) {
     print_verbatim_field(opens_group ? "Suspect" : "  or",
                          fmt::format("{} {} {}, {}{}", name_of(fabric, link), suspect.back.blamed ? "<->" : "->",
                                      name_of(fabric, fabric.port(link).peer), to_string(fabric.port(link).link),
-                                     is_a_hosts(fabric, link) ? " (the cable, or the host itself)" : ""));
+                                     joins_switches(fabric, link) ? "" : " (the cable, or the host itself)"));
     print_verbatim_field("", "    this way: " + describe(suspect.there));
     print_verbatim_field("", "    way back: " + describe(suspect.back));
     print_verbatim_field("", "    for example " + describe(fabric, summary.measurements[suspect.flows.front()]));
@@ -168,10 +174,7 @@ void print_follow_up(const LocateSummary& summary) {
   if (plan.rows.empty()) return;
   print_field("Retest", fmt::format("{} in {} would tell the suspects apart{}:", counted(plan.rows.size(), "flow"),
                                     counted(plan.stages, "stage"), plan.alike.empty() ? "" : ", as far as any can"));
-  print_some(plan.rows, [&](const PlanRow& row) {
-    return fmt::format("stage {}, {} to {}", row.stage, name_of(summary.fabric, row.flow.from),
-                       name_of(summary.fabric, summary.fabric.owner(row.flow.to)));
-  });
+  print_some(plan.rows, [&](const PlanRow& row) { return describe(summary.fabric, row); });
   print_alike(summary.fabric, plan);
   if (summary.folder.empty()) return print_field("Next", "add -o DIR to write that plan and its run.sh");
   print_how_to_run(summary.folder);
@@ -225,7 +228,7 @@ void print_locate_object(const LocateSummary& summary) {
   for (const Suspect& suspect : diagnosis.suspects) {
     suspects.push_back({{"ends", ends_json(fabric, suspect.there.link)},
                         {"both_directions", suspect.back.blamed},
-                        {"host", is_a_hosts(fabric, suspect.there.link)},
+                        {"host", !joins_switches(fabric, suspect.there.link)},
                         {"group", suspect.group},
                         {"expected_gbps", suspect.there.expected_gbps},
                         {"slow_flows", flows_json(summary, suspect.flows)}});

@@ -1,4 +1,4 @@
-// Endpoints, and pairs of them, in words and in JSON.
+// Nodes, endpoints and pairs of them, in words and in JSON.
 #pragma once
 
 #include <string>
@@ -9,6 +9,10 @@
 #include "support/text.h"
 
 namespace ibweave::cli {
+
+inline Json node_json(const Fabric& fabric, NodeId id) {
+  return {{"guid", to_string(fabric.node(id).guid)}, {"name", fabric.node(id).description}};
+}
 
 inline Json endpoint_json(const Fabric& fabric, EndpointId id) {
   const Endpoint& endpoint = fabric.endpoint(id);

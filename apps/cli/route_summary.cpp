@@ -10,6 +10,7 @@
 #include "cli/json.h"
 #include "cli/transition_text.h"
 #include "fabric/describe.h"
+#include "score/island_index.h"
 #include "score/link_loads.h"
 #include "support/text.h"
 
@@ -68,12 +69,10 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
   const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
   const TrafficReport& promised = verification.of(verified.promise());
   if (verified.verdict() == Verdict::kSafe) {
-    const std::string_view all = hosts.disconnected_pairs > 0 ? "every LID in its island" : "every LID";
-    print_field("Verdict", fmt::format("safe: {} ({}), with no credit loop, in {}",
-                                       verified.promise() == Traffic::kAll ? fmt::format("every LID reaches {}", all)
-                                                                           : "every host reaches every host",
-                                       counted(hosts.pairs - hosts.disconnected_pairs, "host pair"),
-                                       counted(verification.lanes, "lane")));
+    print_field(
+        "Verdict",
+        fmt::format("safe: {} ({}), with no credit loop, in {}", describe_reach(verification, verified.promise()),
+                    counted(hosts.pairs - hosts.disconnected_pairs, "host pair"), counted(verification.lanes, "lane")));
   } else {
     print_field("Verdict", fmt::format("{}: {}, {} credit loop", to_string(verified.verdict()),
                                        counted(promised.unreachable_pairs, "unreachable pair"),
@@ -137,8 +136,9 @@ void print_route_text(const RouteSummary& summary, const VerifiedRouting& verifi
   }
   if (result.transition) print_field("Update", transition_text(fabric, *result.transition));
   if (const PortId busiest = busiest_link(loads); busiest.valid()) {
+    const std::size_t hosts = IslandIndex(fabric).hosts_in_island_of(fabric.peer_switch(busiest));
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
-                                       counted(loads[busiest], "route"), with_commas(fabric.hosts().size() - 1)));
+                                       counted(loads[busiest], "route"), with_commas(hosts - 1)));
   }
   print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", summary.read_seconds,
                                      result.route_seconds, result.verify_seconds, summary.write_seconds));

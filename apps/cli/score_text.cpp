@@ -32,6 +32,7 @@ std::span<const LinkLoad> busiest(const ScoreReport& report, const Score& score)
 }
 
 bool has_mixed_rates(const Fabric& fabric) {
+  if (fabric.hosts().empty()) return false;
   const std::uint32_t reference = reference_rate(fabric);
   return std::ranges::any_of(fabric.cables(), [&](PortId id) { return fabric.megabits_per_second(id) != reference; });
 }

@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "support/parallel.h"
+#include "tables/changes.h"
 
 namespace ibweave {
 namespace {
-
-constexpr std::size_t kHostsPerTask = 64;
 
 void append(FlowTally& total, const FlowTally& part) {
   total.count += part.count;
@@ -26,10 +25,13 @@ class Comparison {
         after_(after),
         old_routes_(fabric, before.tables),
         new_routes_(fabric, after.tables),
-        groups_(group_by_home(fabric, fabric.hosts())) {}
+        groups_(group_by_home(fabric, fabric.hosts())),
+        changes_(find_changes(fabric, before.tables, after.tables)) {}
 
   [[nodiscard]] TableChanges compare_tables(SwitchId id) const {
     TableChanges changes;
+    const bool is_whole = !before_.tables.is_partial(id) && !after_.tables.is_partial(id);
+    if (is_whole && !std::ranges::binary_search(changes_.switches, id)) return changes;
     std::size_t last_block = SIZE_MAX;
     for (const Lid lid : IdRange<Lid>(0, fabric_.top_lid().index() + 1)) {
       if (!fabric_.owner(lid).valid()) continue;
@@ -58,6 +60,7 @@ class Comparison {
 
   void compare_routes_to(EndpointId host, RoutingDiff& diff) const {
     const IdRange<Lid> lids = fabric_.endpoint(host).lids();
+    if (!any_lid(lids, [&](Lid lid) { return std::ranges::binary_search(changes_.lids, lid); })) return;
     for (const HostGroup& group : groups_) {
       if (!any_lid(lids, [&](Lid lid) { return moves(group.home, lid); })) continue;
       const auto tally = [&](FlowTally& pairs) {
@@ -94,9 +97,7 @@ class Comparison {
 
   /// Known not to arrive.
   static bool fails(const Routes& routes, SwitchId from, Lid lid) {
-    SwitchId last = from;
-    return !routes.follow(from, lid, [&](PortId link) { last = routes.next(link); }) &&
-           !routes.tables().is_unknown(last, lid);
+    return !routes.arrives(from, lid) && !routes.ends_unknown(from, lid);
   }
 
   [[nodiscard]] bool is_unknown(SwitchId id, Lid lid) const {
@@ -117,6 +118,7 @@ class Comparison {
   Routes old_routes_;
   Routes new_routes_;
   std::vector<HostGroup> groups_;
+  ChangedEntries changes_;
 };
 
 }  // namespace
@@ -137,14 +139,12 @@ RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Rou
   }
   std::ranges::stable_sort(diff.switches, std::greater(), [](const ChangedSwitch& s) { return s.changes.entries; });
 
-  // By LID, so that neighbouring hosts share the tables' cache lines.
-  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
-  std::ranges::sort(hosts, {}, [&](EndpointId id) { return fabric.endpoint(id).lid; });
-  std::vector<RoutingDiff> parts(hosts.size() / kHostsPerTask + 1);
-  parallel_blocks(hosts.size(), kHostsPerTask, [&](std::size_t first, std::size_t last) {
-    RoutingDiff& part = parts[first / kHostsPerTask];
+  const std::vector<EndpointId> hosts = hosts_by_lid(fabric);
+  std::vector<RoutingDiff> parts(hosts.size() / kDestinationsPerBlock + 1);
+  parallel_blocks(hosts.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
+    RoutingDiff& part = parts[first / kDestinationsPerBlock];
     for (std::size_t i = first; i < last; ++i) {
-      if (diff.total.host_entries > 0) comparison.compare_routes_to(hosts[i], part);
+      comparison.compare_routes_to(hosts[i], part);
       part.pairs_with_other_sl += comparison.compare_sls_to(hosts[i]);
     }
   });

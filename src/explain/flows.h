@@ -38,7 +38,8 @@ struct FlowReport {
 
 enum class Pairing : std::uint8_t { kAllToAll, kInOrder };
 
-/// Flows go to an endpoint's first LID, and nobody sends to itself. kInOrder needs sets of one size.
+/// Flows go to an endpoint's first LID, and nobody sends to itself. A set holds no endpoint twice, and kInOrder needs
+/// sets of one size.
 FlowReport find_shared_links(const Routes& routes, std::span<const EndpointId> from, std::span<const EndpointId> to,
                              Pairing pairing);
 

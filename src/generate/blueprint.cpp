@@ -55,17 +55,15 @@ DraftPort Blueprint::claim(DraftId id, std::size_t port) {
   return {id, PortNumber(port)};
 }
 
-void Blueprint::set_link(DraftId a, DraftId b, Link link) { cable_between(a, b)->link = link; }
-
-void Blueprint::disconnect(DraftId a, DraftId b) { cables_.erase(cable_between(a, b)); }
-
-std::vector<Blueprint::Cable>::iterator Blueprint::cable_between(DraftId a, DraftId b) {
+void Blueprint::set_link(DraftId a, DraftId b, Link link) {
   const auto found = std::ranges::find_if(
       cables_, [&](const Cable& cable) { return std::minmax(cable.near.node, cable.far.node) == std::minmax(a, b); });
-  if (found != cables_.end()) return found;
-  throw InputError(
-      fmt::format("no cable joins {} and {}", excerpt(parts_[a].description), excerpt(parts_[b].description)),
-      "name two neighbours");
+  if (found == cables_.end()) {
+    throw InputError(
+        fmt::format("no cable joins {} and {}", excerpt(parts_[a].description), excerpt(parts_[b].description)),
+        "name two neighbours");
+  }
+  found->link = link;
 }
 
 DraftId Blueprint::find(std::string_view name) const {

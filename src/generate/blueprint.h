@@ -43,8 +43,6 @@ class Blueprint {
   void rename(DraftId id, std::string description) { parts_[id].description = std::move(description); }
   /// Gives the first cable between two nodes a width or speed of its own.
   void set_link(DraftId a, DraftId b, Link link);
-  /// Takes out the first cable between two nodes.
-  void disconnect(DraftId a, DraftId b);
 
   /// The first node whose description, or its first word, is `name`. O(nodes).
   [[nodiscard]] DraftId find(std::string_view name) const;
@@ -55,7 +53,6 @@ class Blueprint {
 
  private:
   DraftPort claim(DraftId id, std::size_t port);
-  std::vector<Cable>::iterator cable_between(DraftId a, DraftId b);
 
   IdVector<DraftId, Part> parts_;
   std::vector<Cable> cables_;

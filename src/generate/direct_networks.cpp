@@ -62,7 +62,7 @@ Blueprint lattice(const std::vector<std::size_t>& sizes, std::size_t hosts, bool
   return plan;
 }
 
-/// The powers of the least number whose powers give all of 1 to prime - 1. Empty if `prime` is none.
+/// The powers of the least number whose powers give all of 1 to prime - 1. Empty unless `prime` is an odd prime.
 std::vector<std::size_t> powers_of_primitive_root(std::size_t prime) {
   for (std::size_t root = 2; root < prime; ++root) {
     if (prime % root == 0) return {};

@@ -70,9 +70,7 @@ class Coverer {
     search_.random().shuffle(links);
     // A host's own link is likely to be covered along the way.
     std::ranges::stable_sort(links, {}, [&](PortId link) {
-      const Fabric& fabric = survey_.fabric();
-      return std::pair(fabric.port(link).endpoint.valid() || !fabric.peer_switch(link).valid(),
-                       survey_.use(link).flows);
+      return std::pair(!joins_switches(survey_.fabric(), link), survey_.use(link).flows);
     });
     for (const PortId link : links) {
       if (RoutedFlow flow = search_.best_through(link, goal); !flow.links.empty()) board.place(stage, std::move(flow));

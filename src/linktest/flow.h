@@ -30,6 +30,10 @@ std::vector<PortId> links_of(const Routes& routes, Flow flow);
 /// The rate of the slowest of some links, in Gb/s; 0 if the fabric does not say.
 double line_rate(const Fabric& fabric, std::span<const PortId> links);
 
+inline bool joins_switches(const Fabric& fabric, PortId link) {
+  return !fabric.port(link).endpoint.valid() && fabric.peer_switch(link).valid();
+}
+
 /// The link from a host's switch to the host.
 inline PortId link_into(const Fabric& fabric, EndpointId host) { return fabric.port(fabric.endpoint(host).port).peer; }
 

@@ -64,14 +64,16 @@ void find_obstacles(const Routes& routes, const PlanOptions& options, std::vecto
   const Fabric& fabric = routes.fabric();
   std::optional<Survey> with_all;
   if (!untestable.empty() && options.hosts.size() < fabric.hosts().size()) with_all.emplace(routes, fabric.hosts());
+  const IslandIndex islands(fabric);
   for (auto& [link, obstacle] : untestable) {
-    const bool to_switch = fabric.peer_switch(link).valid();
-    const bool from_switch = fabric.peer_switch(fabric.port(link).peer).valid();
     if (with_all && with_all->use(link).flows > 0) {
       obstacle = Obstacle::kHostsLeftOut;
-    } else if (!to_switch || !from_switch) {
-      const bool is_hosts = (to_switch || from_switch) && has_end(fabric, link, Role::kHost);
-      obstacle = is_hosts ? Obstacle::kBrokenRoutes : Obstacle::kNoHost;
+    } else if (!joins_switches(fabric, link)) {
+      // "None" is the highest id, so this is the switch at one end, if there is one.
+      const SwitchId home = std::min(fabric.peer_switch(link), fabric.peer_switch(fabric.port(link).peer));
+      const bool could_work =
+          home.valid() && has_end(fabric, link, Role::kHost) && islands.hosts_in_island_of(home) > 1;
+      obstacle = could_work ? Obstacle::kBrokenRoutes : Obstacle::kNoHost;
     }
   }
   find_off_path(fabric, untestable);

@@ -18,7 +18,7 @@ struct PlanOptions {
 enum class Obstacle : std::uint8_t {
   kHostsLeftOut,  ///< one between other hosts would
   kBrokenRoutes,  ///< it is a host's link, and no route by it works both ways
-  kNoHost,        ///< it joins a switch to a router, or no switch at all
+  kNoHost,        ///< it ends at a router or at the only host of an island, or joins two adapters
   kUnused,        ///< it lies on a shortest path between hosts, but the tables do not use it
   kOffPath,       ///< it lies on no such path
 };

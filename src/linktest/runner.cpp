@@ -32,7 +32,7 @@ std::string_view device_name(const Node& node) {
   return fits ? word : std::string_view();
 }
 
-/// The four cells of a host. Adapters that share a description still have the one from the factory.
+/// The four cells of a host. A description that several adapters share is taken for the factory's, which names no host.
 class HostCells {
  public:
   explicit HostCells(const Fabric& fabric) : fabric_(fabric) {

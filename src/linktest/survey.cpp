@@ -56,7 +56,7 @@ class Survey::Sweeper {
       const HostGroup& group = survey_.groups_[index];
       Stop& stop = settle(group.home, lid);
       if (stop.hops == kLost) {
-        note_broken(group, target, lid);
+        if (survey_.islands_.joins(group.home, home)) note_broken(group, target, lid);
       } else if (group.home != home && survey_.cut_off_[home].empty()) {
         stop.senders = everyone_[index];
         reached_[index].add({1, lid_hash});
@@ -160,6 +160,7 @@ class Survey::Sweeper {
 
 Survey::Survey(const Routes& routes, std::span<const EndpointId> hosts)
     : routes_(routes),
+      islands_(routes.fabric()),
       groups_(group_by_home(routes.fabric(), hosts)),
       takes_part_(routes.fabric().endpoints().size()),
       cut_off_(routes.fabric().switches().size()) {

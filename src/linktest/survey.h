@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "linktest/flow.h"
+#include "score/island_index.h"
 
 namespace ibweave {
 
@@ -37,7 +38,7 @@ class Survey {
   [[nodiscard]] const LinkUse& use(PortId link) const { return links_[link]; }
   /// The most links between switches on one flow.
   [[nodiscard]] std::size_t max_hops() const { return max_hops_; }
-  /// Routes from a host to another's LID that do not arrive.
+  /// Routes from a host to another's LID that do not arrive, though cables join the two.
   [[nodiscard]] std::uint64_t broken_routes() const { return broken_routes_; }
   [[nodiscard]] Flow broken_example() const { return broken_example_; }
 
@@ -48,6 +49,7 @@ class Survey {
   void find_cut_off();
 
   const Routes& routes_;
+  IslandIndex islands_;
   std::vector<HostGroup> groups_;
   std::vector<Lid> lids_;
   IdVector<EndpointId, bool> takes_part_;

@@ -1,15 +1,16 @@
 #include "score/pairings.h"
 
-#include <algorithm>
 #include <numeric>
 #include <random>
+#include <utility>
+
+#include "score/routes.h"
 
 namespace ibweave {
 
-Pairings::Pairings(const Fabric& fabric) : hosts(fabric.hosts().begin(), fabric.hosts().end()) {
+Pairings::Pairings(const Fabric& fabric) : hosts(hosts_by_lid(fabric)) {
   constexpr std::size_t kPairings = 200;
   constexpr std::uint64_t kSeed = 2026;
-  std::ranges::sort(hosts, {}, [&](EndpointId id) { return fabric.endpoint(id).lid; });
   // The standard fixes this generator's output, so that other programs can draw the same pairings.
   std::mt19937_64 random(kSeed);
   std::vector<std::uint16_t> deck(hosts.size());

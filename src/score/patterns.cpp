@@ -24,7 +24,8 @@ using Targets = std::vector<std::size_t>;
 struct Place {
   SwitchId home;
   Lid lid;  ///< none for an empty place
-  double slowness = 0;
+  Lid direct_peer;
+  double slowness = 0;  ///< 1 / the rate of the host's cable
 };
 
 class StepRunner {
@@ -92,7 +93,8 @@ class StepRunner {
       if (!from.lid.valid() || !to.lid.valid()) continue;
       ++senders;
       const std::size_t start = links_.size();
-      if (routes_.follow(from.home, to.lid, [&](PortId link) { links_.push_back(link); })) {
+      const auto take = [&](PortId link) { links_.push_back(link); };
+      if (from.direct_peer == to.lid || routes_.follow(from.home, to.lid, take)) {
         flows_.push_back({links_.size(), std::max(from.slowness, to.slowness)});
       } else {
         links_.resize(start);
@@ -122,7 +124,8 @@ PatternScore run_steps(const Routes& routes, std::span<const EndpointId> order, 
   for (std::size_t place = 0; place < order.size(); ++place) {
     if (!order[place].valid()) continue;
     const Endpoint& host = fabric.endpoint(order[place]);
-    places[place] = {host.home, host.lid, slowness[host.port]};
+    const EndpointId peer = direct_peer(fabric, order[place]);
+    places[place] = {host.home, host.lid, peer.valid() ? fabric.endpoint(peer).lid : Lid(), slowness[host.port]};
   }
 
   std::vector<PatternScore> results(steps);

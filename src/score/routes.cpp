@@ -1,5 +1,6 @@
 #include "score/routes.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ibweave {
@@ -16,6 +17,17 @@ std::vector<HostGroup> group_by_home(const Fabric& fabric, std::span<const Endpo
   return groups;
 }
 
+std::vector<EndpointId> hosts_by_lid(const Fabric& fabric) {
+  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
+  std::ranges::sort(hosts, {}, [&](EndpointId id) { return fabric.endpoint(id).lid; });
+  return hosts;
+}
+
+EndpointId direct_peer(const Fabric& fabric, EndpointId id) {
+  const PortId peer = fabric.port(fabric.endpoint(id).port).peer;
+  return peer.valid() ? fabric.port(peer).endpoint : EndpointId();
+}
+
 Routes::Routes(const Fabric& fabric, const ForwardingTables& tables)
     : fabric_(fabric), tables_(tables), next_(fabric.switch_ports().size()), receiver_(next_.size()) {
   for (const SwitchId id : fabric.switches()) {
@@ -26,6 +38,12 @@ Routes::Routes(const Fabric& fabric, const ForwardingTables& tables)
     next_[id] = fabric.peer_switch(id);
     receiver_[id] = port.peer.valid() ? fabric.port(port.peer).endpoint : port.endpoint;
   }
+}
+
+bool Routes::ends_unknown(SwitchId from, Lid lid) const {
+  SwitchId last = from;
+  follow(from, lid, [&](PortId link) { last = next_[link]; });
+  return last.valid() && tables_.is_unknown(last, lid);
 }
 
 }  // namespace ibweave

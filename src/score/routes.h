@@ -18,6 +18,15 @@ struct HostGroup {
 /// By rising switch, each with its hosts in the given order. Hosts that are cabled to no switch are left out.
 std::vector<HostGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts);
 
+/// A walk of many routes is quick if it takes this many destinations with neighbouring LIDs at a time, since they share
+/// their cache lines of the tables.
+inline constexpr std::size_t kDestinationsPerBlock = 64;
+
+std::vector<EndpointId> hosts_by_lid(const Fabric& fabric);
+
+/// The adapter or router that `id` is cabled to back to back, and reaches without any table; usually none.
+EndpointId direct_peer(const Fabric& fabric, EndpointId id);
+
 class Routes {
  public:
   Routes(const Fabric& fabric, const ForwardingTables& tables);
@@ -51,6 +60,8 @@ class Routes {
   [[nodiscard]] bool arrives(SwitchId from, Lid lid) const {
     return follow(from, lid, [](PortId /*link*/) {});
   }
+  /// Whether the way ends at an entry that a partial table lacks.
+  [[nodiscard]] bool ends_unknown(SwitchId from, Lid lid) const;
 
  private:
   struct Ports {

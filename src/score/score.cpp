@@ -15,32 +15,52 @@ void add_pairs(PathLengths& lengths, std::size_t hops, std::uint64_t pairs) {
   lengths.pairs_by_hops[hops] += pairs;
 }
 
-void measure_routes_to(const Routes& routes, const SwitchGraph& graph, const HostGroup& target,
-                       const std::vector<HostGroup>& groups, PathLengths& lengths) {
-  const Vertex home(target.home.index());
-  const IdVector<Vertex, std::uint32_t> distance = hops_from(graph, {&home, 1});
-  for (const HostGroup& source : groups) {
-    const std::size_t shortest = distance[Vertex(source.home.index())];
-    const std::size_t senders = source.hosts.size() - (source.home == target.home ? 1 : 0);
-    if (shortest == kUnreached || senders == 0) continue;
-    for (const EndpointId host : target.hosts) {
-      std::size_t hops = 0;
-      if (!routes.follow(source.home, routes.fabric().endpoint(host).lid, [&](PortId /*link*/) { ++hops; })) {
-        lengths.lost_pairs += senders;
-        continue;
-      }
+/// The hops of a shortest path, by the places of two groups. Switches have LIDs, so no path is as long as kApart.
+using GroupDistances = Matrix<std::uint16_t>;
+constexpr auto kApart = static_cast<std::uint16_t>(kUnreached);
+
+GroupDistances distances_between(const Fabric& fabric, const std::vector<HostGroup>& groups) {
+  const SwitchGraph graph(fabric);
+  GroupDistances distances(groups.size(), groups.size(), Uninitialised{});
+  parallel_for(groups.size(), [&](std::size_t i) {
+    const Vertex home(groups[i].home.index());
+    const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, {&home, 1});
+    std::ranges::transform(groups, distances.row(i).begin(), [&](const HostGroup& other) {
+      return static_cast<std::uint16_t>(hops[Vertex(other.home.index())]);
+    });
+  });
+  return distances;
+}
+
+void measure_routes_to(const Routes& routes, const Endpoint& target, const std::vector<HostGroup>& groups,
+                       const GroupDistances& distances, PathLengths& lengths) {
+  if (!target.home.valid()) return;
+  const auto own =
+      static_cast<std::size_t>(std::ranges::lower_bound(groups, target.home, {}, &HostGroup::home) - groups.begin());
+  const std::span<const std::uint16_t> shortest = distances.row(own);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const std::size_t senders = groups[i].hosts.size() - (i == own ? 1 : 0);
+    if (shortest[i] == kApart || senders == 0) continue;
+    std::size_t hops = 0;
+    if (routes.follow(groups[i].home, target.lid, [&](PortId /*link*/) { ++hops; })) {
       add_pairs(lengths, hops, senders);
-      lengths.detour_hops += (hops - shortest) * senders;
+      lengths.detour_hops += (hops - shortest[i]) * senders;
+    } else {
+      lengths.lost_pairs += senders;
     }
   }
 }
 
 PathLengths measure_paths(const Routes& routes) {
-  const SwitchGraph graph(routes.fabric());
-  const std::vector<HostGroup> groups = group_by_home(routes.fabric(), routes.fabric().hosts());
+  const Fabric& fabric = routes.fabric();
+  const std::vector<EndpointId> hosts = hosts_by_lid(fabric);
+  const std::vector<HostGroup> groups = group_by_home(fabric, hosts);
+  const GroupDistances distances = distances_between(fabric, groups);
   PerThread<PathLengths> parts([] { return PathLengths(); });
-  parallel_for(groups.size(),
-               [&](std::size_t i) { measure_routes_to(routes, graph, groups[i], groups, parts.local()); });
+  parallel_blocks(hosts.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i)
+      measure_routes_to(routes, fabric.endpoint(hosts[i]), groups, distances, parts.local());
+  });
   PathLengths total;
   parts.for_each([&](const PathLengths& part) {
     for (std::size_t hops = 0; hops < part.pairs_by_hops.size(); ++hops)

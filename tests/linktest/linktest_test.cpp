@@ -113,6 +113,18 @@ TEST(LinkPlan, SaysWhyALinkIsUntestable) {
   EXPECT_EQ(plan.broken_routes, 4);
 }
 
+TEST(LinkPlan, DoesNotBlameTheTablesForIslands) {
+  Blueprint blueprint = mesh({2}, 2);
+  blueprint.add_host(blueprint.add_switch("apart"));
+  const Fabric fabric = generate(blueprint);
+  const ForwardingTables tables = shortest_tables(fabric);
+  const LinkPlan plan = plan_link_test(Routes(fabric, tables), {all_hosts(fabric)});
+  EXPECT_EQ(plan.links, 10);
+  EXPECT_EQ(plan.broken_routes, 0);
+  const auto lonely = testing::Field(&UntestableLink::obstacle, Obstacle::kNoHost);
+  EXPECT_THAT(plan.untestable, testing::ElementsAre(lonely, lonely));
+}
+
 TEST(LinkPlan, IsTheSameOnAnyNumberOfThreads) {
   const Fabric fabric = generate(fat_tree(full_tree_shape(12, 3)), {.failures = {.cables = 9}});
   const ForwardingTables tables = shortest_tables(fabric, 1);

@@ -45,6 +45,30 @@ TEST(Score, GivesTheFiguresWorkedOutForOneCable) {
   EXPECT_THAT(load_histogram(score, 2), ElementsAre(0, 0, 2));
 }
 
+TEST(Score, HostsCabledBackToBackReachEachOtherAlone) {
+  Blueprint plan = mesh({1}, 1);
+  plan.connect(plan.add(Role::kHost, "a"), plan.add(Role::kHost, "b"));
+  const Fabric fabric = generate(plan);
+  const ForwardingTables tables = shortest_tables(fabric);
+  const Routes routes(fabric, tables);
+  EXPECT_EQ(shifts(routes, NameIndex(fabric).endpoints("a,b")).bandwidth, 1);
+  const FlowReport report = find_shared_links(routes, fabric.hosts(), fabric.hosts(), Pairing::kAllToAll);
+  EXPECT_EQ(report.flows, 6);
+  EXPECT_EQ(report.lost.count, 4);
+}
+
+TEST(Flows, TakesExamplesInTheOrderOfTheSetsWhateverTheirLids) {
+  const Fabric fabric = generate(mesh({2}, 100));
+  const ForwardingTables tables = shortest_tables(fabric);
+  const std::vector<EndpointId> from = NameIndex(fabric).endpoints("node[00001-00003]");
+  const std::vector<EndpointId> to = NameIndex(fabric).endpoints("node[00100-00199]");
+  const FlowReport report = find_shared_links(Routes(fabric, tables), from, to, Pairing::kAllToAll);
+  ASSERT_EQ(report.shared.size(), 1);
+  EXPECT_EQ(report.shared[0].flows.count, 300);
+  EXPECT_EQ(report.shared[0].flows.examples,
+            (std::vector<EndpointPair>{{from[0], to[0]}, {from[1], to[0]}, {from[2], to[0]}, {from[0], to[1]}}));
+}
+
 TEST(Score, WeighsByLinkRate) {
   Blueprint plan = mesh({2}, 2);
   plan.set_link(plan.find("sw0"), plan.find("sw1"), {.width = 1, .speed = Speed::kEdr});

@@ -54,10 +54,8 @@ void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Transi
 void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Transition& transition) {
   Json switches = Json::array();
   for (const auto& [id, changes] : diff.switches) {
-    switches.push_back({{"guid", to_string(fabric.node(id).guid)},
-                        {"name", fabric.node(id).description},
-                        {"entries", changes.entries},
-                        {"blocks", changes.blocks}});
+    switches.push_back(node_json(fabric, Fabric::node_of(id)));
+    switches.back().update({{"entries", changes.entries}, {"blocks", changes.blocks}});
   }
   print_json({{"entries", diff.total.entries},
               {"host_entries", diff.total.host_entries},

@@ -1,4 +1,3 @@
-
 #include <fmt/core.h>
 
 #include "cli/command.h"
@@ -45,17 +44,15 @@ std::size_t parse_size(std::string_view text) {
   throw InputError(fmt::format("{} is not a size", excerpt(text)), "give one whole number");
 }
 
-void parse_failed_cables(std::string_view text, Failures& failures) {
-  const CountOrShare amount = parse_count_or_share("--fail-cables", text);
-  failures.cables = amount.count;
-  failures.cable_percent = amount.percent;
-}
-
 GenerateOptions options_of(const CommonArguments& arguments) {
   GenerateOptions options = arguments.options;
   options.seed = arguments.seed;
   options.shuffle_addresses = !arguments.in_order;
-  if (!arguments.failed_cables.empty()) parse_failed_cables(arguments.failed_cables, options.failures);
+  if (!arguments.failed_cables.empty()) {
+    const CountOrShare amount = parse_count_or_share("--fail-cables", arguments.failed_cables);
+    options.failures.cables = amount.count;
+    options.failures.cable_percent = amount.percent;
+  }
   options.link = parse_link(arguments.link).value_or(Link());
   if (options.link.megabits_per_second() == 0) {
     throw InputError(fmt::format("--link: {} is not a width and a speed", excerpt(arguments.link)),
@@ -80,6 +77,7 @@ ExitCode run(const CommonArguments& arguments, const MakeBlueprint& make) {
   return ExitCode::kFine;
 }
 
+/// Declares the options that every kind takes, and what the command does.
 void finish(Command& kind, MakeBlueprint make) {
   auto& arguments = kind.make<CommonArguments>();
   GenerateOptions& options = arguments.options;

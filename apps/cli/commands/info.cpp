@@ -71,6 +71,9 @@ void print_island(const Island& island, bool alone) {
 void print_text(const Fabric& fabric, const std::vector<Island>& islands) {
   print_field("Fabric", describe_counts(fabric));
   for (const Island& island : islands) print_island(island, islands.size() == 1);
+  const auto direct = static_cast<std::size_t>(
+      std::ranges::count_if(fabric.hosts(), [&](EndpointId id) { return !fabric.endpoint(id).home.valid(); }));
+  if (direct > 0) print_field("Apart", fmt::format("{} cabled back to back, to no switch", counted(direct, "host")));
   std::vector<std::string> speeds;
   for (const auto& [link, cables] : count_speeds(fabric)) {
     speeds.push_back(

@@ -30,7 +30,9 @@ class Scorer {
       : fabric_(fabric),
         arguments_(arguments),
         order_(hosts_of(fabric, arguments.order)),
-        report_{.fabric = fabric, .compares_engines = !arguments.engines.empty(), .links_listed = arguments.top} {}
+        report_{.fabric = fabric, .compares_engines = !arguments.engines.empty(), .links_listed = arguments.top} {
+    if (order_.size() == 1) warn("--order names one host, so the shift, ring and doubling patterns have no flows");
+  }
 
   void add_tables(const std::string& path) {
     const Routing routing = load_routing(fabric_, path);
@@ -97,6 +99,7 @@ std::vector<Engine> engines_of(const ScoreArguments& arguments) {
 ExitCode run_score(const ScoreArguments& arguments) {
   const std::vector<Engine> engines = engines_of(arguments);
   const Fabric fabric = arguments.fabric.load();
+  if (fabric.hosts().size() < 2) warn("the fabric has fewer than two hosts, so there is no traffic to score");
   Scorer scorer(fabric, arguments);
   for (const std::string& path : arguments.tables) scorer.add_tables(path);
   if (!engines.empty()) scorer.add_engines(engines);

@@ -1,5 +1,7 @@
 #include "explain/trace.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "cli/command.h"
@@ -21,17 +23,11 @@ struct TraceArguments {
   bool json = false;
 };
 
-/// To the one LID that `name` gives, or else to each of the destination's.
-void add_traces(const SwitchModel& model, EndpointId from, EndpointId to, std::string_view name,
-                const TraceArguments& arguments, std::vector<Trace>& traces) {
-  const IdRange<Lid> lids = model.fabric().endpoint(to).lids();
-  const std::uint64_t named =
+/// The one LID of `to` that `name` gives, or else all that it has.
+IdRange<Lid> lids_named(const Endpoint& to, std::string_view name) {
+  const std::uint64_t number =
       (name.starts_with("0x") ? parse_unsigned(name.substr(2), 16) : parse_unsigned(name)).value_or(0);
-  const bool only_one = named <= kMaxUnicastLid && lids.contains(Lid(named));
-  for (const Lid lid : lids) {
-    if (only_one && lid != Lid(named)) continue;
-    traces.push_back(trace_path(model, {from, lid}, arguments.sl ? std::optional(Sl(*arguments.sl)) : std::nullopt));
-  }
+  return number <= kMaxUnicastLid && to.lids().contains(Lid(number)) ? IdRange<Lid>(number, number + 1) : to.lids();
 }
 
 void print_trace(const Fabric& fabric, const Trace& trace) {
@@ -47,9 +43,8 @@ void print_trace(const Fabric& fabric, const Trace& trace) {
   }
   if (trace.fate == Fate::kArrives)
     return print_line(fmt::format("  arrives after {}", counted(trace.links.size(), "link")));
-  print_line(fmt::format("  {}: {}{}{}", is_unproven(trace.fate) ? "unproven" : "does not arrive", name_of(trace.fate),
-                         trace.where.valid() ? " at " + name_of(fabric, trace.where) : "",
-                         trace.entry.valid() ? fmt::format(" port {}", trace.entry.index()) : ""));
+  print_line(fmt::format("  {}: {}", is_unproven(trace.fate) ? "unproven" : "does not arrive",
+                         describe(fabric, trace.fate, trace.where, trace.entry)));
 }
 
 Json trace_json(const Fabric& fabric, const Trace& trace) {
@@ -69,6 +64,26 @@ Json trace_json(const Fabric& fabric, const Trace& trace) {
           {"links", links}};
 }
 
+void print_traces_text(const Fabric& fabric, const std::vector<Trace>& traces) {
+  for (const Trace& trace : traces) {
+    if (&trace != &traces.front()) print_line();
+    print_trace(fabric, trace);
+  }
+}
+
+void print_traces_object(const Fabric& fabric, const std::vector<Trace>& traces) {
+  Json paths = Json::array();
+  for (const Trace& trace : traces) paths.push_back(trace_json(fabric, trace));
+  print_json({{"paths", paths}});
+}
+
+bool are_joined(const SwitchModel& model, EndpointId a, EndpointId b) {
+  const SwitchId here = model.fabric().endpoint(a).home;
+  const SwitchId there = model.fabric().endpoint(b).home;
+  if (!here.valid() || !there.valid()) return direct_peer(model.fabric(), a) == b;
+  return model.island_of(here) == model.island_of(there);
+}
+
 ExitCode run_trace(const TraceArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const NameIndex names(fabric);
@@ -77,23 +92,18 @@ ExitCode run_trace(const TraceArguments& arguments) {
   if (a == b) throw InputError(fmt::format("both ends are {}", name_of(fabric, a)), "name two different nodes");
   const Routing routing = arguments.tables.load(fabric);
   const SwitchModel model(fabric, routing, false);
+  const std::optional<Sl> sl = arguments.sl ? std::optional(Sl(*arguments.sl)) : std::nullopt;
   std::vector<Trace> traces;
-  add_traces(model, a, b, arguments.to, arguments, traces);
-  add_traces(model, b, a, arguments.from, arguments, traces);
+  for (const Lid lid : lids_named(fabric.endpoint(b), arguments.to)) traces.push_back(trace_path(model, {a, lid}, sl));
+  for (const Lid lid : lids_named(fabric.endpoint(a), arguments.from))
+    traces.push_back(trace_path(model, {b, lid}, sl));
 
-  Json paths = Json::array();
-  ExitCode code = ExitCode::kFine;
-  for (const Trace& trace : traces) {
-    if (trace.fate != Fate::kArrives && code != ExitCode::kNo) {
-      code = is_unproven(trace.fate) ? ExitCode::kUnproven : ExitCode::kNo;
-    }
-    paths.push_back(trace_json(fabric, trace));
-    if (arguments.json) continue;
-    if (paths.size() > 1) print_line();
-    print_trace(fabric, trace);
-  }
-  if (arguments.json) print_json({{"paths", paths}});
-  return code;
+  if (!are_joined(model, a, b)) warn("the fabric falls into islands: no cables join these two, so no tables could");
+  (arguments.json ? print_traces_object : print_traces_text)(fabric, traces);
+  const auto arrives = [](Fate fate) { return fate == Fate::kArrives; };
+  if (std::ranges::all_of(traces, arrives, &Trace::fate)) return ExitCode::kFine;
+  const auto fails = [&](Fate fate) { return !arrives(fate) && !is_unproven(fate); };
+  return std::ranges::any_of(traces, fails, &Trace::fate) ? ExitCode::kNo : ExitCode::kUnproven;
 }
 
 void declare_trace(Command& program) {
