@@ -15,7 +15,7 @@ SECTIONS = {
     "whatif": ["whatif.py"],
     "check": ["check.py tree3-3456:ftree"],
     "text": ["text.py tree3-11664"],
-    "linktest": ["linktest.py stages", "linktest.py locate"],
+    "linktest": ["linktest.py stages", "linktest.py speed tree3-3456", "linktest.py locate"],
     "scaling": ["scaling.py"],
 }
 
