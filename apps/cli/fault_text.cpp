@@ -34,15 +34,15 @@ FateWords words_for(Fate fate) {
   return {};
 }
 
-std::string describe(const Fabric& fabric, const Path& path) {
+std::string describe_path(const Fabric& fabric, const Path& path) {
   if (!path.source.valid()) return fmt::format("multicast group 0x{:04x}", path.destination.index());
   return fmt::format("{} to {} (LID {})", name_of(fabric, path.source), name_of(fabric, fabric.owner(path.destination)),
                      path.destination.index());
 }
 
-std::string describe(const Fabric& fabric, const Fault& fault) {
+std::string describe_fault(const Fabric& fabric, const Fault& fault) {
   return fmt::format("{}: {}; for example {}", counted(fault.pairs, "pair"),
-                     cli::describe(fabric, fault.fate, fault.where, fault.port), describe(fabric, fault.example));
+                     describe(fabric, fault.fate, fault.where, fault.port), describe_path(fabric, fault.example));
 }
 
 /// The faults of one cause, the largest first.
@@ -57,7 +57,7 @@ void print_cause(const Fabric& fabric, const std::vector<Fault>& faults) {
                     counted(faults.size(), "place"), faults.size() > kPlacesShown ? ", of which the worst are" : ""));
   }
   for (std::size_t i = 0; i < std::min(faults.size(), kPlacesShown); ++i) {
-    print_field(std::exchange(heading, ""), describe(fabric, faults[i]));
+    print_field(std::exchange(heading, ""), describe_fault(fabric, faults[i]));
   }
 }
 
@@ -88,7 +88,7 @@ void print_faults(const Fabric& fabric, const TrafficReport& report) {
                                   report.credit_loop.size()));
   for (const LoopStep& step : report.credit_loop) {
     print_verbatim_field("", fmt::format("{}, lane {}", name_of_link(fabric, step.link), step.lane.index()));
-    print_verbatim_field("", fmt::format("    held by {}", describe(fabric, step.cause)));
+    print_verbatim_field("", fmt::format("    held by {}", describe_path(fabric, step.cause)));
   }
 }
 

@@ -129,16 +129,16 @@ void print_plan_object(const PlanSummary& summary) {
   print_json(object);
 }
 
-std::string describe(const Fabric& fabric, const PlanRow& row) {
+std::string describe_row(const Fabric& fabric, const PlanRow& row) {
   return fmt::format("stage {}, {} to {}", row.stage, name_of(fabric, row.flow.from),
                      name_of(fabric, fabric.owner(row.flow.to)));
 }
 
-std::string describe(const Fabric& fabric, const Measurement& measurement) {
-  return fmt::format("{}: {:.1f} Gb/s", describe(fabric, measurement.row), measurement.gbps.value_or(0));
+std::string describe_measurement(const Fabric& fabric, const Measurement& measurement) {
+  return fmt::format("{}: {:.1f} Gb/s", describe_row(fabric, measurement.row), measurement.gbps.value_or(0));
 }
 
-std::string describe(const LinkEvidence& seen) {
+std::string describe_evidence(const LinkEvidence& seen) {
   if (seen.flows == 0) return "not measured";
   return fmt::format("{} of {} slow; the best got {:.1f} Gb/s, of {:.1f} expected", seen.slow_flows,
                      counted(seen.flows, "flow"), seen.best_gbps, seen.expected_gbps);
@@ -159,9 +159,10 @@ void print_suspects(const LocateSummary& summary) {
                          fmt::format("{} {} {}, {}{}", name_of(fabric, link), suspect.back.blamed ? "<->" : "->",
                                      name_of(fabric, fabric.port(link).peer), to_string(fabric.port(link).link),
                                      joins_switches(fabric, link) ? "" : " (the cable, or the host itself)"));
-    print_verbatim_field("", "    this way: " + describe(suspect.there));
-    print_verbatim_field("", "    way back: " + describe(suspect.back));
-    print_verbatim_field("", "    for example " + describe(fabric, summary.measurements[suspect.flows.front()]));
+    print_verbatim_field("", "    this way: " + describe_evidence(suspect.there));
+    print_verbatim_field("", "    way back: " + describe_evidence(suspect.back));
+    print_verbatim_field(
+        "", "    for example " + describe_measurement(fabric, summary.measurements[suspect.flows.front()]));
   }
   if (suspects.size() > kSuspectsListed) {
     print_field("",
@@ -174,7 +175,7 @@ void print_follow_up(const LocateSummary& summary) {
   if (plan.rows.empty()) return;
   print_field("Retest", fmt::format("{} in {} would tell the suspects apart{}:", counted(plan.rows.size(), "flow"),
                                     counted(plan.stages, "stage"), plan.alike.empty() ? "" : ", as far as any can"));
-  print_some(plan.rows, [&](const PlanRow& row) { return describe(summary.fabric, row); });
+  print_some(plan.rows, [&](const PlanRow& row) { return describe_row(summary.fabric, row); });
   print_alike(summary.fabric, plan);
   if (summary.folder.empty()) return print_field("Next", "add -o DIR to write that plan and its run.sh");
   print_how_to_run(summary.folder);
@@ -201,7 +202,8 @@ void print_locate_text(const LocateSummary& summary) {
   if (!diagnosis.unexplained.empty()) {
     print_field("Odd", fmt::format("{} whose links all did better in other flows; run them again",
                                    counted(diagnosis.unexplained.size(), "slow flow")));
-    print_some(diagnosis.unexplained, [&](std::size_t i) { return describe(fabric, summary.measurements[i]); });
+    print_some(diagnosis.unexplained,
+               [&](std::size_t i) { return describe_measurement(fabric, summary.measurements[i]); });
   }
   print_links(fabric, "Unproven", "without any result", diagnosis.unmeasured);
   print_follow_up(summary);

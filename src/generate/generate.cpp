@@ -38,7 +38,7 @@ void add_aggregation_nodes(Blueprint& plan) {
   }
 }
 
-NodeKind kind_of(Role role) {
+NodeKind node_kind_for(Role role) {
   if (role == Role::kSwitch) return NodeKind::kSwitch;
   return role == Role::kRouter ? NodeKind::kRouter : NodeKind::kCa;
 }
@@ -54,7 +54,7 @@ void add_nodes(FabricBuilder& builder, const Blueprint& plan, const GenerateOpti
     const bool is_switch = part.role == Role::kSwitch;
     const std::uint64_t batch = options.shuffle_addresses ? random.below(256) : 0;
     const Guid guid{kGuidPrefix | batch << 24 | serials[id.index()] << 8};  // the last byte is for port GUIDs
-    builder.add_node({.kind = kind_of(part.role),
+    builder.add_node({.kind = node_kind_for(part.role),
                       .guid = guid,
                       .system_guid = guid,
                       .port_count = is_switch ? radix : std::max<std::size_t>(part.highest_port, 1),

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kLidsPerBlock = 64;  // one cache line of a table
 
-using Senders = std::array<std::uint16_t, kLidsPerBlock>;  // for each LID of a block
+using BlockCounts = std::array<std::uint16_t, kLidsPerBlock>;  // for each LID of a block
 
 /// A switch's link to another switch.
 struct Exit {
@@ -27,7 +27,7 @@ struct Exit {
 using Exits = IdVector<SwitchId, std::vector<Exit>>;
 
 /// Adds to `onward` the senders whose entry is `port`, and returns their sum.
-inline std::uint32_t pass_on(const Senders& entries, std::uint16_t port, const Senders& senders,
+inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, const BlockCounts& senders,
                              std::uint16_t* __restrict onward) {
   std::uint32_t total = 0;
   for (std::size_t i = 0; i < kLidsPerBlock; ++i) {
@@ -52,21 +52,21 @@ class RouteCounter {
 
   IBWEAVE_WIDE_VECTORS void add_routes_to(IdRange<Lid> lids) {
     const Fabric& fabric = routes_.fabric();
-    Senders is_target{};
-    Senders target_home{};  // switches have LIDs, so their numbers fit
+    BlockCounts is_target{};
+    BlockCounts target_home{};  // switches have LIDs, so their numbers fit
     for (std::size_t i = 0; i < lids.size(); ++i) {
       const EndpointId id = fabric.owner(lids[i]);
       if (!id.valid() || !fabric.endpoint(id).is_host() || fabric.endpoint(id).lid != lids[i]) continue;
       is_target[i] = 1;
       target_home[i] = static_cast<std::uint16_t>(fabric.endpoint(id).home.index());
     }
-    if (is_target == Senders{}) return;
+    if (is_target == BlockCounts{}) return;
     for (std::size_t group = 0; group < groups_.size(); ++group) {
       if (group + kAhead < groups_.size()) prefetch(groups_[group + kAhead].home, lids);
       const auto& [home, hosts] = groups_[group];
       const auto count = static_cast<std::uint16_t>(hosts.size());
       const auto here = static_cast<std::uint16_t>(home.index());
-      Senders senders;
+      BlockCounts senders;
       for (std::size_t i = 0; i < kLidsPerBlock; ++i)
         senders[i] = static_cast<std::uint16_t>(is_target[i] * (count - (target_home[i] == here ? 1 : 0)));
       advance_by_port(home, lids, senders);
@@ -76,7 +76,7 @@ class RouteCounter {
       leaving_.assign(arrived_.begin(), arrived_.begin() + static_cast<std::ptrdiff_t>(std::exchange(arrivals_, 0)));
       for (std::size_t i = 0; i < leaving_.size(); ++i) {
         if (i + kAhead < leaving_.size()) prefetch(leaving_[i + kAhead], lids);
-        const Senders senders = std::exchange(waiting_[leaving_[i]], {});
+        const BlockCounts senders = std::exchange(waiting_[leaving_[i]], {});
         is_listed_[leaving_[i]] = 0;
         if (hop < waiting_.size()) advance(leaving_[i], lids, senders);
       }
@@ -92,7 +92,7 @@ class RouteCounter {
     __builtin_prefetch(&routes_.tables().row(at)[lids[0].index()]);
   }
 
-  void advance(SwitchId at, IdRange<Lid> lids, const Senders& senders) {
+  void advance(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
     std::array<std::uint8_t, kLidsPerBlock> wanted;
     std::size_t count = 0;
     for (std::size_t i = 0; i < kLidsPerBlock; i += 4) {
@@ -114,9 +114,9 @@ class RouteCounter {
   }
 
   /// Takes the whole block once for each link, which pays where most of its LIDs have senders.
-  IBWEAVE_WIDE_VECTORS void advance_by_port(SwitchId at, IdRange<Lid> lids, const Senders& senders) {
+  IBWEAVE_WIDE_VECTORS void advance_by_port(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
     const PortNumber* const row = &routes_.tables().row(at)[lids[0].index()];
-    Senders entries{};
+    BlockCounts entries{};
     for (std::size_t i = 0; i < lids.size(); ++i) entries[i] = static_cast<std::uint16_t>(row[i].index());
     for (const Exit& exit : exits_[at]) {
       const std::uint32_t passing = pass_on(entries, exit.number, senders, waiting_[exit.next].data());
@@ -136,7 +136,7 @@ class RouteCounter {
   const Exits& exits_;
   const std::vector<HostGroup>& groups_;
   LinkLoads loads_;
-  IdVector<SwitchId, Senders> waiting_;
+  IdVector<SwitchId, BlockCounts> waiting_;
   IdVector<SwitchId, std::uint32_t> is_listed_;
   std::vector<SwitchId> arrived_;
   std::size_t arrivals_ = 0;

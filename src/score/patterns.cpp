@@ -21,7 +21,7 @@ constexpr std::size_t kHopsPerFetch = 5;
 /// For each place of an order, the place that it sends to. One beyond the order means that it does not send.
 using Targets = std::vector<std::size_t>;
 
-struct Place {
+struct Seat {
   SwitchId home;
   Lid lid;  ///< none for an empty place
   Lid direct_peer;
@@ -30,7 +30,7 @@ struct Place {
 
 class StepRunner {
  public:
-  StepRunner(const Routes& routes, const std::vector<Place>& places, const IdVector<PortId, double>& slowness)
+  StepRunner(const Routes& routes, const std::vector<Seat>& places, const IdVector<PortId, double>& slowness)
       : routes_(routes), places_(places), slowness_(slowness), load_(slowness.size()), targets_(places.size()) {}
 
   Targets& targets() { return targets_; }
@@ -71,9 +71,9 @@ class StepRunner {
       ahead_.push_back({places_[place].home, places_[targets_[place]].lid});
     }
     for (std::size_t hop = 0; hop < kHopsPerFetch; ++hop) {
-      std::erase_if(ahead_, [](const Place& packet) { return !packet.home.valid(); });
-      for (const Place& packet : ahead_) __builtin_prefetch(&routes_.tables().row(packet.home)[packet.lid.index()]);
-      for (Place& packet : ahead_) {
+      std::erase_if(ahead_, [](const Seat& packet) { return !packet.home.valid(); });
+      for (const Seat& packet : ahead_) __builtin_prefetch(&routes_.tables().row(packet.home)[packet.lid.index()]);
+      for (Seat& packet : ahead_) {
         const PortId link = routes_.exit(packet.home, packet.lid);
         packet.home = link.valid() ? routes_.next(link) : SwitchId();
       }
@@ -88,8 +88,8 @@ class StepRunner {
     for (std::size_t place = 0; place < places_.size(); ++place) {
       if (place % kFlowsPerFetch == 0) fetch_entries(place, std::min(place + kFlowsPerFetch, places_.size()));
       if (targets_[place] >= places_.size()) continue;
-      const Place& from = places_[place];
-      const Place& to = places_[targets_[place]];
+      const Seat& from = places_[place];
+      const Seat& to = places_[targets_[place]];
       if (!from.lid.valid() || !to.lid.valid()) continue;
       ++senders;
       const std::size_t start = links_.size();
@@ -105,11 +105,11 @@ class StepRunner {
   }
 
   const Routes& routes_;
-  const std::vector<Place>& places_;
+  const std::vector<Seat>& places_;
   const IdVector<PortId, double>& slowness_;
   IdVector<PortId, std::uint32_t> load_;
   Targets targets_;
-  std::vector<Place> ahead_;
+  std::vector<Seat> ahead_;
   std::vector<PortId> links_;
   std::vector<Flow> flows_;
 };
@@ -120,7 +120,7 @@ PatternScore run_steps(const Routes& routes, std::span<const EndpointId> order, 
   const Fabric& fabric = routes.fabric();
   IdVector<PortId, double> slowness(fabric.ports().size());
   for (const PortId id : fabric.ports()) slowness[id] = 1.0 / fabric.megabits_per_second(id);
-  std::vector<Place> places(order.size());
+  std::vector<Seat> places(order.size());
   for (std::size_t place = 0; place < order.size(); ++place) {
     if (!order[place].valid()) continue;
     const Endpoint& host = fabric.endpoint(order[place]);

@@ -13,7 +13,7 @@ namespace ibweave {
 namespace {
 
 /// A sender seen from one destination, which does not send to itself.
-struct Flow {
+struct SenderFlow {
   std::size_t place = 0;
   Traffic traffic = Traffic::kAll;
   std::uint32_t pairs = 0;
@@ -35,7 +35,7 @@ void for_each_flow(const SwitchModel& model, const Senders& senders, Lid lid, Vi
     if (pairs == 0) continue;
     const auto traffic = static_cast<Traffic>(int{!sender.is_host} + int{!destination.is_host()});
     const Path path{sender.first == owner ? sender.second : sender.first, lid};
-    visit(Flow{place, traffic, pairs, path, sender.entry, model.sl(sender.node, lid)});
+    visit(SenderFlow{place, traffic, pairs, path, sender.entry, model.sl(sender.node, lid)});
   }
 }
 
@@ -91,7 +91,7 @@ Path cause_of_wait(const SwitchModel& model, const Senders& senders, Traffic tra
   for (const Lid lid : IdRange<Lid>(1, model.fabric().top_lid().index() + 1)) {
     if (!model.fabric().owner(lid).valid() || !takes_turn(model, lid, held.link, awaited.link)) continue;
     walker.aim_at(lid);
-    for_each_flow(model, senders, lid, [&](const Flow& flow) {
+    for_each_flow(model, senders, lid, [&](const SenderFlow& flow) {
       if (flow.traffic <= traffic) walker.walk(flow.entry, flow.sl, note_for(flow.path));
     });
     if (cause.destination.valid()) return cause;
@@ -115,7 +115,7 @@ class Sweep::Sweeper {
   void judge(const Endpoint& destination) {
     for (const Lid lid : destination.lids()) {
       walker_.aim_at(lid);
-      for_each_flow(model_, senders_, lid, [&](const Flow& flow) {
+      for_each_flow(model_, senders_, lid, [&](const SenderFlow& flow) {
         const Outcome outcome = walker_.walk(flow.entry, flow.sl, [&](Buffer held, const Hop& next) {
           dependencies_.add(flow.traffic, held, next.out, next.lane);
         });
@@ -130,7 +130,7 @@ class Sweep::Sweeper {
 
  private:
   struct Failure {
-    Flow flow;
+    SenderFlow flow;
     Outcome outcome;
   };
 

@@ -20,7 +20,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// Switches, hosts, cables between switches, and the most of those between any two switches.
-auto measure(const Blueprint& plan) {
+auto sizes_of(const Blueprint& plan) {
   const Fabric fabric = generate(plan);
   const SwitchGraph graph(fabric);
   std::uint32_t diameter = 0;
@@ -43,25 +43,25 @@ std::set<std::string> cables_of(const Fabric& fabric) {
 }
 
 TEST(Families, HaveTheirTextbookSizes) {
-  EXPECT_THAT(measure(fat_tree(full_tree_shape(8, 1))), FieldsAre(1, 8, 0, 0));
-  EXPECT_THAT(measure(fat_tree(full_tree_shape(36, 2))), FieldsAre(54, 648, 648, 2));
-  EXPECT_THAT(measure(fat_tree(full_tree_shape(8, 3))), FieldsAre(80, 128, 256, 4));
-  EXPECT_THAT(measure(fat_tree(full_tree_shape(4, 4))), FieldsAre(56, 32, 96, 6));
-  EXPECT_THAT(measure(fat_tree({.down = {6, 4}, .up = {2}, .parallel = {2}})), FieldsAre(6, 24, 16, 2));
-  EXPECT_THAT(measure(mesh({4, 3}, 2)), FieldsAre(12, 24, 17, 5));
-  EXPECT_THAT(measure(torus({4, 5, 2, 1}, 1)), FieldsAre(40, 40, 120, 5));
-  EXPECT_THAT(measure(hypercube(5, 1)), FieldsAre(32, 32, 80, 5));
-  EXPECT_THAT(measure(hyperx({4, 3}, 2)), FieldsAre(12, 24, 30, 2));
-  EXPECT_THAT(measure(dragonfly({.switches = 4, .hosts = 2, .global_links = 2})), FieldsAre(36, 72, 90, 3));
-  EXPECT_THAT(measure(dragonfly({.switches = 4, .hosts = 1, .global_links = 2, .groups = 3})),
+  EXPECT_THAT(sizes_of(fat_tree(full_tree_shape(8, 1))), FieldsAre(1, 8, 0, 0));
+  EXPECT_THAT(sizes_of(fat_tree(full_tree_shape(36, 2))), FieldsAre(54, 648, 648, 2));
+  EXPECT_THAT(sizes_of(fat_tree(full_tree_shape(8, 3))), FieldsAre(80, 128, 256, 4));
+  EXPECT_THAT(sizes_of(fat_tree(full_tree_shape(4, 4))), FieldsAre(56, 32, 96, 6));
+  EXPECT_THAT(sizes_of(fat_tree({.down = {6, 4}, .up = {2}, .parallel = {2}})), FieldsAre(6, 24, 16, 2));
+  EXPECT_THAT(sizes_of(mesh({4, 3}, 2)), FieldsAre(12, 24, 17, 5));
+  EXPECT_THAT(sizes_of(torus({4, 5, 2, 1}, 1)), FieldsAre(40, 40, 120, 5));
+  EXPECT_THAT(sizes_of(hypercube(5, 1)), FieldsAre(32, 32, 80, 5));
+  EXPECT_THAT(sizes_of(hyperx({4, 3}, 2)), FieldsAre(12, 24, 30, 2));
+  EXPECT_THAT(sizes_of(dragonfly({.switches = 4, .hosts = 2, .global_links = 2})), FieldsAre(36, 72, 90, 3));
+  EXPECT_THAT(sizes_of(dragonfly({.switches = 4, .hosts = 1, .global_links = 2, .groups = 3})),
               FieldsAre(12, 12, 30, 2));
-  EXPECT_THAT(measure(dragonfly_plus({.groups = 4, .leaves = 3, .spines = 2, .hosts = 2})), FieldsAre(20, 24, 36, 3));
-  EXPECT_THAT(measure(slim_fly(3, 1)), FieldsAre(18, 18, 45, 2));
-  EXPECT_THAT(measure(slim_fly(5, 4)), FieldsAre(50, 200, 175, 2));
-  EXPECT_THAT(measure(slim_fly(7, 1)), FieldsAre(98, 98, 539, 2));
-  EXPECT_THAT(measure(slim_fly(13, 1)), FieldsAre(338, 338, 3211, 2));
-  EXPECT_THAT(measure(random_graph(20, 5, 2, 1)), FieldsAre(20, 40, 50, testing::Lt(6)));
-  EXPECT_THAT(measure(ragged_tree(10, 4, 1, 1)), FieldsAre(14, 14, 37, 3));
+  EXPECT_THAT(sizes_of(dragonfly_plus({.groups = 4, .leaves = 3, .spines = 2, .hosts = 2})), FieldsAre(20, 24, 36, 3));
+  EXPECT_THAT(sizes_of(slim_fly(3, 1)), FieldsAre(18, 18, 45, 2));
+  EXPECT_THAT(sizes_of(slim_fly(5, 4)), FieldsAre(50, 200, 175, 2));
+  EXPECT_THAT(sizes_of(slim_fly(7, 1)), FieldsAre(98, 98, 539, 2));
+  EXPECT_THAT(sizes_of(slim_fly(13, 1)), FieldsAre(338, 338, 3211, 2));
+  EXPECT_THAT(sizes_of(random_graph(20, 5, 2, 1)), FieldsAre(20, 40, 50, testing::Lt(6)));
+  EXPECT_THAT(sizes_of(ragged_tree(10, 4, 1, 1)), FieldsAre(14, 14, 37, 3));
 }
 
 TEST(Families, PutEachAdapterOfAServerOnItsOwnRail) {

@@ -197,13 +197,13 @@ std::optional<Refusal> check_multi_port_nodes(const Fabric& fabric, const PathSl
   return {};
 }
 
-struct LaneBudget {
+struct LaneCap {
   std::size_t lanes;
   std::string reason;
 };
 
-LaneBudget lane_budget(const Fabric& fabric, const ClassicOptions& options) {
-  std::optional<LaneBudget> budget;
+LaneCap lane_budget(const Fabric& fabric, const ClassicOptions& options) {
+  std::optional<LaneCap> budget;
   if (options.lanes) budget = {*options.lanes, fmt::format("the limit is {}", *options.lanes)};
   for (const PortId id : fabric.switch_ports()) {
     const std::size_t lanes = fabric.port(id).link.data_lanes;
@@ -233,7 +233,7 @@ EngineResult route_lash(const Fabric& fabric, const ClassicOptions& options, con
   LaneAssignment lanes(graph, paths);
   const bool fits = lanes.fit(order, control);
   const std::size_t start = options.lash_start_lane;
-  const LaneBudget budget = lane_budget(fabric, options);
+  const LaneCap budget = lane_budget(fabric, options);
   if (!fits || start + lanes.counts().size() > budget.lanes) {
     return Refusal{
         fmt::format("it needs {}{}{}, but {}", fits ? "" : "more than ", counted(start + lanes.counts().size(), "lane"),

@@ -11,7 +11,7 @@
 namespace ibweave {
 namespace {
 
-struct Destination {
+struct LidToRoute {
   Lid lid;
   SwitchId home;
   PortNumber home_port;
@@ -21,14 +21,14 @@ struct Destination {
 };
 
 /// The first LIDs of all ports, then the second ones, and so on.
-std::vector<Destination> list_destinations(const Fabric& fabric, const PortChoiceOptions& options) {
+std::vector<LidToRoute> list_destinations(const Fabric& fabric, const PortChoiceOptions& options) {
   IdVector<EndpointId, bool> scatters(fabric.endpoints().size(), options.scatter_seed != 0);
   if (options.no_scatter_for_first) {
     for (const EndpointId id : options.first_destinations) scatters[id] = false;
   }
   const std::vector<EndpointId> order = destination_order(fabric, options.first_destinations);
   const std::size_t most_lids = std::size_t{1} << fabric.max_lmc();
-  std::vector<Destination> destinations;
+  std::vector<LidToRoute> destinations;
   for (std::size_t offset = 0; offset < most_lids; ++offset) {
     for (const EndpointId id : order) {
       const Endpoint& endpoint = fabric.endpoint(id);
@@ -71,7 +71,7 @@ class Chooser {
     set_search_order();
   }
 
-  void route(const Destination& destination) {
+  void route(const LidToRoute& destination) {
     if (destination.home == self_) {
       row_[destination.lid.index()] = destination.home_port;
       return;
@@ -120,7 +120,7 @@ class Chooser {
     least_load_ = load_[least_loaded(candidates_)];
   }
 
-  PortNumber choose(const Destination& destination) {
+  PortNumber choose(const LidToRoute& destination) {
     if (const ForwardingTables* previous = task_.options.previous) {
       const PortNumber old = previous->port(self_, destination.lid);
       if (old.valid() && task_.ways.is_best(self_, home_, old)) return old;
@@ -170,7 +170,7 @@ class Chooser {
   }
 
   /// Prefers a system, and then a switch, that none of the port's earlier LIDs goes to.
-  PortNumber away_from_earlier_lids(const Destination& destination) {
+  PortNumber away_from_earlier_lids(const LidToRoute& destination) {
     PerPort<std::uint8_t> system_uses;
     PerPort<std::uint8_t> uses;
     const auto used_part = [&](PortNumber port) { return task_.is_dor ? port : node_[port]; };
@@ -221,7 +221,7 @@ ForwardingTables choose_ports(const Fabric& fabric, const Ways& ways, Spread spr
   Task task{fabric, ways, options, spread == Spread::kOverParallelCables,
             IdVector<PortId, bool>(fabric.switch_ports().size())};
   for (const PortId id : options.uncounted_ports) task.uncounted[id] = true;
-  const std::vector<Destination> destinations = list_destinations(fabric, options);
+  const std::vector<LidToRoute> destinations = list_destinations(fabric, options);
   const std::vector<SwitchId> switches = switches_in_opensm_order(fabric);
 
   ForwardingTables tables(fabric);
@@ -232,7 +232,7 @@ ForwardingTables choose_ports(const Fabric& fabric, const Ways& ways, Spread spr
     control.checkpoint("routing", first, switches.size());
     parallel_for(std::min(batch, switches.size() - first), [&](std::size_t i) {
       Chooser chooser(task, switches[first + i], tables.row(switches[first + i]), numbers);
-      for (const Destination& destination : destinations) chooser.route(destination);
+      for (const LidToRoute& destination : destinations) chooser.route(destination);
     });
   }
   return tables;
