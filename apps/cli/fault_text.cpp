@@ -40,11 +40,6 @@ std::string describe_path(const Fabric& fabric, const Path& path) {
                      path.destination.index());
 }
 
-std::string describe_fault(const Fabric& fabric, const Fault& fault) {
-  return fmt::format("{}: {}; for example {}", counted(fault.pairs, "pair"),
-                     describe(fabric, fault.fate, fault.where, fault.port), describe_path(fabric, fault.example));
-}
-
 /// The faults of one cause, the largest first.
 void print_cause(const Fabric& fabric, const std::vector<Fault>& faults) {
   std::string_view heading = is_unproven(faults[0].fate) ? "Unproven" : "Faults";
@@ -57,7 +52,7 @@ void print_cause(const Fabric& fabric, const std::vector<Fault>& faults) {
                     counted(faults.size(), "place"), faults.size() > kPlacesShown ? ", of which the worst are" : ""));
   }
   for (std::size_t i = 0; i < std::min(faults.size(), kPlacesShown); ++i) {
-    print_field(std::exchange(heading, ""), describe_fault(fabric, faults[i]));
+    print_field(std::exchange(heading, ""), describe(fabric, faults[i]));
   }
 }
 
@@ -68,6 +63,11 @@ std::string_view key_of(Fate fate) { return words_for(fate).key; }
 std::string describe(const Fabric& fabric, Fate fate, SwitchId where, PortNumber entry) {
   return fmt::format("{}{}{}", words_for(fate).name, where.valid() ? " at " + name_of(fabric, where) : "",
                      entry.valid() ? fmt::format(" port {}", entry.index()) : "");
+}
+
+std::string describe(const Fabric& fabric, const Fault& fault) {
+  return fmt::format("{}: {}; for example {}", counted(fault.pairs, "pair"),
+                     describe(fabric, fault.fate, fault.where, fault.port), describe_path(fabric, fault.example));
 }
 
 std::string describe_reach(const Verification& verification, Traffic traffic) {

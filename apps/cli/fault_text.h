@@ -13,6 +13,9 @@ std::string_view key_of(Fate fate);
 /// "dead port at "leaf3" port 7". The switch and its entry may each be none.
 std::string describe(const Fabric& fabric, Fate fate, SwitchId where, PortNumber entry);
 
+/// "12 pairs: dead end at "leaf3"; for example "a" to "b" (LID 7)".
+std::string describe(const Fabric& fabric, const Fault& fault);
+
 /// "every host reaches every host", and what limits that promise.
 std::string describe_reach(const Verification& verification, Traffic traffic);
 
