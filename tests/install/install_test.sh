@@ -104,9 +104,9 @@ without_opensm)
   cmake -S "$source_dir" -B build -G Ninja -DIBWEAVE_TESTS=ON -DIBWEAVE_UNITY=OFF \
     -DCMAKE_IGNORE_PATH=/usr/include/infiniband 2>warnings
   expect 'libopensm-dev' cat warnings
-  ninja -C build -t commands >commands
-  expect ' -o ibweave ' cat commands
-  if grep -E 'apps/opensm|engine_timer|include/infiniband' commands; then exit 1; fi
+  ninja -C build -t commands >steps
+  expect ' -o ibweave ' cat steps
+  if grep -E 'apps/opensm|engine_timer|include/infiniband' steps; then exit 1; fi
   ;;
 *) exit 2 ;;
 esac
