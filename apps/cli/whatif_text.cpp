@@ -15,7 +15,8 @@ std::string count_of(const Json& value) {
 }
 
 std::string node_text(const Json& node) {
-  return node.at("name") == "" ? text_of(node.at("guid")) : fmt::format("\"{}\"", text_of(node.at("name")));
+  const std::string name = text_of(node.at("name"));
+  return name.empty() ? text_of(node.at("guid")) : fmt::format("\"{}\"", name);
 }
 
 std::string end_text(const Json& end) {

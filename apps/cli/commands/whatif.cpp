@@ -174,6 +174,7 @@ ExitCode run_whatif(WhatifArguments& arguments) {
   const std::vector<Equipment> failures = failures_to_try(fabric, arguments);
 
   std::vector<std::string> names;
+  names.reserve(engines.size());
   for (const Engine& engine : engines) names.emplace_back(engine.name);
   std::vector<std::string> notes;
   const std::optional<Routing> before = starting_point(fabric, arguments, request, notes);
