@@ -21,9 +21,7 @@ class TurnScan {
   TurnScan(const SwitchGraph& graph, const ForwardingTables& tables);
 
   /// Whether some LID is sent over `in` and then out of this port.
-  [[nodiscard]] bool follows(Channel in, PortNumber out) const {
-    return seen_[in.index() * stride_ + out.index()] != 0;
-  }
+  [[nodiscard]] bool follows(Channel in, PortNumber out) const { return seen_[first_mark_[in] + out.index()] != 0; }
   [[nodiscard]] bool is_used(Channel c) const;
   [[nodiscard]] DeadEnds dead_ends(Lid lid) const { return dead_ends_[lid.index()]; }
 
@@ -33,7 +31,10 @@ class TurnScan {
   const SwitchGraph& graph_;
   const ForwardingTables& tables_;
   std::size_t stride_ = 0;
-  std::vector<std::uint8_t> seen_;  // by channel and port
+  // For each switch, by its own port and the next switch's. The last of either stands for all that do not exist.
+  std::vector<std::uint8_t> seen_;
+  IdVector<Vertex, std::size_t> first_of_switch_;
+  IdVector<Channel, std::size_t> first_mark_;
   std::vector<DeadEnds> dead_ends_;
 };
 

@@ -14,4 +14,12 @@ std::vector<SwitchId> order_by_neighbours(const Fabric& fabric) {
   return order;
 }
 
+std::vector<Vertex> order_by_neighbours(const SwitchGraph& graph) {
+  IdVector<Vertex, Vertex> lowest(graph.vertices().size());
+  for (const Channel c : graph.channels()) lowest[graph.from(c)] = std::min(lowest[graph.from(c)], graph.to(c));
+  std::vector<Vertex> order = graph.vertices().to_vector();
+  std::ranges::stable_sort(order, {}, [&](Vertex v) { return lowest[v]; });
+  return order;
+}
+
 }  // namespace ibweave

@@ -22,7 +22,18 @@ Dependencies::Dependencies(const Fabric& fabric, std::size_t lanes)
       lanes_(lanes),
       buffers_(fabric.switch_ports().size() * lanes),
       words_((most_ports(fabric) * lanes + 63) / 64),
-      bits_(kTrafficKinds * buffers_ * words_ + kSlack) {}
+      bits_(kTrafficKinds * buffers_ * words_) {}
+
+void Dependencies::add_plain(Traffic traffic, PortId link, std::span<const std::uint8_t> ports) {
+  Word* const words = &bits_[first_word(static_cast<std::size_t>(traffic), index_of({link, Lane(0)}))];
+  for (std::size_t port = 0; port < ports.size();) {
+    const std::size_t word = port * lanes_ / 64;
+    std::uint64_t mask = 0;
+    for (; port < ports.size() && port * lanes_ / 64 == word; ++port)
+      mask |= std::uint64_t{ports[port] != 0 ? 1U : 0U} << port * lanes_ % 64;
+    if (mask != 0) words[word].fetch_or(mask, std::memory_order_relaxed);
+  }
+}
 
 void Dependencies::clear(Traffic traffic) {
   const std::span words = std::span(bits_).subspan(first_word(static_cast<std::size_t>(traffic), 0), buffers_ * words_);

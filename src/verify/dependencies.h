@@ -1,9 +1,9 @@
 // Which buffers wait for which, as one bit per turn, pair of lanes and kind of traffic.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -20,8 +20,6 @@ struct Buffer {
 
 class Dependencies {
   using Word = std::atomic<std::uint64_t>;
-  /// Words past the last buffer's, so that any port number can be looked up.
-  static constexpr std::size_t kSlack = kPortValues * kSlCount / 64;
 
  public:
   Dependencies(const Fabric& fabric, std::size_t lanes);
@@ -31,27 +29,8 @@ class Dependencies {
     set_bit(&bits_[first_word(static_cast<std::size_t>(traffic), index_of(held))], out.index() * lanes_ + lane.index());
   }
 
-  /// What lane 0 of one link waits for. Made for the inner loop of a pass over whole tables.
-  class PlainWaits {
-   public:
-    /// Waits for nothing.
-    PlainWaits() = default;
-    explicit PlainWaits(const Word* words) : words_(words) {}
-
-    /// True only if the wait for lane 0 of `out` was added, or if the next switch has no such port.
-    [[nodiscard]] bool may_skip(PortNumber out, std::size_t lanes) const {
-      const std::size_t bit = out.index() * lanes;
-      return (words_[bit / 64].load(std::memory_order_relaxed) >> bit % 64 & 1) != 0;
-    }
-
-   private:
-    static inline const std::array<Word, kSlack> nothing_{};
-    const Word* words_ = nothing_.data();
-  };
-  [[nodiscard]] PlainWaits plain_waits(Traffic traffic, PortId link) const {
-    return PlainWaits(&bits_[first_word(static_cast<std::size_t>(traffic), index_of({link, Lane(0)}))]);
-  }
-  [[nodiscard]] std::size_t lanes() const { return lanes_; }
+  /// Lane 0 of `link` waits for lane 0 of each port of the next switch whose byte is not 0.
+  void add_plain(Traffic traffic, PortId link, std::span<const std::uint8_t> ports);
 
   /// Forgets the waits that were added for just this kind of traffic.
   void clear(Traffic traffic);

@@ -39,9 +39,7 @@ void note_turns(const SwitchGraph& graph, const TurnScan& scan, WaitGraph& waits
       for (const Channel c : out) numbers.push_back(graph.port_number(c));
       for (const Channel back : out) {
         const Channel in = graph.reverse(back);
-        for (std::size_t i = 0; i < out.size(); ++i) {
-          if (scan.follows(in, numbers[i])) waits.note({in, out[i]});
-        }
+        for (std::size_t i = 0; i < out.size(); ++i) waits.note_if(scan.follows(in, numbers[i]), {in, out[i]});
       }
     }
   });

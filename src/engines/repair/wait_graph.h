@@ -30,6 +30,8 @@ class WaitGraph {
 
   /// Adds a wait unchecked. Only before settle(), but from any thread.
   void note(const Wait& wait) { status_[index_of(wait)] = kPresent; }
+  /// The same if `present`, without a branch. Each wait may be named once.
+  void note_if(bool present, const Wait& wait) { status_[index_of(wait)] = present ? kPresent : kAbsent; }
   /// False if what was noted has a cycle; then only clear() may follow.
   bool settle();
   /// Leaves it empty and settled.

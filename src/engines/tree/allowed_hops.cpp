@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "support/parallel.h"
+#include "support/vectors.h"
 
 namespace ibweave {
 namespace {
@@ -16,7 +17,8 @@ using Strip = std::array<Hops, kWidth>;  // fixed size, so that the compiler kee
 using Neighbours = IdVector<Vertex, std::vector<Vertex>>;
 
 /// One more than the least of the neighbours' values.
-Strip beyond_nearest(const IdVector<Vertex, Strip>& values, const std::vector<Vertex>& neighbours) {
+[[gnu::always_inline]] inline Strip beyond_nearest(const IdVector<Vertex, Strip>& values,
+                                                   const std::vector<Vertex>& neighbours) {
   Strip least;
   least.fill(kFar - 1);
   for (const Vertex v : neighbours) {
@@ -51,19 +53,19 @@ class AllowedHops::Block {
     sweep_back(committed_);
     if (commit_first_switch()) sweep_back(committed_);
     find_hops();
-    bool complete = true;
+    Strip farthest{};
     for (const Vertex v : order_) {
       const auto width = static_cast<std::ptrdiff_t>(destinations.size());
       std::copy_n(hops_[v].begin(), width, result.hops_.row(v.index()).subspan(first_column).begin());
       std::copy_n(committed_[v].begin(), width, result.committed_.row(v.index()).subspan(first_column).begin());
-      complete = complete && std::ranges::max(std::span(hops_[v]).first(destinations.size())) < kFar;
+      for (std::size_t i = 0; i < kWidth; ++i) farthest[i] = std::max(farthest[i], hops_[v][i]);
     }
-    return complete;
+    return std::ranges::max(std::span(farthest).first(destinations.size())) < kFar;
   }
 
  private:
   /// Hops along routes that only go to later switches, and only through keen ones.
-  void sweep_back(IdVector<Vertex, Strip>& hops) const {
+  IBWEAVE_WIDE_VECTORS void sweep_back(IdVector<Vertex, Strip>& hops) const {
     Strip far;
     far.fill(kFar);
     hops.fill(far);
@@ -78,7 +80,7 @@ class AllowedHops::Block {
   }
 
   /// A switch is keen to commit (0, else kFar) if that is strictly its shortest way, so it gives up no path for it.
-  void find_keen() {
+  IBWEAVE_WIDE_VECTORS void find_keen() {
     for (const Vertex v : order_) {
       Strip back = beyond_nearest(hops_, earlier_[v]);
       const Strip onward = onward_[v];
@@ -107,7 +109,7 @@ class AllowedHops::Block {
     return forced;
   }
 
-  void find_hops() {
+  IBWEAVE_WIDE_VECTORS void find_hops() {
     for (const Vertex v : order_) {
       Strip hops = beyond_nearest(hops_, earlier_[v]);
       const Strip onward = beyond_nearest(committed_, later_[v]);

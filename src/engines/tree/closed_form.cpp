@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "fabric/neighbour_order.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
 
@@ -14,6 +15,8 @@ namespace ibweave {
 namespace {
 
 using Hops = AllowedHops::Hops;
+
+constexpr std::size_t kRowsPerTask = 32;
 
 /// A row is first made in an order that suits the formula, and then gathered into LID order. That order is: the hosts
 /// by number, once per LID offset; then one entry per switch, for its endpoints that are not hosts; then one for unused
@@ -36,6 +39,13 @@ struct RowShape {
       for (std::size_t k = 0; k < lids.size(); ++k)
         source[lids[k].index()] = static_cast<std::uint32_t>(k * layout.hosts.size() + t);
     }
+    host_lid.resize(first_switch);
+    for (const Lid lid : IdRange<Lid>(0, source.size())) {
+      if (source[lid.index()] < first_switch)
+        host_lid[source[lid.index()]] = lid;
+      else
+        other_lids.push_back(lid);
+    }
     // Consecutive numbers take different top switches, unless the planes share theirs: then the last digit must move
     // too.
     const auto tops = static_cast<std::size_t>(std::ranges::count(levels.of, levels.count - 1));
@@ -46,6 +56,8 @@ struct RowShape {
   std::size_t lid_step = 1;  ///< a host's next LID is routed like the host this many numbers on
   std::size_t first_switch = 0;
   std::vector<std::uint32_t> source;  ///< by LID
+  std::vector<Lid> host_lid;          ///< by place, below first_switch; none for an empty one
+  std::vector<Lid> other_lids;
 };
 
 class RowWriter {
@@ -58,6 +70,8 @@ class RowWriter {
         allowed_(allowed),
         shape_(shape),
         staged_(shape.first_switch + layout.switches.size() + 1),
+        staged_before_(staged_.size()),
+        gathered_(shape.source.size()),
         barred_(layout.switches.size()),
         lowest_(layout.switches.size()),
         differs_(layout.switches.size()),
@@ -71,8 +85,10 @@ class RowWriter {
     regular_ = true;
     find_bundles();
     scan_columns();
+    stage_switches();
     stage_hosts();
-    gather(row);
+    gather();
+    std::ranges::copy(gathered_, row.begin());
     for (const EndpointId id : graph_.endpoints(v)) {
       const Endpoint& endpoint = graph_.fabric().endpoint(id);
       for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
@@ -87,11 +103,30 @@ class RowWriter {
     std::span<const PortNumber> ports;
   };
 
-  void gather(std::span<PortNumber> row) const {
+  /// Switches with the same neighbours mostly send a host's packets out of the same port, so where few stretches differ
+  /// from the last switch's, only those are brought up to date.
+  void gather() {
+    constexpr std::size_t kStretch = 32;
     const PortNumber* const staged = staged_.data();
     const std::uint32_t* const source = shape_.source.data();
+    PortNumber* const gathered = gathered_.data();
+    changed_.clear();
+    for (std::size_t first = 0; first < shape_.first_switch; first += kStretch) {
+      const std::size_t size = std::min(kStretch, shape_.first_switch - first);
+      if (std::memcmp(staged + first, &staged_before_[first], size) != 0) changed_.push_back(first);
+    }
+    staged_before_ = staged_;
+    if (2 * (changed_.size() * kStretch + shape_.other_lids.size()) > gathered_.size()) {
 #pragma GCC unroll 8
-    for (std::size_t lid = 0; lid < row.size(); ++lid) row[lid] = staged[source[lid]];
+      for (std::size_t lid = 0, end = gathered_.size(); lid < end; ++lid) gathered[lid] = staged[source[lid]];
+      return;
+    }
+    for (const std::size_t first : changed_) {
+      for (std::size_t place = first; place < std::min(first + kStretch, shape_.first_switch); ++place) {
+        if (const Lid lid = shape_.host_lid[place]; lid.valid()) gathered[lid.index()] = staged[place];
+      }
+    }
+    for (const Lid lid : shape_.other_lids) gathered[lid.index()] = staged[source[lid.index()]];
   }
 
   void find_bundles() {
@@ -127,10 +162,18 @@ class RowWriter {
       }
       for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
     }
-    for (std::size_t i = 0; i < columns; ++i) {
-      if (layout_.switches[i] == vertex_) continue;
-      const std::span<const PortNumber> ports = bundles_[static_cast<Hops>(lowest[i] ^ i)].ports;
-      staged_[shape_.first_switch + i] = ports[ports.size() == 1 ? 0 : (i + vertex_.index() / 2) % ports.size()];
+  }
+
+  void stage_switches() {
+    PortNumber* const staged = &staged_[shape_.first_switch];
+    const Hops* const lowest = lowest_.data();
+    const Bundle* const bundles = bundles_.data();
+    const std::size_t own = allowed_.column(vertex_);
+    const std::size_t turn = vertex_.index() / 2;
+    for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i) {
+      if (i == own) continue;
+      const std::span<const PortNumber> ports = bundles[static_cast<Hops>(lowest[i] ^ i)].ports;
+      staged[i] = ports[ports.size() == 1 ? 0 : (i + turn) % ports.size()];
     }
   }
 
@@ -221,6 +264,9 @@ class RowWriter {
   Vertex vertex_;
   bool regular_ = true;
   std::vector<PortNumber> staged_;
+  std::vector<PortNumber> staged_before_;  // these two of the last switch
+  std::vector<PortNumber> gathered_;
+  std::vector<std::size_t> changed_;
   std::vector<Channel> channels_;
   std::vector<PortNumber> ports_;
   std::vector<Bundle> bundles_;
@@ -241,8 +287,11 @@ bool write_closed_form(const SwitchGraph& graph, const Levels& levels, const Tre
   const RowShape shape(graph, levels, layout, allowed);
   PerThread<RowWriter> writers([&] { return RowWriter(graph, levels, layout, allowed, shape); });
   std::atomic<bool> regular = true;
-  parallel_for(graph.vertices().size(), [&](std::size_t i) {
-    if (!writers.local().write(Vertex(i), tables.row(graph.switch_of(Vertex(i))))) regular = false;
+  const std::vector<Vertex> order = order_by_neighbours(graph);
+  parallel_blocks(order.size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      if (!writers.local().write(order[i], tables.row(graph.switch_of(order[i])))) regular = false;
+    }
   });
   return regular;
 }
