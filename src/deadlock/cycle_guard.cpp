@@ -32,6 +32,8 @@ void CycleGuard::fetch_edges(Node node) {
 }
 
 bool CycleGuard::try_add(Node from, Node to, std::size_t patience) {
+  forward_.found.clear();
+  backward_.found.clear();
   if (from == to) return false;
   fetch_edges(from);
   fetch_edges(to);
@@ -39,7 +41,7 @@ bool CycleGuard::try_add(Node from, Node to, std::size_t patience) {
     start(forward_, to, from);
     start(backward_, from, to);
     while (!forward_.ran_out() && !backward_.ran_out()) {
-      if (forward_.found.size() + backward_.found.size() > patience) return false;
+      if (last_search() > patience) return false;
       const bool forward_is_behind = forward_.found.size() <= backward_.found.size();
       if (!(forward_is_behind ? expand(forward_, backward_) : expand(backward_, forward_))) return false;
     }

@@ -27,6 +27,8 @@ class CycleGuard {
   /// Adds the edge unless it would close a cycle. An edge that is added twice must be removed twice.
   /// Searches that have met `patience` nodes give up, and the edge is refused as well.
   bool try_add(Node from, Node to, std::size_t patience = SIZE_MAX);
+  /// How many nodes the last try_add() met.
+  [[nodiscard]] std::size_t last_search() const { return forward_.found.size() + backward_.found.size(); }
   /// The edge must be there.
   void remove(Node from, Node to);
 

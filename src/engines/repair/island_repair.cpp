@@ -11,8 +11,6 @@
 namespace ibweave {
 namespace {
 
-constexpr std::size_t kShortSearch = 32;  // buffers
-
 /// `first_lids` has the routes to each host's first LID. The others are counted here, since they are rare.
 ChannelLoads loads_of(const ChannelIndex& index, const LinkLoads& first_lids, const ForwardingTables& tables) {
   const SwitchGraph& graph = index.graph();
@@ -110,11 +108,11 @@ std::size_t IslandRepair::mend_in_turn(const MendingRules& rules, std::vector<Li
   std::size_t mended = mender.mend(std::span(lids).first(shared), control_);
   if (mended < shared) return mended;
   const float toll = RouteEditor::kToll * state_.loads.mean_price();
-  waits_.set_patience(kShortSearch);
+  waits_.set_patience(Patience::kNone);
   for (; mended < lids.size(); ++mended) {
     const Lid lid = lids[mended];
     if (mend_lone_entry(state_, inspection_.only_break[lid], lid, toll)) continue;
-    waits_.set_patience(SIZE_MAX);
+    waits_.set_patience(Patience::kEndless);
     if (mender.mend({&lid, 1}, control_) == 0) break;
   }
   return mended;
@@ -131,11 +129,9 @@ bool IslandRepair::attempt(MendingRules rules, bool hitless) {
   const bool records_tree = found.fits && found.follows_hint && previous_.path_sls.all_zero();
   std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : lids_of(graph_);
   if (records_tree) std::erase(lids, tree_recording_lid(graph_));
-  // On a large fabric a long search nearly always ends in a cycle, so those are put off until a switch is stranded.
-  constexpr std::size_t kLargeFabric = 20'000;  // channels
-  if (rules.trust_routes && graph_.channels().size() > kLargeFabric) waits_.set_patience(kShortSearch);
+  if (rules.trust_routes) waits_.set_patience(Patience::kWaning);
   const std::size_t mended = mend_in_turn(rules, lids);
-  waits_.set_patience(SIZE_MAX);
+  waits_.set_patience(Patience::kEndless);
   if (mended == lids.size()) {
     if (records_tree) record_tree(graph_, found.tree, state_.tables);
     return true;

@@ -46,11 +46,11 @@ bool Mender::mend(Column& column) {
   escaped_.fill(false);
   if (!rules_.trust_routes) retest_routes();
   for (std::vector<Vertex> stranded = grow(); !stranded.empty(); stranded = grow()) {
-    if (state_.hitless) return false;
     if (!state_.waits.is_patient()) {
-      state_.waits.set_patience(SIZE_MAX);
+      state_.waits.set_patience(Patience::kEndless);
       continue;
     }
+    if (state_.hitless) return false;
     bool moved = false;
     for (std::size_t depth = 1; depth <= kMostSteppingAside && !moved; ++depth) {
       moved = std::ranges::any_of(stranded, [&](Vertex v) { return make_way(v, depth); });

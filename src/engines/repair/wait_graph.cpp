@@ -3,6 +3,12 @@
 #include <utility>
 
 namespace ibweave {
+namespace {
+
+constexpr std::size_t kShortSearch = 32;  // both in buffers
+constexpr std::size_t kMostInVain = 20'000;
+
+}  // namespace
 
 WaitGraph::WaitGraph(const SwitchGraph& graph, std::size_t lanes) : graph_(&graph), lanes_(lanes) {
   std::size_t turns = 0;
@@ -71,7 +77,11 @@ bool WaitGraph::try_add(const Wait& wait) {
   if (status_[index] != kAbsent) return status_[index] == kPresent;
   const Node from = rank_[buffer(wait.in, wait.in_lane)];
   const Node to = rank_[buffer(wait.out, wait.out_lane)];
-  if (!guard_.value().try_add(from, to, patience_)) {
+  CycleGuard& guard = guard_.value();
+  const bool added = guard.try_add(from, to, is_patient() ? SIZE_MAX : kShortSearch);
+  if (is_patient() && guard.last_search() > kShortSearch)
+    searched_in_vain_ = added ? 0 : searched_in_vain_ + guard.last_search();
+  if (!added) {
     status_[refused_.emplace_back(index)] = kRefused;
     return false;
   }
@@ -84,8 +94,13 @@ void WaitGraph::forget_refusals() {
   for (const std::size_t index : std::exchange(refused_, {})) status_[index] = kAbsent;
 }
 
-void WaitGraph::set_patience(std::size_t buffers) {
-  if (std::exchange(patience_, buffers) != buffers) forget_refusals();
+bool WaitGraph::is_patient() const {
+  return patience_ == Patience::kEndless || (patience_ == Patience::kWaning && searched_in_vain_ < kMostInVain);
+}
+
+void WaitGraph::set_patience(Patience patience) {
+  if (!is_patient() && patience != Patience::kNone) forget_refusals();
+  patience_ = patience;
 }
 
 void WaitGraph::undo(std::size_t mark) {

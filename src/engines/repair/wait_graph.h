@@ -20,6 +20,13 @@ struct Wait {
   friend auto operator<=>(const Wait&, const Wait&) = default;
 };
 
+/// How long to search for a wait's cycle. Without patience, a wait is refused unless a short search clears it.
+enum class Patience : std::uint8_t {
+  kNone,
+  kWaning,  ///< ends when long searches keep finding cycles, as nearly all do on a fat tree
+  kEndless,
+};
+
 class WaitGraph {
  public:
   /// Empty, and not yet settled.
@@ -41,10 +48,9 @@ class WaitGraph {
   [[nodiscard]] bool was_refused(const Wait& wait) const { return status_[index_of(wait)] == kRefused; }
   bool try_add(const Wait& wait);
 
-  /// From now on a wait is also refused if the search for its cycle meets more than so many buffers. Forgets the
-  /// refusals so far.
-  void set_patience(std::size_t buffers);
-  [[nodiscard]] bool is_patient() const { return patience_ == SIZE_MAX; }
+  /// Forgets the refusals so far, if they may have been for lack of it.
+  void set_patience(Patience patience);
+  [[nodiscard]] bool is_patient() const;
 
   /// A point in time for undo().
   [[nodiscard]] std::size_t mark() const { return added_.size(); }
@@ -78,7 +84,8 @@ class WaitGraph {
   IdVector<Channel, Place> places_;
   std::vector<Status> status_;
   std::vector<std::size_t> refused_;
-  std::size_t patience_ = SIZE_MAX;
+  Patience patience_ = Patience::kEndless;
+  std::size_t searched_in_vain_ = 0;  // buffers, since a long search last cleared a wait
   std::vector<Wait> added_;
   std::vector<Node> rank_;  // by buffer, as settled; also its node in the guard
   std::optional<CycleGuard> guard_;
