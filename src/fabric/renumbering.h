@@ -7,13 +7,20 @@
 namespace ibweave {
 
 /// Finds, by GUID, what an id of one fabric is in another. The answer is "none" for what is not there.
+/// Fabrics that differ only in cables have the same ids, which saves the search.
 class Renumbering {
  public:
   Renumbering(const Fabric& from, const Fabric& to) : from_(from), to_(to) {}
 
-  NodeId operator()(NodeId id) const { return to_.find_node(from_.node(id).guid); }
+  NodeId operator()(NodeId id) const {
+    const Guid guid = from_.node(id).guid;
+    return to_.nodes().contains(id) && to_.node(id).guid == guid ? id : to_.find_node(guid);
+  }
   SwitchId operator()(SwitchId id) const { return to_.as_switch((*this)(Fabric::node_of(id))); }
-  EndpointId operator()(EndpointId id) const { return to_.find_endpoint(from_.endpoint(id).guid); }
+  EndpointId operator()(EndpointId id) const {
+    const Guid guid = from_.endpoint(id).guid;
+    return to_.endpoints().contains(id) && to_.endpoint(id).guid == guid ? id : to_.find_endpoint(guid);
+  }
   PortId operator()(PortId id) const {
     const NodeId node = (*this)(from_.port(id).node);
     return node.valid() ? to_.port_id(node, from_.port(id).number) : PortId();

@@ -45,8 +45,13 @@ PairingLedger::PairingLedger(const Fabric& fabric, const ForwardingTables& table
     lids_.push_back(fabric.endpoint(host).lid);
   }
   lids_.emplace_back();
-  std::vector<std::uint32_t> ends(fabric.switch_ports().size() * pairings_.partners.size() + 1);
-  if (!follow_all([&](Flow flow, PortId link) { ++ends[slot(link, flow.pairing)]; })) return;
+  counts_.assign(pairings_.partners.size(), IdVector<PortId, std::uint16_t>(fabric.switch_ports().size()));
+  if (!follow_all([&](Flow flow, PortId link) { ++counts_[flow.pairing][link]; })) return;
+  std::vector<std::uint32_t> ends;
+  for (const PortId link : fabric.switch_ports()) {
+    for (const IdVector<PortId, std::uint16_t>& counts : counts_) ends.push_back(counts[link]);
+  }
+  ends.push_back(0);
   const std::uint64_t hops = std::accumulate(ends.begin(), ends.end(), std::uint64_t{0});
   if (hops == 0 || hops > UINT32_MAX) return;
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -56,17 +61,13 @@ PairingLedger::PairingLedger(const Fabric& fabric, const ForwardingTables& table
 }
 
 std::size_t PairingLedger::slot(PortId link, std::size_t pairing) const {
-  return pairing * routes_.fabric().switch_ports().size() + link.index();
-}
-
-std::span<const std::uint16_t> PairingLedger::senders_on(PortId link, std::size_t pairing) const {
-  const std::size_t at = slot(link, pairing);
-  return std::span(senders_).subspan(first_[at], first_[at + 1] - first_[at]);
+  return link.index() * pairings_.partners.size() + pairing;
 }
 
 void PairingLedger::add_flows_on(PortId link, std::size_t pairing, std::vector<Flow>& flows) const {
-  for (const std::uint16_t sender : senders_on(link, pairing))
-    flows.push_back({static_cast<std::uint16_t>(pairing), sender});
+  const std::size_t at = slot(link, pairing);
+  for (std::size_t i = first_[at]; i < first_[at + 1]; ++i)
+    flows.push_back({static_cast<std::uint16_t>(pairing), senders_[i]});
 }
 
 /// The ports, to switches and to hosts, that lose some LID.
@@ -112,7 +113,7 @@ double PairingLedger::share(const Routes& routes, Flow flow, std::span<const Shi
   const bool arrives = follow(routes, flow, [&](PortId link) {
     const auto shift = std::ranges::lower_bound(shifts, link, {}, &Shift::link);
     const int change = shift != shifts.end() && shift->link == link ? shift->flows : 0;
-    most = std::max(most, static_cast<int>(senders_on(link, flow.pairing).size()) + change);
+    most = std::max(most, counts_[flow.pairing][link] + change);
   });
   return arrives ? 1.0 / most : 0;
 }

@@ -42,7 +42,6 @@ class PairingLedger {
   bool follow_all(Visit visit) const;
   [[nodiscard]] Lid target(Flow flow) const;
   [[nodiscard]] std::size_t slot(PortId link, std::size_t pairing) const;
-  [[nodiscard]] std::span<const std::uint16_t> senders_on(PortId link, std::size_t pairing) const;
   void add_flows_on(PortId link, std::size_t pairing, std::vector<Flow>& flows) const;
   [[nodiscard]] std::vector<PortId> links_left_by(const ForwardingTables& others) const;
   [[nodiscard]] std::vector<Shift> shifts_of(std::span<const Flow> moved, const Routes& others) const;
@@ -53,6 +52,8 @@ class PairingLedger {
   double bandwidth_;
   std::vector<SwitchId> homes_;  // these two by place
   std::vector<Lid> lids_;
+  // Flows are counted pairing by pairing and listed link by link, which is how each is looked up.
+  std::vector<IdVector<PortId, std::uint16_t>> counts_;
   std::vector<std::uint32_t> first_;  // by slot, into senders_; empty if the ledger is of no use
   std::vector<std::uint16_t> senders_;
 };

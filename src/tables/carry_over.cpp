@@ -12,7 +12,7 @@ namespace {
 IdVector<Lid, Lid> former_lids(const Fabric& before, const Fabric& after) {
   IdVector<Lid, Lid> former(after.top_lid().index() + 1);
   for (const EndpointId id : after.endpoints()) {
-    const EndpointId old = before.find_endpoint(after.endpoint(id).guid);
+    const EndpointId old = Renumbering(after, before)(id);
     if (!old.valid()) continue;
     const IdRange<Lid> lids = after.endpoint(id).lids();
     const IdRange<Lid> old_lids = before.endpoint(old).lids();
@@ -64,7 +64,7 @@ void copy_sl2vl(const Fabric& before, SwitchId old, const Sl2VlTables& from, con
 
 Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& after) {
   IdVector<NodeId, NodeId> former_node;
-  for (const NodeId id : after.nodes()) former_node.add(before.find_node(after.node(id).guid));
+  for (const NodeId id : after.nodes()) former_node.add(Renumbering(after, before)(id));
   const auto former_switch = [&](SwitchId id) { return before.as_switch(former_node[Fabric::node_of(id)]); };
   const IdVector<Lid, Lid> former_lid = former_lids(before, after);
   const std::vector<LidRun> runs = runs_of(former_lid);
