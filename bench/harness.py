@@ -58,7 +58,6 @@ class Run:
 
     status: int
     seconds: float
-    cpu_seconds: float
     peak_megabytes: float
     output: str
 
@@ -104,15 +103,14 @@ def write_roots(fabric: Path, folder: Path) -> Path:
 
 
 def run_timed(command: Sequence[str | Path]) -> Run:
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
+    """GNU time measures the memory, since a direct child would count Python's as its own."""
+    with tempfile.TemporaryFile("w+", errors="replace") as output, tempfile.NamedTemporaryFile("r") as kibibytes:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, env=os.environ | {"PATH": SEARCH_PATH})
-        _, status, usage = os.wait4(process.pid, 0)
+        process = subprocess.run(["time", "--quiet", "-f", "%M", "-o", kibibytes.name, *command], stdout=output,
+                                 env=os.environ | {"PATH": SEARCH_PATH})
         seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        return Run(process.returncode, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6,
-                   output.read())
+        return Run(process.returncode, seconds, int(kibibytes.read()) * 1024 / 1e6, output.read())
 
 
 def run_ibweave(arguments: Sequence[str | Path], repeats: int = 1) -> Run:

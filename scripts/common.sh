@@ -77,7 +77,7 @@ install_slurm() (
 
 install_test_packages() {
   install_build_packages libgtest-dev libgmock-dev librapidcheck-dev opensm ibsim-utils infiniband-diags ibutils python3 \
-    graphviz chromium dpkg-dev file man-db git
+    graphviz chromium dpkg-dev file man-db git time
   install_slurm
 }
 
