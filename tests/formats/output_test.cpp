@@ -175,7 +175,11 @@ TEST(Printable, EscapesWhatCouldDriveATerminalAndNothingElse) {
 
 TEST_F(Commands, LetNoEscapeOfADescriptionThrough) {
   const std::string escapes = "\x1b]0;title\x07\x1b[2J\x08\r\xc2\x9b\x9b\xe2\x80\xae\xff";
-  prepare(replaced(replaced(gen_text("tree --radix 6"), "\"node", "\"" + escapes), "\"leaf", "\"" + escapes));
+  const auto with_escapes = [&](const std::string& shape) {
+    return replaced(replaced(gen_text(shape), "\"node", "\"" + escapes), "\"leaf", "\"" + escapes);
+  };
+  prepare(with_escapes("tree --radix 6"));
+  dir.write("damaged", with_escapes("tree --radix 6 --fail-cables 2"));
   dir.write("cut", dir.read("fabric").substr(0, 3000));
   ASSERT_EQ(shell("sed -E '3~5s/^(0x....) .../\\1 001/' tables/opensm-lfts.dump > bad").status, 0);
   const auto expect_harmless = [&](const std::string& command) {
@@ -192,7 +196,8 @@ TEST_F(Commands, LetNoEscapeOfADescriptionThrough) {
        {"info fabric", "route fabric -R ftree --explain", "route fabric --from bad", "check fabric bad",
         "score fabric tables", "diff fabric tables bad", "trace fabric bad 1 20",
         "flows fabric tables --from 20,21 --to 22,23", "linktest plan fabric bad -o other",
-        "linktest locate fabric tables test/plan.txt results"}) {
+        "linktest locate fabric tables test/plan.txt results", "lint fabric", "lint damaged --against fabric",
+        "whatif fabric tables --each switch", "whatif fabric tables --remove 1", "report damaged -o page.html"}) {
     expect_harmless(command);
     objects += (objects.empty() ? "[" : ",") + expect_harmless(command + " --json").out;
   }
