@@ -38,6 +38,15 @@ struct Plugin {
     osm_log(&opensm->log, level, "ibweave: %s\n", printable(line).c_str());
   }
 
+  void log_failure(std::string_view consequence, const std::exception& error) const noexcept {
+    try {
+      log(OSM_LOG_ERROR, fmt::format("{}: {}", consequence, error.what()));
+    } catch (const std::exception&) {
+      osm_log(&opensm->log, OSM_LOG_ERROR, "ibweave: %.*s: out of memory\n", static_cast<int>(consequence.size()),
+              consequence.data());
+    }
+  }
+
   /// False, with the cause in the log, if `work` throws.
   template <class Work>
   bool guarded(std::string_view consequence, Work work) const noexcept {
@@ -45,8 +54,7 @@ struct Plugin {
       work();
       return true;
     } catch (const std::exception& error) {
-      osm_log(&opensm->log, OSM_LOG_ERROR, "ibweave: %.*s: %s\n", static_cast<int>(consequence.size()),
-              consequence.data(), error.what());
+      log_failure(consequence, error);
       return false;
     }
   }
