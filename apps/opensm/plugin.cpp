@@ -82,7 +82,8 @@ int build_lid_matrices(void* context) {
     Warnings warnings;
     Discovery sweep = read_subnet(plugin.opensm->subn, warnings);
     for (const std::string& message : warnings.messages()) plugin.log(OSM_LOG_VERBOSE, message);
-    install_hop_tables(*plugin.router->route_sweep(std::move(sweep)), plugin.opensm->subn);
+    plugin.router->route_sweep(std::move(sweep),
+                               [&](const Snapshot& snapshot) { install_hop_tables(snapshot, plugin.opensm->subn); });
   };
   return plugin.guarded("declined to route", work) ? kDone : kTryNextEngine;
 }

@@ -106,7 +106,8 @@ RouteRequest SubnetRouter::request_for(const Discovery& sweep, const LiveSetting
   return request;
 }
 
-std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
+std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep,
+                                                          const std::function<void(const Snapshot&)>& install) {
   Stopwatch stopwatch;
   const LiveSettings settings = read_settings();
   const std::string state_folder = settings.state.value_or(default_state_folder_);
@@ -135,6 +136,7 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep) {
   }
 
   auto snapshot = std::make_shared<const Snapshot>(std::move(sweep.fabric), std::move(*result.verified));
+  if (install) install(*snapshot);
   {
     const std::scoped_lock lock(current_guard_);
     current_ = snapshot;

@@ -1,6 +1,7 @@
 // Routes a subnet sweep after sweep: afresh the first time, and by repair from then on. It knows nothing of OpenSM.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -25,8 +26,10 @@ class SubnetRouter {
   /// `options_file` may be empty, and is read again at every sweep.
   SubnetRouter(std::string options_file, std::string default_state_folder, LiveLog log);
 
-  /// Returns a routing that is proven safe, or throws and keeps the last one.
-  std::shared_ptr<const Snapshot> route_sweep(Discovery sweep);
+  /// Returns a routing that is proven safe, or throws and keeps the last one. `install` may throw too: it runs before
+  /// the routing becomes current, and before saving it competes for the cores.
+  std::shared_ptr<const Snapshot> route_sweep(Discovery sweep,
+                                              const std::function<void(const Snapshot&)>& install = {});
   /// Null before the first. May be called from any thread.
   [[nodiscard]] std::shared_ptr<const Snapshot> current() const;
 
