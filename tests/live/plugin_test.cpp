@@ -261,6 +261,15 @@ TEST(SubnetRouter, LeadsMulticastAroundSwitchesThatLackIt) {
   }
 }
 
+TEST(SubnetRouter, KeepsTheLastRoutingIfTheNewOneCannotBeInstalled) {
+  const Blueprint plan = torus({6}, 1);
+  SubnetRouter router("", "", [](std::string_view) {});
+  const std::shared_ptr<const Snapshot> first = router.route_sweep({generate(plan)});
+  const auto fail = [](const Snapshot&) { throw std::bad_alloc(); };
+  EXPECT_THROW(router.route_sweep({generate(plan, {.failures = {.cables = 1}})}, fail), std::bad_alloc);
+  EXPECT_EQ(router.current(), first);
+}
+
 TEST(SubnetRouter, AnswersPathSlsFromOtherThreadsWhileItRepairs) {
   const Blueprint plan = torus({14}, 1);
   SubnetRouter router("", "", [](std::string_view) {});
