@@ -11,6 +11,12 @@ std::string_view host_name(const Node& node) {
   return description.substr(0, description.find_first_of(" \t"));
 }
 
+bool has_factory_name(const Node& node) {
+  const std::string_view description = trim(node.description);
+  return description.empty() || description.find("Mellanox Technologies") != std::string_view::npos ||
+         host_name(node) == "localhost" || description.starts_with("localhost.");
+}
+
 std::string name_of(const Fabric& fabric, NodeId node) {
   const std::string_view description = trim(fabric.node(node).description);
   return description.empty() ? to_string(fabric.node(node).guid) : fmt::format("\"{}\"", printable(description));

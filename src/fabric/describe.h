@@ -11,6 +11,9 @@ namespace ibweave {
 /// The first word of the description, which by convention is the host's name. Raw text from the fabric.
 std::string_view host_name(const Node& node);
 
+/// Whether the description is empty, or the one that the model has from the factory.
+bool has_factory_name(const Node& node);
+
 /// The description in quotes, or the GUID if there is none.
 std::string name_of(const Fabric& fabric, NodeId node);
 std::string name_of(const Fabric& fabric, SwitchId id);

@@ -1,8 +1,8 @@
 #include "report/places.h"
 
-#include "fabric/shape.h"
 #include "survey/lint/grid_plan.h"
 #include "survey/lint/tiers.h"
+#include "topology/shape.h"
 
 namespace ibweave {
 namespace {

@@ -9,8 +9,7 @@
 #include "report/exports.h"
 #include "support/disjoint_sets.h"
 #include "support/text.h"
-#include "survey/lint/case_book.h"
-#include "survey/lint/votes.h"
+#include "support/votes.h"
 
 namespace ibweave {
 namespace {

@@ -1,1 +1,1 @@
-ibweave_layer(score USES tables)
+ibweave_layer(score USES tables topology)

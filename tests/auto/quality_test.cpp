@@ -7,13 +7,13 @@
 
 #include "engines/auto/auto_engine.h"
 #include "fabric/name_index.h"
-#include "fabric/shape.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "score/score.h"
 #include "support/random.h"
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
+#include "topology/shape.h"
 
 namespace ibweave::test {
 namespace {

@@ -6,12 +6,12 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "fabric/levels.h"
 #include "fabric/name_index.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/text.h"
 #include "testing/fabric_text.h"
+#include "topology/levels.h"
 #include "workshop.h"
 
 namespace ibweave::test {

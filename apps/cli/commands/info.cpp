@@ -6,8 +6,8 @@
 #include "cli/command.h"
 #include "cli/fabric_argument.h"
 #include "cli/fabric_text.h"
+#include "cli/island_summary.h"
 #include "cli/json.h"
-#include "fabric/shape.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -18,35 +18,6 @@ struct Arguments {
   bool json = false;
 };
 
-struct LevelCount {
-  std::size_t switches = 0;
-  std::size_t hosts = 0;
-  std::size_t cables_up = 0;
-};
-
-struct Island {
-  std::size_t switches = 0;
-  std::size_t hosts = 0;
-  std::string_view kind;
-  std::string description;
-  std::vector<LevelCount> levels;  // from the leaves up; empty unless it is a tree
-};
-
-Island survey(const SwitchGraph& graph) {
-  const Shape shape = find_shape(graph);
-  Island island{graph.vertices().size(), graph.host_count(), kind_of(graph, shape), describe(graph, shape)};
-  if (!shape.levels) return island;
-  island.levels.resize(shape.levels->count);
-  for (const Vertex v : graph.vertices()) {
-    const std::size_t level = shape.levels->of[v];
-    ++island.levels[level].switches;
-    island.levels[level].hosts += graph.hosts(v).size();
-    for (const Channel c : graph.out(v))
-      island.levels[level].cables_up += shape.levels->of[graph.to(c)] > level ? 1U : 0U;
-  }
-  return island;
-}
-
 /// The most common kind of cable first.
 std::vector<std::pair<std::string, std::size_t>> count_speeds(const Fabric& fabric) {
   std::map<std::string, std::size_t> cables;
@@ -54,18 +25,6 @@ std::vector<std::pair<std::string, std::size_t>> count_speeds(const Fabric& fabr
   std::vector<std::pair<std::string, std::size_t>> counts(cables.begin(), cables.end());
   std::ranges::stable_sort(counts, std::greater(), &std::pair<std::string, std::size_t>::second);
   return counts;
-}
-
-void print_island(const Island& island, bool alone) {
-  const std::string size = fmt::format(" ({}, {})", counted(island.switches, "switch"), counted(island.hosts, "host"));
-  print_field(alone ? "Shape" : "Island", island.description + (alone ? "" : size));
-  for (std::size_t i = island.levels.size(); i-- > 0;) {
-    const LevelCount& level = island.levels[i];
-    std::vector<std::string> parts{counted(level.switches, "switch")};
-    if (level.hosts > 0) parts.push_back(counted(level.hosts, "host"));
-    if (level.cables_up > 0) parts.push_back(counted(level.cables_up, "cable") + " up");
-    print_field("", fmt::format("level {}: {}", i + 1, join(parts, ", ")));
-  }
 }
 
 void print_text(const Fabric& fabric, const std::vector<Island>& islands) {
@@ -87,17 +46,7 @@ void print_text(const Fabric& fabric, const std::vector<Island>& islands) {
 
 void print_object(const Fabric& fabric, const std::vector<Island>& islands) {
   Json parts = Json::array();
-  for (const Island& island : islands) {
-    Json levels = Json::array();
-    for (const LevelCount& level : island.levels) {
-      levels.push_back({{"switches", level.switches}, {"hosts", level.hosts}, {"cables_up", level.cables_up}});
-    }
-    parts.push_back({{"switches", island.switches},
-                     {"hosts", island.hosts},
-                     {"shape", island.kind},
-                     {"description", island.description},
-                     {"levels", levels}});
-  }
+  for (const Island& island : islands) parts.push_back(to_json(island));
   Json speeds = Json::object();
   for (const auto& [link, cables] : count_speeds(fabric)) speeds[link] = cables;
   print_json({{"switches", fabric.switches().size()},
@@ -114,7 +63,8 @@ void print_object(const Fabric& fabric, const std::vector<Island>& islands) {
 ExitCode run(const Arguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   std::vector<Island> islands;
-  for (const std::vector<SwitchId>& switches : find_islands(fabric)) islands.push_back(survey({fabric, switches}));
+  for (const std::vector<SwitchId>& switches : find_islands(fabric))
+    islands.push_back(summarise_island({fabric, switches}));
   (arguments.json ? print_object : print_text)(fabric, islands);
   return ExitCode::kFine;
 }

@@ -11,8 +11,8 @@
 #include "engines/tree/tree_engine.h"
 #include "engines/tree_record.h"
 #include "fabric/describe.h"
-#include "fabric/shape.h"
 #include "support/text.h"
+#include "topology/shape.h"
 
 namespace ibweave {
 namespace {

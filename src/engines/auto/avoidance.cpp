@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
-#include "fabric/levels.h"
 #include "support/disjoint_sets.h"
+#include "topology/levels.h"
 
 namespace ibweave {
 namespace {

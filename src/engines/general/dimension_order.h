@@ -2,7 +2,7 @@
 #pragma once
 
 #include "deadlock/turn_rules.h"
-#include "fabric/grid.h"
+#include "topology/grid.h"
 
 namespace ibweave {
 

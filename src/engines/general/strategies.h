@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "deadlock/turn_rules.h"
-#include "fabric/grid.h"
+#include "topology/grid.h"
 
 namespace ibweave {
 

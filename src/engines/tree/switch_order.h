@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "deadlock/spanning_tree.h"
-#include "fabric/levels.h"
+#include "topology/levels.h"
 
 namespace ibweave {
 

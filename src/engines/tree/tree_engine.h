@@ -7,7 +7,7 @@
 #include "engines/balance/quality.h"
 #include "engines/effort.h"
 #include "engines/island_routing.h"
-#include "fabric/levels.h"
+#include "topology/levels.h"
 
 namespace ibweave {
 

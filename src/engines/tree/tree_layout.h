@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engines/balance/demand.h"
-#include "fabric/levels.h"
+#include "topology/levels.h"
 
 namespace ibweave {
 

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "support/disjoint_sets.h"
+#include "support/votes.h"
 #include "survey/lint/tiers.h"
-#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {

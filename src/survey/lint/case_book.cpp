@@ -8,12 +8,6 @@
 
 namespace ibweave {
 
-bool has_factory_name(const Node& node) {
-  const std::string_view description = trim(node.description);
-  return description.empty() || description.find("Mellanox Technologies") != std::string_view::npos ||
-         host_name(node) == "localhost" || description.starts_with("localhost.");
-}
-
 CaseBook::CaseBook(const Fabric& fabric) : fabric_(fabric), has_namesake_(fabric.nodes().size()) {
   std::unordered_map<std::string_view, NodeId> first_named;
   std::map<NodeId, std::vector<NodeId>> sets;

@@ -11,9 +11,6 @@
 
 namespace ibweave {
 
-/// Whether the description is empty, or the one that the model has from the factory.
-bool has_factory_name(const Node& node);
-
 class CaseBook {
  public:
   explicit CaseBook(const Fabric& fabric);

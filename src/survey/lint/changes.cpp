@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "fabric/describe.h"
 #include "support/text.h"
 #include "survey/lint/checks.h"
 

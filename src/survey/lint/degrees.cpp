@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "support/votes.h"
 #include "survey/lint/miswiring.h"
-#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {

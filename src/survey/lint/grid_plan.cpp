@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <set>
 
-#include "fabric/shape.h"
 #include "support/disjoint_sets.h"
+#include "support/votes.h"
 #include "survey/lint/miswiring.h"
-#include "survey/lint/votes.h"
+#include "topology/shape.h"
 
 namespace ibweave {
 namespace {

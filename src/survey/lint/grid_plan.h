@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "fabric/grid.h"
+#include "topology/grid.h"
 
 namespace ibweave {
 

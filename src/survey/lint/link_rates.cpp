@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "support/votes.h"
 #include "survey/lint/checks.h"
-#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {

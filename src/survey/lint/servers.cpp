@@ -8,8 +8,8 @@
 
 #include "fabric/describe.h"
 #include "support/text.h"
+#include "support/votes.h"
 #include "survey/lint/checks.h"
-#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "fabric/levels.h"
 #include "support/disjoint_sets.h"
-#include "survey/lint/votes.h"
+#include "support/votes.h"
+#include "topology/levels.h"
 
 namespace ibweave {
 namespace {

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "support/text.h"
+#include "support/votes.h"
 #include "survey/lint/checks.h"
-#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {

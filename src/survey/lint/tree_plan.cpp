@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "support/votes.h"
 #include "survey/lint/miswiring.h"
-#include "survey/lint/votes.h"
 
 namespace ibweave {
 namespace {

@@ -1,4 +1,4 @@
-#include "fabric/grid_directions.h"
+#include "topology/grid_directions.h"
 
 #include <algorithm>
 #include <functional>

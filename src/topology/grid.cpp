@@ -1,4 +1,4 @@
-#include "fabric/grid.h"
+#include "topology/grid.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "fabric/grid_directions.h"
+#include "topology/grid_directions.h"
 
 namespace ibweave {
 namespace {

@@ -1,4 +1,4 @@
-#include "fabric/shape.h"
+#include "topology/shape.h"
 
 #include <algorithm>
 #include <functional>

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "fabric/grid.h"
 #include "support/disjoint_sets.h"
+#include "topology/grid.h"
 
 namespace ibweave {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "fabric/grid.h"
-#include "fabric/levels.h"
+#include "topology/grid.h"
+#include "topology/levels.h"
 
 namespace ibweave {
 

@@ -1,4 +1,4 @@
-#include "fabric/levels.h"
+#include "topology/levels.h"
 
 #include <algorithm>
 #include <bit>
