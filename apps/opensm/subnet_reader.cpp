@@ -4,6 +4,8 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "formats/shown_lid.h"
+
 namespace ibweave::opensm {
 namespace {
 
@@ -17,6 +19,8 @@ Node describe_node(const osm_node_t* node) {
           .description = std::string(text, strnlen(text, IB_NODE_DESCRIPTION_SIZE)),
           .enhanced_port0 = node->sw != nullptr && ib_switch_info_is_enhanced_port0(&node->sw->switch_info) != 0};
 }
+
+std::size_t base_lid_of(const osm_physp_t* port) { return lid_as_shown(be16toh(osm_physp_get_base_lid(port))); }
 
 /// `capabilities` are those of the port itself, or on a switch of its port 0.
 Link describe_link(const osm_physp_t* port, const osm_physp_t* capabilities) {
@@ -63,15 +67,15 @@ class SubnetReader {
     if (near->p_node->sw != nullptr && far->p_node->sw != nullptr) return osm_link_is_healthy(near) != 0;
     const auto has_lid = [](const osm_physp_t* port) {
       return port->p_node->sw != nullptr ||
-             (osm_node_get_type(port->p_node) != IB_NODE_TYPE_SWITCH && osm_physp_get_base_lid(port) != 0);
+             (osm_node_get_type(port->p_node) != IB_NODE_TYPE_SWITCH && base_lid_of(port) != 0);
     };
     return has_lid(near) && has_lid(far);
   }
 
   void set_address(DraftId id, const osm_physp_t* port) {
-    builder_.set_address({id, PortNumber(port->port_num)}, {.guid = Guid{be64toh(port->port_guid)},
-                                                            .lid = be16toh(osm_physp_get_base_lid(port)),
-                                                            .lmc = osm_physp_get_lmc(port)});
+    builder_.set_address(
+        {id, PortNumber(port->port_num)},
+        {.guid = Guid{be64toh(port->port_guid)}, .lid = base_lid_of(port), .lmc = osm_physp_get_lmc(port)});
   }
 
   DraftId draft_of(osm_node_t* node) {

@@ -11,6 +11,7 @@
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
+#include "formats/shown_lid.h"
 #include "formats/stray_lines.h"
 #include "support/text.h"
 
@@ -185,7 +186,7 @@ class DbCsvReader {
     const std::uint64_t number = row.required("PortNum");
     const auto value = [&](std::string_view column) { return row.number(column).value_or(0); };
     ports_[{Guid{row.required("NodeGuid")}, number == 0 ? kManagementPort : require_port(scanner_, number)}] = {
-        {Guid{value("PortGuid")}, value("LID"), value("LMC")},
+        {Guid{value("PortGuid")}, lid_as_shown(value("LID")), value("LMC")},
         {width_of_code(value("LinkWidthActv")), speed_of_bits(value("LinkSpeedActv")),
          data_lanes_of_code(value("OpVLs"))},
         scanner_.location()};

@@ -7,6 +7,7 @@
 #include "fabric/limits.h"
 #include "formats/cursor.h"
 #include "formats/guid_list.h"
+#include "formats/shown_lid.h"
 
 namespace ibweave {
 namespace {
@@ -37,6 +38,7 @@ std::map<Guid, Address> read_guid2lid(LineScanner& scanner) {
     Cursor cursor(arguments);
     const std::uint64_t first = scanner.require(cursor.number(), "the first and last LID");
     const std::uint64_t last = scanner.require(cursor.number(), "the first and last LID");
+    if (first != 0 && lid_as_shown(first) == 0) return;  // the port had no LID
     const std::uint64_t count = last - first + 1;
     const bool unicast = first > 0 && first <= last && last <= kMaxUnicastLid;
     if (!unicast || !std::has_single_bit(count) || count > 1U << kMaxLmc || first % count != 0) {

@@ -14,6 +14,7 @@
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
 #include "formats/lane_rates.h"
+#include "formats/shown_lid.h"
 #include "formats/stray_lines.h"
 #include "support/text.h"
 
@@ -119,7 +120,7 @@ class LinkInfoReader {
 
   /// Returns the front-panel number.
   std::string_view read_lid_and_port(Cursor& cursor, CableEnd& end) const {
-    end.address.lid = scanner_.require(cursor.decimal(), "a LID");
+    end.address.lid = lid_as_shown(scanner_.require(cursor.decimal(), "a LID"));
     end.port = require_port(scanner_, cursor.decimal());
     return trim(scanner_.require(cursor.enclosed('[', ']'), "brackets after the port"));
   }

@@ -99,6 +99,7 @@ class IbnetdiscoverReader {
   struct Preamble {
     bool started = false;
     Node node;
+    Guid port_guid{};  // in parentheses after a switch's GUID
   };
   struct Record {
     bool defined = false;
@@ -154,7 +155,8 @@ class IbnetdiscoverReader {
 
   void add_preamble(const LineScanner& scanner) {
     const std::string_view key = preamble_key(scanner.line());
-    const std::optional value = Cursor(scanner.line().substr(key.size())).hex();
+    Cursor cursor(scanner.line().substr(key.size()));
+    const std::optional value = cursor.hex();
     if (!value) scanner.fail(fmt::format("expected a hex number after {}", key), kCutShortCure);
     preamble_.started = true;
     if (key == "vendid=") {
@@ -163,6 +165,7 @@ class IbnetdiscoverReader {
       preamble_.node.device_id = static_cast<std::uint32_t>(*value);
     } else {
       (key == "sysimgguid=" ? preamble_.node.system_guid : preamble_.node.guid) = Guid{*value};
+      if (cursor.take("(")) preamble_.port_guid = Guid{cursor.hex().value_or(0)};
     }
   }
 
@@ -172,6 +175,17 @@ class IbnetdiscoverReader {
     if (number.index() < records_.size()) return number;
     builder_.add_node({}, here_);
     return records_.add({});
+  }
+
+  /// For the chips of a chassis, ibdiagnet states the system's GUID as the node's. Only the id then has the chip's.
+  static void tell_chip_from_system(Preamble& preamble, std::string_view id) {
+    Node& node = preamble.node;
+    const Guid chip = guid_in(id).value_or(node.guid);
+    const bool states_system =
+        preamble.port_guid != Guid{} ? preamble.port_guid == chip : node.guid == node.system_guid;
+    if (chip == node.guid || !states_system) return;
+    if (node.system_guid == Guid{}) node.system_guid = node.guid;
+    node.guid = chip;
   }
 
   /// Without a GUID of its own a node is numbered as ibsim numbers it.
@@ -192,6 +206,7 @@ class IbnetdiscoverReader {
     }
     records_[current_].defined = true;
     records_[current_].first_address = builder_.addresses.size();
+    tell_chip_from_system(preamble_, line.id);
     Node node = std::exchange(preamble_, {}).node;
     node.kind = line.kind;
     node.guid = choose_guid(line, node.guid);

@@ -6,15 +6,17 @@
 #include <fmt/core.h>
 
 #include "formats/cursor.h"
+#include "formats/shown_lid.h"
 #include "support/text.h"
 
 namespace ibweave {
 namespace {
 
-std::optional<NodeKind> kind_called(std::string_view keyword) {
-  if (keyword == "Switch") return NodeKind::kSwitch;
-  if (keyword == "Ca" || keyword == "Hca") return NodeKind::kCa;
-  if (keyword == "Rt") return NodeKind::kRouter;
+/// No blank need follow: some terminal logs drop the tabs.
+std::optional<NodeKind> take_node_keyword(Cursor& cursor) {
+  if (cursor.take("Switch")) return NodeKind::kSwitch;
+  if (cursor.take("Ca") || cursor.take("Hca")) return NodeKind::kCa;
+  if (cursor.take("Rt")) return NodeKind::kRouter;
   return std::nullopt;
 }
 
@@ -31,7 +33,7 @@ class LineParser {
 
   NodeLine node_line() {
     NodeLine line;
-    line.kind = scanner_.require(kind_called(cursor_.word()), "a node type");
+    line.kind = scanner_.require(take_node_keyword(cursor_), "a node type");
     line.port_count = scanner_.require(cursor_.decimal(), "a port count");
     line.id = scanner_.require(cursor_.enclosed('"', '"'), "a quoted node id");
     if (!cursor_.at_end() && !cursor_.take("#")) scanner_.fail_expecting("# after the node id");
@@ -102,8 +104,12 @@ class LineParser {
     Cursor ahead = words;
     const std::string_view key = ahead.word();
     if (key != "lid" && key != "lmc") return false;
-    (key == "lid" ? address.lid : address.lmc) =
-        scanner_.require(parse_unsigned(ahead.word()), "a number after lid or lmc");
+    const std::uint64_t value = scanner_.require(parse_unsigned(ahead.word()), "a number after lid or lmc");
+    if (key == "lid") {
+      address.lid = lid_as_shown(value);
+    } else {
+      address.lmc = value;
+    }
     words = ahead;
     return true;
   }
@@ -143,7 +149,7 @@ class LineParser {
 
 bool is_node_line(std::string_view line) {
   Cursor cursor(line);
-  return kind_called(cursor.word()) && cursor.decimal() && (cursor.at_end() || cursor.take("\""));
+  return take_node_keyword(cursor) && cursor.decimal() && (cursor.at_end() || cursor.take("\""));
 }
 
 bool is_port_line(std::string_view line) {

@@ -2,6 +2,7 @@
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
+#include "formats/shown_lid.h"
 #include "formats/stray_lines.h"
 
 namespace ibweave {
@@ -17,7 +18,7 @@ std::optional<NodeKind> kind_of_code(std::string_view word) {
 CableEnd read_listed_port(const LineScanner& scanner, Cursor& cursor) {
   CableEnd end;
   end.node.kind = scanner.require(kind_of_code(cursor.word()), "SW, CA or RT");
-  end.address.lid = scanner.require(cursor.decimal(), "a LID");
+  end.address.lid = lid_as_shown(scanner.require(cursor.decimal(), "a LID"));
   end.port = require_port(scanner, cursor.decimal());
   end.node.guid = end.address.guid = Guid{scanner.require(cursor.hex(), "a port GUID")};
   return end;

@@ -8,6 +8,7 @@
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
 #include "formats/lane_rates.h"
+#include "formats/shown_lid.h"
 #include "formats/stray_lines.h"
 #include "support/disjoint_sets.h"
 #include "support/text.h"
@@ -72,7 +73,7 @@ class SubnetListReader {
     if (close == std::string_view::npos) scanner_.fail_expecting("LID: after the description");
     end.node.description = rest.substr(0, close);
     cursor = Cursor(rest.substr(close + kClose.size()));
-    end.address.lid = scanner_.require(cursor.hex(), "a hex LID");
+    end.address.lid = lid_as_shown(scanner_.require(cursor.hex(), "a hex LID"));
     end.port = require_port(scanner_, cursor.take("PN:") ? cursor.hex() : std::nullopt);
     if (!cursor.take("}")) scanner_.fail_expecting("a brace after the port number");
     return end;

@@ -89,6 +89,20 @@ TEST(FabricFormats, CountAggregationNodesApartFromHosts) {
   }
 }
 
+TEST(FabricFormats, TakeLid65535AsNone) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> edits = {
+      {kIbnetdiscover, "lid 16", "lid 65535"},     {kPortList, " 16  2 ", " 65535  2 "},
+      {kLinkInfo, " 16    2[", " 65535    2["},    {kLinkInfoLines, " 16 2[", " 65535 2["},
+      {subnet_list(true), "LID:0010", "LID:FFFF"}, {kDbCsv, "0x1022,16,", "0x1022,65535,"}};
+  for (const auto& [text, old, fresh] : edits) {
+    Warnings warnings;
+    EXPECT_EQ(outline(read_text(replaced(text, old, fresh), warnings)), replaced(kOutline, "16+0", "1+0")) << text;
+    EXPECT_EQ(text_of(warnings), "");
+  }
+  const std::string both = replaced(replaced(kLinkInfo, " 16    2[", " 65535    1["), " 4    1[", " 65535    1[");
+  EXPECT_EQ(fabric_of(both).assigned_lid_count(), 2);
+}
+
 TEST(FabricFormats, CutAnywhereGiveAnErrorOrTheWholeFabric) {
   for (const std::string& text : all_formats()) {
     if (text == subnet_list(false)) continue;  // with each cable once, a cut between lines cannot show
@@ -104,6 +118,7 @@ TEST(FabricFormats, CutAnywhereGiveAnErrorOrTheWholeFabric) {
 TEST(Ibnetdiscover, ReadsItsVariants) {
   const std::vector<std::pair<std::string, std::string>> edits = {
       {"\t", " "},
+      {"\t", ""},
       {"4xHDR\n", "4xHDR slot 3\n"},
       {"lmc 0\n", "lmc 0 (scp)\n"},
       {"4xHDR\n", "4xHDR s=4 w=2 v=4\n"},
@@ -127,6 +142,17 @@ TEST(Ibnetdiscover, ReadsLabelsLanesLmcRoutersAndUnknownSpeeds) {
                                      HasSubstr("port 1 (B9D0F0/0/0/1)"), HasSubstr("1001 4+2 1"), HasSubstr("16+0 3")));
   EXPECT_EQ(fabric.port(fabric.port_id(SwitchId(1), PortNumber(1))).link.data_lanes, 4);
   EXPECT_EQ(outline(fabric_of(topology_text(fabric))), outline(fabric));
+}
+
+TEST(Ibnetdiscover, TellsAChipsGuidFromItsSystems) {
+  const auto edge_with = [](const std::string& line) {
+    const Fabric fabric = fabric_of(replaced(kIbnetdiscover, "switchguid=0x2001(2001)", line));
+    return fmt::format("{:x} in {:x}", raw(fabric.node(SwitchId(1)).guid), raw(fabric.node(SwitchId(1)).system_guid));
+  };
+  EXPECT_EQ(edge_with("sysimgguid=0x7000\nswitchguid=0x7000(2001)"), "2001 in 7000");
+  EXPECT_EQ(edge_with("sysimgguid=0x7000\nswitchguid=0x7000"), "2001 in 7000");
+  EXPECT_EQ(edge_with("sysimgguid=0x0\nswitchguid=0x7000(2001)"), "2001 in 7000");
+  EXPECT_EQ(edge_with("sysimgguid=0x7000\nswitchguid=0x7000(7000)"), "7000 in 7000");  // to ibsim the id is only a name
 }
 
 TEST(Ibnetdiscover, ReadsAdaptersCabledBackToBack) {
@@ -265,6 +291,8 @@ TEST(Supplements, RenameRenumberAndLimitLanes) {
   const std::string lids = dir.write("guid2lid", "0x1001 0x0010 0x0013\n\n0x2000 0x0002 0x0002\n\n");
   EXPECT_THAT(outline(with({.guid2lid = lids})),
               AllOf(HasSubstr("1001 16+2"), HasSubstr("2000 2+0"), HasSubstr("2001 41+0"), HasSubstr("1022 1+0")));
+  EXPECT_THAT(outline(with({.guid2lid = dir.write("unset", "0x1001 0xffff 0xffff\n\n0x2000 0x2 0x2\n")})),
+              AllOf(HasSubstr("1001 4+0"), HasSubstr("2000 2+0")));
   const auto error_for = [&](const char* text) {
     return error_of([&] { with({.guid2lid = dir.write("bad", text)}); });
   };
@@ -277,26 +305,13 @@ TEST(Supplements, RenameRenumberAndLimitLanes) {
   EXPECT_EQ(limited.port(limited.cables()[1]).link.data_lanes, 4);
 }
 
-TEST(RealFiles, ReadWithTheirCountsOrAreRefusedAsIncomplete) {
+TEST(RealFiles, ThatWereTrimmedAreRefusedAsIncomplete) {
   SKIP_WITHOUT_REAL_FILES();
-  const std::string sources = read_file(real_path("SOURCES.tsv"));
-  std::size_t read = 0;
-  for (const std::string_view row : split(sources, "\n")) {
-    const std::vector<std::string_view> fields = split(row, "\t");
-    if (fields.size() != 8 || fields[0] == "file") continue;
-    const std::string name(fields[0]);
-    if (name.ends_with("superbench.txt") || name.ends_with("-bad.txt") || name.starts_with("ibnetdiscover-p/")) {
-      EXPECT_THAT(error_of([&] { read_path(real_path(name)); }), HasSubstr("incomplete")) << name;
-      continue;
-    }
-    const Fabric fabric = read_path(real_path(name));
-    const std::size_t ca_ports = fabric.hosts().size() + fabric.count(Role::kAggregationNode);
-    EXPECT_EQ(fmt::format("{} {} {}", fabric.switches().size(), ca_ports, fabric.cables().size()),
-              fmt::format("{} {} {}", fields[5], fields[6], fields[7]))
-        << name;
-    ++read;
+  for (const RealFabric& real : real_fabrics()) {
+    EXPECT_THAT(error_of([&] { read_path(real_path(real.name)); }),
+                HasSubstr(real.is_whole ? "no error" : "incomplete"))
+        << real.name;
   }
-  EXPECT_GE(read, 11);
 }
 
 }  // namespace

@@ -124,6 +124,11 @@ TEST_F(Readers, GiveTheSameResultHoweverAFileWasSavedOrNameTheCause) {
   });
 }
 
+TEST_F(Readers, FindTheLidsOfAHostOrderWithoutItsTabs) {
+  const std::string order = seed("host_order.ring");
+  EXPECT_EQ(read("host_order", replaced(order, "\tnode", "dgx")).result, read("host_order", order).result);
+}
+
 TEST_F(Readers, KeepNamesInAnyScript) {
   const std::string name = "Vuë 梨 👨‍🎨";
   for (const char* file : {"ibnetdiscover", "port_list", "iblinkinfo", "db_csv"}) {

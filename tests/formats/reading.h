@@ -3,11 +3,14 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "support/error.h"
 #include "support/text.h"
+#include "testing/files.h"
 
 namespace ibweave::test {
 
@@ -38,5 +41,27 @@ struct Damage {
   std::string fresh;
   std::string message;
 };
+
+struct RealFabric {
+  std::string name;
+  std::string counts;  ///< of switches, CA ports and cables
+  bool is_whole = true;
+};
+
+/// The fabrics among the files from real sites.
+inline std::vector<RealFabric> real_fabrics() {
+  const std::string sources = read_file(real_path("SOURCES.tsv"));
+  std::vector<RealFabric> fabrics;
+  for (const std::string_view row : split(sources, "\n")) {
+    const std::vector<std::string_view> fields = split(row, "\t");
+    if (fields.size() != 8 || fields[0] == "file") continue;
+    const std::string name(fields[0]);
+    const bool is_trimmed =
+        name.ends_with("superbench.txt") || name.ends_with("-bad.txt") || name.starts_with("ibnetdiscover-p/");
+    fabrics.push_back({name, fmt::format("{} {} {}", fields[5], fields[6], fields[7]), !is_trimmed});
+  }
+  EXPECT_GE(fabrics.size(), 16);
+  return fabrics;
+}
 
 }  // namespace ibweave::test
