@@ -9,8 +9,9 @@ find_package(ZLIB REQUIRED)
 set(src "${PROJECT_SOURCE_DIR}/../src")
 file(GLOB layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/formats/*.cpp")
 set(others
-    fabric/assembler fabric/builder fabric/describe fabric/fabric fabric/host_list fabric/limits fabric/link
-    fabric/name_index linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file
+    fabric/assembler fabric/builder fabric/chassis fabric/describe fabric/fabric fabric/glob_index fabric/host_list
+    fabric/limits fabric/link fabric/name_index
+    linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file
     score/routes tables/lanes)
 list(TRANSFORM others REPLACE ".+" "${src}/\\0.cpp")
 

@@ -4,7 +4,6 @@
 
 #include "cli/console.h"
 #include "cli/host_sets.h"
-#include "fabric/describe.h"
 #include "formats/guid_list.h"
 
 namespace ibweave::cli {
@@ -36,14 +35,9 @@ std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path
   });
 }
 
-std::vector<std::vector<EndpointId>> read_jobs(const Fabric& fabric, const NameIndex& names, const std::string& path) {
+std::vector<std::vector<EndpointId>> read_jobs(const NameIndex& names, const std::string& path) {
   std::vector<std::vector<EndpointId>> jobs;
-  for_each_line(path, [&](std::string_view list, const Location& where) {
-    for (const EndpointId id : jobs.emplace_back(names.endpoints(list, where))) {
-      if (fabric.endpoint(id).is_host()) continue;
-      throw InputError(where, fmt::format("{} is not a host", name_of(fabric, id)), "list only hosts in a job");
-    }
-  });
+  for_each_line(path, [&](std::string_view list, const Location& where) { jobs.push_back(names.hosts(list, where)); });
   return jobs;
 }
 
@@ -70,7 +64,7 @@ AutoOptions AutoArguments::resolve(const Fabric& fabric) const {
   if (!avoid.empty() || !jobs_file.empty()) {
     const NameIndex names(fabric);
     options.avoid = equipment_of(names, avoid);
-    if (!jobs_file.empty()) options.jobs = read_jobs(fabric, names, jobs_file);
+    if (!jobs_file.empty()) options.jobs = read_jobs(names, jobs_file);
   }
   return options;
 }

@@ -2,15 +2,21 @@
 
 #include <set>
 
-#include "fabric/describe.h"
 #include "formats/host_list_file.h"
 
 namespace ibweave::cli {
 namespace {
 
-void for_each_list(const std::string& set, const ListVisitor& visit) {
-  if (set.starts_with('@')) return for_each_line(set.substr(1), visit);
-  visit(set, {});
+template <class Resolve>
+std::vector<EndpointId> members_of(const std::string& set, Resolve resolve) {
+  std::vector<EndpointId> members;
+  std::set<EndpointId> seen;
+  for_each_list(set, [&](std::string_view list, const Location& where) {
+    for (const EndpointId id : resolve(list, where)) {
+      if (seen.insert(id).second) members.push_back(id);
+    }
+  });
+  return members;
 }
 
 }  // namespace
@@ -20,25 +26,19 @@ void for_each_line(const std::string& path, const ListVisitor& visit) {
   read_host_lists(scanner, visit);
 }
 
+void for_each_list(const std::string& set, const ListVisitor& visit) {
+  if (set.starts_with('@')) return for_each_line(set.substr(1), visit);
+  visit(set, {});
+}
+
 std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set) {
-  std::vector<EndpointId> endpoints;
-  std::set<EndpointId> seen;
-  for_each_list(set, [&](std::string_view list, const Location& where) {
-    for (const EndpointId id : names.endpoints(list, where)) {
-      if (seen.insert(id).second) endpoints.push_back(id);
-    }
-  });
-  return endpoints;
+  return members_of(set, [&](std::string_view list, const Location& where) { return names.endpoints(list, where); });
 }
 
 std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set) {
   if (set.empty()) return {};
-  std::vector<EndpointId> hosts = endpoints_of(NameIndex(fabric), set);
-  for (const EndpointId id : hosts) {
-    if (!fabric.endpoint(id).is_host())
-      throw InputError(name_of(fabric, id) + " is not a host", "name only hosts here");
-  }
-  return hosts;
+  const NameIndex names(fabric);
+  return members_of(set, [&](std::string_view list, const Location& where) { return names.hosts(list, where); });
 }
 
 Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets) {

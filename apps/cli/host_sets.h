@@ -15,6 +15,9 @@ using ListVisitor = std::function<void(std::string_view list, const Location& wh
 /// Visits each line of a file that is neither blank nor a `#` comment.
 void for_each_line(const std::string& path, const ListVisitor& visit);
 
+/// Visits a set's one list, or those of its file.
+void for_each_list(const std::string& set, const ListVisitor& visit);
+
 /// The endpoints of a set, in its order and each once.
 std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set);
 

@@ -1,5 +1,7 @@
 #include "fabric/describe.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "support/text.h"
@@ -15,6 +17,18 @@ bool has_factory_name(const Node& node) {
   const std::string_view description = trim(node.description);
   return description.empty() || description.find("Mellanox Technologies") != std::string_view::npos ||
          host_name(node) == "localhost" || description.starts_with("localhost.");
+}
+
+std::string natural_order_key(std::string_view text) {
+  constexpr std::size_t kDigits = 20;
+  std::string key;
+  while (!text.empty()) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    if (digits > 0 && digits < kDigits) key.append(kDigits - digits, '0');
+    key += text.substr(0, std::max<std::size_t>(digits, 1));
+    text.remove_prefix(std::max<std::size_t>(digits, 1));
+  }
+  return key;
 }
 
 std::string name_of(const Fabric& fabric, NodeId node) {

@@ -14,6 +14,9 @@ std::string_view host_name(const Node& node);
 /// Whether the description is empty, or the one that the model has from the factory.
 bool has_factory_name(const Node& node);
 
+/// Pads each number, so that plain comparison puts node9 before node10.
+std::string natural_order_key(std::string_view text);
+
 /// The description in quotes, or the GUID if there is none.
 std::string name_of(const Fabric& fabric, NodeId node);
 std::string name_of(const Fabric& fabric, SwitchId id);

@@ -36,5 +36,7 @@ inline constexpr std::size_t kMaxHostListNames = 200'000;
 inline constexpr std::size_t kMaxHostListBytes = std::size_t{32} << 20;
 /// In all the host lists of one file.
 inline constexpr std::size_t kMaxNamesInFile = 5'000'000;
+/// Names that the globs of one list or file are compared with.
+inline constexpr std::size_t kMaxGlobTrials = 50'000'000;
 
 }  // namespace ibweave

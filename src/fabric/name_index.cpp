@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "fabric/chassis.h"
 #include "fabric/describe.h"
 #include "fabric/host_list.h"
 #include "support/text.h"
@@ -18,11 +19,28 @@ std::optional<Guid> parse_guid(std::string_view text) {
   return value ? std::optional(Guid{*value}) : std::nullopt;
 }
 
-/// "leaf3" of "MF0;leaf3:MQM8700/U1".
-std::string_view managed_switch_name(std::string_view description) {
-  if (!description.starts_with("MF0;")) return {};
-  description.remove_prefix(4);
-  return description.substr(0, description.find(':'));
+std::string_view without_brackets(std::string_view text, char open, char close) {
+  return text.size() >= 2 && text.front() == open && text.back() == close ? text.substr(1, text.size() - 2) : text;
+}
+
+/// Empty if there are none.
+template <class Map, class Key>
+std::vector<NodeId> nodes_at(const Map& nodes, const Key& key) {
+  const auto found = nodes.find(key);
+  return found == nodes.end() ? std::vector<NodeId>() : found->second;
+}
+
+template <class Match>
+std::vector<EndpointId> each_once(const Fabric& fabric, const std::vector<std::string>& names, Match match) {
+  std::vector<EndpointId> found;
+  IdVector<EndpointId, bool> seen(fabric.endpoints().size());
+  for (const std::string& name : names) {
+    for (const EndpointId id : match(name)) {
+      if (!seen[id]) found.push_back(id);
+      seen[id] = true;
+    }
+  }
+  return found;
 }
 
 [[noreturn]] void fail_unknown(std::string_view name, const Location& where) {
@@ -36,7 +54,9 @@ template <class IdType, class GuidOf>
   constexpr std::size_t kMostListed = 10;
   std::vector<std::string> listed;
   for (std::size_t i = 0; i < std::min(matches.size(), kMostListed); ++i) {
-    listed.push_back(fmt::format("{} ({})", name_of(fabric, matches[i]), to_string(guid_of(matches[i]))));
+    const std::string guid = to_string(guid_of(matches[i]));
+    std::string& match = listed.emplace_back(name_of(fabric, matches[i]));
+    if (!match.ends_with(guid)) match += fmt::format(" ({})", guid);
   }
   if (matches.size() > kMostListed) listed.push_back(fmt::format("and {} more", matches.size() - kMostListed));
   throw InputError(where, fmt::format("{} is ambiguous: it matches {}", excerpt(name), join(listed, ", ")),
@@ -48,12 +68,33 @@ template <class IdType, class GuidOf>
 NameIndex::NameIndex(const Fabric& fabric) : fabric_(fabric) {
   for (const NodeId id : fabric.nodes()) {
     const Node& node = fabric.node(id);
-    by_description_[trim(node.description)].push_back(id);
+    const std::string_view description = trim(node.description);
+    by_description_[description].push_back(id);
     by_short_name_[host_name(node)].push_back(id);
-    by_short_name_[managed_switch_name(node.description)].push_back(id);
+    by_short_name_[managed_switch_name(node)].push_back(id);
+    if (const std::string shown = printable(description); shown != description) {
+      by_escaped_description_[shown].push_back(id);
+    }
   }
   by_description_.erase("");
   by_short_name_.erase("");
+  add_chassis();
+}
+
+void NameIndex::add_chassis() {
+  for (Chassis& chassis : find_chassis(fabric_)) {
+    std::ranges::stable_sort(chassis.switches, {},
+                             [&](SwitchId id) { return natural_order_key(fabric_.node(id).description); });
+    for (const SwitchId chip : chassis.switches) {
+      const NodeId id = Fabric::node_of(chip);
+      by_part_[chassis.name].push_back(id);
+      if (chassis.guid != Guid{}) by_system_guid_[chassis.guid].push_back(id);
+      const ChipName name = chip_name(fabric_.node(id));
+      for (const std::string_view part : {name.slot(), name.position}) {
+        if (!part.empty()) by_part_[fmt::format("{}/{}", chassis.name, part)].push_back(id);
+      }
+    }
+  }
 }
 
 EndpointId NameIndex::addressed_endpoint(std::string_view name) const {
@@ -69,11 +110,44 @@ std::vector<NodeId> NameIndex::matching_nodes(std::string_view name) const {
   for (const NodesByName* names : {&by_description_, &by_short_name_}) {
     if (const auto found = names->find(name); found != names->end()) return found->second;
   }
-  if (const std::optional guid = parse_guid(name); guid && fabric_.find_node(*guid).valid()) {
-    return {fabric_.find_node(*guid)};
-  }
+  const std::optional guid = parse_guid(name);
+  if (guid && fabric_.find_node(*guid).valid()) return {fabric_.find_node(*guid)};
   if (const EndpointId id = addressed_endpoint(name); id.valid()) return {fabric_.endpoint(id).node};
-  return {};
+  if (guid) return nodes_at(by_system_guid_, *guid);
+  return by_part_.contains(name) ? nodes_at(by_part_, name) : nodes_printed_as(name);
+}
+
+/// A description with or without quotes, and perhaps its node's GUID after it.
+std::vector<NodeId> NameIndex::nodes_printed_as(std::string_view name) const {
+  const std::size_t blank = name.rfind(' ');
+  if (const std::optional guid = parse_guid(without_brackets(name.substr(blank + 1), '(', ')'))) {
+    const EndpointId port = fabric_.find_endpoint(*guid);
+    const std::string shown = printable(without_brackets(name.substr(0, blank), '"', '"'));
+    for (const NodeId id : {fabric_.find_node(*guid), port.valid() ? fabric_.endpoint(port).node : NodeId()}) {
+      if (id.valid() && printable(trim(fabric_.node(id).description)) == shown) return {id};
+    }
+  }
+  const std::string_view description = without_brackets(name, '"', '"');
+  return by_description_.contains(description) ? nodes_at(by_description_, description)
+                                               : nodes_at(by_escaped_description_, description);
+}
+
+std::vector<NodeId> NameIndex::nodes_like(std::string_view glob, const Location& where) const {
+  if (!globs_) {
+    std::vector<GlobIndex::Entry> entries;
+    const auto add = [&](const auto& nodes_by_name) {
+      for (const auto& [name, nodes] : nodes_by_name) {
+        for (const NodeId id : nodes) entries.push_back({std::string(name), id});
+      }
+    };
+    add(by_description_);
+    add(by_short_name_);
+    add(by_part_);
+    globs_.emplace(fabric_, std::move(entries));
+  }
+  std::vector<NodeId> matches = globs_->matches(std::string(glob), where);
+  if (matches.empty()) fail_unknown(glob, where);
+  return matches;
 }
 
 NodeId NameIndex::node(std::string_view name, const Location& where) const {
@@ -84,9 +158,14 @@ NodeId NameIndex::node(std::string_view name, const Location& where) const {
   return matches.front();
 }
 
-/// Several matches are one host's adapters only if they are CAs whose descriptions all differ.
-std::vector<NodeId> NameIndex::nodes_of_one_host(std::string_view name, const Location& where) const {
+std::vector<NodeId> NameIndex::set_of_nodes(std::string_view name, const Location& where) const {
+  if (is_a_pattern(name)) return nodes_like(name, where);
   std::vector<NodeId> matches = matching_nodes(name);
+  if (matches.size() > 1 && by_part_.contains(name)) return nodes_at(by_part_, name);
+  if (const std::optional guid = parse_guid(name); guid && matches.size() > 1) {
+    if (matches == nodes_at(by_system_guid_, *guid)) return matches;
+  }
+  // Several other matches are one host's adapters only if they are CAs whose descriptions all differ.
   const auto is_named_adapter = [&](NodeId id) {
     const Node& match = fabric_.node(id);
     return match.kind == NodeKind::kCa && by_description_.at(trim(match.description)).size() == 1;
@@ -96,19 +175,36 @@ std::vector<NodeId> NameIndex::nodes_of_one_host(std::string_view name, const Lo
   return matches;
 }
 
-bool NameIndex::names_a_port(std::string_view name) const {
+/// Takes NODE:PORT, or `NODE port 7 (label)` as name_of() prints it.
+std::optional<NameIndex::PortName> NameIndex::split_at_port(std::string_view name) const {
+  constexpr std::string_view kWord = " port ";
+  if (const std::size_t word = name.rfind(kWord); word != std::string_view::npos) {
+    const std::string_view rest = name.substr(word + kWord.size());
+    const PortName parts{name.substr(0, word), rest.substr(0, rest.find(" ("))};
+    if (parse_unsigned(parts.port) && !matching_nodes(parts.node).empty()) return parts;
+  }
   const std::size_t colon = name.rfind(':');
-  return colon != std::string_view::npos && matching_nodes(name).empty() &&
-         !matching_nodes(name.substr(0, colon)).empty();
+  if (colon == std::string_view::npos) return std::nullopt;
+  return PortName{name.substr(0, colon), trim(name.substr(colon + 1))};
+}
+
+bool NameIndex::names_a_port(std::string_view name) const {
+  const std::optional parts = split_at_port(name);
+  return parts && matching_nodes(name).empty() && !matching_nodes(parts->node).empty();
+}
+
+/// A node's own name may have a wildcard in it.
+bool NameIndex::is_a_pattern(std::string_view name) const {
+  return is_glob(name) && matching_nodes(name).empty() && !names_a_port(name);
 }
 
 PortId NameIndex::cable(std::string_view name, const Location& where) const {
-  const std::size_t colon = name.rfind(':');
-  if (colon == std::string_view::npos) {
+  const std::optional parts = split_at_port(name);
+  if (!parts) {
     throw InputError(where, fmt::format("{} names no cable", excerpt(name)), "give one of its ends as NODE:PORT");
   }
-  const NodeId owner = node(name.substr(0, colon), where);
-  const std::string_view port = trim(name.substr(colon + 1));
+  const NodeId owner = node(parts->node, where);
+  const std::string_view port = parts->port;
   const std::optional number = parse_unsigned(port);
   for (const PortId id : fabric_.ports(owner)) {
     const bool matches = number ? fabric_.port(id).number.index() == *number : fabric_.label(id) == port;
@@ -127,7 +223,7 @@ std::vector<EndpointId> NameIndex::matching_endpoints(std::string_view name, con
   if (names_a_port(name)) {
     take(cable(name, where));
   } else {
-    for (const NodeId owner : nodes_of_one_host(name, where)) {
+    for (const NodeId owner : set_of_nodes(name, where)) {
       for (const PortId id : fabric_.ports(owner)) take(id);
     }
   }
@@ -144,24 +240,36 @@ EndpointId NameIndex::endpoint(std::string_view name, const Location& where) con
   return matches.front();
 }
 
-/// A description may itself hold commas or brackets.
+std::vector<EndpointId> NameIndex::matching_hosts(std::string_view name, const Location& where) const {
+  std::vector<EndpointId> found = matching_endpoints(name, where);
+  const auto is_other = [&](EndpointId id) { return !fabric_.endpoint(id).is_host(); };
+  if (is_a_pattern(name) && !std::ranges::all_of(found, is_other)) std::erase_if(found, is_other);
+  const auto other = std::ranges::find_if(found, is_other);
+  if (other == found.end()) return found;
+  throw InputError(where, fmt::format("{} is not a host", name_of(fabric_, *other)), "name only hosts here");
+}
+
 std::vector<std::string> NameIndex::names_in(std::string_view host_list, const Location& where) const {
-  if (by_description_.contains(trim(host_list))) return {std::string(trim(host_list))};
+  const std::string_view whole = trim(host_list);
+  const std::optional parts = split_at_port(whole);
+  const bool is_printed_port = parts && parts->node.starts_with('"') && !nodes_printed_as(parts->node).empty();
+  if (is_printed_port || by_part_.contains(whole) || by_description_.contains(whole) ||
+      !nodes_printed_as(whole).empty()) {
+    return {std::string(whole)};
+  }
   std::vector<std::string> names = expand_host_list(host_list, where);
   if (names.empty()) fail_unknown(host_list, where);
   return names;
 }
 
 std::vector<EndpointId> NameIndex::endpoints(std::string_view host_list, const Location& where) const {
-  std::vector<EndpointId> found;
-  IdVector<EndpointId, bool> seen(fabric_.endpoints().size());
-  for (const std::string& name : names_in(host_list, where)) {
-    for (const EndpointId id : matching_endpoints(name, where)) {
-      if (!seen[id]) found.push_back(id);
-      seen[id] = true;
-    }
-  }
-  return found;
+  return each_once(fabric_, names_in(host_list, where),
+                   [&](const std::string& name) { return matching_endpoints(name, where); });
+}
+
+std::vector<EndpointId> NameIndex::hosts(std::string_view host_list, const Location& where) const {
+  return each_once(fabric_, names_in(host_list, where),
+                   [&](const std::string& name) { return matching_hosts(name, where); });
 }
 
 void NameIndex::add_equipment(std::string_view host_list, Equipment& equipment, const Location& where) const {
@@ -169,7 +277,7 @@ void NameIndex::add_equipment(std::string_view host_list, Equipment& equipment, 
     if (names_a_port(name)) {
       equipment.cables.push_back(cable(name, where));
     } else {
-      for (const NodeId id : nodes_of_one_host(name, where)) equipment.nodes.push_back(id);
+      for (const NodeId id : set_of_nodes(name, where)) equipment.nodes.push_back(id);
     }
   }
 }

@@ -76,10 +76,7 @@ AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warn
     }
   };
   const auto add_hosts = [&](const std::string& name, std::vector<EndpointId>& hosts) {
-    for (const EndpointId id : index.endpoints(name)) {
-      if (!fabric.endpoint(id).is_host()) throw InputError(excerpt(name) + " is not a host", "list only hosts");
-      hosts.push_back(id);
-    }
+    for (const EndpointId id : index.hosts(name)) hosts.push_back(id);
   };
   for_each(settings.avoid, [&](const std::string& name) { index.add_equipment(name, steering.avoid); });
   for_each(settings.compute, [&](const std::string& name) { add_hosts(name, steering.compute_hosts); });

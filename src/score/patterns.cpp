@@ -6,6 +6,7 @@
 #include <numeric>
 #include <string>
 
+#include "fabric/describe.h"
 #include "score/pairings.h"
 #include "support/parallel.h"
 #include "support/random.h"
@@ -153,19 +154,6 @@ void aim_shift(std::size_t distance, Targets& targets) {
   std::iota(wrap, targets.end(), 0);
 }
 
-/// Pads each number, so that plain comparison puts them in order.
-std::string sort_key(std::string_view text) {
-  constexpr std::size_t kDigits = 20;
-  std::string key;
-  while (!text.empty()) {
-    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-    if (digits > 0 && digits < kDigits) key.append(kDigits - digits, '0');
-    key += text.substr(0, std::max<std::size_t>(digits, 1));
-    text.remove_prefix(std::max<std::size_t>(digits, 1));
-  }
-  return key;
-}
-
 }  // namespace
 
 PatternScore random_pairings(const Routes& routes) {
@@ -205,7 +193,7 @@ PatternScore recursive_doubling(const Routes& routes, std::span<const EndpointId
 std::vector<EndpointId> hosts_by_name(const Fabric& fabric) {
   std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
   IdVector<EndpointId, std::string> keys(fabric.endpoints().size());
-  for (const EndpointId id : hosts) keys[id] = sort_key(fabric.node(fabric.endpoint(id).node).description);
+  for (const EndpointId id : hosts) keys[id] = natural_order_key(fabric.node(fabric.endpoint(id).node).description);
   std::ranges::sort(hosts, [&](EndpointId a, EndpointId b) { return std::tie(keys[a], a) < std::tie(keys[b], b); });
   return hosts;
 }

@@ -34,9 +34,10 @@ std::vector<std::string> missing_names(const Fabric& fabric, const std::string& 
   std::set<std::string> seen;
   const auto visit = [&](std::string_view list, const Location& where) {
     if (present.contains(trim(list))) return;
-    const std::vector<std::string> names = expand_host_list(list, where);
-    if (names.empty()) throw InputError(where, "--expect names no host", "give a host list such as node[001-016]");
-    for (const std::string& name : names) {
+    if (host_list_size(list) == 0) {
+      throw InputError(where, "--expect names no host", "give a host list such as node[001-016]");
+    }
+    for (const std::string& name : index.names_in(list, where)) {
       if (present.contains(name) || !seen.insert(name).second) continue;
       try {
         static_cast<void>(index.endpoints(name, where));
@@ -45,7 +46,7 @@ std::vector<std::string> missing_names(const Fabric& fabric, const std::string& 
       }
     }
   };
-  set.starts_with('@') ? for_each_line(set.substr(1), visit) : visit(set, {});
+  for_each_list(set, visit);
   return missing;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -8,6 +9,7 @@
 #include "cli/fabric_text.h"
 #include "cli/island_summary.h"
 #include "cli/json.h"
+#include "fabric/chassis.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -27,12 +29,46 @@ std::vector<std::pair<std::string, std::size_t>> count_speeds(const Fabric& fabr
   return counts;
 }
 
+/// "core1: 60 switches in 40 slots, system GUID 0x…".
+std::string describe_chassis(const Fabric& fabric, const Chassis& chassis) {
+  std::set<std::string_view> slots;
+  for (const SwitchId id : chassis.switches) slots.insert(chip_name(fabric.node(id)).slot());
+  slots.erase("");
+  const std::string guid = to_string(chassis.guid);
+  const bool adds_guid = chassis.guid != Guid{} && !chassis.name.ends_with(guid);
+  return fmt::format("{}: {}{}{}", printable(chassis.name), counted(chassis.switches.size(), "switch"),
+                     slots.empty() ? "" : " in " + counted(slots.size(), "slot"),
+                     adds_guid ? ", system GUID " + guid : "");
+}
+
+void print_chassis(const Fabric& fabric) {
+  constexpr std::size_t kMostShown = 12;
+  const std::vector<Chassis> all = find_chassis(fabric);
+  for (std::size_t i = 0; i < std::min(all.size(), kMostShown); ++i) {
+    print_verbatim_field(i == 0 ? "Chassis" : "", describe_chassis(fabric, all[i]));
+  }
+  if (all.size() > kMostShown) {
+    print_field("", fmt::format("and {} more, which --json lists", with_commas(all.size() - kMostShown)));
+  }
+}
+
+Json chassis_json(const Fabric& fabric) {
+  Json list = Json::array();
+  for (const Chassis& chassis : find_chassis(fabric)) {
+    list.push_back({{"name", chassis.name},
+                    {"guid", chassis.guid == Guid{} ? Json() : Json(to_string(chassis.guid))},
+                    {"switches", chassis.switches.size()}});
+  }
+  return list;
+}
+
 void print_text(const Fabric& fabric, const std::vector<Island>& islands) {
   print_field("Fabric", describe_counts(fabric));
   for (const Island& island : islands) print_island(island, islands.size() == 1);
   const auto direct = static_cast<std::size_t>(
       std::ranges::count_if(fabric.hosts(), [&](EndpointId id) { return !fabric.endpoint(id).home.valid(); }));
   if (direct > 0) print_field("Apart", fmt::format("{} cabled back to back, to no switch", counted(direct, "host")));
+  print_chassis(fabric);
   std::vector<std::string> speeds;
   for (const auto& [link, cables] : count_speeds(fabric)) {
     speeds.push_back(
@@ -57,7 +93,8 @@ void print_object(const Fabric& fabric, const std::vector<Island>& islands) {
               {"lmc", fabric.max_lmc()},
               {"ports_without_lid", fabric.assigned_lid_count()},
               {"speeds", speeds},
-              {"islands", parts}});
+              {"islands", parts},
+              {"chassis", chassis_json(fabric)}});
 }
 
 ExitCode run(const Arguments& arguments) {
@@ -70,8 +107,8 @@ ExitCode run(const Arguments& arguments) {
 }
 
 void declare(Command& program) {
-  Command command =
-      program.subcommand("info", "Summarise a fabric: counts, shape, levels and speeds", "ibweave info fabric.topo");
+  Command command = program.subcommand("info", "Summarise a fabric: counts, shape, levels, chassis and speeds",
+                                       "ibweave info fabric.topo");
   auto& arguments = command.make<Arguments>();
   arguments.fabric.declare(command);
   command.json_flag(arguments.json);
