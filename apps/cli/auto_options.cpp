@@ -4,35 +4,29 @@
 
 #include "cli/console.h"
 #include "cli/host_sets.h"
+#include "cli/with_warnings.h"
 #include "formats/guid_list.h"
+#include "pipeline/classic_files.h"
 
 namespace ibweave::cli {
 namespace {
 
-/// `find` gives "none" for a GUID that is not a `kind`. Equipment comes and goes, so that is only a warning.
-template <class IdType, class Find>
-std::vector<IdType> read_members(const std::string& path, std::string_view kind, Find find) {
-  std::vector<IdType> members;
-  if (path.empty()) return members;
+/// Equipment comes and goes, so a GUID that is no host's is only a warning.
+std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path) {
+  std::vector<EndpointId> hosts;
+  if (path.empty()) return hosts;
   Warnings warnings;
   LineScanner scanner(path);
   read_guid_list(scanner, [&](Guid guid, std::string_view /*arguments*/) {
-    if (const IdType id = find(guid); id.valid()) return members.push_back(id);
+    const EndpointId id = fabric.find_endpoint(guid);
+    if (id.valid() && fabric.endpoint(id).is_host()) return hosts.push_back(id);
     warnings.add(scanner.location(),
-                 fmt::format("ignored {}, which is no {} GUID in this fabric", to_string(guid), kind));
+                 fmt::format("ignored {}, which is no host port GUID in this fabric", to_string(guid)));
   });
   warn(warnings);
-  if (members.empty()) {
-    throw InputError({path}, fmt::format("the file has no {} GUID of this fabric", kind), "list one such GUID a line");
-  }
-  return members;
-}
-
-std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path) {
-  return read_members<EndpointId>(path, "host port", [&](Guid guid) {
-    const EndpointId id = fabric.find_endpoint(guid);
-    return id.valid() && fabric.endpoint(id).is_host() ? id : EndpointId();
-  });
+  if (hosts.empty())
+    throw InputError({path}, "the file has no host port GUID of this fabric", "list one such GUID a line");
+  return hosts;
 }
 
 std::vector<std::vector<EndpointId>> read_jobs(const NameIndex& names, const std::string& path) {
@@ -60,7 +54,7 @@ AutoOptions AutoArguments::resolve(const Fabric& fabric) const {
   options.compute_hosts = read_hosts(fabric, compute_file);
   options.io_hosts = read_hosts(fabric, io_file);
   options.roots =
-      read_members<SwitchId>(root_file, "switch", [&](Guid guid) { return fabric.as_switch(fabric.find_node(guid)); });
+      with_warnings([&](Warnings& warnings) { return read_roots(fabric, root_file, port_group_file, warnings); });
   if (!avoid.empty() || !jobs_file.empty()) {
     const NameIndex names(fabric);
     options.avoid = equipment_of(names, avoid);

@@ -16,6 +16,7 @@ struct AutoArguments {
   std::vector<std::string> avoid;
   std::string jobs_file;
   std::string root_file;
+  std::string port_group_file;  ///< only opensm.conf names one
   std::string compute_file;
   std::string io_file;
 

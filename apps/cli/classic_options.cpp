@@ -1,8 +1,11 @@
 #include "cli/classic_options.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <system_error>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "cli/console.h"
 #include "cli/with_warnings.h"
@@ -17,14 +20,19 @@ constexpr Bounds kSeedBounds{0, UINT32_MAX};
 constexpr Bounds kReverseHopBounds{0, UINT16_MAX};
 constexpr Bounds kStartLaneBounds{0, kMaxDataLanes - 1};
 
-void take_from_conf(const OpensmConf& conf, ClassicArguments& classic, AutoArguments& shared) {
+/// An option whose file opensm.conf names, rather than a flag.
+struct ConfFile {
+  std::string_view key;
+  std::string* path;
+};
+
+std::vector<ConfFile> take_files_from_conf(const OpensmConf& conf, ClassicArguments& classic, AutoArguments& shared) {
+  std::vector<ConfFile> taken;
   const auto file = [&](std::string_view key, std::string& path) {
-    if (path.empty()) path = conf.text(key).value_or("");
+    if (!path.empty()) return;
+    path = conf.text(key).value_or("");
+    if (!path.empty()) taken.push_back({key, &path});
   };
-  const auto number = [&](std::string_view key, Bounds bounds, std::optional<std::size_t>& value) {
-    if (!value) value = conf.number(key, bounds.least, bounds.most);
-  };
-  const auto flag = [&](std::string_view key, bool& value) { value = conf.is_true(key) || value; };
   file("root_guid_file", shared.root_file);
   file("cn_guid_file", shared.compute_file);
   file("io_guid_file", shared.io_file);
@@ -34,6 +42,15 @@ void take_from_conf(const OpensmConf& conf, ClassicArguments& classic, AutoArgum
   file("hop_weights_file", classic.files.hop_weights);
   file("port_prof_ignore_file", classic.files.uncounted_ports);
   file("ids_guid_file", classic.files.switch_ids);
+  file("pgrp_policy_file", shared.port_group_file);
+  return taken;
+}
+
+void take_from_conf(const OpensmConf& conf, ClassicArguments& classic) {
+  const auto number = [&](std::string_view key, Bounds bounds, std::optional<std::size_t>& value) {
+    if (!value) value = conf.number(key, bounds.least, bounds.most);
+  };
+  const auto flag = [&](std::string_view key, bool& value) { value = conf.is_true(key) || value; };
   number("lmc", kLmcBounds, classic.lmc);
   number("scatter_ports", kSeedBounds, classic.scatter_seed);
   number("max_reverse_hops", kReverseHopBounds, classic.max_reverse_hops);
@@ -56,7 +73,30 @@ std::vector<Engine> engines_of_conf(const OpensmConf& conf) {
   const std::optional<std::string> list = conf.text("routing_engine");
   if (!list)
     warn(fmt::format("{}: no routing_engine, which to OpenSM means minhop; -R overrides it", to_string(where)));
-  return parse_engine_chain(list.value_or("minhop"), where);
+  return with_warnings(
+      [&](Warnings& warnings) { return parse_conf_engine_chain(list.value_or("minhop"), warnings, where); });
+}
+
+/// An opensm.conf is often copied without the files that it names. They decide a classic engine's tables, but to auto
+/// they are only hints.
+void drop_missing_files(const OpensmConf& conf, const std::vector<ConfFile>& files, bool only_auto,
+                        AutoArguments& shared) {
+  for (const auto& [key, path] : files) {
+    const bool holds_groups = path == &shared.port_group_file;
+    if (holds_groups && shared.root_file.empty()) continue;
+    if (path->empty() || *path == "-" || access(path->c_str(), R_OK) == 0) continue;
+    const std::string reason = std::generic_category().message(errno);
+    const std::string cause = fmt::format("{} names {}, which cannot be read: {}", key, *path, reason);
+    if (!only_auto && !holds_groups) {
+      throw InputError(conf.location(key), cause, "copy the file here and correct the line, or use -R auto");
+    }
+    // The roots may name the groups. A classic engine stops at the first such name.
+    const bool drops_roots = holds_groups && only_auto && files[0].path == &shared.root_file;
+    warn(fmt::format("{}: {}; going on without it{}", to_string(conf.location(key)), cause,
+                     drops_roots ? " and without root_guid_file" : ""));
+    path->clear();
+    if (drops_roots) shared.root_file.clear();
+  }
 }
 
 bool is_set(bool flag) { return flag; }
@@ -122,19 +162,24 @@ void ClassicArguments::declare(Command& command) {
 }
 
 std::vector<Engine> ClassicArguments::settle(AutoArguments& shared) {
-  std::vector<Engine> chain = parse_engine_chain(engines.empty() ? "auto" : engines);
-  if (!conf_file.empty()) {
-    LineScanner scanner(conf_file);
-    const OpensmConf conf(scanner);
-    take_from_conf(conf, *this, shared);
-    if (engines.empty()) chain = engines_of_conf(conf);
-    if (operational_lanes && shared.lanes > operational_lanes) {
-      warn(fmt::format("{}: max_op_vls lowers --lanes to {}", to_string(conf.location("max_op_vls")),
-                       *operational_lanes));
-      shared.lanes = operational_lanes;
-    }
+  std::vector<Engine> chain = with_warnings(
+      [&](Warnings& warnings) { return parse_engine_chain(engines.empty() ? "auto" : engines, warnings); });
+  if (conf_file.empty()) {
+    drop_unread_options(chain, *this, shared);
+    return chain;
+  }
+  LineScanner scanner(conf_file);
+  const OpensmConf conf(scanner);
+  const std::vector<ConfFile> conf_files = take_files_from_conf(conf, *this, shared);
+  take_from_conf(conf, *this);
+  if (engines.empty()) chain = engines_of_conf(conf);
+  if (operational_lanes && shared.lanes > operational_lanes) {
+    warn(
+        fmt::format("{}: max_op_vls lowers --lanes to {}", to_string(conf.location("max_op_vls")), *operational_lanes));
+    shared.lanes = operational_lanes;
   }
   drop_unread_options(chain, *this, shared);
+  drop_missing_files(conf, conf_files, chain == std::vector{Engine()}, shared);
   return chain;
 }
 
@@ -151,6 +196,7 @@ ClassicOptions ClassicArguments::resolve(const Fabric& fabric, const AutoArgumen
                          .lash_start_lane = lash_start_lane.value_or(0)};
   ClassicFiles all_files = files;
   all_files.roots = shared.root_file;
+  all_files.port_groups = shared.port_group_file;
   all_files.compute_ports = shared.compute_file;
   all_files.io_ports = shared.io_file;
   with_warnings([&](Warnings& warnings) { read_classic_files(fabric, all_files, options, warnings); });

@@ -29,6 +29,7 @@ struct Tables::State {
 struct Options::State {
   RouteRequest request;
   std::size_t threads = 0;
+  std::vector<std::string> engine_notes;
 };
 
 struct Report::State {
@@ -74,13 +75,15 @@ auto guarded(const Options& options, Work work) {
   }
 }
 
-Tables run_engines(const Fabric& fabric, const RouteRequest& request) {
+Tables run_engines(const Fabric& fabric, const RouteRequest& request, const Options& options) {
   RouteResult result = inner::route(inside(fabric), request);
   std::vector<std::string> refusals;
   for (const EngineRefusal& refusal : result.refusals)
     refusals.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
   if (!result.verified) throw Refused(join(refusals, "; "));
   result.notes.insert(result.notes.begin(), refusals.begin(), refusals.end());
+  const std::vector<std::string>& passed_over = Access::state(options).engine_notes;
+  result.notes.insert(result.notes.begin(), passed_over.begin(), passed_over.end());
   return Access::make<Tables>({fabric, std::nullopt, std::move(result)});
 }
 
@@ -142,7 +145,9 @@ Options::Options(std::shared_ptr<const State> state) : state_(std::move(state)) 
 
 Options Options::engine(std::string_view names) const {
   State state = *state_;
-  state.request.engines = guarded(*this, [&] { return parse_engine_chain(names); });
+  Warnings warnings;
+  state.request.engines = guarded(*this, [&] { return parse_engine_chain(names, warnings); });
+  state.engine_notes = warnings.messages();
   return Access::make<Options>(std::move(state));
 }
 
@@ -193,7 +198,7 @@ Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_fo
 }
 
 Tables route(const Fabric& fabric, const Options& options) {
-  return guarded(options, [&] { return run_engines(fabric, Access::state(options).request); });
+  return guarded(options, [&] { return run_engines(fabric, Access::state(options).request, options); });
 }
 
 Tables repair(const Fabric& fabric, const Tables& old, const Options& options) {
@@ -202,7 +207,7 @@ Tables repair(const Fabric& fabric, const Tables& old, const Options& options) {
     RouteRequest request = Access::state(options).request;
     request.previous = &previous;
     request.with_transition = false;
-    return run_engines(fabric, request);
+    return run_engines(fabric, request, options);
   });
 }
 

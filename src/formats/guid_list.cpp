@@ -7,15 +7,20 @@
 
 namespace ibweave {
 
-void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::string_view)>& visit) {
+void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::string_view)>& visit,
+                    const std::function<void(std::string_view)>& visit_name) {
   while (scanner.next_data()) {
-    Cursor cursor(scanner.line().substr(0, scanner.line().find('#')));
+    const std::string_view line = trim(scanner.line().substr(0, scanner.line().find('#')));
+    Cursor cursor(line);
     const std::string_view word = cursor.word();
-    const std::optional value = parse_hex_or_decimal(word);
-    if (!value)
+    if (const std::optional value = parse_hex_or_decimal(word)) {
+      visit(Guid{*value}, cursor.rest());
+    } else if (visit_name && !starts_with_0x(word)) {
+      visit_name(line);
+    } else {
       scanner.fail(fmt::format("{} is not a GUID", excerpt(word)),
                    "start each line with a GUID, 0x included, or with #");
-    visit(Guid{*value}, trim(cursor.rest()));
+    }
   }
 }
 

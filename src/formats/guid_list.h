@@ -10,6 +10,8 @@
 namespace ibweave {
 
 /// Calls `visit(guid, arguments)` with the scanner at each such line. As in OpenSM, digits without 0x are decimal.
-void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::string_view)>& visit);
+/// A line that starts with no number is an error, unless there is a `visit_name` to take it.
+void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::string_view)>& visit,
+                    const std::function<void(std::string_view)>& visit_name = {});
 
 }  // namespace ibweave

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
 #include "formats/guid_list.h"
 #include "formats/opensm_number.h"
+#include "formats/port_groups.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -102,16 +104,61 @@ class OptionFileReader {
   Warnings& warnings_;
 };
 
+/// The file of port groups is read only if a root is named by one.
+class RootGroups {
+ public:
+  RootGroups(const Fabric& fabric, std::string path) : groups_(fabric), path_(std::move(path)) {}
+
+  std::vector<SwitchId> switches(std::string_view name, const LineScanner& roots) {
+    if (!path_.empty() && !std::exchange(is_read_, true)) {
+      LineScanner scanner(path_);
+      groups_.read(scanner);
+    }
+    if (groups_.has(name)) return groups_.switches(name);
+    roots.fail(
+        fmt::format("{} is not a GUID, nor a port group{}", excerpt(name), path_.empty() ? "" : " of " + path_),
+        "start each line with a GUID, 0x included, or with #, or define the group in opensm.conf's pgrp_policy_file");
+  }
+
+ private:
+  PortGroups groups_;
+  std::string path_;
+  bool is_read_ = false;
+};
+
 }  // namespace
+
+std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const std::string& port_groups,
+                                 Warnings& warnings) {
+  std::vector<SwitchId> roots;
+  if (path.empty()) return roots;
+  LineScanner scanner(path);
+  RootGroups groups(fabric, port_groups);
+  std::set<SwitchId> seen;
+  const auto add = [&](SwitchId id) {
+    if (seen.insert(id).second) roots.push_back(id);
+  };
+  const auto add_guid = [&](Guid guid, std::string_view /*arguments*/) {
+    if (const SwitchId id = fabric.as_switch(fabric.find_node(guid)); id.valid()) return add(id);
+    warnings.add(scanner.location(), fmt::format("ignored {}: the fabric has no such switch", to_string(guid)));
+  };
+  const auto add_group = [&](std::string_view name) {
+    const std::vector<SwitchId> members = groups.switches(name, scanner);
+    std::ranges::for_each(members, add);
+    if (members.empty())
+      warnings.add(scanner.location(), fmt::format("ignored {}: the group has no switch", excerpt(name)));
+  };
+  read_guid_list(scanner, add_guid, add_group);
+  if (!roots.empty()) return roots;
+  throw InputError({scanner.name()}, "no root is left: the file has no switch GUID of this fabric",
+                   "list a switch GUID a line, 0x included, or leave out -a");
+}
 
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings) {
   const OptionFileReader reader(fabric, warnings);
   PortChoiceOptions& choice = options.port_choice;
-  for (const EndpointId id : reader.list(files.roots, GuidKind::kSwitch)) options.roots.emplace_back(id.index());
+  options.roots = read_roots(fabric, files.roots, files.port_groups, warnings);
   options.compute_ports = reader.list(files.compute_ports, GuidKind::kCaPort);
-  if (!files.roots.empty() && options.roots.empty()) {
-    throw InputError({files.roots}, "no root is left", "list a switch GUID a line, 0x included, or leave out -a");
-  }
   if (!files.compute_ports.empty() && options.compute_ports.empty()) {
     throw InputError({files.compute_ports}, "no compute port is left",
                      "list port GUIDs, not node GUIDs, or leave out -u");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "engines/classic/options.h"
 #include "support/error.h"
@@ -18,10 +19,16 @@ struct ClassicFiles {
   std::string hop_weights;      ///< -w
   std::string uncounted_ports;  ///< -i
   std::string switch_ids;       ///< -m
+  std::string port_groups;      ///< pgrp_policy_file, for the names in `roots`
 };
 
 /// Equipment comes and goes, so a GUID that the fabric lacks is only a warning. A malformed line, which OpenSM would
 /// drop or stop at, is an InputError; so is a list of roots or compute ports that names nothing in the fabric.
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings);
+
+/// The switches of a file of roots, in its order and each once; none for an empty path. A line is a GUID, or the name
+/// of a port group.
+std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const std::string& port_groups,
+                                 Warnings& warnings);
 
 }  // namespace ibweave

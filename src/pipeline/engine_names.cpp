@@ -32,6 +32,35 @@ constexpr std::array<Replacement, 5> kReplacements = {{
     {"file", "`ibweave check FABRIC TABLES` judges the tables that it would load"},
 }};
 
+struct NvidiaEngine {
+  std::string_view name;
+  bool is_adaptive = false;
+  std::string_view static_twin;
+};
+
+constexpr auto kNvidiaEngines = std::to_array<NvidiaEngine>({{"ar_updn", true, "updn"},
+                                                             {"ar_ftree", true, "ftree"},
+                                                             {"ar_dor", true, "dor"},
+                                                             {"ar_minhop", true, "minhop"},
+                                                             {"ar_torus", true},
+                                                             {"dfp", true},
+                                                             {"dfp2", true},
+                                                             {"pqft"},
+                                                             {"chain"},
+                                                             {"kdor-hc"},
+                                                             {"kdor-ghc"}});
+
+std::string lack_of(const NvidiaEngine& engine) {
+  return fmt::format("{} is {} engine of NVIDIA's subnet manager, which ibweave does not have", engine.name,
+                     engine.is_adaptive ? "an adaptive routing" : "an");
+}
+
+std::string cure_for(const NvidiaEngine& engine) {
+  return fmt::format(
+      "`-R auto` gives safe static tables{}",
+      engine.static_twin.empty() ? "" : fmt::format(", and `-R {}` is its static kin", engine.static_twin));
+}
+
 std::string cure_for_unknown_engine() {
   std::vector<std::string> names;
   names.reserve(kEngines.size());
@@ -39,25 +68,69 @@ std::string cure_for_unknown_engine() {
   return fmt::format("choose among {}, or list several with commas", join(names, ", "));
 }
 
-}  // namespace
-
-std::span<const Engine> all_engines() { return kEngines; }
-
-std::vector<Engine> parse_engine_chain(std::string_view list, const Location& where) {
+struct EngineList {
   std::vector<Engine> chain;
+  std::vector<NvidiaEngine> passed_over;
+  bool may_fall_back = true;
+};
+
+EngineList parse_engine_list(std::string_view list, const Location& where) {
+  EngineList parsed;
   for (const std::string_view name : split(list, ", \t")) {
-    if (name == "no_fallback") continue;
     if (const auto* old = std::ranges::find(kReplacements, name, &Replacement::name); old != kReplacements.end()) {
       throw InputError(where, fmt::format("ibweave does not have OpenSM's {} engine", name), old->cure);
     }
     const auto* engine = std::ranges::find(kEngines, name, &Engine::name);
-    if (engine == kEngines.end()) {
+    const auto* foreign = std::ranges::find(kNvidiaEngines, name, &NvidiaEngine::name);
+    if (name == "no_fallback") {
+      parsed.may_fall_back = false;
+    } else if (foreign != kNvidiaEngines.end()) {
+      parsed.passed_over.push_back(*foreign);
+    } else if (engine == kEngines.end()) {
       throw InputError(where, fmt::format("there is no engine {}", excerpt(name)), cure_for_unknown_engine());
+    } else if (std::ranges::count(parsed.chain, *engine) == 0) {
+      parsed.chain.push_back(*engine);
     }
-    if (std::ranges::count(chain, *engine) == 0) chain.push_back(*engine);
   }
-  if (chain.empty())
+  if (parsed.chain.empty() && parsed.passed_over.empty()) {
     throw InputError(where, fmt::format("{} names no engine", excerpt(list)), cure_for_unknown_engine());
+  }
+  return parsed;
+}
+
+[[noreturn]] void fail_lacking(const NvidiaEngine& engine, const Location& where) {
+  throw InputError(where, lack_of(engine), cure_for(engine));
+}
+
+std::vector<Engine> chain_of(const EngineList& parsed, Warnings& warnings, const Location& where) {
+  if (parsed.chain.empty()) fail_lacking(parsed.passed_over[0], where);
+  for (const NvidiaEngine& engine : parsed.passed_over) warnings.add(where, lack_of(engine) + "; passing over it");
+  return parsed.chain;
+}
+
+}  // namespace
+
+std::span<const Engine> all_engines() { return kEngines; }
+
+std::vector<Engine> parse_engine_chain(std::string_view list, Warnings& warnings, const Location& where) {
+  return chain_of(parse_engine_list(list, where), warnings, where);
+}
+
+std::vector<Engine> parse_engine_chain(std::string_view list) {
+  const EngineList parsed = parse_engine_list(list, {});
+  if (!parsed.passed_over.empty()) fail_lacking(parsed.passed_over[0], {});
+  return parsed.chain;
+}
+
+std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& warnings, const Location& where) {
+  EngineList parsed = parse_engine_list(list, where);
+  if (!parsed.chain.empty() || !parsed.may_fall_back) return chain_of(parsed, warnings, where);
+  parsed.chain = parse_engine_chain("minhop");
+  std::vector<Engine> chain = chain_of(parsed, warnings, where);
+  warnings.add(
+      where,
+      "no engine is left, which to OpenSM means minhop, so these are not the tables of NVIDIA's subnet manager; " +
+          cure_for(parsed.passed_over[0]));
   return chain;
 }
 

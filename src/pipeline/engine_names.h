@@ -23,6 +23,14 @@ std::span<const Engine> all_engines();
 
 /// The engines of a list such as "ftree,updn". OpenSM's `no_fallback` may be among them, and changes nothing.
 /// Throws InputError, quoting `where`, for a name that is unknown or whose work auto does.
-std::vector<Engine> parse_engine_chain(std::string_view list, const Location& where = {});
+/// The engines of NVIDIA's subnet manager are passed over with a warning, as OpenSM passes over names that it lacks;
+/// it is an error if they leave nothing.
+std::vector<Engine> parse_engine_chain(std::string_view list, Warnings& warnings, const Location& where = {});
+/// For a caller that has no way to warn: NVIDIA's engines are errors too.
+std::vector<Engine> parse_engine_chain(std::string_view list);
+
+/// The same for opensm.conf's routing_engine. There minhop takes over if nothing is left, unless `no_fallback` forbids
+/// it.
+std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& warnings, const Location& where);
 
 }  // namespace ibweave

@@ -67,7 +67,8 @@ TEST_F(Library, RepairsTablesOfAnEarlierFabricFromSeveralThreads) {
 TEST_F(Library, SaysNoAndWritesNothingUnsafe) {
   const Fabric ring = generated({"torus", "8", "--hosts", "1"});
   EXPECT_THAT([&] { route(ring, Options().engine("ftree")); }, ThrowsMessage<Refused>(HasSubstr("ftree refuses")));
-  const Tables looping = route(ring, Options().engine("ftree,minhop"));
+  const Tables looping = route(ring, Options().engine("ar_ftree,ftree,minhop"));
+  EXPECT_THAT(looping.notes().at(0), HasSubstr("ar_ftree is an adaptive routing engine"));
   EXPECT_EQ(check(looping).safety(), Safety::kUnsafe);
   EXPECT_EQ(check(looping).credit_loop().size(), 8U);
   EXPECT_THROW(write_tables(looping, dir() / "routes"), Refused);

@@ -9,6 +9,7 @@
 #include "cli/host_sets.h"
 #include "cli/score_text.h"
 #include "cli/tables_argument.h"
+#include "cli/with_warnings.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -88,7 +89,9 @@ class Scorer {
 
 std::vector<Engine> engines_of(const ScoreArguments& arguments) {
   if (arguments.engines == "all") return {all_engines().begin(), all_engines().end()};
-  if (!arguments.engines.empty()) return parse_engine_chain(arguments.engines);
+  if (!arguments.engines.empty()) {
+    return with_warnings([&](Warnings& warnings) { return parse_engine_chain(arguments.engines, warnings); });
+  }
   if (arguments.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
   if (arguments.steering.lanes || !arguments.steering.root_file.empty()) {
     throw InputError("--lanes and -a steer engines, and none is to run", "add --engines, or leave them out");
