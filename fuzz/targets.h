@@ -23,6 +23,7 @@
 #include "formats/mcfdbs_writer.h"
 #include "formats/multicast_reader.h"
 #include "formats/opensm_conf.h"
+#include "formats/port_groups.h"
 #include "formats/routing_files.h"
 #include "formats/table_writers.h"
 #include "linktest/plan_files.h"
@@ -101,7 +102,9 @@ inline void try_ibnl(Trial& trial) {
   SystemTypes types;
   read_ibnl(scanner, types);
   for (const auto& [name, type] : types) {
-    for (const auto& [label, port] : type.ports) trial.result += fmt::format("{} {} {}\n", name, label, port.index());
+    for (const auto& [label, port] : type.ports) {
+      trial.result += fmt::format("{} {} {} {}\n", name, label, port.chip.name, port.number.index());
+    }
   }
 }
 
@@ -144,6 +147,13 @@ inline void try_guid_lists(Trial& trial) {
   trial.add_ids(options.roots);
   for (const auto& [id, order] : options.port_choice.port_order) trial.add_ids(order);
   for (const auto& [port, weight] : options.hop_weights) trial.result += fmt::format("{} {}\n", port.index(), weight);
+}
+
+inline void try_port_groups(Trial& trial) {
+  LineScanner scanner = trial.scanner();
+  PortGroups groups(trial.fabric);
+  groups.read(scanner);
+  if (groups.has("roots")) trial.add_ids(groups.switches("roots"));
 }
 
 inline void try_opensm_conf(Trial& trial) {
@@ -212,11 +222,12 @@ struct Target {
 };
 
 /// Formats that are told apart by content share a function, and differ in their seeds.
-inline constexpr std::array<Target, 24> kTargets = {{{"ibnetdiscover", try_fabric},
+inline constexpr std::array<Target, 26> kTargets = {{{"ibnetdiscover", try_fabric},
                                                      {"port_list", try_fabric},
                                                      {"iblinkinfo", try_fabric},
                                                      {"subnet_list", try_fabric},
                                                      {"db_csv", try_fabric},
+                                                     {"net_dump", try_fabric},
                                                      {"ibdm_topo", try_fabric},
                                                      {"ibnl", try_ibnl},
                                                      {"guid2lid", try_guid2lid},
@@ -229,6 +240,7 @@ inline constexpr std::array<Target, 24> kTargets = {{{"ibnetdiscover", try_fabri
                                                      {"multicast", try_multicast},
                                                      {"host_order", try_host_order},
                                                      {"guid_lists", try_guid_lists},
+                                                     {"port_groups", try_port_groups},
                                                      {"opensm_conf", try_opensm_conf},
                                                      {"host_list", try_host_list},
                                                      {"host_file", try_host_file},

@@ -17,6 +17,11 @@ void require_cables(const LineScanner& scanner, const FabricBuilder& builder) {
   if (builder.cables.empty()) scanner.fail("the file is incomplete: it ends before any cable", kCutShortCure);
 }
 
+std::string unlisted_port(std::string_view description, std::string_view port) {
+  return fmt::format("the file is incomplete: this cable leads to {} port {}, which it never lists",
+                     excerpt(description), port);
+}
+
 DraftPort CableList::add_own(CableEnd end, const Location& origin) { return add(std::move(end), origin, true); }
 
 DraftPort CableList::add_peer(CableEnd end, const Location& origin) { return add(std::move(end), origin, false); }

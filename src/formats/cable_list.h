@@ -1,6 +1,7 @@
 // What the formats have in common that describe a fabric cable by cable, with a node's facts repeated at each end.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -11,6 +12,12 @@
 namespace ibweave {
 
 inline constexpr std::string_view kCutShortCure = "the file is cut short or was trimmed: capture or copy it again";
+
+inline constexpr std::string_view kSilentPeerWarning =
+    "the link is up, but its peer did not answer; taking the port as uncabled";
+
+/// Where a format gives no node types, a higher port shows a switch.
+inline constexpr std::size_t kMostAdapterPorts = 4;
 
 /// One port as one line tells of it.
 struct CableEnd {
@@ -24,6 +31,9 @@ PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t>
 
 /// Fails at the end of a file that has given none.
 void require_cables(const LineScanner& scanner, const FabricBuilder& builder);
+
+/// The cause of the error for a cable whose far end has no line of its own.
+std::string unlisted_port(std::string_view description, std::string_view port);
 
 class CableList {
  public:

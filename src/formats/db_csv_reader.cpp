@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
+#include "formats/broken_lines.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -50,6 +51,7 @@ class Section {
   /// False after the last row.
   bool next() {
     if (!advance()) return false;
+    if (scanner_.line().starts_with('"')) join_broken_quote(scanner_);
     fields_ = split_row(scanner_.line(), false);
     if (fields_.size() != columns_.size()) fields_ = split_row(scanner_.line(), true);
     if (fields_.size() != columns_.size()) scanner_.fail_expecting(counted(columns_.size(), "value"));
@@ -134,6 +136,7 @@ class DbCsvReader {
         scanner_.fail(fmt::format("the file is incomplete: it has no {} section", name), kCutShortCure);
     }
     join();
+    warn_of_silent_peers(warnings);
     require_cables(scanner_, builder_);
     return std::move(builder_);
   }
@@ -141,11 +144,14 @@ class DbCsvReader {
  private:
   static constexpr std::array<std::string_view, 3> kSections = {"NODES", "PORTS", "LINKS"};
 
+  static constexpr std::uint64_t kPortDown = 1;
+
   using PortKey = std::pair<Guid, PortNumber>;
   struct PortRow {
     Address address;
     Link link;
     Location origin;
+    bool is_up = false;
   };
   struct LinkRow {
     PortKey near;
@@ -189,7 +195,8 @@ class DbCsvReader {
         {Guid{value("PortGuid")}, lid_as_shown(value("LID")), value("LMC")},
         {width_of_code(value("LinkWidthActv")), speed_of_bits(value("LinkSpeedActv")),
          data_lanes_of_code(value("OpVLs"))},
-        scanner_.location()};
+        scanner_.location(),
+        value("PortState") > kPortDown};
   }
 
   [[nodiscard]] DraftPort locate(const PortKey& key, const Location& origin) const {
@@ -211,6 +218,17 @@ class DbCsvReader {
         builder_.connect(locate(from, origin), locate(to, origin), row == ports_.end() ? Link() : row->second.link,
                          origin);
       }
+    }
+  }
+
+  void warn_of_silent_peers(Warnings& warnings) const {
+    std::set<PortKey> cabled;
+    for (const LinkRow& cable : cables_) cabled.insert({cable.near, cable.far});
+    for (const auto& [key, row] : ports_) {
+      if (!row.is_up || key.second == kManagementPort || cabled.contains(key)) continue;
+      // An adapter's other port may be up in another subnet.
+      if (builder_.nodes[nodes_.at(key.first)].node.kind == NodeKind::kSwitch)
+        warnings.add(row.origin, kSilentPeerWarning);
     }
   }
 

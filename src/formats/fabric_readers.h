@@ -32,9 +32,17 @@ FabricBuilder read_subnet_list(LineScanner& scanner, Warnings& warnings);
 bool opens_db_csv(std::string_view line);
 FabricBuilder read_db_csv(LineScanner& scanner, Warnings& warnings);
 
-/// ibdm's .topo, for systems of one chip. Types that are not built in come from the .ibnl files in $IBDM_IBNL_PATH.
+/// ibdiagnet2.net_dump. It lists only the switches' ports, so every other node is taken as a CA.
+bool opens_net_dump(std::string_view line);
+FabricBuilder read_net_dump(LineScanner& scanner, Warnings& warnings);
+
+/// ibdm's .topo, but for chassis. Types that are not built in come from the .ibnl files in $IBDM_IBNL_PATH.
 /// A header is just two words, so unless its type is known, only a cable in the `following` text tells the format.
 bool opens_ibdm_topo(std::string_view line, std::string_view following);
 FabricBuilder read_ibdm_topo(LineScanner& scanner, Warnings& warnings);
+
+/// The reader of the format that `line` opens, or null.
+using FabricReader = FabricBuilder (*)(LineScanner&, Warnings&);
+FabricReader reader_for(std::string_view line, std::string_view following);
 
 }  // namespace ibweave

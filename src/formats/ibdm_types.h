@@ -2,19 +2,39 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "fabric/fabric.h"
 #include "formats/line_scanner.h"
 
 namespace ibweave {
 
-struct SystemType {
+/// A node of a system.
+struct SystemChip {
+  std::string name;  ///< such as U1
   NodeKind kind = NodeKind::kCa;
-  std::size_t port_count = 0;
-  bool is_single_chip = true;
-  /// The chip's port behind each name on the front panel.
-  std::map<std::string, PortNumber, std::less<>> ports;
+  std::size_t port_count = 0;  ///< a switch that can split its ports has more if a cable says so
+
+  bool operator==(const SystemChip&) const = default;
+};
+
+/// What lies behind a name on the front panel.
+struct SystemPort {
+  SystemChip chip;
+  PortNumber number;
+
+  bool operator==(const SystemPort&) const = default;
+};
+
+struct SystemType {
+  std::map<std::string, SystemPort, std::less<>> ports;
+  std::optional<SystemChip> only_chip;
+  bool is_chassis = false;  ///< its chips are cabled to each other
+  bool is_server = false;   ///< it has whichever adapters its cables name, as in `mlx5_0/P1`
+
+  [[nodiscard]] std::optional<SystemPort> port(std::string_view name) const;
 };
 
 using SystemTypes = std::map<std::string, SystemType, std::less<>>;
@@ -22,9 +42,10 @@ using SystemTypes = std::map<std::string, SystemType, std::less<>>;
 /// Adds the top system of an .ibnl file, under each of its names.
 void read_ibnl(LineScanner& scanner, SystemTypes& types);
 
-/// The single-chip systems that come with ibutils, and all those in the .ibnl files of the folders in $IBDM_IBNL_PATH.
+/// The systems in the .ibnl files of the folders in $IBDM_IBNL_PATH.
 SystemTypes load_system_types();
 
-bool is_built_in_system_type(std::string_view name);
+/// One of the single-chip systems that come with ibutils, a later switch of NVIDIA's, or a server; else null.
+const SystemType* built_in_system_type(std::string_view name);
 
 }  // namespace ibweave

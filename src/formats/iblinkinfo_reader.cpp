@@ -2,8 +2,10 @@
 //      41    4[  ] ==( 4X   14.0625 Gbps Active/  LinkUp)==>   16    1[  ] "h1 HCA-1" (Could be 12X )
 //
 // With -l there are no headings: a line starts with its port's GUID and description, and gives the peer's GUID too.
+#include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -31,7 +33,10 @@ std::optional<NodeKind> heading_kind(std::string_view line) {
   return std::nullopt;
 }
 
-bool is_link_line(std::string_view line) { return line.find(kStateOpen) != std::string_view::npos; }
+/// ibqueryerrors prints the same after "Link info:".
+bool is_link_line(std::string_view line) {
+  return line.find(kStateOpen) != std::string_view::npos && !line.starts_with("Link info:");
+}
 
 struct LinkLine {
   Location where;
@@ -62,6 +67,7 @@ class LinkInfoReader {
       }
     }
     complete_headless_nodes();
+    add_unlisted_adapters();
     return join_ends();
   }
 
@@ -90,13 +96,13 @@ class LinkInfoReader {
     line.link.speed = state.find("FDR10") != std::string_view::npos ? Speed::kFdr10 : speed_of_lane_rate(words.word());
 
     Cursor cursor(text.substr(close + kStateClose.size()));
-    if (!cursor.rest().starts_with('[')) {
+    if (!cursor.rest().starts_with('[') && cursor.rest() != R"("Port not available")") {
       CableEnd& peer = line.peer.emplace();
       if (cursor.at_0x()) peer.address.guid = Guid{scanner_.require(cursor.hex(), "the peer's GUID")};
       read_lid_and_port(cursor, peer);
       peer.node.description = take_description(cursor);
     } else if (state.find("Down/") == std::string_view::npos) {
-      warnings_.add(line.where, "the link is up, but its peer did not answer; taking the port as uncabled");
+      warnings_.add(line.where, kSilentPeerWarning);
     }
     return line;
   }
@@ -151,6 +157,46 @@ class LinkInfoReader {
     }
   }
 
+  /// With --switches-only, adapters show only as peers. Gives each its own line, unless any peer seems to be a switch:
+  /// join_ends() then finds the file incomplete.
+  void add_unlisted_adapters() {
+    const auto identity = [](const CableEnd& end, const LinkLine& line) {
+      return line.is_headless() ? raw(end.address.guid) : end.address.lid;
+    };
+    std::set<std::uint64_t> listed;
+    for (const LinkLine& line : lines_) {
+      if (line.own.node.kind != NodeKind::kSwitch) return;
+      listed.insert(identity(line.own, line));
+    }
+    std::set<std::uint64_t> unlisted;
+    std::vector<LinkLine> added;
+    for (const LinkLine& line : lines_) {
+      if (!line.peer || listed.contains(identity(*line.peer, line))) continue;
+      const std::uint64_t peer = identity(*line.peer, line);
+      if (peer == 0 || line.peer->port.index() > kMostAdapterPorts || !unlisted.insert(peer).second) return;
+      added.push_back(seen_from_peer(line, *line.peer));
+    }
+    if (added.empty()) return;
+    check_port_total(lines_.size() + added.size(), scanner_.location());
+    warnings_.add({scanner_.name()},
+                  fmt::format("the file lists only switches, so a cut would not show; taking {} as hosts{}",
+                              counted(added.size(), "other peer"),
+                              added[0].is_headless() ? "" : ", with made-up GUIDs, which `iblinkinfo -l` would give"));
+    lines_.insert(lines_.end(), added.begin(), added.end());
+  }
+
+  LinkLine seen_from_peer(const LinkLine& line, const CableEnd& peer) {
+    constexpr std::uint64_t kMadeUpGuids = 0x10000000;
+    LinkLine back{.where = line.where, .own = peer, .link = line.link, .peer = line.own};
+    if (!line.is_headless()) {
+      back.heading = &headings_.emplace_back(peer.node);
+      back.own.address.guid = Guid{kMadeUpGuids + peer.address.lid};
+      back.peer->node.description = line.description();
+    }
+    back.own.node.guid = back.own.address.guid;
+    return back;
+  }
+
   /// A peer is known by its GUID, else by its LID, else, before a subnet manager has run, by its description.
   using PeerKey = std::tuple<Guid, std::size_t, PortNumber, std::string_view>;
   static PeerKey key_of(const CableEnd& end, std::string_view description, bool by_guid) {
@@ -184,8 +230,7 @@ class LinkInfoReader {
       const auto found = line_of.find(key_of(*line.peer, line.peer->node.description, line.is_headless()));
       if (found == line_of.end()) {
         throw InputError(line.where,
-                         fmt::format("the file is incomplete: this cable leads to {} port {}, which it never lists",
-                                     excerpt(line.peer->node.description), line.peer->port.index()),
+                         unlisted_port(line.peer->node.description, std::to_string(line.peer->port.index())),
                          "the file is cut short or filtered: capture it again, with no option but -l");
       }
       list.builder().connect(ports[i], ports[found->second], line.link, line.where);

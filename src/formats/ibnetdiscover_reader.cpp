@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
+#include "formats/broken_lines.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -30,7 +31,8 @@ std::string_view preamble_key(std::string_view line) {
 }
 
 bool is_chassis_heading(std::string_view line) {
-  return line.starts_with("Chassis ") || line.starts_with("Non-Chassis Nodes") || line.starts_with("Hostname:");
+  Cursor cursor(line);
+  return (cursor.take("Chassis ") && cursor.decimal()) || line.starts_with("Non-Chassis Nodes");
 }
 
 /// The GUID in an id such as "S-0002c90300000001".
@@ -122,17 +124,19 @@ class IbnetdiscoverReader {
       const std::string_view line = scanner.line();
       here_ = {file, scanner.location().line};
       if (is_port_line(line)) {
+        join_broken_quote(scanner, line.find('#'));
         add_port(scanner);
       } else if (!preamble_key(line).empty()) {
         add_preamble(scanner);
       } else if (is_node_line(line)) {
+        join_broken_quote(scanner, line.find('#'));
         add_node(scanner);
       } else if (line.starts_with("include ") || line.starts_with("include\t")) {
         include(scanner, depth);
       } else if (line.starts_with("do ")) {
         warnings_.add(here_, fmt::format("the simulator command {} is not applied", excerpt(line)));
       } else {
-        strays_.ignore(scanner, is_chassis_heading(line));
+        strays_.ignore(scanner, is_chassis_heading(line) || line.starts_with("Hostname:"));
       }
     }
   }

@@ -14,12 +14,25 @@ namespace {
 constexpr std::string_view kGiveTables =
     "give opensm-lfts.dump, the output of dump_fts or ibroute, an .fdbs file, or a folder of them";
 
+constexpr std::string_view kNoTables = "the file holds no forwarding table";
+
 bool is_entry(std::string_view line) { return starts_with_0x(line); }
 
 bool is_column_titles(std::string_view line) {
   Cursor cursor(line);
   return (cursor.take("Lid") && cursor.take("Out")) || (cursor.take("Port") && cursor.take("Info")) ||
          (cursor.take("LID") && cursor.take(":"));
+}
+
+/// ibdiagnet numbers each of a switch's private tables, even if there is only the one.
+bool is_private_table_heading(std::string_view line) { return line.starts_with("PLFT_NUM:"); }
+
+void require_first_private_table(const LineScanner& scanner) {
+  Cursor cursor(scanner.line());
+  cursor.take_through(":");
+  if (cursor.decimal().value_or(0) == 0) return;
+  scanner.fail("this switch has several private tables (pLFTs), and the file does not say which packets use which",
+               "only fabrics with one table for each switch can be judged");
 }
 
 bool is_closing_line(std::string_view line) { return line.ends_with("lids dumped") && Cursor(line).decimal(); }
@@ -44,6 +57,7 @@ void LftReader::read(LineScanner& scanner) {
   const std::size_t earlier = headings_;
   previous_end_ = fabric_.top_lid().index() + 1;
   entries_.start_file();
+  strays_.start_file();
   try {
     read_lines(scanner);
   } catch (const TruncatedInput&) {
@@ -51,9 +65,7 @@ void LftReader::read(LineScanner& scanner) {
     close_table(Ending::kCut, scanner.location());
     cut_files_.push_back(fmt::format("{}: the gzip data is cut short", scanner.name()));
   }
-  if (headings_ == earlier && !fabric_.switches().empty()) {
-    throw InputError({scanner.name()}, "the file holds no forwarding table", kGiveTables);
-  }
+  if (headings_ == earlier && !fabric_.switches().empty()) strays_.refuse_file(scanner, kNoTables, kGiveTables);
 }
 
 void LftReader::read_lines(LineScanner& scanner) {
@@ -67,8 +79,9 @@ void LftReader::read_lines(LineScanner& scanner) {
       close_table(Ending::kNextHeading, scanner.location());
       if (!scanner.line_is_unfinished()) open_table(scanner);
     } else if (is_entry(line)) {
-      scanner.fail("this entry follows no switch's heading",
-                   headings_ > earlier ? "restore the heading, or dump the tables again" : kGiveTables);
+      refuse_entry(scanner, headings_ > earlier);
+    } else if (open_ && is_private_table_heading(line)) {
+      require_first_private_table(scanner);
     } else if (is_closing_line(line)) {
       read_closing_line(scanner);
     } else if (scanner.line_is_unfinished() && line == "0") {
@@ -79,6 +92,13 @@ void LftReader::read_lines(LineScanner& scanner) {
     if (open_) entries_.read_runs(scanner);
   }
   close_table(Ending::kEndOfFile, scanner.location());
+}
+
+void LftReader::refuse_entry(const LineScanner& scanner, bool after_tables) {
+  strays_.ignore(scanner, true);
+  if (!after_tables && strays_.show_a_known_kind()) strays_.refuse_file(scanner, kNoTables, kGiveTables);
+  scanner.fail("this entry follows no switch's heading",
+               after_tables ? "restore the heading, or dump the tables again" : kGiveTables);
 }
 
 void LftReader::read_entry(LineScanner& scanner) {

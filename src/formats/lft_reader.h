@@ -43,6 +43,7 @@ class LftReader {
   enum class Ending : std::uint8_t { kClosingLine, kNextHeading, kEndOfFile, kCut, kGarbled };
 
   void read_lines(LineScanner& scanner);
+  [[noreturn]] void refuse_entry(const LineScanner& scanner, bool after_tables);
   void read_entry(LineScanner& scanner);
   void open_table(const LineScanner& scanner);
   void read_closing_line(const LineScanner& scanner);

@@ -119,9 +119,12 @@ void LineScanner::fail(std::string_view cause, std::string_view cure) const {
   throw InputError(location(), cause, cure);
 }
 
-void LineScanner::fail_expecting(std::string_view expected) const {
-  fail(fmt::format("expected {} in {}", expected, excerpt(line_)),
-       unfinished_ ? "the file is cut short here: capture or copy it again" : "correct the line, or capture it again");
+void LineScanner::fail_expecting(std::string_view expected) const { throw error_expecting(expected); }
+
+InputError LineScanner::error_expecting(std::string_view expected) const {
+  return {
+      location(), fmt::format("expected {} in {}", expected, excerpt(line_)),
+      unfinished_ ? "the file is cut short here: capture or copy it again" : "correct the line, or capture it again"};
 }
 
 }  // namespace ibweave

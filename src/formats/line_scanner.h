@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "formats/byte_source.h"
@@ -27,6 +28,8 @@ class LineScanner {
   bool next_data();
   /// Makes next() stay on the current line once.
   void unread() { repeat_ = true; }
+  /// Puts `text` in the place of the current line.
+  void replace_line(std::string text) { raw_line_ = line_ = seen_line_ = std::move(text); }
 
   /// The current line without white space at either end. Valid until the scanner moves.
   [[nodiscard]] std::string_view line() const { return line_; }
@@ -41,6 +44,7 @@ class LineScanner {
   [[noreturn]] void fail(std::string_view cause, std::string_view cure) const;
   /// Fails because the current line lacks something, and blames a cut if it is unfinished.
   [[noreturn]] void fail_expecting(std::string_view expected) const;
+  [[nodiscard]] InputError error_expecting(std::string_view expected) const;
   template <class T>
   T require(const std::optional<T>& value, std::string_view expected) const {
     if (!value) fail_expecting(expected);

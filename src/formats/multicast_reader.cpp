@@ -41,7 +41,7 @@ std::vector<MulticastTree> read_multicast(const Fabric& fabric, LineScanner& sca
   while (scanner.next_data()) {
     any_line = true;
     Cursor cursor(scanner.line());
-    if (cursor.take("Switch") && (cursor.at_end() || Cursor(cursor).decimal())) {
+    if (cursor.take("Switch") && (cursor.at_end() || cursor.rest().starts_with('0'))) {
       const Guid guid{scanner.require(cursor.hex(), "the switch's GUID")};
       current = fabric.as_switch(fabric.find_node(guid));
       if (!current->valid()) warnings.add(scanner.location(), "ignored a switch that the fabric lacks");
@@ -51,8 +51,7 @@ std::vector<MulticastTree> read_multicast(const Fabric& fabric, LineScanner& sca
       strays.ignore(scanner, cursor.take("LID"));
     }
   }
-  if (any_line && !current)
-    throw InputError({scanner.name()}, "the file holds no multicast table", "give an .mcfdbs file");
+  if (any_line && !current) strays.refuse_file(scanner, "the file holds no multicast table", "give an .mcfdbs file");
 
   std::vector<MulticastTree> trees;
   for (auto& [mlid, ports] : ports_of) {

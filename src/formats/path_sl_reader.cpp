@@ -32,7 +32,9 @@ class PathSlReader {
       }
     }
     unknown_.report(any_known_, scanner_, warnings);
-    if (any_stray && !any_known_) scanner_.fail("the file holds no path SL", "write lines of 0xNODEGUID LID SL");
+    if (any_stray && !any_known_) {
+      strays.refuse_file(scanner_, "the file holds no path SL", "write lines of 0xNODEGUID LID SL");
+    }
     if (!any_known_) warnings.add({scanner_.name()}, "the file is empty, so every path has SL 0");
     warn_if_cut(warnings);
     return merge_equal_rows();

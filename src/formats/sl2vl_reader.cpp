@@ -29,8 +29,8 @@ class Sl2VlReader {
     }
     unknown_.report(!tables_.empty(), scanner_, warnings);
     if (tables_.empty()) {
-      throw InputError({scanner_.name()}, "the file holds no SL2VL row of a switch",
-                       "give opensm-sl2vl.dump, or lines of 0xGUID IN OUT and eight hex bytes");
+      strays.refuse_file(scanner_, "the file holds no SL2VL row of a switch",
+                         "give opensm-sl2vl.dump, or lines of 0xGUID IN OUT and eight hex bytes");
     }
     return {std::move(tables_), only_opensm_zeros_};
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/broken_lines.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -24,6 +25,13 @@ std::optional<NodeKind> kind_of_type(std::string_view word) {
   return std::nullopt;
 }
 
+constexpr std::string_view kDescriptionEnd = "} LID:";
+
+/// In a line that is no cable of its own.
+std::size_t end_of_broken_description(std::string_view line) {
+  return line.starts_with('{') ? std::string_view::npos : line.find(kDescriptionEnd);
+}
+
 class SubnetListReader {
  public:
   SubnetListReader(LineScanner& scanner, Warnings& warnings) : scanner_(scanner), warnings_(warnings) {}
@@ -41,11 +49,12 @@ class SubnetListReader {
  private:
   void read_cable() {
     Cursor cursor(scanner_.line());
-    const DraftPort near = list_.add_own(read_end(cursor), scanner_.location());
+    const Location where = scanner_.location();
+    const DraftPort near = list_.add_own(read_end(cursor), where);
     const std::size_t near_vendor_digits = vendor_digits_;
-    const DraftPort far = list_.add_peer(read_end(cursor), scanner_.location());
+    const DraftPort far = list_.add_peer(read_end(cursor), where);
     // OpenSM, which lists each cable twice, writes no banner and pads only the second vendor ID.
-    if (scanner_.location().line == 1 && near_vendor_digits == 6 && vendor_digits_ == 8) {
+    if (where.line == 1 && near_vendor_digits == 6 && vendor_digits_ == 8) {
       list_.builder().cables_listed_twice = true;
     }
     Link link;
@@ -57,7 +66,7 @@ class SubnetListReader {
       has_state = has_state || word.starts_with("LOG=");
     }
     if (!has_state && scanner_.line_is_unfinished()) scanner_.fail_expecting("PHY= and LOG=");
-    list_.builder().connect(near, far, link, scanner_.location());
+    list_.builder().connect(near, far, link, where);
   }
 
   CableEnd read_end(Cursor& cursor) {
@@ -67,12 +76,15 @@ class SubnetListReader {
     while (!cursor.take("{")) read_field(cursor.word(), end);
     if (end.node.guid == Guid{}) scanner_.fail_expecting("a NodeGUID");
 
-    constexpr std::string_view kClose = "} LID:";
+    if (cursor.untrimmed_rest().find(kDescriptionEnd) == std::string_view::npos) {
+      const std::size_t start = scanner_.line().size() - cursor.untrimmed_rest().size();
+      join_broken_description(scanner_, end_of_broken_description, "LID: after the description");
+      cursor = Cursor(scanner_.line().substr(start));
+    }
     const std::string_view rest = cursor.untrimmed_rest();
-    const std::size_t close = rest.find(kClose);
-    if (close == std::string_view::npos) scanner_.fail_expecting("LID: after the description");
+    const std::size_t close = rest.find(kDescriptionEnd);
     end.node.description = rest.substr(0, close);
-    cursor = Cursor(rest.substr(close + kClose.size()));
+    cursor = Cursor(rest.substr(close + kDescriptionEnd.size()));
     end.address.lid = lid_as_shown(scanner_.require(cursor.hex(), "a hex LID"));
     end.port = require_port(scanner_, cursor.take("PN:") ? cursor.hex() : std::nullopt);
     if (!cursor.take("}")) scanner_.fail_expecting("a brace after the port number");
@@ -119,9 +131,8 @@ class SubnetListReader {
         fmt::format("the file seems cut short: its cables make {} pieces, but a discovery finds only one", pieces));
   }
 
-  /// Some tools call every node a CA. No adapter has more than four ports.
+  /// Some tools call every node a CA.
   void find_disguised_switches() {
-    constexpr std::size_t kMostAdapterPorts = 4;
     auto& nodes = list_.builder().nodes;
     if (std::ranges::any_of(nodes, [](const auto& draft) { return draft.node.kind == NodeKind::kSwitch; })) return;
     std::size_t count = 0;

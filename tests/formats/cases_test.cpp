@@ -10,6 +10,7 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
 Outcome in_case(const std::string& name, const Arguments& arguments) {
   return run_ibweave(arguments, {.directory = source_path("tests/cases/" + name)});
@@ -23,8 +24,10 @@ std::string counts_of(const Outcome& info) {
 }
 
 TEST(Cases, OddlyWrittenCapturesReadWholeAndRouteWithoutAWord) {
-  for (const auto& [name, file] :
-       {std::pair("lid-65535", "fabric.topo"), {"tabs-lost", "fabric.topo"}, {"chassis-guid", "fabric.topo"}}) {
+  for (const auto& [name, file] : {std::pair("lid-65535", "fabric.topo"),
+                                   {"tabs-lost", "fabric.topo"},
+                                   {"chassis-guid", "fabric.topo"},
+                                   {"lst-newline-in-name", "subnet.lst"}}) {
     const Outcome info = in_case(name, {"info", file, "--json"});
     EXPECT_EQ(counts_of(info), "4 4 8") << name;
     EXPECT_EQ(info.err, "") << name;
@@ -36,6 +39,104 @@ TEST(Cases, Lid65535IsNoLid) {
   EXPECT_THAT(in_case("lid-65535", {"info", "fabric.topo", "--json"}).out, HasSubstr("\"ports_without_lid\": 2"));
   const Outcome lint = in_case("lid-65535", {"lint", "fabric.topo"});
   EXPECT_THAT(lint.out, AllOf(HasSubstr("LID"), HasSubstr("n01 HCA-1"))) << lint;
+}
+
+TEST(Cases, CapturesThatLackSomethingReadWithOneWarning) {
+  for (const auto& [name, file, counts, warning] :
+       {std::tuple("port-not-available", "iblinkinfo.txt", "6 7 15", "iblinkinfo.txt:23: the link is up"),
+        {"switches-only", "switches-only-l.txt", "4 4 8", "a cut would not show"}}) {
+    const Outcome info = in_case(name, {"info", file, "--json"});
+    EXPECT_EQ(counts_of(info), counts) << name;
+    EXPECT_THAT(split(info.err, "\n"), testing::ElementsAre(HasSubstr(warning)));
+  }
+}
+
+TEST(Cases, TodaysFormatsAndSystemTypesAreRead) {
+  for (const auto& [name, file] : {std::pair("known-file-not-named", "ibdiagnet2.net_dump"),
+                                   {"topo-current-types", "plain.topo"},
+                                   {"topo-current-types", "server.topo"}}) {
+    const Outcome info = in_case(name, {"info", file, "--json"});
+    EXPECT_EQ(counts_of(info), "1 2 2") << file;
+    EXPECT_EQ(info.err, "") << file;
+  }
+}
+
+TEST(Cases, AListOfSwitchesGetsOneError) {
+  const Outcome info = in_case("known-file-not-named", {"info", "ibswitches.txt"});
+  EXPECT_EQ(info.status, 2);
+  EXPECT_THAT(split(info.err, "\n"), testing::ElementsAre(AllOf(HasSubstr("no cables"), HasSubstr("from ibswitches"))));
+}
+
+TEST(Cases, OnlyASwitchsFirstPrivateTableIsRead) {
+  const Outcome check = in_case("fdbs-plft-line", {"check", "fabric.topo", "ibdiagnet2.fdbs"});
+  EXPECT_EQ(check.status, 0) << check;
+  EXPECT_EQ(check.err, "");
+  const TempDir dir;
+  const std::string two = read_file(source_path("tests/cases/fdbs-plft-line/ibdiagnet2.fdbs")) + "PLFT_NUM: 1\n";
+  const Outcome refused = in_case("fdbs-plft-line", {"check", "fabric.topo", dir.write("two", two)});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("several private tables"));
+}
+
+Outcome route_case(const std::string& name, const Arguments& flags) {
+  return in_case(name, Arguments{"route", "fabric.topo", "--json"} + flags);
+}
+
+std::string engine_of(const Outcome& routed) {
+  EXPECT_EQ(routed.status, 0) << routed;
+  return nlohmann::json::parse(routed.out)["engine"];
+}
+
+TEST(Cases, AChainPassesOverNvidiasEngines) {
+  const std::string note = "ar_updn is an adaptive routing engine of NVIDIA's";
+  const Outcome conf = route_case("nvidia-engine", {"-F", "default.conf"});
+  EXPECT_EQ(engine_of(conf), "minhop");
+  EXPECT_THAT(conf.err, AllOf(HasSubstr("default.conf:1: " + note), HasSubstr("no engine is left")));
+  const Outcome chain = route_case("nvidia-engine", {"-R", "ar_updn,pqft,dnup"});
+  EXPECT_EQ(engine_of(chain), "dnup");
+  EXPECT_THAT(chain.err, AllOf(HasSubstr(note), HasSubstr("pqft is an engine of NVIDIA's")));
+  EXPECT_EQ(route_case("nvidia-engine", {"-F", "default.conf", "-R", "auto"}).err, "");
+  EXPECT_THAT(in_case("nvidia-engine", {"score", "fabric.topo", "--engines", "ar_updn,auto"}).err,
+              HasSubstr(note + " subnet manager, which ibweave does not have; passing"));
+
+  const TempDir dir;
+  for (const Arguments& flags :
+       {Arguments{"-R", "ar_updn"}, {"-F", dir.write("conf", "routing_engine ar_updn,no_fallback\n")}}) {
+    const Outcome alone = route_case("nvidia-engine", flags);
+    EXPECT_EQ(alone.status, 2);
+    EXPECT_THAT(alone.err, AllOf(HasSubstr(note), HasSubstr("-R updn")));
+  }
+}
+
+TEST(Cases, APortGroupNamesRoots) {
+  const Outcome routed = in_case("nvidia-root-file", {"route", "fabric.topo", "-F", "opensm.conf", "--explain"});
+  EXPECT_EQ(routed.status, 0) << routed;
+  std::vector<std::string_view> roots = split(routed.out, "\n");
+  std::erase_if(roots, [](std::string_view line) { return line.find("rank 0") == std::string_view::npos; });
+  EXPECT_THAT(roots, testing::ElementsAre(HasSubstr("spine0"), HasSubstr("spine1"))) << routed;
+  const Outcome hinted = route_case("nvidia-root-file", {"-F", "opensm.conf", "-R", "auto"});
+  EXPECT_EQ(engine_of(hinted) + hinted.err, "auto");
+  EXPECT_THAT(route_case("nvidia-root-file", {"-a", "roots.conf"}).err,
+              HasSubstr("roots.conf:1: 'top_tier' is not a GUID, nor a port group"));
+}
+
+TEST(Cases, AFileThatOpensmConfNamesAndLacksStopsOnlyTheEnginesThatNeedIt) {
+  const std::string cause = "copied.conf:2: root_guid_file names /nonexistent/ufm/roots.conf";
+  const Outcome classic = route_case("nvidia-root-file", {"-F", "copied.conf"});
+  EXPECT_EQ(classic.status, 2);
+  EXPECT_THAT(classic.err, HasSubstr("error: " + cause));
+  const Outcome hinted = route_case("nvidia-root-file", {"-F", "copied.conf", "-R", "auto"});
+  EXPECT_EQ(engine_of(hinted), "auto");
+  EXPECT_THAT(hinted.err, HasSubstr("warning: " + cause));
+  EXPECT_THAT(route_case("nvidia-root-file", {"-F", "copied.conf", "-R", "minhop"}).err, Not(HasSubstr(cause)));
+  EXPECT_EQ(route_case("nvidia-root-file", {"-a", "/nonexistent"}).status, 2);
+
+  const TempDir dir;
+  const std::string conf = dir.write("conf", "root_guid_file roots.conf\npgrp_policy_file lost\ncn_guid_file lost\n");
+  const Outcome ungrouped = route_case("nvidia-root-file", {"-F", conf, "-R", "auto"});
+  EXPECT_EQ(engine_of(ungrouped), "auto");
+  EXPECT_THAT(ungrouped.err,
+              AllOf(HasSubstr("conf:2: pgrp_policy_file names lost"), HasSubstr("conf:3: cn_guid_file names lost")));
 }
 
 TEST(RealFiles, EveryWholeFabricIsDescribedAndRoutedSafely) {

@@ -1,8 +1,7 @@
 // Every fabric format, with its variants and its ways of being damaged.
 #include <fmt/core.h>
 
-#include "fabric/describe.h"
-#include "formats/fabric_file.h"
+#include "fabric_outline.h"
 #include "formats/ibdmchk_writers.h"
 #include "reading.h"
 #include "sample_fabric.h"
@@ -16,44 +15,10 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-/// What all the formats can say.
-std::string outline(const Fabric& fabric) {
-  std::string text;
-  for (const EndpointId id : fabric.endpoints()) {
-    const Endpoint& endpoint = fabric.endpoint(id);
-    text += fmt::format("{} {:x} {}+{} {}\n", name_of(fabric, endpoint.node), raw(endpoint.guid), endpoint.lid.index(),
-                        endpoint.lmc, static_cast<int>(endpoint.role));
-  }
-  for (const PortId id : fabric.cables())
-    text += name_of_link(fabric, id) + " " + to_string(fabric.port(id).link) + "\n";
-  return text;
-}
-
-constexpr const char* kOutline = R"("core" 2000 40+0 0
-"edge" 2001 41+0 0
-"h0 mlx5_0" 1001 4+0 1
-"h1 HCA-1" 1022 16+0 1
-"core" port 1 -> "h0 mlx5_0" port 1 4xHDR
-"core" port 11 -> "edge" port 1 4xFDR10
-"edge" port 4 -> "h1 HCA-1" port 2 1xFDR
-)";
-
-Fabric read_text(const std::string& text, Warnings& warnings, const FabricSupplements& supplements = {}) {
-  LineScanner scanner("f", open_text(text));
-  return read_fabric(scanner, warnings, supplements);
-}
-
 Fabric read_path(const std::string& path) {
   LineScanner scanner(path);
   Warnings ignored;
   return read_fabric(scanner, ignored);
-}
-
-void expect_errors(const std::string& good, const std::vector<Damage>& cases) {
-  for (const auto& [old, fresh, message] : cases) {
-    const std::string text = replaced(good, old, fresh);
-    EXPECT_THAT(error_of([&] { fabric_of(text); }), AllOf(HasSubstr(message), HasSubstr("test.topo:"))) << old;
-  }
 }
 
 TEST(FabricFormats, GiveTheSameFabricWithoutAWord) {
@@ -91,9 +56,13 @@ TEST(FabricFormats, CountAggregationNodesApartFromHosts) {
 
 TEST(FabricFormats, TakeLid65535AsNone) {
   const std::vector<std::tuple<std::string, std::string, std::string>> edits = {
-      {kIbnetdiscover, "lid 16", "lid 65535"},     {kPortList, " 16  2 ", " 65535  2 "},
-      {kLinkInfo, " 16    2[", " 65535    2["},    {kLinkInfoLines, " 16 2[", " 65535 2["},
-      {subnet_list(true), "LID:0010", "LID:FFFF"}, {kDbCsv, "0x1022,16,", "0x1022,65535,"}};
+      {kIbnetdiscover, "lid 16", "lid 65535"},
+      {kPortList, " 16  2 ", " 65535  2 "},
+      {kLinkInfo, " 16    2[", " 65535    2["},
+      {kLinkInfoLines, " 16 2[", " 65535 2["},
+      {subnet_list(true), "LID:0010", "LID:FFFF"},
+      {kDbCsv, "0x1022,16,", "0x1022,65535,"},
+      {kNetDump, ": 16 ", ": 65535 "}};
   for (const auto& [text, old, fresh] : edits) {
     Warnings warnings;
     EXPECT_EQ(outline(read_text(replaced(text, old, fresh), warnings)), replaced(kOutline, "16+0", "1+0")) << text;
@@ -103,9 +72,41 @@ TEST(FabricFormats, TakeLid65535AsNone) {
   EXPECT_EQ(fabric_of(both).assigned_lid_count(), 2);
 }
 
+TEST(FabricFormats, OfIbdiagnetMayBreakALineInADescription) {
+  for (const std::string& text : {kIbnetdiscover, subnet_list(true), subnet_list(false), kDbCsv, kNetDump}) {
+    for (const char* broken : {"h1 HCA-1\n", "h1 HCA-1\r\n\n", "h1\nHCA-1"}) {
+      Warnings warnings;
+      EXPECT_EQ(outline(read_text(replaced(text, "h1 HCA-1", broken), warnings)), kOutline) << text;
+      EXPECT_EQ(text_of(warnings), "");
+    }
+    expect_errors(text, {{"h1 HCA-1", "h1\n" + std::string(65, 'x'), "the description in"}});
+  }
+}
+
+TEST(FabricFormats, DoNotTakeTheNextRecordForTheRestOfADescription) {
+  expect_errors(kIbnetdiscover, {{"\"h0 mlx5_0\" lid 4 4xHDR", "\"h0", "expected the closing quote"}});
+  expect_errors(kDbCsv, {{"\"core\",12,2,0x9000,0x2000,0x2000,53000,713", "\"co", "17: expected the closing quote"}});
+  const std::string cable = "{ SW NodeGUID:1 {a} LID:1 PN:01 } { SW NodeGUID:2 {b} LID:2 PN:01 }\n";
+  expect_errors("{ SW Ports:02 NodeGUID:3 {c\n" + cable, {{"c\n", "c\n", "1: expected LID: after the description"}});
+}
+
+TEST(FabricFormats, WarnOfALinkWhosePeerDidNotAnswer) {
+  const std::string down = "Down/ Polling)==>";
+  const std::string silent = "4X 53.125 Gbps Active/  LinkUp)==>      \"Port not available\"";
+  for (const std::string& text : {replaced(kLinkInfo, down + "             [  ] \"\" ( )", silent),
+                                  replaced(kLinkInfoLines, down + "     [  ] \"\" ( )", silent),
+                                  replaced(kDbCsv, "END_PORTS", "5,0x2001,0x2001,0,0,2,1024,2,4\nEND_PORTS"),
+                                  replaced(kNetDump, "DOWN : POLL   ", "INI  : LINK UP")}) {
+    Warnings warnings;
+    EXPECT_EQ(outline(read_text(text, warnings)), kOutline) << text;
+    EXPECT_THAT(warnings.messages(), testing::ElementsAre(HasSubstr("the link is up, but its peer did not answer")));
+  }
+}
+
 TEST(FabricFormats, CutAnywhereGiveAnErrorOrTheWholeFabric) {
   for (const std::string& text : all_formats()) {
-    if (text == subnet_list(false)) continue;  // with each cable once, a cut between lines cannot show
+    // With a cable said only once, a cut between lines cannot show.
+    if (text == subnet_list(false) || text == kNetDump) continue;
     for (std::size_t size = 0; size < text.size(); ++size) {
       std::size_t cables = 3;
       const std::string error = error_of([&] { cables = fabric_of(text.substr(0, size)).cables().size(); });
@@ -221,6 +222,29 @@ TEST(Iblinkinfo, JoinsByDescriptionWithoutLidsOrSaysWhyItCannot) {
   EXPECT_THAT(outline(fabric_of(replaced(kLinkInfo, "41    4[  ] ==", "41    4[ 6] =="))), HasSubstr("port 4 (6)"));
 }
 
+/// `text` without the lines that match `pattern`.
+std::string without_lines(const std::string& text, const std::string& pattern) {
+  return run({"grep", "-Ev", pattern}, {.input = text}).out;
+}
+
+TEST(Iblinkinfo, OfSwitchesOnlyTakesTheOtherPeersAsHosts) {
+  Warnings warnings;
+  EXPECT_EQ(outline(read_text(without_lines(kLinkInfoLines, "^0x1"), warnings)), kOutline);
+  EXPECT_THAT(text_of(warnings), HasSubstr("a cut would not show; taking 2 other peers as hosts"));
+  EXPECT_EQ(outline(read_text(without_lines(kLinkInfo, "^CA|^ +0x"), warnings)),
+            replaced(replaced(kOutline, " 1001 ", " 10000004 "), " 1022 ", " 10000010 "));
+  EXPECT_THAT(text_of(warnings), HasSubstr("with made-up GUIDs"));
+}
+
+TEST(Iblinkinfo, OfSwitchesOnlyIsIncompleteIfAnUnlistedPeerSeemsToBeASwitch) {
+  const std::string switches = without_lines(kLinkInfoLines, "^0x1");
+  for (const std::string& text : {without_lines(switches, "^0x2000"),  // the peer's port is 11
+                                  replaced(switches, "0x1022 16 2", "0x1001 4 2"),
+                                  without_lines(kLinkInfoLines, "^0x1022"), without_lines(kLinkInfoLines, "^0x2")}) {
+    EXPECT_THAT(error_of([&] { fabric_of(text); }), HasSubstr("the file is incomplete")) << text;
+  }
+}
+
 TEST(SubnetList, ReadsOldAndMislabelledFiles) {
   Warnings warnings;
   const std::string all_cas = replaced(replaced(subnet_list(true), "SW-SM", "CA"), "{ SW", "{ CA");
@@ -248,35 +272,6 @@ TEST(DbCsv, GivesLanesAndLmcAndNamesWhatIsWrong) {
                          {"NumPorts", "Size", "has no NumPorts"},
                          {"12,2,N/A", "12,2", "18: expected 8 values"},
                          {"12,2,N/A", "12,7,N/A", "a NodeType"}});
-}
-
-const std::string kTopo = sample("ibdm_topo.two-leaves");
-
-TEST(IbdmTopo, ReadsSingleChipSystems) {
-  const Fabric fabric = fabric_of(kTopo);
-  EXPECT_EQ(fabric.node(SwitchId(0)).port_count, 36);
-  EXPECT_THAT(outline(fabric), testing::EndsWith(R"("leaf0" port 1 -> "h0" port 2 4xQDR
-"leaf0" port 3 -> "leaf1" port 3 4xSDR
-"leaf1" port 24 -> "h1" port 1 1xEDR
-)"));
-  expect_errors(kTopo,
-                {{"MTS3600", "MTS14400", "2: system type 'MTS14400' is unknown or a chassis, and only single-chip"},
-                 {"P24", "P25", "8: 'leaf1' has no port 'P25'"},
-                 {"-1x-25G->", "-1x-7G->", "8: expected an arrow"},
-                 {" h1 P1", " h1", "8: expected a cable"},
-                 {"MTS3600 leaf0 P3", "MTS2400 leaf0 P3", "another type"}});
-}
-
-TEST(IbdmTopo, TakesFurtherTypesFromIbnlFiles) {
-  const TempDir dir;
-  dir.write("SW8.ibnl", "TOPSYSTEM SW8,Eight\n\nNODE SW 8 MT48436 U1\n   1 -> Left\n   8 -10G-> Right\n");
-  dir.write("Big.ibnl", "SYSTEM LEAF\nNODE SW 8 X U1\n   1 -> P1\nTOPSYSTEM Big\nSUBSYSTEM LEAF L1\n");
-  const auto route = [&](const std::string& type) {
-    const std::string text = type + " s\n   Left -> MT25204 a P1\n   Right -> MT25204 b P1\n";
-    return run_ibweave({"route", "-"}, {.input = text, .environment = {"IBDM_IBNL_PATH=" + dir.path()}});
-  };
-  EXPECT_THAT(route("Eight").out, HasSubstr("1 switch, 2 hosts"));
-  EXPECT_THAT(route("Big").err, HasSubstr("is a chassis of several chips"));
 }
 
 TEST(Supplements, RenameRenumberAndLimitLanes) {

@@ -18,6 +18,7 @@ inline const std::string kIbnetdiscover = sample("ibnetdiscover.two-switches");
 inline const std::string kPortList = sample("port_list.two-switches");
 inline const std::string kLinkInfo = sample("iblinkinfo.two-switches");
 inline const std::string kLinkInfoLines = sample("iblinkinfo.lines");
+inline const std::string kNetDump = sample("net_dump.two-switches");
 inline const std::string kDbCsv = sample("db_csv.two-switches");
 
 /// With OpenSM's padding, or in ibdiagnet's form: after a banner, and with each cable once.
@@ -42,7 +43,8 @@ inline std::string subnet_list(bool from_opensm) {
 }
 
 inline std::vector<std::string> all_formats() {
-  return {kIbnetdiscover, kPortList, kLinkInfo, kLinkInfoLines, subnet_list(true), subnet_list(false), kDbCsv};
+  return {kIbnetdiscover,    kPortList,          kLinkInfo, kLinkInfoLines,
+          subnet_list(true), subnet_list(false), kDbCsv,    kNetDump};
 }
 
 }  // namespace ibweave::test
