@@ -1,4 +1,4 @@
-// Nodes, endpoints and pairs of them, in words and in JSON.
+// Endpoints and pairs of them, in words and in JSON.
 #pragma once
 
 #include <string>
@@ -10,17 +10,10 @@
 
 namespace ibweave::cli {
 
-inline Json node_json(const Fabric& fabric, NodeId id) {
-  return {{"guid", to_string(fabric.node(id).guid)}, {"name", fabric.node(id).description}};
-}
-
 inline Json endpoint_json(const Fabric& fabric, EndpointId id) {
-  const Endpoint& endpoint = fabric.endpoint(id);
-  const Node& node = fabric.node(endpoint.node);
-  return {{"guid", to_string(node.guid)},
-          {"port", fabric.port(endpoint.port).number.index()},
-          {"name", node.description},
-          {"lid", endpoint.lid.index()}};
+  Json object = port_json(fabric, fabric.endpoint(id).port);
+  object["lid"] = fabric.endpoint(id).lid.index();
+  return object;
 }
 
 /// `"a" to "b", "a" to "c", and 7 more`.

@@ -75,6 +75,11 @@ Json statistics_of(const std::vector<const Json*>& failures) {
   return summary;
 }
 
+Json marked(Json node, const Fabric& fabric, NodeId id) {
+  if (fabric.has_namesake(id)) node["shared_name"] = true;
+  return node;
+}
+
 }  // namespace
 
 Json impact_json(const Impact& impact) {
@@ -85,10 +90,15 @@ Json impact_json(const Impact& impact) {
           {"changed", impact.changed}};
 }
 
+Json marked_ends_json(const Fabric& fabric, PortId port) {
+  const Json ends = ends_json(fabric, port);
+  return Json::array({marked(ends[0], fabric, fabric.port(port).node),
+                      marked(ends[1], fabric, fabric.port(fabric.port(port).peer).node)});
+}
+
 Json part_json(const Fabric& fabric, const Equipment& part) {
-  if (!part.cables.empty()) return {{"ends", ends_json(fabric, part.cables.front())}};
-  const Node& node = fabric.node(part.nodes.front());
-  return {{"switch", {{"guid", to_string(node.guid)}, {"name", node.description}}}};
+  if (!part.cables.empty()) return {{"ends", marked_ends_json(fabric, part.cables.front())}};
+  return {{"switch", marked(node_json(fabric, part.nodes.front()), fabric, part.nodes.front())}};
 }
 
 Json merge_shards(const std::vector<std::string>& paths) {

@@ -12,6 +12,8 @@
 namespace ibweave::cli {
 
 Json impact_json(const Impact& impact);
+/// The text is made from the JSON, and after a merge without the fabric, so a node with a namesake has `shared_name`.
+Json marked_ends_json(const Fabric& fabric, PortId port);
 /// `ends` for one cable, `switch` for one switch.
 Json part_json(const Fabric& fabric, const Equipment& part);
 

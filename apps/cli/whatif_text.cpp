@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/whatif_report.h"
+#include "fabric/describe.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -15,8 +16,7 @@ std::string count_of(const Json& value) {
 }
 
 std::string node_text(const Json& node) {
-  const std::string name = text_of(node.at("name"));
-  return name.empty() ? text_of(node.at("guid")) : fmt::format("\"{}\"", name);
+  return name_of(node.at("name").get<std::string>(), text_of(node.at("guid")), node.contains("shared_name"));
 }
 
 std::string end_text(const Json& end) {

@@ -38,6 +38,7 @@ class FabricAssembler {
 
   Fabric assemble() && {
     add_nodes();
+    mark_namesakes();
     check_node_guids();
     add_cables();
     find_common_rate();
@@ -61,7 +62,8 @@ class FabricAssembler {
     fabric_.nodes_.reserve(draft_of_.size());
     std::size_t port_total = 0;
     for (const DraftId id : draft_of_) {
-      const auto& [node, origin, is_aggregation_node] = draft_.nodes[id];
+      const Node& node = draft_.nodes[id].node;
+      const Location& origin = draft_.nodes[id].origin;
       if (node.port_count > kMaxPorts) {
         throw InputError(origin, fmt::format("{} has {} ports", excerpt(node.description), node.port_count),
                          fmt::format("a node has at most {}", kMaxPorts));
@@ -79,14 +81,21 @@ class FabricAssembler {
     }
   }
 
+  void mark_namesakes() {
+    for (const NodeId id : fabric_.nodes()) fabric_.has_namesake_.add(draft_node(id).had_namesake);
+    for (const std::vector<NodeId>& namesakes : find_namesakes(fabric_)) {
+      for (const NodeId id : namesakes) fabric_.has_namesake_[id] = true;
+    }
+  }
+
   void check_node_guids() const {
     for (const NodeId id : fabric_.nodes()) {
       const Guid guid = fabric_.node(id).guid;
       const NodeId first = fabric_.find_node(guid);
       if (first == id) continue;
       throw InputError(draft_node(id).origin,
-                       fmt::format("GUID {} is also that of {}{}", to_string(guid), name_of(fabric_, first),
-                                   also_at(draft_node(first).origin)),
+                       fmt::format("GUID {} is also that of {}{}", to_string(guid),
+                                   quoted_description(fabric_.node(first)), also_at(draft_node(first).origin)),
                        "remove the repeated record, or give each node its own GUID");
     }
   }

@@ -65,7 +65,9 @@ FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
   FabricBuilder builder;
   IdVector<NodeId, DraftId> draft(fabric.nodes().size());
   for (const NodeId id : fabric.nodes()) {
-    if (survives[id]) draft[id] = builder.add_node(fabric.node(id));
+    if (!survives[id]) continue;
+    draft[id] = builder.add_node(fabric.node(id));
+    builder.nodes[draft[id]].had_namesake = fabric.has_namesake(id);
   }
   const auto draft_port = [&](PortId id) { return DraftPort{draft[fabric.port(id).node], fabric.port(id).number}; };
   for (const PortId id : fabric.ports()) {

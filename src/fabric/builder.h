@@ -32,6 +32,8 @@ struct FabricBuilder {
     Location origin;
     /// Set from the description, so that a later renaming does not turn the node into a host.
     bool is_aggregation_node = false;
+    /// Its description was shared with a node that may have been left out since.
+    bool had_namesake = false;
   };
   struct DraftAddress {
     DraftPort port;

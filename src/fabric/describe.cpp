@@ -1,12 +1,23 @@
 #include "fabric/describe.h"
 
 #include <algorithm>
+#include <map>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "support/text.h"
 
 namespace ibweave {
+namespace {
+
+std::string spell_name(std::string_view description, std::string_view guid, bool has_namesake, std::string_view quote) {
+  if (trim(description).empty()) return std::string(guid);
+  const std::string name = fmt::format("{0}{1}{0}", quote, printable(trim(description)));
+  return has_namesake ? fmt::format("{} {}", name, guid) : name;
+}
+
+}  // namespace
 
 std::string_view host_name(const Node& node) {
   const std::string_view description = trim(node.description);
@@ -31,10 +42,33 @@ std::string natural_order_key(std::string_view text) {
   return key;
 }
 
-std::string name_of(const Fabric& fabric, NodeId node) {
-  const std::string_view description = trim(fabric.node(node).description);
-  return description.empty() ? to_string(fabric.node(node).guid) : fmt::format("\"{}\"", printable(description));
+std::vector<std::vector<NodeId>> find_namesakes(const Fabric& fabric) {
+  std::unordered_map<std::string_view, NodeId> first_named(fabric.nodes().size());
+  std::map<NodeId, std::vector<NodeId>> by_first;
+  for (const NodeId id : fabric.nodes()) {
+    const std::string_view description = trim(fabric.node(id).description);
+    const NodeId first = first_named.try_emplace(description, id).first->second;
+    if (first != id && !description.empty()) by_first.try_emplace(first, 1, first).first->second.push_back(id);
+  }
+  std::vector<std::vector<NodeId>> sets;
+  sets.reserve(by_first.size());
+  for (auto& [first, nodes] : by_first) sets.push_back(std::move(nodes));
+  return sets;
 }
+
+std::string name_of(std::string_view description, std::string_view guid, bool has_namesake) {
+  return spell_name(description, guid, has_namesake, "\"");
+}
+
+std::string name_of(const Fabric& fabric, NodeId node) {
+  return name_of(fabric.node(node).description, to_string(fabric.node(node).guid), fabric.has_namesake(node));
+}
+
+std::string unquoted_name_of(const Fabric& fabric, NodeId node) {
+  return spell_name(fabric.node(node).description, to_string(fabric.node(node).guid), fabric.has_namesake(node), "");
+}
+
+std::string quoted_description(const Node& node) { return name_of(node.description, to_string(node.guid), false); }
 
 std::string name_of(const Fabric& fabric, SwitchId id) { return name_of(fabric, Fabric::node_of(id)); }
 

@@ -60,6 +60,8 @@ class Fabric {
   [[nodiscard]] const Node& node(SwitchId id) const { return nodes_[node_of(id)]; }
   /// None if no node has this GUID. O(log nodes).
   [[nodiscard]] NodeId find_node(Guid guid) const;
+  /// Whether the node's description is also another's, here or in the fabric that this one was made from.
+  [[nodiscard]] bool has_namesake(NodeId id) const { return has_namesake_[id]; }
 
   [[nodiscard]] IdRange<SwitchId> switches() const { return {0, switch_count_}; }
   [[nodiscard]] static NodeId node_of(SwitchId id) { return NodeId(id.index()); }
@@ -114,6 +116,7 @@ class Fabric {
   Fabric() = default;
 
   IdVector<NodeId, Node> nodes_;
+  IdVector<NodeId, bool> has_namesake_;
   std::size_t switch_count_ = 0;
   IdVector<NodeId, PortId> first_port_;  // one more than there are nodes
   IdVector<PortId, Port> ports_;

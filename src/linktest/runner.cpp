@@ -1,7 +1,6 @@
 #include "linktest/runner.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <string>
 
@@ -35,15 +34,13 @@ std::string_view device_name(const Node& node) {
 /// The four cells of a host. A description that several adapters share is taken for the factory's, which names no host.
 class HostCells {
  public:
-  explicit HostCells(const Fabric& fabric) : fabric_(fabric) {
-    for (const NodeId id : fabric.nodes()) ++sharing_[trim(fabric.node(id).description)];
-  }
+  explicit HostCells(const Fabric& fabric) : fabric_(fabric) {}
 
   std::string of(EndpointId id) {
     const Endpoint& host = fabric_.endpoint(id);
     const Node& node = fabric_.node(host.node);
     const std::string_view description = trim(node.description);
-    const bool is_own = sharing_[description] == 1 || description == host_name(node);
+    const bool is_own = !fabric_.has_namesake(host.node) || description == host_name(node);
     const bool named = is_plain(host_name(node)) && is_own && !description.ends_with("Mellanox Technologies");
     if (!named) nameless_.insert(id);
     return fmt::format("{},{},{},{}", named ? host_name(node) : "", named ? device_name(node) : "",
@@ -54,7 +51,6 @@ class HostCells {
 
  private:
   const Fabric& fabric_;
-  std::map<std::string_view, std::size_t> sharing_;
   std::set<EndpointId> nameless_;
 };
 

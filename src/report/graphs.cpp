@@ -2,16 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "fabric/describe.h"
 #include "report/exports.h"
-#include "support/text.h"
 
 namespace ibweave {
 namespace {
 
 /// As character references, which XML and Graphviz both read. A backslash would start one of Graphviz's escapes.
-std::string as_text(std::string_view raw_text, bool for_dot) {
+std::string as_text(std::string_view name, bool for_dot) {
   std::string text;
-  for (const char c : printable(raw_text)) {
+  for (const char c : name) {
     if (c == '\\' && for_dot) text += c;
     text +=
         std::string_view("<>&\"").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
@@ -42,7 +42,7 @@ void write_dot(const Fabric& fabric, const Places& places, bool with_hosts, cons
   out("graph fabric {\n  ranksep=1.5;\n");
   for (const NodeId id : nodes_shown(fabric, with_hosts)) {
     out(fmt::format("  \"{}\" [label=\"{}\", shape={}];\n", to_string(fabric.node(id).guid),
-                    as_text(fabric.node(id).description, true), fabric.as_switch(id).valid() ? "box" : "plaintext"));
+                    as_text(unquoted_name_of(fabric, id), true), fabric.as_switch(id).valid() ? "box" : "plaintext"));
   }
   for (const PortId cable : cables_shown(fabric, with_hosts)) {  // from the top, so that dot draws a tree by level
     const PortId upper = height(cable) >= height(fabric.port(cable).peer) ? cable : fabric.port(cable).peer;
@@ -72,7 +72,7 @@ void write_graphml(const Fabric& fabric, const Places& places, bool with_hosts, 
     const Node& node = fabric.node(id);
     const std::optional level = fabric.as_switch(id).valid() ? places.of[fabric.as_switch(id)].level : std::nullopt;
     out(fmt::format("    <node id=\"{}\">{}{}{}</node>\n", to_string(node.guid),
-                    data("name", as_text(node.description, false)),
+                    data("name", as_text(unquoted_name_of(fabric, id), false)),
                     data("kind", kKinds[static_cast<std::size_t>(node.kind)]), level ? data("level", *level) : ""));
   }
   for (const PortId id : cables_shown(fabric, with_hosts)) {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fabric/describe.h"
 #include "report/places.h"
 #include "support/text.h"
 
@@ -36,16 +37,11 @@ class PageData {
   }
 
  private:
-  [[nodiscard]] std::string name(NodeId id) const {
-    const std::string_view description = trim(fabric_.node(id).description);
-    return description.empty() ? to_string(fabric_.node(id).guid) : printable(description);
-  }
-
   [[nodiscard]] PageJson switches(const Places& places) const {
     PageJson list = PageJson::array();
     for (const SwitchId id : fabric_.switches()) {
       const Place& place = places.of[id];
-      list.push_back({name(Fabric::node_of(id)), to_string(fabric_.node(id).guid),
+      list.push_back({unquoted_name_of(fabric_, Fabric::node_of(id)), to_string(fabric_.node(id).guid),
                       fabric_.endpoint(Fabric::endpoint_of(id)).lid.index(), place.island,
                       place.level ? PageJson(*place.level) : PageJson(), place.pod, place.coordinates});
     }
@@ -56,7 +52,7 @@ class PageData {
     PageJson list = PageJson::array();
     for (const EndpointId id : hosts_by_name(fabric_)) {
       const Endpoint& host = fabric_.endpoint(id);
-      list.push_back({name(host.node), to_string(host.guid), host.lid.index(),
+      list.push_back({unquoted_name_of(fabric_, host.node), to_string(host.guid), host.lid.index(),
                       host.home.valid() ? PageJson(host.home.index()) : PageJson(), host.home_port.index(),
                       to_string(fabric_.port(host.port).link)});
     }

@@ -40,7 +40,8 @@ std::vector<std::pair<std::string, std::vector<EndpointId>>> named_hosts(const F
   }
   if (unnamed.empty()) return hosts;
   warnings.add(fmt::format("left out {} ({}), which has no host name{}; --node-name-map can give names",
-                           name_of(fabric, unnamed[0]), to_string(fabric.node(fabric.endpoint(unnamed[0]).node).guid),
+                           quoted_description(fabric.node(fabric.endpoint(unnamed[0]).node)),
+                           to_string(fabric.node(fabric.endpoint(unnamed[0]).node).guid),
                            unnamed.size() > 1 ? ", and " + counted(unnamed.size() - 1, "more such port") : ""));
   return hosts;
 }

@@ -104,7 +104,7 @@ void add_removal(const FailureStudy& study, const Equipment& failed, Json& repor
   report["lost_hosts"] = Json::array();
   for (const EndpointId host : hosts_by_name(study.fabric())) {
     if (std::ranges::binary_search(aftermath.lost_hosts, host))
-      report["lost_hosts"].push_back(ends_json(study.fabric(), study.fabric().endpoint(host).port).front());
+      report["lost_hosts"].push_back(marked_ends_json(study.fabric(), study.fabric().endpoint(host).port).front());
   }
 }
 

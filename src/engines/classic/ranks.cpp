@@ -16,7 +16,7 @@ Ranks rank_from(const SwitchGraph& graph, std::span<const SwitchId> sources) {
 
 std::string describe_rank(const Fabric& fabric, SwitchId id, std::uint32_t rank, std::string_view detail) {
   return fmt::format("rank {}  {}{} {}", rank == kUnreached ? "-" : std::to_string(rank), detail,
-                     to_string(fabric.node(id).guid), name_of(fabric, id));
+                     to_string(fabric.node(id).guid), quoted_description(fabric.node(id)));
 }
 
 }  // namespace ibweave

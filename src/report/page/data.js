@@ -6,7 +6,7 @@ const {routings, findings} = data;
 const switches = data.switches.map(([name, guid, lid, island, level, pod, coordinates], index) => ({
   index,
   name,
-  label: name.replace(/^MF0;([^:]+):.*/, '$1'),
+  label: name.replace(/^MF0;([^:]+):.*?( 0x[0-9a-f]{16})?$/, '$1$2'),
   guid,
   lid,
   island,

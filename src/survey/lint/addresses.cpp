@@ -39,11 +39,12 @@ void check_lids(CaseBook& book) {
 void check_names(CaseBook& book) {
   constexpr std::size_t kMostListed = 2;
   const Fabric& fabric = book.fabric();
+  const std::vector<std::vector<NodeId>> namesakes = find_namesakes(fabric);
   std::size_t repeats = 0;
-  for (const std::vector<NodeId>& nodes : book.namesakes()) {
+  for (const std::vector<NodeId>& nodes : namesakes) {
     repeats += has_factory_name(fabric.node(nodes.front())) ? 0 : nodes.size() - 1;
   }
-  for (const std::vector<NodeId>& nodes : book.namesakes()) {
+  for (const std::vector<NodeId>& nodes : namesakes) {
     if (is_aggregation_node(book, nodes.front())) continue;
     const Node& node = fabric.node(nodes.front());
     std::vector<std::string> places;
@@ -56,14 +57,14 @@ void check_names(CaseBook& book) {
     // A name that was given twice is a slip. Nodes that nobody has named are a habit.
     const std::size_t peers = node.kind == NodeKind::kSwitch ? fabric.switches().size() : fabric.hosts().size();
     const bool slip = !has_factory_name(node) && repeats <= std::max<std::size_t>(1, peers / 8);
-    book.add(LintKind::kDuplicateName, slip ? Severity::kWarning : Severity::kNote,
-             {.message =
-                  fmt::format("{} nodes are called {}: {}{}", with_commas(nodes.size()), name_of(fabric, nodes.front()),
-                              join(places, ", "), nodes.size() > kMostListed ? " and more" : ""),
-              .fix = "set their node descriptions, or name them with --node-name-map",
-              .ends = book.ends(book.first_cable(nodes[0])),
-              .other_ends = book.ends(book.first_cable(nodes[1])),
-              .harm = static_cast<double>(nodes.size())});
+    book.add(
+        LintKind::kDuplicateName, slip ? Severity::kWarning : Severity::kNote,
+        {.message = fmt::format("{} nodes are called {}: {}{}", with_commas(nodes.size()), quoted_description(node),
+                                join(places, ", "), nodes.size() > kMostListed ? " and more" : ""),
+         .fix = "set their node descriptions, or name them with --node-name-map",
+         .ends = book.ends(book.first_cable(nodes[0])),
+         .other_ends = book.ends(book.first_cable(nodes[1])),
+         .harm = static_cast<double>(nodes.size())});
   }
 }
 

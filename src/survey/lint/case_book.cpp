@@ -1,34 +1,8 @@
 #include "survey/lint/case_book.h"
 
 #include <algorithm>
-#include <unordered_map>
-
-#include "fabric/describe.h"
-#include "support/text.h"
 
 namespace ibweave {
-
-CaseBook::CaseBook(const Fabric& fabric) : fabric_(fabric), has_namesake_(fabric.nodes().size()) {
-  std::unordered_map<std::string_view, NodeId> first_named;
-  std::map<NodeId, std::vector<NodeId>> sets;
-  for (const NodeId id : fabric.nodes()) {
-    const std::string_view description = trim(fabric.node(id).description);
-    const NodeId first = first_named.try_emplace(description, id).first->second;
-    if (first == id || description.empty()) continue;
-    sets.try_emplace(first, 1, first).first->second.push_back(id);
-    has_namesake_[first] = has_namesake_[id] = true;
-  }
-  for (auto& [first, nodes] : sets) namesakes_.push_back(std::move(nodes));
-}
-
-std::string CaseBook::name(NodeId node) const {
-  return name_of(fabric_, node) + (has_namesake_[node] ? " " + to_string(fabric_.node(node).guid) : "");
-}
-
-std::string CaseBook::name(PortId port) const {
-  const NodeId node = fabric_.port(port).node;
-  return name(node) + name_of(fabric_, port).substr(name_of(fabric_, node).size());
-}
 
 std::string CaseBook::cable(PortId port) const { return name(port) + " to " + name(fabric_.port(port).peer); }
 

@@ -7,22 +7,20 @@
 #include <utility>
 #include <vector>
 
+#include "fabric/describe.h"
 #include "survey/lint/lint.h"
 
 namespace ibweave {
 
 class CaseBook {
  public:
-  explicit CaseBook(const Fabric& fabric);
+  explicit CaseBook(const Fabric& fabric) : fabric_(fabric) {}
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
-  /// The sets of nodes that share a description.
-  [[nodiscard]] const std::vector<std::vector<NodeId>>& namesakes() const { return namesakes_; }
 
-  // As in fabric/describe.h, with the GUID where the name is not unique.
-  [[nodiscard]] std::string name(NodeId node) const;
-  [[nodiscard]] std::string name(SwitchId id) const { return name(Fabric::node_of(id)); }
-  [[nodiscard]] std::string name(PortId port) const;
+  [[nodiscard]] std::string name(NodeId node) const { return name_of(fabric_, node); }
+  [[nodiscard]] std::string name(SwitchId id) const { return name_of(fabric_, id); }
+  [[nodiscard]] std::string name(PortId port) const { return name_of(fabric_, port); }
   /// `"leaf3" port 7 to "spine0" port 3`.
   [[nodiscard]] std::string cable(PortId port) const;
 
@@ -40,8 +38,6 @@ class CaseBook {
 
  private:
   const Fabric& fabric_;
-  std::vector<std::vector<NodeId>> namesakes_;
-  IdVector<NodeId, bool> has_namesake_;
   std::map<std::pair<Severity, LintKind>, std::vector<LintCase>> cases_;
 };
 

@@ -89,7 +89,7 @@ class ChangeLister {
       now_.twin[successor] = id;
       book_.add(
           LintKind::kReplaced, Severity::kNote,
-          {.message = fmt::format("{} was {} and is now {}", book_.name(successor),
+          {.message = fmt::format("{} was {} and is now {}", quoted_description(now_.fabric.node(successor)),
                                   to_string(old_.fabric.node(id).guid), to_string(now_.fabric.node(successor).guid)),
            .fix = "update the files that list its GUID",
            .ends = book_.ends(book_.first_cable(successor))});
