@@ -25,7 +25,7 @@ std::string_view traffic_name(Traffic traffic) {
 
 std::size_t lids_in_use(const Fabric& fabric) {
   std::size_t count = 0;
-  for (const EndpointId id : fabric.endpoints()) count += fabric.endpoint(id).lid_count();
+  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) count += fabric.owner(lid).valid() ? 1U : 0U;
   return count;
 }
 
@@ -51,8 +51,7 @@ void warn_of_the_rest(const CheckSummary& summary) {
   const Verification& verification = summary.verification;
   const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
   if (hosts.disconnected_pairs > 0) {
-    warn(fmt::format("the fabric falls into islands: no cables join {}",
-                     counted(hosts.disconnected_pairs, "host pair")));
+    warn("the fabric falls into islands: " + describe_disconnected(summary.fabric, verification));
   }
   if (hosts.pairs == 0) warn("the fabric has fewer than two hosts, so there is no traffic between hosts to judge");
   if (verification.lanes_folded) {
@@ -111,7 +110,7 @@ std::string reason_for(const CheckSummary& summary) {
   const TrafficReport& report = summary.verification.of(summary.judged);
   const bool all = summary.judged == Traffic::kAll;
   if (summary.verdict() == Verdict::kSafe)
-    return describe_reach(summary.verification, summary.judged) + ", with no credit loop";
+    return describe_reach(summary.fabric, summary.verification, summary.judged) + ", with no credit loop";
   if (summary.verdict() == Verdict::kUnproven) return "the tables are incomplete, and what is there shows no fault";
   std::vector<std::string> reasons;
   if (summary.hosts_short > 0) reasons.push_back(counted(summary.hosts_short, "expected host") + " missing");

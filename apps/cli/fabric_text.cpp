@@ -14,6 +14,7 @@ std::string describe_counts(const Fabric& fabric) {
     parts.push_back(counted(n, "aggregation node"));
   if (const std::size_t n = fabric.count(Role::kRouter); n > 0) parts.push_back(counted(n, "router port"));
   parts.push_back(counted(fabric.cables().size(), "cable"));
+  if (fabric.has_planes()) parts.push_back(counted(fabric.plane_count(), "plane"));
   if (fabric.max_lmc() > 0) parts.push_back(fmt::format("LMC {}", fabric.max_lmc()));
   return join(parts, ", ");
 }

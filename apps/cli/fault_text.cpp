@@ -70,9 +70,16 @@ std::string describe(const Fabric& fabric, const Fault& fault) {
                      describe(fabric, fault.fate, fault.where, fault.port), describe_path(fabric, fault.example));
 }
 
-std::string describe_reach(const Verification& verification, Traffic traffic) {
-  return fmt::format("every {0} reaches every {0}{1}", traffic == Traffic::kAll ? "LID" : "host",
-                     verification.of(traffic).disconnected_pairs > 0 ? " in its island" : "");
+std::string describe_reach(const Fabric& fabric, const Verification& verification, Traffic traffic) {
+  const bool apart = verification.of(traffic).disconnected_pairs > 0;
+  std::string_view where = apart ? " in its island" : "";
+  if (fabric.has_planes()) where = apart ? " in each plane that joins them" : " in every plane";
+  return fmt::format("every {0} reaches every {0}{1}", traffic == Traffic::kAll ? "LID" : "host", where);
+}
+
+std::string describe_disconnected(const Fabric& fabric, const Verification& verification) {
+  return fmt::format("{}no cables join {}", fabric.has_planes() ? "in one plane or more, " : "",
+                     counted(verification.of(Traffic::kBetweenHosts).disconnected_pairs, "host pair"));
 }
 
 std::string describe(const Fabric& fabric, const MulticastFault& fault) {

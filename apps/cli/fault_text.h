@@ -17,7 +17,9 @@ std::string describe(const Fabric& fabric, Fate fate, SwitchId where, PortNumber
 std::string describe(const Fabric& fabric, const Fault& fault);
 
 /// "every host reaches every host", and what limits that promise.
-std::string describe_reach(const Verification& verification, Traffic traffic);
+std::string describe_reach(const Fabric& fabric, const Verification& verification, Traffic traffic);
+/// "no cables join 12 host pairs".
+std::string describe_disconnected(const Fabric& fabric, const Verification& verification);
 
 std::string describe(const Fabric& fabric, const MulticastFault& fault);
 

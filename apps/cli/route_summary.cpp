@@ -27,6 +27,7 @@ std::string_view lane_kind(const Routing& routing) {
 /// Empty if OpenSM's file engine cannot deploy the result safely.
 std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& verified) {
   if (summary.written.empty() || verified.verdict() != Verdict::kSafe || needs_lanes(verified.routing())) return {};
+  if (summary.fabric.has_planes()) return {};
   const std::filesystem::path folder = std::filesystem::absolute(summary.folder).lexically_normal();
   const std::size_t lmc = summary.fabric.max_lmc();
   return fmt::format(
@@ -35,11 +36,11 @@ std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& v
       shell_quoted((folder / "opensm-lfts.dump").string()), lmc > 0 ? fmt::format(" -l {}", lmc) : "");
 }
 
-void warn_of_gaps(const VerifiedRouting& verified) {
+void warn_of_gaps(const Fabric& fabric, const VerifiedRouting& verified) {
   const Verification& verification = verified.verification();
-  if (verification.of(Traffic::kAll).disconnected_pairs > 0) {
-    warn(fmt::format("the fabric falls into islands, which are routed apart: no cables join {}",
-                     counted(verification.of(Traffic::kBetweenHosts).disconnected_pairs, "host pair")));
+  // The switches of different planes are meant to be apart.
+  if (verification.of(fabric.has_planes() ? Traffic::kBetweenHosts : Traffic::kAll).disconnected_pairs > 0) {
+    warn("the fabric falls into islands, which are routed apart: " + describe_disconnected(fabric, verification));
   }
   if (verified.verdict() == Verdict::kSafe && verification.verdict(Traffic::kAll) != Verdict::kSafe) {
     const TrafficReport& all = verification.of(Traffic::kAll);
@@ -69,10 +70,10 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
   const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
   const TrafficReport& promised = verification.of(verified.promise());
   if (verified.verdict() == Verdict::kSafe) {
-    print_field(
-        "Verdict",
-        fmt::format("safe: {} ({}), with no credit loop, in {}", describe_reach(verification, verified.promise()),
-                    counted(hosts.pairs - hosts.disconnected_pairs, "host pair"), counted(verification.lanes, "lane")));
+    print_field("Verdict", fmt::format("safe: {} ({}), with no credit loop, in {}",
+                                       describe_reach(fabric, verification, verified.promise()),
+                                       counted(hosts.pairs - hosts.disconnected_pairs, "host pair"),
+                                       counted(verification.lanes, "lane")));
   } else {
     print_field("Verdict", fmt::format("{}: {}, {} credit loop", to_string(verified.verdict()),
                                        counted(promised.unreachable_pairs, "unreachable pair"),
@@ -81,6 +82,10 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
     for (const MulticastFault& fault : verification.multicast_faults) print_field("Faults", describe(fabric, fault));
   }
   const std::size_t groups = verified.routing().multicast.size();
+  if (fabric.has_planes()) {
+    return print_field("", fmt::format("The proof covers unicast{}, without adaptive routing.",
+                                       groups > 0 ? " and the trees of " + counted(groups, "group") : ""));
+  }
   print_field("", fmt::format("The proof covers unicast{}: under -R file, OpenSM builds its own multicast trees.",
                               groups > 0 ? fmt::format(" and the trees of {}, which only a plugin can deploy",
                                                        counted(groups, "group"))
@@ -106,6 +111,8 @@ void print_deployment(const RouteSummary& summary, const VerifiedRouting& verifi
         "Next",
         "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "
         "OpenSM plugin, with -Q, which sets the lanes too. For `-R file`, use `-R auto --lanes 1`.");
+  } else if (summary.fabric.has_planes()) {
+    print_field("Next", "Only a subnet manager that knows planes can load these tables; stock OpenSM does not.");
   } else if (summary.written.empty()) {
     print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
   } else {
@@ -193,7 +200,7 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
 
 void print_route_summary(const RouteSummary& summary, const VerifiedRouting& verified, bool as_json) {
   announce_refusals(summary.result);
-  warn_of_gaps(verified);
+  warn_of_gaps(summary.fabric, verified);
   warn_of_group_sls(summary);
   const LinkLoads loads = count_routes(summary.fabric, verified.routing().tables);
   (as_json ? print_route_object : print_route_text)(summary, verified, loads);

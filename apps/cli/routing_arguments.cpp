@@ -16,8 +16,8 @@ std::vector<Engine> RoutingArguments::settle(bool repairs) {
   return engines;
 }
 
-Fabric RoutingArguments::load_fabric() const {
-  Fabric loaded = fabric.load();
+Fabric RoutingArguments::load_fabric(Planes planes) const {
+  Fabric loaded = fabric.load(planes);
   if (!classic.lmc) return loaded;
   return with_warnings([&](Warnings& warnings) { return with_lmc(loaded, *classic.lmc, warnings); });
 }

@@ -20,7 +20,7 @@ struct RoutingArguments {
 
   /// Reads opensm.conf, and warns of what the engines will not heed. `repairs` says whether there are old tables.
   std::vector<Engine> settle(bool repairs);
-  [[nodiscard]] Fabric load_fabric() const;
+  [[nodiscard]] Fabric load_fabric(Planes planes = Planes::kRefused) const;
   [[nodiscard]] RouteRequest request_for(const Fabric& loaded, const std::vector<Engine>& engines) const;
 };
 

@@ -103,6 +103,9 @@ Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings) {
   SubnetReader reader;
   for (osm_node_t* const node : items_of<osm_node_t>(subnet.node_guid_tbl)) reader.add_cables_of(node);
   Discovery sweep{reader.build(warnings)};
+  if (sweep.fabric.has_planes()) {
+    throw InputError("the fabric has several planes, which the plugin cannot route", "use a subnet manager that can");
+  }
   if (subnet.opt.qos != 0) sweep.lanes = std::clamp<std::size_t>(subnet.min_sw_data_vls, 1, kMaxDataLanes);
   for (const osm_switch_t* const sw : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
     if (osm_switch_supports_mcast(sw) == 0) sweep.without_multicast.push_back(switch_of(sweep.fabric, sw->p_node));

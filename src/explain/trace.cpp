@@ -8,10 +8,10 @@ Trace trace_path(const SwitchModel& model, Path path, std::optional<Sl> sl) {
   const Fabric& fabric = model.fabric();
   const Endpoint& source = fabric.endpoint(path.source);
   Trace trace{.path = path, .sl = sl.value_or(model.sl(source.node, path.destination))};
-  if (fabric.owner(path.destination) == path.source) return trace;
+  if (model.owns(path.source, path.destination)) return trace;
   if (source.role != Role::kSwitch) trace.links.push_back({source.port});
   if (!source.home.valid()) {
-    if (model.receiver(source.port) != fabric.owner(path.destination)) trace.fate = Fate::kWrongDestination;
+    if (!model.owns(model.receiver(source.port), path.destination)) trace.fate = Fate::kWrongDestination;
     return trace;
   }
 

@@ -8,6 +8,8 @@
 #include "fabric/builder.h"
 #include "fabric/describe.h"
 #include "fabric/limits.h"
+#include "fabric/plane_finder.h"
+#include "fabric/planes.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -45,6 +47,8 @@ class FabricAssembler {
     for (const auto& [port, text] : draft_.labels) fabric_.labels_[locate(port, draft_.nodes[port.node].origin)] = text;
     add_endpoints();
     for (const FabricBuilder::DraftAddress& given : draft_.addresses) apply(given);
+    join_planes();
+    list_hosts();
     index_port_guids();
     claim_given_lids();
     assign_missing_lids();
@@ -204,9 +208,9 @@ class FabricAssembler {
       Endpoint endpoint{.role = role_of(port.node), .node = port.node, .port = id};
       endpoint.home = self.valid() ? self : fabric_.peer_switch(id);
       if (endpoint.home.valid()) endpoint.home_port = self.valid() ? kManagementPort : fabric_.port(port.peer).number;
+      endpoint.first_plane = EndpointId(fabric_.endpoints_.size());
       port.endpoint = fabric_.endpoints_.add(endpoint);
       origin_of_.add(draft_node(port.node).origin);
-      if (endpoint.is_host()) fabric_.hosts_.push_back(port.endpoint);
     }
   }
 
@@ -242,6 +246,47 @@ class FabricAssembler {
     }
   }
 
+  void join_planes() {
+    IdVector<NodeId, bool> had_planes;
+    for (const NodeId id : fabric_.nodes()) had_planes.add(draft_node(id).had_planes);
+    const FoundPlanes found = find_planes(fabric_, had_planes, origin_of_);
+    for (const IdRange<EndpointId> planes : found.aggregated_ports) join(planes);
+    if (found.management_cables.empty()) return;
+    const PortId example = found.management_cables.front();
+    warnings_.add(cable_at_[example]->origin,
+                  fmt::format("left out {} between FNM ports, which are for management only, such as {}",
+                              counted(found.management_cables.size(), "cable"), name_of_link(fabric_, example)));
+    for (const PortId near : found.management_cables) {
+      for (const PortId end : {near, fabric_.port(near).peer}) {
+        fabric_.ports_[end] = {fabric_.port(end).node, fabric_.port(end).number};
+      }
+    }
+  }
+
+  /// A plane without a LID takes that of the others.
+  void join(IdRange<EndpointId> planes) {
+    Lid lid;
+    std::uint8_t lmc = 0;
+    for (const EndpointId id : planes) {
+      lid = std::min(lid, fabric_.endpoint(id).lid);  // "none" is above every LID
+      lmc = std::max(lmc, fabric_.endpoint(id).lmc);
+    }
+    for (const EndpointId id : planes) {
+      Endpoint& endpoint = fabric_.endpoints_[id];
+      endpoint.lid_was_assigned = !std::exchange(endpoint.lid, lid).valid();
+      endpoint.lmc = lmc;
+      endpoint.first_plane = planes[0];
+      endpoint.plane_count = static_cast<std::uint8_t>(planes.size());
+    }
+    fabric_.plane_count_ = std::max(fabric_.plane_count_, planes.size());
+  }
+
+  void list_hosts() {
+    for (const EndpointId id : fabric_.endpoints()) {
+      if (fabric_.endpoint(id).is_host() && fabric_.endpoint(id).first_plane == id) fabric_.hosts_.push_back(id);
+    }
+  }
+
   void index_port_guids() {
     for (Endpoint& endpoint : fabric_.endpoints_) {
       if (endpoint.guid != Guid{}) continue;
@@ -250,7 +295,9 @@ class FabricAssembler {
     std::vector<EndpointId>& sorted = fabric_.endpoints_by_guid_ = fabric_.endpoints().to_vector();
     const auto guid_of = [&](EndpointId id) { return fabric_.endpoint(id).guid; };
     std::ranges::stable_sort(sorted, {}, guid_of);
-    const auto twin = std::ranges::adjacent_find(sorted, {}, guid_of);
+    const auto twin = std::ranges::adjacent_find(sorted, [&](EndpointId a, EndpointId b) {
+      return guid_of(a) == guid_of(b) && fabric_.endpoint(a).first_plane != fabric_.endpoint(b).first_plane;
+    });
     if (twin == sorted.end()) return;
     throw InputError(origin_of_[twin[1]],
                      fmt::format("port GUID {} of {} is also that of {}{}", to_string(guid_of(*twin)),
@@ -262,7 +309,7 @@ class FabricAssembler {
     fabric_.owner_.assign(1, {});
     for (const EndpointId id : fabric_.endpoints()) {
       const Endpoint& endpoint = fabric_.endpoint(id);
-      if (!endpoint.lid.valid()) continue;
+      if (!endpoint.lid.valid() || endpoint.first_plane != id) continue;
       if (endpoint.lid.index() % endpoint.lid_count() != 0) {
         throw InputError(
             origin_of_[id],
@@ -278,10 +325,16 @@ class FabricAssembler {
       while (fabric_.owner_.size() <= lid.index()) fabric_.owner_.add({});
       const EndpointId rival = std::exchange(fabric_.owner_[lid], id);
       if (!rival.valid()) continue;
-      throw InputError(origin_of_[id],
-                       fmt::format("LID {} of {} is also that of {}{}", lid.index(), name_of(fabric_, id),
-                                   name_of(fabric_, rival), also_at(origin_of_[rival])),
-                       "capture the fabric after a subnet manager's sweep, or set one LID to 0 to have it assigned");
+      const bool could_be_planes = !fabric_.as_switch(fabric_.endpoint(id).node).valid() &&
+                                   is_plane_link(fabric_.port(fabric_.endpoint(id).port).link) &&
+                                   fabric_.has_namesake(fabric_.endpoint(id).node);
+      throw InputError(
+          origin_of_[id],
+          fmt::format("LID {} of {} is also that of {}{}", lid.index(), name_of(fabric_, id), name_of(fabric_, rival),
+                      also_at(origin_of_[rival])),
+          could_be_planes
+              ? "if these are the planes of one adapter, give a format with node GUIDs, such as ibnetdiscover's"
+              : "capture the fabric after a subnet manager's sweep, or set one LID to 0 to have it assigned");
     }
   }
 
@@ -297,9 +350,9 @@ class FabricAssembler {
           throw InputError(origin_of_[id], fmt::format("no LID is left for {}", name_of(fabric_, id)),
                            "a subnet has 49,151 unicast LIDs: lower the LMC or split the subnet");
         }
-        endpoint.lid = Lid(base);
+        for (const EndpointId plane : fabric_.planes(id)) fabric_.endpoints_[plane].lid = Lid(base);
         endpoint.lid_was_assigned = true;
-        claim(id);
+        claim(endpoint.first_plane);
       }
     }
   }

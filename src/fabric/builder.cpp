@@ -79,6 +79,7 @@ FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
     const Endpoint& endpoint = fabric.endpoint(port.endpoint);
     builder.set_address(draft_port(id), {endpoint.guid, endpoint.lid.index(), endpoint.lmc});
     builder.nodes[draft[port.node]].is_aggregation_node = endpoint.role == Role::kAggregationNode;
+    builder.nodes[draft[port.node]].had_planes |= endpoint.plane_count > 1;
   }
   return builder;
 }

@@ -34,6 +34,8 @@ struct FabricBuilder {
     bool is_aggregation_node = false;
     /// Its description was shared with a node that may have been left out since.
     bool had_namesake = false;
+    /// Its ports stay the planes of one even if their LIDs are cleared.
+    bool had_planes = false;
   };
   struct DraftAddress {
     DraftPort port;

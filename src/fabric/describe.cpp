@@ -82,7 +82,8 @@ std::string name_of(const Fabric& fabric, PortId port) {
 std::string name_of(const Fabric& fabric, EndpointId endpoint) {
   const Endpoint& named = fabric.endpoint(endpoint);
   for (const PortId other : fabric.ports(named.node)) {
-    if (other != named.port && fabric.port(other).endpoint.valid()) return name_of(fabric, named.port);
+    const EndpointId rival = fabric.port(other).endpoint;
+    if (rival.valid() && !fabric.planes(endpoint).contains(rival)) return name_of(fabric, named.port);
   }
   return name_of(fabric, named.node);
 }

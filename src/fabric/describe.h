@@ -36,7 +36,7 @@ std::string quoted_description(const Node& node);
 /// `"leaf3" port 7`, and the front-panel label where there is one: `"leaf3" port 7 (1/4/1)`.
 std::string name_of(const Fabric& fabric, PortId port);
 
-/// The node's name, with the port if the node has several that own LIDs.
+/// The node's name, with the port if the node has several with LIDs of their own.
 std::string name_of(const Fabric& fabric, EndpointId endpoint);
 
 /// The directed link that leaves by `port`: `"leaf3" port 7 -> "spine0" port 3`.

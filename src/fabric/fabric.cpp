@@ -38,11 +38,23 @@ std::vector<PortId> Fabric::cables() const {
 EndpointId Fabric::find_endpoint(Guid port_guid) const {
   const auto found = std::partition_point(endpoints_by_guid_.begin(), endpoints_by_guid_.end(),
                                           [&](EndpointId id) { return endpoint(id).guid < port_guid; });
-  return found != endpoints_by_guid_.end() && endpoint(*found).guid == port_guid ? *found : EndpointId();
+  return found != endpoints_by_guid_.end() && endpoint(*found).guid == port_guid ? endpoint(*found).first_plane
+                                                                                 : EndpointId();
 }
 
 std::size_t Fabric::count(Role role) const {
-  return static_cast<std::size_t>(std::ranges::count(endpoints_, role, &Endpoint::role));
+  std::size_t found = 0;
+  for (const EndpointId id : endpoints())
+    found += endpoint(id).role == role && endpoint(id).first_plane == id ? 1U : 0U;
+  return found;
+}
+
+std::vector<EndpointId> Fabric::hosts_in_every_plane() const {
+  std::vector<EndpointId> all;
+  for (const EndpointId host : hosts_) {
+    for (const EndpointId id : planes(host)) all.push_back(id);
+  }
+  return all;
 }
 
 std::size_t Fabric::max_lmc() const {

@@ -37,6 +37,8 @@ struct Port {
 /// Only hosts carry the traffic that routes are balanced for; every role gets routes.
 enum class Role : std::uint8_t { kSwitch, kHost, kAggregationNode, kRouter };
 
+/// In a multi-plane fabric an adapter has an endpoint in each plane, all with the same LIDs. The first stands for them
+/// wherever a host is looked up or listed, and only a SwitchGraph and endpoints() list the others.
 struct Endpoint {
   Role role = Role::kHost;
   NodeId node;
@@ -47,6 +49,8 @@ struct Endpoint {
   bool lid_was_assigned = false;  ///< the input gave none, so a subnet manager does not know this one yet
   SwitchId home;                  ///< the switch that delivers to it; none if it is cabled to no switch
   PortNumber home_port;           ///< the port of `home` that does; 0 for a switch itself
+  std::uint8_t plane_count = 1;
+  EndpointId first_plane;  ///< itself, unless it is a further plane
 
   [[nodiscard]] std::size_t lid_count() const { return std::size_t{1} << lmc; }
   [[nodiscard]] IdRange<Lid> lids() const { return {lid.index(), lid.index() + lid_count()}; }
@@ -104,6 +108,16 @@ class Fabric {
   [[nodiscard]] std::span<const EndpointId> hosts() const { return hosts_; }
   [[nodiscard]] std::size_t count(Role role) const;
 
+  /// The most that any endpoint has.
+  [[nodiscard]] std::size_t plane_count() const { return plane_count_; }
+  [[nodiscard]] bool has_planes() const { return plane_count_ > 1; }
+  /// The endpoints that share their LIDs with this one, itself included. Each is on an island of its own.
+  [[nodiscard]] IdRange<EndpointId> planes(EndpointId id) const {
+    const Endpoint& any = endpoint(id);
+    return {any.first_plane.index(), any.first_plane.index() + any.plane_count};
+  }
+  [[nodiscard]] std::vector<EndpointId> hosts_in_every_plane() const;
+
   [[nodiscard]] Lid top_lid() const { return Lid(owner_.size() - 1); }
   /// None if the LID is not in use.
   [[nodiscard]] EndpointId owner(Lid lid) const { return lid.index() < owner_.size() ? owner_[lid] : EndpointId(); }
@@ -126,6 +140,7 @@ class Fabric {
   std::vector<EndpointId> endpoints_by_guid_;
   std::vector<EndpointId> hosts_;
   IdVector<Lid, EndpointId> owner_;
+  std::size_t plane_count_ = 1;
 };
 
 }  // namespace ibweave

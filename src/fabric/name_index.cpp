@@ -218,7 +218,9 @@ std::vector<EndpointId> NameIndex::matching_endpoints(std::string_view name, con
   if (const EndpointId id = addressed_endpoint(name); id.valid()) return {id};
   std::vector<EndpointId> found;
   const auto take = [&](PortId id) {
-    if (fabric_.port(id).endpoint.valid()) found.push_back(fabric_.port(id).endpoint);
+    if (!fabric_.port(id).endpoint.valid()) return;
+    const EndpointId first = fabric_.endpoint(fabric_.port(id).endpoint).first_plane;
+    if (found.empty() || found.back() != first) found.push_back(first);
   };
   if (names_a_port(name)) {
     take(cable(name, where));

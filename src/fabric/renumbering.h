@@ -18,6 +18,7 @@ class Renumbering {
   }
   SwitchId operator()(SwitchId id) const { return to_.as_switch((*this)(Fabric::node_of(id))); }
   EndpointId operator()(EndpointId id) const {
+    if (from_.has_planes() || to_.has_planes()) return by_any_plane(id);
     const Guid guid = from_.endpoint(id).guid;
     return to_.endpoints().contains(id) && to_.endpoint(id).guid == guid ? id : to_.find_endpoint(guid);
   }
@@ -37,6 +38,15 @@ class Renumbering {
   }
 
  private:
+  /// A host is still there if one of its planes is.
+  [[nodiscard]] EndpointId by_any_plane(EndpointId id) const {
+    for (const EndpointId plane : from_.planes(id)) {
+      const PortId port = (*this)(from_.endpoint(plane).port);
+      if (port.valid() && to_.port(port).endpoint.valid()) return to_.endpoint(to_.port(port).endpoint).first_plane;
+    }
+    return {};
+  }
+
   const Fabric& from_;
   const Fabric& to_;
 };

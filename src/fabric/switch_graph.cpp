@@ -55,10 +55,11 @@ Channel SwitchGraph::channel_at(Vertex v, PortNumber number) const {
   return found != last && *found == wanted ? Channel(static_cast<std::size_t>(found - port_.begin())) : Channel();
 }
 
-std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric) {
+std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out) {
   DisjointSets<SwitchId> sets(fabric.switches().size());
   for (const SwitchId id : fabric.switches()) {
     for (const PortId port : fabric.ports(id)) {
+      if (!left_out.empty() && left_out[port]) continue;
       if (const SwitchId peer = fabric.peer_switch(port); peer < id) sets.unite(id, peer);
     }
   }
@@ -67,6 +68,15 @@ std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric) {
   std::erase_if(islands, [](const auto& island) { return island.empty(); });
   std::ranges::stable_sort(islands, std::greater(), [](const auto& island) { return island.size(); });
   return islands;
+}
+
+IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric,
+                                               const std::vector<std::vector<SwitchId>>& islands) {
+  IdVector<SwitchId, std::size_t> numbers(fabric.switches().size());
+  for (std::size_t i = 0; i < islands.size(); ++i) {
+    for (const SwitchId id : islands[i]) numbers[id] = i;
+  }
+  return numbers;
 }
 
 IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources) {

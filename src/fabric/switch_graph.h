@@ -62,8 +62,12 @@ class SwitchGraph {
   std::size_t total_hosts_ = 0;
 };
 
-/// The sets of switches that cables connect, the largest first.
-std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric);
+/// The sets of switches that cables connect, the largest first, without the cables whose two ends are marked in
+/// `left_out`. Each plane of a multi-plane fabric is one.
+std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out = {});
+
+/// Each switch's place in `islands`.
+IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& islands);
 
 inline constexpr std::uint32_t kUnreached = UINT32_MAX;
 

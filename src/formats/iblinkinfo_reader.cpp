@@ -11,7 +11,9 @@
 
 #include <fmt/core.h>
 
+#include "fabric/chassis.h"
 #include "fabric/limits.h"
+#include "fabric/planes.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
 #include "formats/fabric_readers.h"
@@ -146,7 +148,10 @@ class LinkInfoReader {
     std::unordered_map<Guid, std::string> description;
     for (const LinkLine& line : lines_) {
       auto& [first_port, kind] = shape.try_emplace(line.own.node.guid, line.own.port, NodeKind::kCa).first->second;
-      if (first_port != line.own.port) kind = NodeKind::kSwitch;
+      constexpr std::size_t kMostPlanes = 8;  // an adapter's, which may share a GUID too
+      const bool could_be_a_plane = is_plane_link(line.link) && line.own.port.index() <= kMostPlanes &&
+                                    managed_switch_name(line.own.node).empty();
+      if (first_port != line.own.port && !could_be_a_plane) kind = NodeKind::kSwitch;
       if (line.peer) description.try_emplace(line.peer->address.guid, line.peer->node.description);
     }
     for (LinkLine& line : lines_) {

@@ -104,7 +104,7 @@ void LidMap::note_deliveries(SwitchId id, std::span<const PortNumber> entries) {
     if (!to.valid()) continue;
     const auto number = static_cast<char>(port.number.index());
     for (std::size_t lid = ports.find(number, 1); lid != std::string_view::npos; lid = ports.find(number, lid + 1)) {
-      if (fabric_.owner(Lid(lid)) != to) foreign_lid_[to] = Lid(lid);
+      if (fabric_.owner(Lid(lid)) != fabric_.endpoint(to).first_plane) foreign_lid_[to] = Lid(lid);
     }
   }
 }

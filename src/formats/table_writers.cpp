@@ -105,6 +105,7 @@ void write_host_order(const Fabric& fabric, std::span<const EndpointId> order, c
 void write_guid2lid(const Fabric& fabric, const TextSink& out) {
   for (const EndpointId id : fabric.endpoints()) {
     const Endpoint& endpoint = fabric.endpoint(id);
+    if (endpoint.first_plane != id && endpoint.guid == fabric.endpoint(endpoint.first_plane).guid) continue;
     // Without the blank line OpenSM silently loses the next entry.
     out(fmt::format("{} 0x{:04x} 0x{:04x}\n\n", to_string(endpoint.guid), endpoint.lid.index(),
                     endpoint.lid.index() + endpoint.lid_count() - 1));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engines/multicast/safe_trees.h"
+#include "pipeline/plane_by_plane.h"
 #include "support/stopwatch.h"
 #include "tables/changes.h"
 
@@ -33,7 +34,8 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
   Stopwatch stopwatch;
   RouteResult result;
   for (const Engine& engine : request.engines) {
-    EngineResult outcome = run_engine(engine, fabric, request);
+    const auto run = [&](const Fabric& part, const RouteRequest& asked) { return run_engine(engine, part, asked); };
+    EngineResult outcome = fabric.has_planes() ? route_plane_by_plane(fabric, request, run) : run(fabric, request);
     result.engine = engine.name;
     result.route_seconds += stopwatch.lap();
     if (const auto* refusal = std::get_if<Refusal>(&outcome)) {

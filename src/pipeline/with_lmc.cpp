@@ -13,7 +13,7 @@ bool lid_ranges_fit(const Fabric& fabric, std::size_t lmc) {
     if (endpoint.lid.index() % count != 0) return false;
     for (std::size_t offset = 1; offset < count; ++offset) {
       const EndpointId owner = fabric.owner(endpoint.lid + offset);
-      if (owner.valid() && owner != id) return false;
+      if (owner.valid() && owner != endpoint.first_plane) return false;
     }
   }
   return true;

@@ -10,12 +10,9 @@ namespace ibweave {
 /// Which switches cables join, and how many hosts each such island has.
 class IslandIndex {
  public:
-  explicit IslandIndex(const Fabric& fabric) : island_of_(fabric.switches().size()) {
-    for (const std::vector<SwitchId>& island : find_islands(fabric)) {
-      for (const SwitchId id : island) island_of_[id] = hosts_.size();
-      hosts_.push_back(0);
-    }
-    for (const EndpointId host : fabric.hosts()) {
+  explicit IslandIndex(const Fabric& fabric)
+      : island_of_(number_islands(fabric, find_islands(fabric))), hosts_(fabric.switches().size()) {
+    for (const EndpointId host : fabric.hosts_in_every_plane()) {
       if (const SwitchId home = fabric.endpoint(host).home; home.valid()) ++hosts_[island_of_[home]];
     }
   }

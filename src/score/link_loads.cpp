@@ -159,7 +159,7 @@ std::vector<HostGroup> senders_in_order(const Fabric& fabric) {
   IdVector<SwitchId, std::size_t> place(fabric.switches().size());
   std::size_t next = 0;
   for (const SwitchId id : order_by_neighbours(fabric)) place[id] = next++;
-  std::vector<HostGroup> groups = group_by_home(fabric, fabric.hosts());
+  std::vector<HostGroup> groups = group_by_home(fabric, fabric.hosts_in_every_plane());
   std::ranges::sort(groups, {}, [&](const HostGroup& group) { return place[group.home]; });
   return groups;
 }

@@ -1,6 +1,7 @@
 #include "verify/multicast_flood.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <span>
 #include <utility>
@@ -45,6 +46,26 @@ class Flood {
       two_way_ = true;
       check_from(member);
       if (two_way_) proven_islands.insert(island);
+    }
+  }
+
+  /// Which plane an adapter sends multicast on is not known, so a member that some plane's tree lacks is in doubt.
+  void check_planes() {
+    const Fabric& fabric = model_.fabric();
+    std::map<std::size_t, std::set<EndpointId>> members_by_island;
+    for (const PortId id : tree_.ports) {
+      if (!model_.receiver(id).valid()) continue;
+      for (const EndpointId plane : fabric.planes(model_.receiver(id))) {
+        members_by_island[model_.island_of(fabric.endpoint(plane).home)].insert(plane);
+      }
+    }
+    for (const auto& [island, members] : members_by_island) {
+      if (members.size() < 2) continue;
+      for (const EndpointId id : members) {
+        const Endpoint& member = fabric.endpoint(id);
+        const PortId way_out = fabric.port_id(member.home, member.home_port);
+        if (!std::ranges::binary_search(tree_.ports, way_out)) note(Fate::kUnknownEntry, member.home);
+      }
     }
   }
 
@@ -103,6 +124,7 @@ std::optional<MulticastFault> flood(const SwitchModel& model, const MulticastTre
   Flood flood(model, tree, use);
   flood.add_waits(wait);
   flood.check_shape();
+  if (model.fabric().has_planes()) flood.check_planes();
   return flood.fault();
 }
 

@@ -75,9 +75,8 @@ class RowReader {
   void sort_lids_for(std::size_t island) {
     if (std::exchange(island_, island) == island) return;
     for (const Lid lid : IdRange<Lid>(0, kinds_.size())) {
-      const Endpoint* const owner = fabric_.owner(lid).valid() ? &fabric_.endpoint(fabric_.owner(lid)) : nullptr;
-      const bool is_here = owner != nullptr && owner->home.valid() && model_.island_of(owner->home) == island;
-      kinds_[lid.index()] = !is_here ? kForeign : owner->is_host() ? kOfHost : kOfOther;
+      const EndpointId owner = model_.owner_in(island, lid);
+      kinds_[lid.index()] = !owner.valid() ? kForeign : fabric_.endpoint(owner).is_host() ? kOfHost : kOfOther;
     }
   }
 

@@ -12,10 +12,15 @@ bool same_rows(const SwitchModel& model, SwitchId id, PortNumber a, PortNumber b
   return true;
 }
 
-/// Ordered pairs among some hosts and other endpoints, by kind of traffic.
-std::array<std::uint64_t, kTrafficKinds> pairs_among(std::uint64_t hosts, std::uint64_t others) {
-  const std::uint64_t all = hosts + others;
-  return {hosts * hosts - hosts, hosts * hosts - hosts + 2 * hosts * others, all * all - all};
+bool enter_alike(const SwitchModel& model, EndpointId a, EndpointId b) {
+  const Fabric& fabric = model.fabric();
+  if (fabric.planes(a).size() != fabric.planes(b).size()) return false;
+  for (std::size_t i = 0; i < fabric.planes(a).size(); ++i) {
+    const Endpoint& one = fabric.endpoint(fabric.planes(a)[i]);
+    const Endpoint& other = fabric.endpoint(fabric.planes(b)[i]);
+    if (one.home != other.home || !same_rows(model, one.home, one.home_port, other.home_port)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -38,44 +43,20 @@ void Senders::add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& p
   for (const std::size_t place : places_by_home[endpoint.home]) {
     Sender& sender = senders[place];
     const bool same_sls = model_.sl_count() == 1 || sls.source_class(sender.node) == sls.source_class(endpoint.node);
-    if (sender.is_host == endpoint.is_host() && same_sls &&
-        same_rows(model_, endpoint.home, sender.entry.in, endpoint.home_port)) {
+    if (sender.is_host == endpoint.is_host() && same_sls && enter_alike(model_, sender.first, id)) {
       if (++sender.count == 2) sender.second = id;
       place_[id] = place;
       return;
     }
   }
   places_by_home[endpoint.home].push_back(place_[id] = senders.size());
-  senders.push_back({{endpoint.home, endpoint.home_port}, endpoint.is_host(), 1, id, EndpointId(), endpoint.node});
-}
-
-void Senders::count_pairs(Verification& verification) const {
-  const Fabric& fabric = model_.fabric();
-  const auto all = pairs_among(fabric.hosts().size(), fabric.endpoints().size() - fabric.hosts().size());
-  auto disconnected = all;
-  const auto connect = [&](std::uint64_t hosts, std::uint64_t members) {
-    const auto joined = pairs_among(hosts, members - hosts);
-    for (std::size_t kind = 0; kind < kTrafficKinds; ++kind) disconnected[kind] -= joined[kind];
-  };
-  for (const std::vector<Sender>& island : islands_) {
-    std::uint64_t hosts = 0;
-    std::uint64_t members = 0;
-    for (const Sender& sender : island) {
-      hosts += sender.is_host ? sender.count : 0;
-      members += sender.count;
-    }
-    connect(hosts, members);
-  }
-  for (const EndpointId id : fabric.endpoints()) {  // cabled back to back
-    const Endpoint& endpoint = fabric.endpoint(id);
-    if (endpoint.home.valid()) continue;
-    const EndpointId peer = model_.receiver(endpoint.port);
-    if (id < peer) connect(std::uint64_t{endpoint.is_host()} + std::uint64_t{fabric.endpoint(peer).is_host()}, 2);
-  }
-  for (std::size_t kind = 0; kind < kTrafficKinds; ++kind) {
-    verification.reports[kind].pairs = all[kind];
-    verification.reports[kind].disconnected_pairs = disconnected[kind];
-  }
+  senders.push_back({{endpoint.home, endpoint.home_port},
+                     endpoint.is_host(),
+                     1,
+                     id,
+                     EndpointId(),
+                     endpoint.node,
+                     endpoint.first_plane});
 }
 
 }  // namespace ibweave

@@ -9,14 +9,16 @@
 
 namespace ibweave {
 
-/// Endpoints of one switch that agree in being hosts, in their path SLs and in their SL2VL rows.
+/// Endpoints of one switch that agree in being hosts, in their path SLs and in their SL2VL rows. If they have
+/// planes they agree in all, and so make one sender in each.
 struct Sender {
   Arrival entry;
   bool is_host = false;
   std::uint32_t count = 0;
   EndpointId first;
-  EndpointId second;  ///< stands in when the first is the destination
-  NodeId node;        ///< the first one's
+  EndpointId second;       ///< stands in when the first is the destination
+  NodeId node;             ///< the first one's
+  EndpointId first_plane;  ///< likewise
 };
 
 class Senders {
@@ -29,9 +31,6 @@ class Senders {
   }
   /// The place of an endpoint's own sender among those that reach it.
   [[nodiscard]] std::size_t place_of(EndpointId id) const { return place_[id]; }
-
-  /// Sets the numbers of pairs and of disconnected pairs.
-  void count_pairs(Verification& verification) const;
 
  private:
   void add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& places_by_home);

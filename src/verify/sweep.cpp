@@ -14,7 +14,7 @@ namespace {
 
 /// A sender seen from one destination, which does not send to itself.
 struct SenderFlow {
-  std::size_t place = 0;
+  EndpointId sender;  ///< the same in every plane
   Traffic traffic = Traffic::kAll;
   std::uint32_t pairs = 0;
   Path path;
@@ -24,8 +24,7 @@ struct SenderFlow {
 
 /// Hosts come first, so a wait that the walker reports only once is reported for the narrowest kind of traffic.
 template <class Visit>
-void for_each_flow(const SwitchModel& model, const Senders& senders, Lid lid, Visit visit) {
-  const EndpointId owner = model.fabric().owner(lid);
+void for_each_flow_to(EndpointId owner, const SwitchModel& model, const Senders& senders, Lid lid, Visit visit) {
   const Endpoint& destination = model.fabric().endpoint(owner);
   const std::span<const Sender> all = senders.reaching(destination);
   const std::size_t own_place = senders.place_of(owner);
@@ -35,7 +34,14 @@ void for_each_flow(const SwitchModel& model, const Senders& senders, Lid lid, Vi
     if (pairs == 0) continue;
     const auto traffic = static_cast<Traffic>(int{!sender.is_host} + int{!destination.is_host()});
     const Path path{sender.first == owner ? sender.second : sender.first, lid};
-    visit(SenderFlow{place, traffic, pairs, path, sender.entry, model.sl(sender.node, lid)});
+    visit(SenderFlow{sender.first_plane, traffic, pairs, path, sender.entry, model.sl(sender.node, lid)});
+  }
+}
+
+template <class Visit>
+void for_each_flow(const SwitchModel& model, const Senders& senders, Lid lid, Visit visit) {
+  for (const EndpointId plane : model.fabric().planes(model.fabric().owner(lid))) {
+    for_each_flow_to(plane, model, senders, lid, visit);
   }
 }
 
@@ -134,15 +140,15 @@ class Sweep::Sweeper {
     Outcome outcome;
   };
 
-  /// A pair counts once, and a proven failure of one LID outweighs doubt about another.
+  /// A pair counts once, and a proven failure of one LID or plane outweighs doubt about another.
   void tally_failures(const Endpoint& destination) {
-    if (destination.lmc > 0) {
+    if (destination.lmc > 0 || destination.plane_count > 1) {
       std::ranges::stable_sort(failures_, {},
-                               [](const Failure& f) { return std::pair(f.flow.place, is_unproven(f.outcome.fate)); });
+                               [](const Failure& f) { return std::pair(f.flow.sender, is_unproven(f.outcome.fate)); });
     }
-    std::size_t last_place = SIZE_MAX;
+    EndpointId last_sender;
     for (const auto& [flow, outcome] : failures_) {
-      if (std::exchange(last_place, flow.place) == flow.place) continue;
+      if (std::exchange(last_sender, flow.sender) == flow.sender) continue;
       tally_.add(flow.traffic, {outcome.fate, outcome.where, outcome.port, flow.pairs, flow.path});
     }
     failures_.clear();

@@ -63,6 +63,14 @@ std::size_t SwitchModel::lanes_for(std::size_t sls) const {
   return lanes;
 }
 
+EndpointId SwitchModel::owner_in(std::size_t island, Lid lid) const {
+  if (!fabric_.owner(lid).valid()) return {};
+  for (const EndpointId id : fabric_.planes(fabric_.owner(lid))) {
+    if (const SwitchId home = fabric_.endpoint(id).home; home.valid() && island_of_[home] == island) return id;
+  }
+  return {};
+}
+
 void SwitchModel::flood_island(SwitchId start) {
   island_of_[start] = island_count_;
   for (std::vector<SwitchId> open{start}; !open.empty();) {

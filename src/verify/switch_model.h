@@ -59,7 +59,7 @@ class SwitchModel {
     const PortNumber out = routing_.tables.port(packet.at, lid);
     if (!out.valid()) return {routing_.tables.is_unknown(packet.at, lid) ? Fate::kUnknownEntry : Fate::kDeadEnd};
     Hop hop = send(packet, out, sl, use);
-    if (!hop.goes_on() && hop.fate == Fate::kArrives && receiver(hop.link) != fabric_.owner(lid)) {
+    if (!hop.goes_on() && hop.fate == Fate::kArrives && !owns(receiver(hop.link), lid)) {
       hop.fate = Fate::kWrongDestination;
     }
     return hop;
@@ -85,6 +85,13 @@ class SwitchModel {
     const Port& port = fabric_.port(link);
     return port.peer.valid() ? fabric_.port(port.peer).endpoint : port.endpoint;
   }
+
+  /// Each plane of an adapter owns its LIDs.
+  [[nodiscard]] bool owns(EndpointId id, Lid lid) const {
+    return id.valid() && fabric_.endpoint(id).first_plane == fabric_.owner(lid);
+  }
+  /// None if no owner of the LID is cabled to this island.
+  [[nodiscard]] EndpointId owner_in(std::size_t island, Lid lid) const;
 
  private:
   void flood_island(SwitchId start);

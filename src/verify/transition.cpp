@@ -57,7 +57,7 @@ class MixtureWalker {
     known_ = true;
     for (const Sl sl : IdRange<Sl>(0, mixture_.sls)) {
       ++round_;
-      start(lid, sl);
+      for (const EndpointId owner : mixture_.fabric.planes(mixture_.fabric.owner(lid))) start(owner, lid, sl);
       while (!open_.empty()) {
         const Hop held = open_.back();
         open_.pop_back();
@@ -71,9 +71,8 @@ class MixtureWalker {
   }
 
  private:
-  void start(Lid lid, Sl sl) {
+  void start(EndpointId owner, Lid lid, Sl sl) {
     const auto& [before, after] = mixture_.models;
-    const EndpointId owner = mixture_.fabric.owner(lid);
     const Endpoint& destination = mixture_.fabric.endpoint(owner);
     for (const EndpointId id : sources_) {
       const Endpoint& source = mixture_.fabric.endpoint(id);

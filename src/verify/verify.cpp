@@ -4,6 +4,7 @@
 
 #include "verify/dependencies.h"
 #include "verify/multicast_flood.h"
+#include "verify/pair_count.h"
 #include "verify/row_proof.h"
 #include "verify/senders.h"
 #include "verify/sweep.h"
@@ -71,7 +72,7 @@ Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOp
   const SwitchModel model(fabric, routing, options.ignore_path_sls);
   const Senders senders(model);
   Verification verification;
-  senders.count_pairs(verification);
+  count_pairs(model, verification);
   LaneUse use;
   Dependencies dependencies(fabric, model.lane_count());
   verification.multicast_faults = add_multicast(model, dependencies, use);

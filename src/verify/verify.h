@@ -59,10 +59,10 @@ struct LoopStep {
   Path cause;  ///< for a multicast packet there is no source, and the destination is the group's MLID
 };
 
-/// Pairs are ordered pairs of different endpoints.
+/// Pairs are ordered pairs of different endpoints. An adapter's planes count as one, which fails if any plane does.
 struct TrafficReport {
   std::uint64_t pairs = 0;
-  std::uint64_t disconnected_pairs = 0;  ///< no cables join them, so no routing could
+  std::uint64_t disconnected_pairs = 0;  ///< no cables join them, or none in some plane, so no routing could
   std::uint64_t unreachable_pairs = 0;
   std::uint64_t unproven_pairs = 0;
   std::vector<Fault> faults;          ///< the most pairs first

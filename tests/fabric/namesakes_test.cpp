@@ -79,11 +79,12 @@ TEST(Namesakes, HaveTheirGuidInEveryCommand) {
   const TempDir dir;
   const Fabric fabric = with_switches(fabric_of(gen_text("tree --radix 6 --fail-cables 1")),
                                       [](Node& chip) { chip.description = "twin"; });
-  const std::string spine = name_of(fabric, SwitchId(0));
+  const std::string first = name_of(fabric, SwitchId(0));
   dir.write("f", topology_text(fabric));
   dir.write("none", "Unicast lids [0-1] of switch guid " + to_string(fabric.node(SwitchId(0)).guid) + " ('x'):\n");
   const std::vector<Arguments> commands = {{"route", "f", "-o", "t"},
-                                           {"route", "f", "--avoid", spine, "-o", "u"},
+                                           {"route", "f", "-R", "minhop", "-o", "u"},
+                                           {"route", "f", "--avoid", first},
                                            {"check", "f", "none"},
                                            {"score", "f", "t"},
                                            {"trace", "f", "t", "node00000", "node00017"},
@@ -95,7 +96,7 @@ TEST(Namesakes, HaveTheirGuidInEveryCommand) {
                                            {"export", "dot", "f"},
                                            {"export", "graphml", "f"},
                                            {"lint", "f"}};
-  const std::regex bare(R"(twin(?!"? 0x[0-9a-f]{16}|' is ambiguous|": 0x))");
+  const std::regex bare(R"(twin(?!"?\s+0x[0-9a-f]{16}|' is ambiguous|": 0x))");
   for (const Arguments& command : commands) {
     const Outcome outcome = run_ibweave(command, {.directory = dir.path()});
     EXPECT_THAT(outcome.out + outcome.err, HasSubstr("twin")) << command[0];

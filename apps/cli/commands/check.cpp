@@ -61,7 +61,7 @@ void compare_with_expected(const std::string& expected, CheckSummary& summary) {
 
 ExitCode run_check(const CheckArguments& arguments) {
   Stopwatch stopwatch;
-  const Fabric fabric = arguments.fabric.load();
+  const Fabric fabric = arguments.fabric.load(Planes::kHandled);
   const LoadedRouting loaded = arguments.tables.load_with_gaps(fabric);
   CheckSummary summary{fabric, loaded, arguments.all ? Traffic::kAll : Traffic::kBetweenHosts};
   compare_with_expected(arguments.expected, summary);

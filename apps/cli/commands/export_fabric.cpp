@@ -39,11 +39,11 @@ struct TextExport {
   }
 };
 
-TextExport& declare_text_export(Command& command, ExitCode (*run)(const TextExport&, const Fabric&)) {
+TextExport& declare_text_export(Command& command, ExitCode (*run)(const TextExport&, const Fabric&), Planes planes) {
   auto& arguments = command.make<TextExport>();
   arguments.fabric.declare(command);
   command.option("-o,--output", arguments.output, "FILE", "Write here instead of to standard output");
-  command.on_run([&arguments, run] { return run(arguments, arguments.fabric.load()); });
+  command.on_run([&arguments, run, planes] { return run(arguments, arguments.fabric.load(planes)); });
   return arguments;
 }
 
@@ -95,26 +95,27 @@ ExitCode export_graph(const TextExport& arguments, const Fabric& fabric) {
 void declare_text_exports(Command& parent) {
   Command slurm =
       parent.subcommand("slurm", "Slurm's topology.conf", "ibweave export slurm fabric.topo -o topology.conf");
-  TextExport& for_slurm = declare_text_export(slurm, export_slurm);
+  TextExport& for_slurm = declare_text_export(slurm, export_slurm, Planes::kRefused);
   slurm.flag("--block", for_slurm.block, "For topology/block instead of topology/tree");
   slurm.option("--hosts", for_slurm.hosts, "SET", "Only these, such as slurm.conf's nodes: a host list or @FILE");
 
   Command ranks = parent.subcommand("ranks", "An MPI host file, in the order that suits the tables",
                                     "ibweave export ranks fabric.topo routes --hosts \"$SLURM_JOB_NODELIST\"");
-  TextExport& arguments = declare_text_export(ranks, export_ranks);
+  TextExport& arguments = declare_text_export(ranks, export_ranks, Planes::kRefused);
   ranks.positional("TABLES", arguments.tables, "A folder from `route` or OpenSM");
   ranks.option("--hosts", arguments.hosts, "SET", "Only these: a host list or @FILE");
 
   Command roots =
       parent.subcommand("roots", "The top switches of a tree, for opensm -a", "ibweave export roots fabric.topo");
-  declare_text_export(roots, export_roots);
+  declare_text_export(roots, export_roots, Planes::kHandled);
 
   Command dot =
       parent.subcommand("dot", "A graph for Graphviz", "ibweave export dot fabric.topo | dot -Tsvg > fabric.svg");
-  dot.flag("--switches", declare_text_export(dot, export_graph<write_dot>).switches_only, "Leave out all but switches");
+  dot.flag("--switches", declare_text_export(dot, export_graph<write_dot>, Planes::kHandled).switches_only,
+           "Leave out all but switches");
   Command graphml =
       parent.subcommand("graphml", "A graph in GraphML", "ibweave export graphml fabric.topo -o fabric.graphml");
-  graphml.flag("--switches", declare_text_export(graphml, export_graph<write_graphml>).switches_only,
+  graphml.flag("--switches", declare_text_export(graphml, export_graph<write_graphml>, Planes::kHandled).switches_only,
                "Leave out all but switches");
 }
 

@@ -10,6 +10,7 @@
 #include "cli/island_summary.h"
 #include "cli/json.h"
 #include "fabric/chassis.h"
+#include "fabric/planes.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -18,6 +19,11 @@ namespace {
 struct Arguments {
   FabricArgument fabric;
   bool json = false;
+};
+
+struct Islands {
+  std::vector<Island> all;
+  std::vector<std::size_t> planes;  ///< the place of each in `all`; empty in a fabric without planes
 };
 
 /// The most common kind of cable first.
@@ -62,9 +68,21 @@ Json chassis_json(const Fabric& fabric) {
   return list;
 }
 
-void print_text(const Fabric& fabric, const std::vector<Island>& islands) {
+void print_islands(const Islands& islands) {
+  for (std::size_t i = 0; i < islands.planes.size(); ++i) {
+    const Island& plane = islands.all[islands.planes[i]];
+    print_field(fmt::format("Plane {}", i + 1),
+                fmt::format("{}, {}", counted(plane.switches, "switch"), counted(plane.hosts, "host")));
+    print_island(plane, true);
+  }
+  for (std::size_t i = 0; i < islands.all.size(); ++i) {
+    if (std::ranges::count(islands.planes, i) == 0) print_island(islands.all[i], islands.all.size() == 1);
+  }
+}
+
+void print_text(const Fabric& fabric, const Islands& islands) {
   print_field("Fabric", describe_counts(fabric));
-  for (const Island& island : islands) print_island(island, islands.size() == 1);
+  print_islands(islands);
   const auto direct = static_cast<std::size_t>(
       std::ranges::count_if(fabric.hosts(), [&](EndpointId id) { return !fabric.endpoint(id).home.valid(); }));
   if (direct > 0) print_field("Apart", fmt::format("{} cabled back to back, to no switch", counted(direct, "host")));
@@ -80,9 +98,10 @@ void print_text(const Fabric& fabric, const std::vector<Island>& islands) {
                                    : fmt::format("missing on {}; `route` assigns them", counted(missing, "port")));
 }
 
-void print_object(const Fabric& fabric, const std::vector<Island>& islands) {
+void print_object(const Fabric& fabric, const Islands& islands) {
   Json parts = Json::array();
-  for (const Island& island : islands) parts.push_back(to_json(island));
+  for (const Island& island : islands.all) parts.push_back(to_json(island));
+  for (std::size_t i = 0; i < islands.planes.size(); ++i) parts[islands.planes[i]]["plane"] = i + 1;
   Json speeds = Json::object();
   for (const auto& [link, cables] : count_speeds(fabric)) speeds[link] = cables;
   print_json({{"switches", fabric.switches().size()},
@@ -90,6 +109,7 @@ void print_object(const Fabric& fabric, const std::vector<Island>& islands) {
               {"hosts", fabric.hosts().size()},
               {"router_ports", fabric.count(Role::kRouter)},
               {"cables", fabric.cables().size()},
+              {"planes", fabric.plane_count()},
               {"lmc", fabric.max_lmc()},
               {"ports_without_lid", fabric.assigned_lid_count()},
               {"speeds", speeds},
@@ -98,10 +118,11 @@ void print_object(const Fabric& fabric, const std::vector<Island>& islands) {
 }
 
 ExitCode run(const Arguments& arguments) {
-  const Fabric fabric = arguments.fabric.load();
-  std::vector<Island> islands;
-  for (const std::vector<SwitchId>& switches : find_islands(fabric))
-    islands.push_back(summarise_island({fabric, switches}));
+  const Fabric fabric = arguments.fabric.load(Planes::kHandled);
+  const std::vector<std::vector<SwitchId>> parts = find_islands(fabric);
+  Islands islands;
+  for (const std::vector<SwitchId>& switches : parts) islands.all.push_back(summarise_island({fabric, switches}));
+  if (fabric.has_planes()) islands.planes = main_planes(fabric, parts);
   (arguments.json ? print_object : print_text)(fabric, islands);
   return ExitCode::kFine;
 }

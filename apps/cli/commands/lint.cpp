@@ -72,7 +72,7 @@ ExitCode run_lint(const LintArguments& arguments) {
   if (arguments.against == "-" && arguments.fabric.path() == "-") {
     throw InputError("FABRIC and --against both name standard input", "give a file for one of them");
   }
-  const Fabric fabric = arguments.fabric.load();
+  const Fabric fabric = arguments.fabric.load(Planes::kHandled);
   std::optional<Fabric> old;
   if (!arguments.against.empty()) {
     old = with_warnings([&](Warnings& warnings) {

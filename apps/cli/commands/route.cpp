@@ -45,7 +45,7 @@ ExitCode run_route(RouteArguments& arguments) {
   Stopwatch stopwatch;
   const std::vector<Engine> engines = arguments.routing.settle(!arguments.previous.empty());
   if (!arguments.previous.empty()) warn_of_forgetful(engines);
-  const Fabric fabric = arguments.routing.load_fabric();
+  const Fabric fabric = arguments.routing.load_fabric(Planes::kHandled);
   RouteRequest request = arguments.routing.request_for(fabric, engines);
   request.groups = load_groups(fabric, arguments.groups);
   std::optional<Routing> previous;

@@ -1,6 +1,7 @@
 #include "explain/trace.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -77,15 +78,26 @@ void print_traces_object(const Fabric& fabric, const std::vector<Trace>& traces)
   print_json({{"paths", paths}});
 }
 
-bool are_joined(const SwitchModel& model, EndpointId a, EndpointId b) {
-  const SwitchId here = model.fabric().endpoint(a).home;
-  const SwitchId there = model.fabric().endpoint(b).home;
-  if (!here.valid() || !there.valid()) return direct_peer(model.fabric(), a) == b;
-  return model.island_of(here) == model.island_of(there);
+/// Whether cables lead from one plane of an endpoint to any plane of `to`.
+bool are_joined(const SwitchModel& model, EndpointId from, EndpointId to) {
+  const Fabric& fabric = model.fabric();
+  const SwitchId here = fabric.endpoint(from).home;
+  if (!here.valid()) return direct_peer(fabric, from) == to;
+  return model.owner_in(model.island_of(here), fabric.endpoint(to).lid).valid();
+}
+
+/// All its planes, unless `to` is in just one of them.
+IdRange<EndpointId> planes_toward(const SwitchModel& model, EndpointId from, EndpointId to) {
+  const IdRange<EndpointId> planes = model.fabric().planes(from);
+  if (model.fabric().planes(to).size() > 1) return planes;
+  for (const EndpointId plane : planes) {
+    if (are_joined(model, plane, to)) return {plane.index(), plane.index() + 1};
+  }
+  return planes;
 }
 
 ExitCode run_trace(const TraceArguments& arguments) {
-  const Fabric fabric = arguments.fabric.load();
+  const Fabric fabric = arguments.fabric.load(Planes::kHandled);
   const NameIndex names(fabric);
   const EndpointId a = names.endpoint(arguments.from);
   const EndpointId b = names.endpoint(arguments.to);
@@ -94,11 +106,18 @@ ExitCode run_trace(const TraceArguments& arguments) {
   const SwitchModel model(fabric, routing, false);
   const std::optional<Sl> sl = arguments.sl ? std::optional(Sl(*arguments.sl)) : std::nullopt;
   std::vector<Trace> traces;
-  for (const Lid lid : lids_named(fabric.endpoint(b), arguments.to)) traces.push_back(trace_path(model, {a, lid}, sl));
-  for (const Lid lid : lids_named(fabric.endpoint(a), arguments.from))
-    traces.push_back(trace_path(model, {b, lid}, sl));
+  bool joined = true;
+  for (const auto& [from, to, name] : {std::tuple(a, b, arguments.to), std::tuple(b, a, arguments.from)}) {
+    for (const EndpointId plane : planes_toward(model, from, to)) {
+      joined = joined && are_joined(model, plane, to);
+      for (const Lid lid : lids_named(fabric.endpoint(to), name)) traces.push_back(trace_path(model, {plane, lid}, sl));
+    }
+  }
 
-  if (!are_joined(model, a, b)) warn("the fabric falls into islands: no cables join these two, so no tables could");
+  if (!joined) {
+    warn(fmt::format("the fabric falls into islands: no cables join these two{}, so no tables could",
+                     fabric.has_planes() ? " in one plane or more" : ""));
+  }
   (arguments.json ? print_traces_object : print_traces_text)(fabric, traces);
   const auto arrives = [](Fate fate) { return fate == Fate::kArrives; };
   if (std::ranges::all_of(traces, arrives, &Trace::fate)) return ExitCode::kFine;

@@ -22,6 +22,7 @@ void check_oversubscription(const SwitchGraph& graph, const Tiers& tiers, const 
 
 void check_single_points(const SwitchGraph& graph, CaseBook& book);
 void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book);
+void check_planes(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book);
 
 /// `level_of` is 0 outside trees.
 void check_link_rates(const IdVector<SwitchId, std::size_t>& level_of, CaseBook& book);

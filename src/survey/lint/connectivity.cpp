@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "fabric/planes.h"
 #include "support/text.h"
 #include "survey/lint/checks.h"
 
@@ -127,7 +128,7 @@ void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& 
   const Fabric& fabric = book.fabric();
   if (islands.empty()) return;
   IdVector<SwitchId, std::size_t> hosts_at(fabric.switches().size());
-  for (const EndpointId id : fabric.hosts()) {
+  for (const EndpointId id : fabric.hosts_in_every_plane()) {
     const Endpoint& host = fabric.endpoint(id);
     if (host.home.valid()) {
       ++hosts_at[host.home];
@@ -136,7 +137,9 @@ void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& 
                {book.cable(host.port) + " reaches no switch", "plug both ends into switches", book.ends(host.port)});
     }
   }
-  for (std::size_t i = 1; i < islands.size(); ++i) {
+  const std::vector<std::size_t> planes = main_planes(fabric, islands);
+  for (std::size_t i = 0; i < islands.size(); ++i) {
+    if (std::ranges::count(planes, i) > 0) continue;
     std::size_t hosts = 0;
     for (const SwitchId id : islands[i]) hosts += hosts_at[id];
     const SwitchId first = islands[i].front();

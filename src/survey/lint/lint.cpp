@@ -13,8 +13,9 @@ struct KindWords {
   std::string_view title;
 };
 
-constexpr std::array<KindWords, 21> kKindWords = {{{"island", "island"},
+constexpr std::array<KindWords, 22> kKindWords = {{{"island", "island"},
                                                    {"no_lid", "LID 0"},
+                                                   {"uneven_planes", "uneven planes"},
                                                    {"swapped_cables", "swapped cables"},
                                                    {"lost", "lost"},
                                                    {"moved", "moved"},
@@ -69,6 +70,7 @@ std::vector<LintFinding> lint(const Fabric& fabric, const Fabric* old) {
   IdVector<SwitchId, std::size_t> level_of(fabric.switches().size());
   for (const std::vector<SwitchId>& island : islands) check_island({fabric, island}, level_of, book);
   check_islands(islands, book);
+  check_planes(islands, book);
   check_lids(book);
   check_link_rates(level_of, book);
   check_servers(book);

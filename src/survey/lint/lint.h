@@ -18,6 +18,7 @@ enum class Severity : std::uint8_t { kError, kWarning, kNote };
 enum class LintKind : std::uint8_t {
   kIsland,
   kNoLid,
+  kUnevenPlanes,
   kSwappedCables,
   kLost,
   kMoved,

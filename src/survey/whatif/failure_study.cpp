@@ -6,24 +6,15 @@
 
 #include "fabric/renumbering.h"
 #include "fabric/switch_graph.h"
+#include "pipeline/carry_request.h"
 #include "score/link_loads.h"
 #include "score/patterns.h"
-#include "survey/whatif/carry_request.h"
 #include "tables/carry_over.h"
 
 namespace ibweave {
 namespace {
 
 constexpr std::size_t kNoIsland = SIZE_MAX;
-
-IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric) {
-  IdVector<SwitchId, std::size_t> numbers(fabric.switches().size());
-  const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
-  for (std::size_t i = 0; i < islands.size(); ++i) {
-    for (const SwitchId id : islands[i]) numbers[id] = i;
-  }
-  return numbers;
-}
 
 std::size_t island_of(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& islands, EndpointId host) {
   return fabric.endpoint(host).home.valid() ? islands[fabric.endpoint(host).home] : kNoIsland;
@@ -42,7 +33,7 @@ FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, RouteReq
       before_(before),
       request_(std::move(request)),
       ledger_(fabric, before.tables),
-      island_(number_islands(fabric)) {
+      island_(number_islands(fabric, find_islands(fabric))) {
   request_.control.progress = nullptr;  // failures are examined side by side
 }
 
@@ -55,7 +46,7 @@ Impact FailureStudy::baseline() const {
 /// Of the pieces that an island breaks into, the one with the most hosts lives on.
 std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const {
   const Renumbering now(fabric_, remains);
-  const IdVector<SwitchId, std::size_t> pieces = number_islands(remains);
+  const IdVector<SwitchId, std::size_t> pieces = number_islands(remains, find_islands(remains));
   std::map<std::size_t, std::map<std::size_t, std::vector<EndpointId>>> by_island_and_piece;
   std::vector<EndpointId> lost;
   for (const EndpointId host : fabric_.hosts()) {

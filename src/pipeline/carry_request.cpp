@@ -1,4 +1,4 @@
-#include "survey/whatif/carry_request.h"
+#include "pipeline/carry_request.h"
 
 #include <map>
 

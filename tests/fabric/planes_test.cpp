@@ -1,0 +1,361 @@
+#include "fabric/planes.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "fabric/name_index.h"
+#include "fabric/switch_graph.h"
+#include "pipeline/group_file.h"
+#include "pipeline/route.h"
+#include "pipeline/with_lmc.h"
+#include "support/random.h"
+#include "support/text.h"
+#include "survey/lint/lint.h"
+#include "tables/carry_over.h"
+#include "testing/fabric_text.h"
+#include "testing/naive_walker.h"
+
+namespace ibweave::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::SizeIs;
+using testing::ThrowsMessage;
+
+constexpr Link kOneLane{.width = 1, .speed = Speed::kXdr};
+
+Fabric built(const FabricBuilder& builder) {
+  Warnings warnings;
+  return builder.build(warnings);
+}
+
+/// What `gen` makes, with four chips for each switch and four ports for each adapter.
+FabricBuilder four_planes(std::string_view shape) {
+  const Fabric flat = fabric_of(gen_text(shape));
+  FabricBuilder builder;
+  IdVector<NodeId, std::vector<DraftId>> parts(flat.nodes().size());
+  std::size_t lid = 0;
+  for (const NodeId id : flat.nodes()) {
+    const Guid guid{0x1000 * (id.index() + 1)};
+    const std::string& name = flat.node(id).description;
+    if (!flat.as_switch(id).valid()) {
+      parts[id].assign(4, builder.add_node({NodeKind::kCa, guid, guid, 4, name}));
+      ++lid;
+      for (std::size_t k = 1; k <= 4; ++k) builder.set_address({parts[id][0], PortNumber(k)}, {guid, lid});
+      continue;
+    }
+    for (std::size_t k = 1; k <= 4; ++k) {
+      parts[id].push_back(builder.add_node(
+          {NodeKind::kSwitch, Guid{raw(guid) + k}, guid, 148, fmt::format("MF0;{}:Q3400_RA/U{}", name, k)}));
+      builder.set_address({parts[id].back(), kManagementPort}, {.lid = ++lid});
+    }
+  }
+  for (std::size_t k = 0; k < 4; ++k) {
+    const auto end = [&](PortId id) {
+      const Port& port = flat.port(id);
+      return DraftPort{parts[port.node][k], flat.as_switch(port.node).valid() ? port.number : PortNumber(k + 1)};
+    };
+    for (const PortId cable : flat.cables()) builder.connect(end(cable), end(flat.port(cable).peer), kOneLane);
+  }
+  return builder;
+}
+
+Fabric without(const Fabric& fabric, std::string_view set) {
+  Equipment gone;
+  NameIndex(fabric).add_equipment(set, gone);
+  return built(to_builder(fabric, gone));
+}
+
+DraftId draft_called(const FabricBuilder& builder, std::string_view description) {
+  const auto found = std::ranges::find(builder.nodes, description,
+                                       [](const auto& draft) -> std::string_view { return draft.node.description; });
+  return DraftId(static_cast<std::size_t>(found - builder.nodes.begin()));
+}
+
+DraftId chip(const FabricBuilder& builder, std::string_view box, std::size_t plane) {
+  return draft_called(builder, fmt::format("MF0;{}:Q3400_RA/U{}", box, plane));
+}
+
+Routing routed(const Fabric& fabric, const RouteRequest& request = {}) {
+  const RouteResult result = route(fabric, request);
+  if (!result.verified || result.verified->verdict() != Verdict::kSafe) throw std::runtime_error("not safe");
+  return result.verified->routing();
+}
+
+/// What the naive walker finds in each plane.
+std::vector<NaiveResult> walk_each_plane(const Fabric& fabric, const Routing& routing, Pairs pairs) {
+  std::vector<NaiveResult> results;
+  for (const std::vector<SwitchId>& island : find_islands(fabric)) {
+    const Fabric plane = island_as_fabric(fabric, island);
+    results.push_back(walk_every_pair(plane, carry_over(fabric, routing, plane), pairs));
+  }
+  return results;
+}
+
+bool arrives_in_plane(const Fabric& fabric, const Routing& routing, EndpointId from, const Endpoint& to) {
+  SwitchId at = fabric.endpoint(from).home;
+  for (std::size_t hops = 0; hops < fabric.switches().size(); ++hops) {
+    const PortId out = fabric.port_id(at, routing.tables.port(at, to.lid));
+    if (!out.valid() || !fabric.port(out).peer.valid()) return false;
+    at = fabric.peer_switch(out);
+    if (!at.valid()) return fabric.port(fabric.port(out).peer).node == to.node;
+  }
+  return false;
+}
+
+std::uint64_t pairs_lost_in_some_plane(const Fabric& fabric, const Routing& routing) {
+  std::uint64_t lost = 0;
+  for (const EndpointId from : fabric.hosts()) {
+    for (const EndpointId to : fabric.hosts()) {
+      const auto arrives = [&](EndpointId id) { return arrives_in_plane(fabric, routing, id, fabric.endpoint(to)); };
+      lost += from != to && !std::ranges::all_of(fabric.planes(from).to_vector(), arrives) ? 1U : 0U;
+    }
+  }
+  return lost;
+}
+
+std::vector<std::string> findings_of(const Fabric& fabric, LintKind kind) {
+  std::vector<std::string> messages;
+  for (const LintFinding& finding : lint(fabric, nullptr)) {
+    if (finding.kind != kind) continue;
+    for (const LintCase& one : finding.cases) messages.push_back(one.message);
+  }
+  return messages;
+}
+
+class PlaneCommands : public testing::Test {
+ protected:
+  static std::string sample(std::string_view name) {
+    return source_path("tests/cases/xdr-planes/") + std::string(name);
+  }
+  [[nodiscard]] Outcome ibweave(const Arguments& arguments) const {
+    return run_ibweave(arguments, {.directory = dir.path()});
+  }
+  [[nodiscard]] json report(const Arguments& arguments, int status = 0) const {
+    const Outcome outcome = ibweave(arguments + Arguments{"--json"});
+    EXPECT_EQ(outcome.status, status) << outcome;
+    return json::parse(outcome.out);
+  }
+
+  TempDir dir;
+};
+
+TEST_F(PlaneCommands, SharedLidsMakeOneChassisOfFourPlanes) {
+  for (const char* name : {"shared-lid.topo", "shared-lid-and-guid.topo"}) {
+    const json info = report({"info", sample(name)});
+    EXPECT_EQ(json::array({info["switches"], info["hosts"], info["planes"], info["islands"][3]["plane"]}),
+              json::array({4, 2, 4, 4}));
+    EXPECT_EQ(info["chassis"], json::parse(R"([{"name": "sw1", "guid": "0x0000aa000000f000", "switches": 4}])"));
+    EXPECT_THAT(report({"lint", sample(name)})["findings"], IsEmpty());
+    const Outcome outcome = ibweave({"route", sample(name), "-o", "tables"});
+    EXPECT_THAT(outcome, testing::FieldsAre(0, Not(HasSubstr("opensm -R")), ""));
+    const json check = report({"check", sample(name), "tables", "--all", "--expect", "gpu[1-2]"});
+    EXPECT_EQ(json::array({check["verdict"], check["host_pairs"], check["disconnected_host_pairs"]}),
+              json::array({"safe", 2, 0}));
+    EXPECT_THAT(report({"trace", sample(name), "tables", "gpu1", "gpu2"})["paths"], SizeIs(8));
+    EXPECT_THAT(report({"trace", sample(name), "tables", "gpu1", "sw1/U3"})["paths"], SizeIs(2));
+  }
+}
+
+TEST_F(PlaneCommands, OwnLidsLeaveFourIslands) {
+  const json info = report({"info", sample("own-lids.topo")});
+  EXPECT_EQ(json::array({info["hosts"], info["planes"], info["islands"].size()}), json::array({8, 1, 4}));
+  EXPECT_THAT(findings_of(fabric_of(read_file(sample("own-lids.topo"))), LintKind::kIsland), SizeIs(3));
+}
+
+TEST_F(PlaneCommands, CheckFindsAFaultOrAGapInTheLastPlane) {
+  dir.write("f", topology_text(built(four_planes("tree --radix 4"))));
+  ASSERT_EQ(report({"route", "f", "--no-guids", "-o", "t"})["max_routes"], 6);
+  EXPECT_EQ(report({"check", "f", "t"})["verdict"], "safe");
+  const std::string dump = dir.read("t/opensm-lfts.dump");
+  const std::size_t last_table = dump.rfind("Unicast lids");
+  dir.write("short", dump.substr(0, last_table));
+  EXPECT_EQ(report({"check", "f", "short"}, 3)["verdict"], "unproven");
+  dir.write("empty", dump.substr(0, dump.find('\n', last_table)) + "\n0 lids dumped\n");
+  EXPECT_EQ(report({"check", "f", "empty"}, 1)["verdict"], "unsafe");
+  EXPECT_EQ(report({"route", "f", "--from", "empty"})["verdict"], "safe");
+}
+
+TEST_F(PlaneCommands, OthersRefuse) {
+  const std::string file = sample("shared-lid.topo");
+  ASSERT_EQ(ibweave({"route", file, "-o", "t"}).status, 0);
+  const std::vector<Arguments> commands = {
+      {"score", file, "t"},           {"flows", file, "t", "--from", "gpu1", "--to", "gpu2"},
+      {"diff", file, "t", "t"},       {"whatif", file, "--each", "switch"},
+      {"report", file, "-o", "page"}, {"linktest", "plan", file, "t", "-o", "plan"},
+      {"export", "slurm", file},      {"export", "ranks", file, "t"}};
+  for (const Arguments& command : commands) {
+    EXPECT_THAT(ibweave(command), testing::FieldsAre(2, "", HasSubstr("has 4 planes, which this command cannot")));
+  }
+}
+
+TEST(Planes, KeepTheirOneLidWhenLidsAreAssigned) {
+  FabricBuilder builder = four_planes("tree --radix 4");
+  for (FabricBuilder::DraftAddress& given : builder.addresses) given.address = {};
+  const Fabric fresh = built(builder);
+  builder = four_planes("tree --radix 4");
+  for (FabricBuilder::DraftCable& cable : builder.cables) cable.link = {};
+  for (FabricBuilder::DraftAddress& given : builder.addresses) given.address.guid = {};
+  Warnings warnings;
+  for (const Fabric& fabric : {fresh, with_lmc(built(builder), 2, warnings)}) {
+    ASSERT_THAT(fabric.hosts(), SizeIs(8));
+    for (const EndpointId id : fabric.hosts_in_every_plane()) {
+      EXPECT_EQ(fabric.planes(id).size(), 4);
+      EXPECT_EQ(fabric.owner(fabric.endpoint(id).lid), fabric.planes(id)[0]);
+    }
+    EXPECT_THAT(walk_each_plane(fabric, routed(fabric), Pairs::kAll),
+                testing::Each(testing::Property(&NaiveResult::safe, true)));
+  }
+}
+
+TEST(Planes, AreNotJoinedByTheManagementRing) {
+  FabricBuilder builder = four_planes("tree --radix 4");
+  for (std::size_t k = 1; k <= 4; ++k) {
+    builder.connect({chip(builder, "leaf0", k), PortNumber(146)}, {chip(builder, "leaf0", k % 4 + 1), PortNumber(147)},
+                    kOneLane);
+  }
+  Warnings warnings;
+  EXPECT_THAT(find_islands(builder.build(warnings)), SizeIs(4));
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("left out 4 cables between FNM ports")));
+  builder.connect({chip(builder, "leaf0", 1), PortNumber(9)}, {chip(builder, "leaf1", 2), PortNumber(9)}, kOneLane);
+  EXPECT_THAT([&] { built(builder); }, ThrowsMessage<InputError>(HasSubstr("cables join their switches")));
+}
+
+TEST(Planes, AreNoExcuseForADuplicateLid) {
+  FabricBuilder builder = four_planes("tree --radix 4");
+  for (FabricBuilder::DraftCable& cable : builder.cables) cable.link = {.width = 4, .speed = Speed::kNdr};
+  for (FabricBuilder::DraftAddress& given : builder.addresses) given.address.guid = {};
+  EXPECT_THAT([&] { built(builder); }, ThrowsMessage<InputError>(HasSubstr("is also that of")));
+}
+
+TEST(Planes, AreReadFromLinesWithoutNodeGuids) {
+  const auto line = [](std::string_view own, std::string_view peer) {
+    const auto end = [](std::string_view text) { return split(text, ","); };
+    return fmt::format("{} \"{}\" {} {}[  ] ==( 1X 212.5 Gbps Active/  LinkUp)==> {} {} {}[  ] \"{}\" ( )\n",
+                       end(own)[0], end(own)[1], end(own)[2], end(own)[3], end(peer)[0], end(peer)[2], end(peer)[3],
+                       end(peer)[1]);
+  };
+  std::string text;
+  for (const int k : {1, 2}) {
+    for (const int host : {1, 2}) {
+      const std::string chip = fmt::format("0x000000000000010{0},MF0;sw1:Q3400_RA/U{0},{0},{1}", k, host);
+      const std::string adapter = fmt::format("0x000000000000020{0},gpu{0} mlx5_0,1{0},{1}", host, k);
+      text += line(chip, adapter) + line(adapter, chip);
+    }
+  }
+  const Fabric fabric = fabric_of(text);
+  EXPECT_EQ(std::tuple(fabric.switches().size(), fabric.hosts().size(), fabric.plane_count()), std::tuple(2, 2, 2));
+}
+
+TEST(Planes, AreEachRoutedSafelyByEveryEngine) {
+  const Fabric tree = built(four_planes("tree --radix 4"));
+  const Fabric torus = without(built(four_planes("torus 5x5 --hosts 1")), "sw0.0/U1,sw2.3/U3:2");
+  for (const auto& [fabric, engine] :
+       {std::pair(&tree, "auto"), {&tree, "ftree"}, {&tree, "minhop"}, {&torus, "auto"}}) {
+    const Routing routing = routed(
+        *fabric,
+        {.auto_options = {.lanes = 4}, .engines = parse_engine_chain(engine), .groups = {group_of_all_hosts(*fabric)}});
+    for (const NaiveResult& plane : walk_each_plane(*fabric, routing, Pairs::kBothHosts)) EXPECT_TRUE(plane.safe());
+    EXPECT_THAT(routing.host_order, testing::UnorderedElementsAreArray(fabric->hosts()));
+    EXPECT_THAT(routing.multicast, SizeIs(1));
+  }
+  EXPECT_THAT(route(torus, {.engines = parse_engine_chain("lash")}).refusals,
+              ElementsAre(testing::Field(&EngineRefusal::reason, HasSubstr("plane"))));
+}
+
+TEST(Planes, AreRepairedWithoutTouchingTheOthers) {
+  const Fabric whole = built(four_planes("tree --radix 6"));
+  const Fabric cut = without(whole, "leaf0/U3:4");
+  const Routing before = carry_over(whole, routed(whole), cut);
+  EXPECT_EQ(verify(cut, before).verdict(Traffic::kBetweenHosts), Verdict::kUnsafe);
+  const Routing after = routed(cut, {.previous = &before, .repair = {.max_changes = 0}});
+  for (const SwitchId id : cut.switches()) {
+    if (cut.node(id).description.ends_with("U3")) continue;
+    EXPECT_TRUE(std::ranges::equal(before.tables.row(id), after.tables.row(id)));
+  }
+}
+
+TEST(Planes, VerifierAgreesWithWalkingEveryPlane) {
+  const Fabric fabric = built(four_planes("torus 3x3 --hosts 2"));
+  const Routing sound = routed(fabric);
+  Random random(1);
+  std::size_t unsafe = 0;
+  for (std::size_t trial = 0; trial < 40; ++trial) {
+    Routing routing = sound;
+    for (std::size_t i = 0; i < trial; ++i) {
+      const Lid lid = fabric.endpoint(fabric.hosts()[random.below(3)]).lid;
+      routing.tables.set(SwitchId(random.below(fabric.switches().size())), lid, PortNumber(random.below(8)));
+    }
+    const Verification found = verify(fabric, routing);
+    const std::vector<NaiveResult> planes = walk_each_plane(fabric, routing, Pairs::kBothHosts);
+    const TrafficReport& hosts = found.of(Traffic::kBetweenHosts);
+    EXPECT_EQ(hosts.pairs, 18 * 17);
+    EXPECT_EQ(hosts.unreachable_pairs, pairs_lost_in_some_plane(fabric, routing));
+    EXPECT_EQ(!hosts.credit_loop.empty(), std::ranges::any_of(planes, &NaiveResult::credit_loop));
+    unsafe += found.verdict(Traffic::kBetweenHosts) == Verdict::kUnsafe ? 1U : 0U;
+  }
+  EXPECT_GT(unsafe, 30);
+}
+
+TEST(Planes, ALoopInOnePlaneSpoilsTheTablesAndTheUpdate) {
+  const Fabric fabric = built(four_planes("torus 5x5 --hosts 1"));
+  const Routing sound = routed(fabric);
+  const Routing shortest = route(fabric, {.engines = parse_engine_chain("minhop")}).verified.value().routing();
+  Routing mixed = sound;
+  const std::vector<SwitchId> last_plane = find_islands(fabric).back();
+  for (const SwitchId id : last_plane) std::ranges::copy(shortest.tables.row(id), mixed.tables.row(id).begin());
+  const TrafficReport hosts = verify(fabric, mixed).of(Traffic::kBetweenHosts);
+  EXPECT_EQ(hosts.unreachable_pairs, 0);
+  EXPECT_THAT(hosts.credit_loop, Not(IsEmpty()));
+  EXPECT_EQ(judge_transition(fabric, sound, mixed).verdict, Verdict::kUnsafe);
+  EXPECT_EQ(judge_transition(fabric, sound, sound).verdict, Verdict::kSafe);
+}
+
+TEST(Planes, AGroupThatOnePlaneLacksIsUnproven) {
+  const Fabric fabric = built(four_planes("tree --radix 4"));
+  Routing routing = routed(fabric, {.groups = {group_of_all_hosts(fabric)}});
+  std::erase_if(routing.multicast.at(0).ports,
+                [&](PortId id) { return fabric.node(fabric.port(id).node).description.ends_with("U2"); });
+  EXPECT_EQ(verify(fabric, routing).verdict(Traffic::kBetweenHosts), Verdict::kUnproven);
+}
+
+TEST(Planes, HostsThatOnePlaneDoesNotJoinAreDisconnected) {
+  const Fabric whole = built(four_planes("tree --radix 4"));
+  const auto disconnected = [](const Fabric& fabric) {
+    return verify(fabric, routed(fabric)).of(Traffic::kBetweenHosts).disconnected_pairs;
+  };
+  EXPECT_EQ(disconnected(whole), 0);
+  EXPECT_EQ(disconnected(without(whole, "node00000:1")), 2 * 7);
+  EXPECT_EQ(disconnected(without(whole, "leaf1/U2:[3-4]")), 2 * 2 * 6);
+}
+
+TEST(Planes, LintNamesThoseThatDiffer) {
+  const Fabric whole = built(four_planes("tree --radix 8"));
+  EXPECT_THAT(lint(whole, &whole), IsEmpty());
+  EXPECT_THAT(findings_of(without(whole, "node00003:1"), LintKind::kUnevenPlanes),
+              ElementsAre(AllOf(HasSubstr("node00003"), HasSubstr("only 3 of 4 planes"))));
+  EXPECT_THAT(findings_of(without(whole, "leaf2/U4:5"), LintKind::kUnevenPlanes),
+              ElementsAre(AllOf(HasSubstr("leaf2"), HasSubstr("only 3 of 4 planes"))));
+  EXPECT_THAT(findings_of(without(whole, "leaf1/U2:[5-8]"), LintKind::kIsland),
+              ElementsAre(HasSubstr("leaf1:Q3400_RA/U2\", with 4 hosts")));
+
+  FabricBuilder builder = four_planes("tree --radix 8");
+  const DraftId crossed = draft_called(builder, "node00001 HCA-1");
+  for (FabricBuilder::DraftCable& cable : builder.cables) {
+    if (cable.far.node == crossed) cable.far.number = PortNumber(5 - cable.far.number.index());
+  }
+  for (auto& [port, address, origin] : builder.addresses) {
+    if (port.node == draft_called(builder, "node00002 HCA-1")) address = {.lid = 900 + port.number.index()};
+  }
+  EXPECT_THAT(findings_of(built(builder), LintKind::kUnevenPlanes),
+              ElementsAre(HasSubstr("is in plane 4, not 1"), HasSubstr("have different LIDs")));
+}
+
+}  // namespace
+}  // namespace ibweave::test
