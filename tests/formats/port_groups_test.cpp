@@ -32,6 +32,7 @@ TEST(PortGroups, FollowEachRule) {
                                         {"port-guid-range: 0x1000-0x2000", "core"},
                                         {"port-regexp: (dg|x){1,2}e", "edge"},
                                         {"port-regexp: mlx5", ""},
+                                        {"port-regexp: ^[^]$[:digit:](]+e$|^\\^x$", "core edge"},
                                         {"port-regexp: ^c.*\nport-guid: 0x2001 # too", "core edge"},
                                         {"union-rule: c, e", "core edge"},
                                         {"subtract-rule: ALL_SWITCHES, c", "edge"},
@@ -61,6 +62,9 @@ TEST(PortGroups, NameWhatIsWrong) {
            {group("g", "port-regexp: (core"), "groups:3: '(core' is no regular expression"},
            {group("g", "port-regexp: (a{99}){99}"), "too intricate"},
            {group("g", "port-regexp: a++++++++++++"), "too intricate"},
+           {group("g", "port-regexp: (^|$)(^|$)"), "too intricate"},
+           {group("g", "port-regexp: \\bcore"), "too intricate"},
+           {group("g", "port-regexp: [[:alpha"), "is no regular expression"},
            {group("g", "port-regexp: (a)\\1"), "too intricate"}}) {
     EXPECT_THAT(members(text), HasSubstr(message));
   }
