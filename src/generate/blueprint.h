@@ -19,6 +19,7 @@ class Blueprint {
     Role role = Role::kSwitch;
     std::string description;
     std::size_t highest_port = 0;
+    DraftId chassis;  ///< the chip whose GUID is the system GUID, if not its own
   };
   struct Cable {
     DraftPort near;
@@ -41,6 +42,8 @@ class Blueprint {
                      std::optional<Link> link = {});
 
   void rename(DraftId id, std::string description) { parts_[id].description = std::move(description); }
+  /// `first_chip` must not have been added after `id`.
+  void put_in_chassis(DraftId id, DraftId first_chip) { parts_[id].chassis = first_chip; }
   /// Gives the first cable between two nodes a width or speed of its own.
   void set_link(DraftId a, DraftId b, Link link);
 

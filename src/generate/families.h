@@ -31,6 +31,23 @@ Blueprint rail_tree(const TreeShape& shape, std::size_t rails);
 /// leaves, two storage servers on every third spine, and one cable between two leaves.
 Blueprint ragged_tree(std::size_t leaves, std::size_t spines, std::size_t hosts, std::uint64_t seed);
 
+/// Leaves under director switches. A line card is one chip, with half its ports facing out.
+struct DirectorShape {
+  std::size_t leaves = 0;
+  std::size_t hosts = 0;  ///< per leaf
+  std::size_t directors = 1;
+  std::size_t radix = 36;  ///< of every chip. A leaf shares half as many uplinks evenly among the directors
+  std::size_t levels = 3;  ///< with 4, a director is a three-level tree itself, and has whole pods of line cards
+  // The next three are per director. Its other slots hold no card.
+  std::size_t empty_cards = 0;
+  std::size_t storage = 0;        ///< hosts that are plugged into its last line cards
+  std::size_t side_switches = 0;  ///< small leaves that hang off those
+  bool is_loose = false;          ///< uplinks go wherever there is room, not to one card after the other
+};
+/// Chips are called director0/L01/U1 on line cards, M01 above those with 4 levels, and S01 on top. They share their
+/// director's system GUID.
+Blueprint director_tree(const DirectorShape& shape, std::uint64_t seed);
+
 // In the following, `hosts` is per switch. Switches are called by their coordinates, as in sw2.0.5.
 
 Blueprint mesh(const std::vector<std::size_t>& sizes, std::size_t hosts);

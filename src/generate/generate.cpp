@@ -54,14 +54,15 @@ void add_nodes(FabricBuilder& builder, const Blueprint& plan, const GenerateOpti
     const bool is_switch = part.role == Role::kSwitch;
     const std::uint64_t batch = options.shuffle_addresses ? random.below(256) : 0;
     const Guid guid{kGuidPrefix | batch << 24 | serials[id.index()] << 8};  // the last byte is for port GUIDs
-    builder.add_node({.kind = node_kind_for(part.role),
-                      .guid = guid,
-                      .system_guid = guid,
-                      .port_count = is_switch ? radix : std::max<std::size_t>(part.highest_port, 1),
-                      .description = part.description,
-                      .vendor_id = 0x2c9,
-                      .device_id = is_switch ? 0xcf08U : 0x1017U,
-                      .enhanced_port0 = is_switch});
+    builder.add_node(
+        {.kind = node_kind_for(part.role),
+         .guid = guid,
+         .system_guid = part.chassis.valid() && part.chassis != id ? builder.nodes[part.chassis].node.guid : guid,
+         .port_count = is_switch ? radix : std::max<std::size_t>(part.highest_port, 1),
+         .description = part.description,
+         .vendor_id = 0x2c9,
+         .device_id = is_switch ? 0xcf08U : 0x1017U,
+         .enhanced_port0 = is_switch});
   }
 }
 

@@ -62,6 +62,12 @@ TEST(Families, HaveTheirTextbookSizes) {
   EXPECT_THAT(sizes_of(slim_fly(13, 1)), FieldsAre(338, 338, 3211, 2));
   EXPECT_THAT(sizes_of(random_graph(20, 5, 2, 1)), FieldsAre(20, 40, 50, testing::Lt(6)));
   EXPECT_THAT(sizes_of(ragged_tree(10, 4, 1, 1)), FieldsAre(14, 14, 37, 3));
+  for (const bool loose : {false, true}) {
+    const DirectorShape shape{.leaves = 6, .hosts = 4, .directors = 2, .radix = 8, .empty_cards = 1, .is_loose = loose};
+    EXPECT_THAT(sizes_of(director_tree(shape, 1)), FieldsAre(22, 24, 56, 6));
+  }
+  EXPECT_THAT(sizes_of(director_tree({.leaves = 2, .hosts = 2, .radix = 4, .levels = 4, .storage = 1}, 1)),
+              FieldsAre(14, 5, 20, testing::Le(6)));
 }
 
 TEST(Families, PutEachAdapterOfAServerOnItsOwnRail) {
@@ -81,6 +87,9 @@ TEST(Families, RefuseImpossibleSizes) {
   EXPECT_THAT([] { full_tree_shape(4, SIZE_MAX); }, refusal("levels"));
   EXPECT_THAT([] { mesh({2}, SIZE_MAX); }, refusal("254 ports"));
   EXPECT_THAT([] { random_graph(4, SIZE_MAX, 1, 1); }, refusal("254 ports"));
+  EXPECT_THAT([] { director_tree({.leaves = 9, .radix = 8}, 1); }, refusal("has room for 8"));
+  EXPECT_THAT([] { director_tree({.leaves = 1, .directors = 5, .radix = 8}, 1); }, refusal("cannot reach"));
+  EXPECT_THAT([] { director_tree({.leaves = 1, .storage = SIZE_MAX - 1}, 1); }, refusal("49,151"));
   EXPECT_THAT([] { mesh({3, 0}, 1); }, refusal("size is 0"));
   EXPECT_THAT([] { slim_fly(9, 1); }, refusal("odd prime"));
   EXPECT_THAT([] { fat_tree({.down = {2, 2}}); }, refusal("do not match"));

@@ -65,7 +65,7 @@ Blueprint random_blueprint(Random& random) {
   const std::size_t small = between(random, 2, 4);
   const std::size_t large = between(random, 3, 10);
   const std::uint64_t seed = random.next();
-  switch (random.below(14)) {
+  switch (random.below(15)) {
     case 0: return rail_tree({.down = {hosts, 2 * small}, .up = {small}}, small);
     case 1: return ragged_tree(large, small, 2 * hosts, seed);
     case 2: return mesh(random_sizes(random), hosts);
@@ -77,6 +77,17 @@ Blueprint random_blueprint(Random& random) {
     case 8: return dragonfly_plus({.groups = small, .leaves = 2 + seed % 2, .spines = 2, .hosts = hosts});
     case 9: return seed % 4 == 0 ? slim_fly(5, 1) : slim_fly(3, hosts);
     case 10: return random_graph(2 * large, small + seed % 2, hosts, seed);
+    case 11:
+      return director_tree({.leaves = small,
+                            .hosts = hosts,
+                            .directors = 1 + seed % 2,
+                            .radix = 6,
+                            .levels = 3 + seed / 2 % 2,
+                            .empty_cards = seed / 4 % 2,
+                            .storage = hosts - 1,
+                            .side_switches = hosts == 1 ? 1U : 0U,
+                            .is_loose = large % 2 == 0},
+                           seed);
     default: return fat_tree(random_tree_shape(random));
   }
 }

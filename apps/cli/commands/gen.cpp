@@ -154,6 +154,22 @@ void declare_trees(Command& gen) {
   finish(ragged, [&](std::uint64_t seed) { return ragged_tree(leaves, spines, hosts, seed); });
 }
 
+void declare_directors(Command& gen) {
+  Command kind = gen.subcommand("director", "Leaves under director switches that are only partly used",
+                                "ibweave gen director --leaves 66 --directors 3 --empty-cards 2 --storage 14 --loose");
+  auto& shape = kind.make<DirectorShape>() = {.leaves = 40, .hosts = 18, .directors = 2};
+  kind.number("--leaves", shape.leaves, kPositive, "Leaves");
+  kind.number("--hosts", shape.hosts, {}, "Hosts per leaf");
+  kind.number("--directors", shape.directors, kPositive, "Directors, which share each leaf's uplinks");
+  kind.number("--radix", shape.radix, {2, kMaxPorts}, "Ports of a chip; a leaf has half as many uplinks");
+  kind.number("--levels", shape.levels, {3, 4}, "With 4, a director is a three-level tree itself");
+  kind.number("--empty-cards", shape.empty_cards, {}, "Line cards of each director that have no cable");
+  kind.number("--storage", shape.storage, {}, "Hosts that are plugged straight into each director");
+  kind.number("--side-switches", shape.side_switches, {}, "Small switches that hang off each director");
+  kind.flag("--loose", shape.is_loose, "Plug uplinks in wherever there is room");
+  finish(kind, [&](std::uint64_t seed) { return director_tree(shape, seed); });
+}
+
 void declare_grid(Command& gen, const std::string& name, const std::string& summary,
                   Blueprint (*family)(const std::vector<std::size_t>&, std::size_t)) {
   Command kind = gen.subcommand(name, summary, fmt::format("ibweave gen {} 6x6x4 --hosts 4", name));
@@ -208,6 +224,7 @@ void declare(Command& program) {
   Command gen = program.subcommand("gen", "Make up a fabric, as ibnetdiscover text that ibsim loads too",
                                    "ibweave gen tree --radix 16 --levels 3 --fail-cables 2% -o fabric.topo");
   declare_trees(gen);
+  declare_directors(gen);
   declare_grid(gen, "mesh", "A mesh of any dimension", mesh);
   declare_grid(gen, "torus", "A torus of any dimension, or a ring", torus);
   declare_grid(gen, "hyperx", "A grid whose rows are fully joined", hyperx);
