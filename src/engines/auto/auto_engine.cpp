@@ -90,10 +90,11 @@ class AutoEngine {
     std::optional<TreeRouting> tree;
     if (shape.levels) tree = route_tree(graph, *shape.levels, demand, options_.effort, control_, routing().tables);
     std::optional<GeneralRouting> general;
-    if (!tree || (tree->to_beat && can_afford_second_try(graph))) {
-      const GeneralOptions options{lane_budget(graph), options_.effort, tree ? tree->to_beat : std::nullopt};
-      const std::optional grid = shape.levels ? find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
-      general = route_general(graph, grid ? &*grid : nullptr, demand, options, control_, routing());
+    if (!tree) {
+      WorkBudget without_limit;
+      general = try_general(graph, shape, demand, std::nullopt, without_limit);
+    } else if (tree->to_beat) {
+      general = try_to_beat(graph, shape, demand, *tree->to_beat);
     }
     if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);
     const IslandRouting& chosen = general ? static_cast<const IslandRouting&>(*general) : tree.value();
@@ -114,10 +115,29 @@ class AutoEngine {
     return find_shape(graph);
   }
 
-  [[nodiscard]] bool can_afford_second_try(const SwitchGraph& graph) const {
-    constexpr std::size_t kBudget = 200'000'000;  // in hosts x channels
-    if (options_.effort == Effort::kBest) return true;
-    return options_.effort == Effort::kNormal && graph.host_count() * graph.channels().size() <= kBudget;
+  std::optional<GeneralRouting> try_general(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
+                                            std::optional<Quality> to_beat, WorkBudget& repair_work) {
+    const GeneralOptions options{lane_budget(graph), options_.effort, to_beat, &repair_work};
+    const std::optional grid = shape.levels ? find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
+    return route_general(graph, grid ? &*grid : nullptr, demand, options, control_, routing());
+  }
+
+  /// A second attempt at a tree with detours. It seldom wins on a large one, so its work is bounded twice: by a
+  /// forecast, and by a count of what no forecast can know.
+  std::optional<GeneralRouting> try_to_beat(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
+                                            const Quality& quality) {
+    constexpr std::size_t kMostPerPass = 200'000'000;  // in trees x channels
+    constexpr std::size_t kRepairPerPass = 2;
+    constexpr std::size_t kLeastRepair = 50'000'000;  // in steps
+    if (options_.effort == Effort::kFast) return std::nullopt;
+    const std::size_t per_pass = (graph.host_count() + graph.vertices().size()) * graph.channels().size();
+    if (options_.effort == Effort::kNormal && per_pass > kMostPerPass) return std::nullopt;
+    WorkBudget repair_work(scale_passes(options_.effort, std::max(kRepairPerPass * per_pass, kLeastRepair)));
+    std::optional general = try_general(graph, shape, demand, quality, repair_work);
+    if (!general && repair_work.is_used_up()) {
+      solution_.notes.emplace_back("Some routes make detours. A search for routes of another shape ran out of work.");
+    }
+    return general;
   }
 
   LaneBudget lane_budget(const SwitchGraph& graph) {

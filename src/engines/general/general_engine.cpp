@@ -51,7 +51,7 @@ class Contest {
 
   /// True if the strategy gave up so little that no other is worth trying.
   bool enter(const std::shared_ptr<const Strategy>& strategy) {
-    Negotiator negotiator(turns_, *strategy, demand_, control_);
+    Negotiator negotiator(turns_, *strategy, demand_, *options_.repair_work, control_);
     const double conflict = negotiator.conflict();
     // Dimension order is hard to find again once it has been bent, so it is judged as it stands too.
     if (conflict < kNoConflict || strategy->start) judge(strategy, negotiator.terms());
@@ -100,6 +100,25 @@ class Contest {
   std::optional<Candidate> best_;
 };
 
+std::optional<Candidate> hold_contest(const Turns& turns, const Grid* grid, const Demand& demand,
+                                      const GeneralOptions& options, const Control& control) {
+  struct OutOfWork : std::exception {};
+  // Checkpoints come between batches, when no thread is counting.
+  const Control budgeted{control.stop, [&](std::string_view stage, std::size_t done, std::size_t total) {
+                           control.checkpoint(stage, done, total);
+                           if (options.repair_work->is_used_up()) throw OutOfWork();
+                         }};
+  Contest contest(turns, demand, options, budgeted);
+  try {
+    for (const StrategyMaker& make : strategies_for(turns, grid, options.budget)) {
+      if (contest.enter(std::make_shared<const Strategy>(make()))) break;
+    }
+  } catch (const OutOfWork&) {
+    // What was judged before then stands.
+  }
+  return std::move(contest).winner();
+}
+
 /// Sends all LIDs of each switch's endpoints along the tree to that switch.
 void write_switch_routes(const SwitchGraph& graph, const RouteTrees& to_switches, ForwardingTables& tables) {
   const Fabric& fabric = graph.fabric();
@@ -142,11 +161,7 @@ std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const Grid
                                             const GeneralOptions& options, const Control& control, Routing& routing) {
   if (graph.host_count() == 0 || graph.channels().empty()) return route_without_traffic(graph, routing.tables);
   const Turns turns(graph);
-  Contest contest(turns, demand, options, control);
-  for (const StrategyMaker& make : strategies_for(turns, grid, options.budget)) {
-    if (contest.enter(std::make_shared<const Strategy>(make()))) break;
-  }
-  std::optional<Candidate> best = std::move(contest).winner();
+  std::optional<Candidate> best = hold_contest(turns, grid, demand, options, control);
   if (!best) return std::nullopt;
 
   const GrowerFactory make_grower = growers(best->terms);

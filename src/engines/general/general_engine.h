@@ -7,6 +7,7 @@
 #include "engines/balance/quality.h"
 #include "engines/effort.h"
 #include "engines/general/strategies.h"
+#include "engines/general/work_budget.h"
 #include "engines/island_routing.h"
 #include "tables/routing.h"
 
@@ -17,6 +18,9 @@ struct GeneralOptions {
   Effort effort = Effort::kNormal;
   /// Routes that exist already. They stay unless the new ones are clearly better.
   std::optional<Quality> to_beat;
+  /// For mending trees whose switches are stranded. Once it is used up, no more strategies are tried. It must be
+  /// without limit unless there are routes to beat.
+  WorkBudget* repair_work = nullptr;
 };
 
 struct GeneralRouting : IslandRouting {

@@ -29,7 +29,7 @@ Balancer sample_of(const SwitchGraph& graph, const Demand& demand) {
 
 }  // namespace
 
-Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, const Control& control)
+Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work, const Control& control)
     : strategy_(strategy),
       demand_(demand),
       control_(control),
@@ -41,7 +41,8 @@ Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Deman
              .reserved = &strategy.reserved,
              .rules = strategy.start ? turn_rules(turns, strategy.plan, order_) : TurnRules(turns.size()),
              .fine = kFineAtStart,
-             .fare = IdVector<Turn, float>(turns.size(), 1)},
+             .fare = IdVector<Turn, float>(turns.size(), 1),
+ .repair_work = &repair_work},
       sample_(sample_of(turns.graph(), demand)),
       grievance_(turns.size() * strategy.plan.states()) {
   if (strategy.plan.uses_sls()) confined_ = terms_.rules;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr float kNoOffer = std::numeric_limits<float>::infinity();
 constexpr std::uint8_t kMostSearches = 4;
+/// Graphs with hosts on every switch need fewer than 4. Far below this, routes on trees begin to suffer.
+constexpr std::size_t kMostStepsPerChannel = 64;
 constexpr std::uint8_t kEscaped = UINT8_MAX;
 
 }  // namespace
@@ -39,7 +41,12 @@ bool TurnGrower::grow(Vertex home, const Prices& prices, const IdVector<Vertex, 
   for (const Vertex v : std::span(tree.order).subspan(1)) make_offers(v, prices, tree);
   while (tree.order.size() < graph_.vertices().size()) {
     const Vertex v = queue_.pop();
-    if (!v.valid()) return attach_the_rest(prices, tree);
+    if (!v.valid()) {
+      steps_ = 0;
+      const bool complete = attach_the_rest(prices, tree);
+      terms_.repair_work->spend(steps_);
+      return complete;
+    }
     if (attached(v)) continue;
     attach(v, best_offer_[v], tree);
     make_offers(v, prices, tree);
@@ -94,6 +101,7 @@ bool TurnGrower::attach_the_rest(const Prices& prices, RouteTree& tree) {
   const std::size_t vertices = graph_.vertices().size();
   searches_.fill(0);
   for (std::size_t i = 0; tree.order.size() < vertices; i = (i + 1) % vertices) {
+    if (steps_ > kMostStepsPerChannel * graph_.channels().size()) return escape_all(prices, tree);
     const Vertex v(i);
     if (attached(v)) continue;
     if (searches_[v] == kEscaped) return false;
@@ -107,6 +115,24 @@ bool TurnGrower::attach_the_rest(const Prices& prices, RouteTree& tree) {
       arriving_[v] = arriving_over(path[0], tree);
       attach(v, cost_[graph_.to(path[0])] + prices[path[0]], tree);
     }
+  }
+  return true;
+}
+
+bool TurnGrower::escape_all(const Prices& prices, RouteTree& tree) {
+  const IdVector<Vertex, Channel> toward_home = terms_.reserved->toward(home_);
+  while (tree.order.size() < graph_.vertices().size()) {
+    bool escaped = false;
+    for (const Vertex source : graph_.vertices()) {
+      if (attached(source)) continue;
+      for (Vertex v = source; v != home_ && searches_[v] != kEscaped; v = graph_.to(tree.next[v])) {
+        searches_[v] = kEscaped;
+        tree.next[v] = toward_home[v];
+        escaped = true;
+      }
+    }
+    if (!escaped) return false;
+    reattach_all(prices, tree);
   }
   return true;
 }
@@ -142,6 +168,7 @@ std::vector<Channel> TurnGrower::search_forwards(Vertex source, const Prices& pr
       continue;
     }
     if (searches_[v] == kEscaped) continue;
+    steps_ += graph_.out(v).size();
     for (const Channel out : graph_.out(v)) {
       const Turn turn = turns_.between(step.channel, out);
       if ((terms_.rules[turn].allowed & only(step.state)) == 0) continue;
@@ -165,6 +192,7 @@ std::vector<Channel> TurnGrower::escape(Vertex source) {
 
 /// Judges every choice afresh, and drops those that are no longer legal or no longer lead home.
 void TurnGrower::reattach_all(const Prices& prices, RouteTree& tree) {
+  steps_ += graph_.vertices().size();
   best_offer_.fill(kNoOffer);
   tree.order.clear();
   attach(home_, 0, tree);

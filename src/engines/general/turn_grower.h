@@ -4,6 +4,9 @@
 // of them without a legal way. Such a switch then searches forwards, and the switches on its path change their choice.
 // That may strand others in turn. A switch that keeps being stranded takes the reserved spanning tree, and its path is
 // then left alone, so on SL 0 a tree is always found.
+//
+// The rules follow the traffic, so a switch without hosts gets few turns and is often stranded. A search may look at every
+// turn, and a director has hundreds of such switches. So the steps are counted, and past a limit all the rest escape.
 #pragma once
 
 #include <limits>
@@ -12,6 +15,7 @@
 #include "deadlock/turn_rules.h"
 #include "engines/balance/grower.h"
 #include "engines/general/cost_queue.h"
+#include "engines/general/work_budget.h"
 
 namespace ibweave {
 
@@ -26,6 +30,7 @@ struct TurnTerms {
   float fine = kForbidden;
   /// The share of a channel's price that a route pays if it goes on by this turn.
   IdVector<Turn, float> fare;
+  WorkBudget* repair_work = nullptr;  ///< is told the steps spent on stranded switches
 };
 
 class TurnGrower final : public Grower {
@@ -53,6 +58,7 @@ class TurnGrower final : public Grower {
   bool attach_the_rest(const Prices& prices, RouteTree& tree);
   [[nodiscard]] std::vector<Channel> search_forwards(Vertex source, const Prices& prices, const RouteTree& tree);
   [[nodiscard]] std::vector<Channel> escape(Vertex source);
+  bool escape_all(const Prices& prices, RouteTree& tree);
   void reattach_all(const Prices& prices, RouteTree& tree);
 
   const TurnTerms& terms_;
@@ -65,6 +71,7 @@ class TurnGrower final : public Grower {
   IdVector<Vertex, float> cost_;
   IdVector<Vertex, States> arriving_;  // on the vertex's channel
   IdVector<Channel, States> searched_;
+  std::size_t steps_ = 0;  // spent on stranded switches in this tree
   IdVector<Vertex, std::uint8_t> searches_;  // kEscaped once the vertex is bound to the reserved tree
 };
 
