@@ -9,7 +9,7 @@ from pathlib import Path
 # The runs of each section. A word with SITE in it is left out unless --site is given.
 SECTIONS = {
     "quality": ["quality.py", "lookahead.py"],
-    "routing": ["route.py trees general SITE:auto:dfsssp classic"],
+    "routing": ["route.py trees general directors SITE:auto:dfsssp classic"],
     "floor": ["floor.py tree3-11664 tree3-43904 SITE"],
     "repair": ["repair.py quality", "repair.py speed", "repair.py soak"],
     "whatif": ["whatif.py"],

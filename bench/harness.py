@@ -37,6 +37,9 @@ FABRICS = {
     "tree3-11664-cut": "tree --radix 36 --levels 3 --fail-cables 1% --fail-switches 4",
     "tree3-43904": "tree --radix 56 --levels 3",
     "tree3-43904-cut": "tree --radix 56 --levels 3 --fail-cables 1% --fail-switches 8",
+    "directors-1230-loose": "director --leaves 66 --directors 3 --empty-cards 2 --storage 14 --loose --fail-cables 1%",
+    "directors-3974-deep": "director --leaves 330 --hosts 12 --radix 24 --levels 4 --empty-cards 48 --storage 3 "
+                           "--side-switches 2 --fail-cables 1%",
     "mesh-8x8": "mesh 8x8 --hosts 4",
     "torus-6x6x6": "torus 6x6x6 --hosts 4",
     "torus-6x6x6-cut": "torus 6x6x6 --hosts 4 --fail-cables 3%",

@@ -11,7 +11,8 @@ from pathlib import Path
 import harness
 
 CASES = ["tree2-648:ftree", "tree3-1024:ftree", "tree2-648-cut:ftree+roots", "tree3-1024-cut:ftree+roots",
-         "tree2-ragged:nue", "mesh-8x8:dor", "hyperx-12x8:dor", "torus-6x6x6:nue", "torus-6x6x6-cut:nue",
+         "tree2-ragged:nue", "directors-1230-loose:nue",
+         "mesh-8x8:dor", "hyperx-12x8:dor", "torus-6x6x6:nue", "torus-6x6x6-cut:nue",
          "dragonfly-1056:nue", "slimfly-200:nue", "random-1024:nue"]
 
 

@@ -14,6 +14,7 @@ SUITES = {
     "trees": ["tree3-11664:auto:ftree", "tree3-43904"],
     "general": ["tree3-11664-cut:auto:ftree+roots", "slimfly-3042:auto:nue+1lane", "torus-10x10x10:auto:nue+1lane",
                 "random-4096:auto:nue+1lane", "tree3-43904-cut", "dragonfly-16512"],
+    "directors": ["directors-1230-loose:auto:minhop", "directors-3974-deep:auto:minhop"],
     "classic": ["dragonfly-1056:lash:lash", "tree3-1024:lash:lash", "tree3-3456:minhop:minhop", "tree3-3456:updn:updn",
                 "tree3-3456:ftree:ftree"],
 }

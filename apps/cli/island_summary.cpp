@@ -4,21 +4,38 @@
 
 #include "cli/console.h"
 #include "support/text.h"
+#include "topology/miswiring.h"
 #include "topology/shape.h"
 
 namespace ibweave::cli {
+namespace {
 
-Island summarise_island(const SwitchGraph& graph) {
+void add_tree(const SwitchGraph& graph, const Levels& levels, Island& island) {
+  island.levels.resize(levels.count);
+  for (const Vertex v : graph.vertices()) {
+    LevelCount& level = island.levels[levels.of[v]];
+    ++level.switches;
+    level.hosts += graph.hosts(v).size();
+    for (const Channel c : graph.out(v)) level.cables_up += levels.of[graph.to(c)] > levels.of[v] ? 1U : 0U;
+  }
+  island.sideways_cables = levels.sideways_cables;
+  const Tiers tiers = arrange_tiers(graph, levels);
+  island.missing_cables = count_missing(compare_with_tree(graph, tiers, {graph, &tiers}));
+  if (levels.count < 3) return;
+  island.pods = tiers.stages.front().blocks.size();
+  island.planes = tiers.stages.back().blocks.size();
+}
+
+}  // namespace
+
+Island summarise_island(const SwitchGraph& graph, const std::vector<Server>& servers) {
   const Shape shape = find_shape(graph);
   Island island{graph.vertices().size(), graph.host_count(), kind_of(graph, shape), describe(graph, shape)};
-  if (!shape.levels) return island;
-  island.levels.resize(shape.levels->count);
-  for (const Vertex v : graph.vertices()) {
-    const std::size_t level = shape.levels->of[v];
-    ++island.levels[level].switches;
-    island.levels[level].hosts += graph.hosts(v).size();
-    for (const Channel c : graph.out(v))
-      island.levels[level].cables_up += shape.levels->of[graph.to(c)] > level ? 1U : 0U;
+  island.rails = count_rails(graph, servers);
+  if (shape.levels) {
+    add_tree(graph, *shape.levels, island);
+  } else {
+    island.missing_cables = count_missing(compare_with_flat_network(graph, shape.grid, {graph, nullptr}));
   }
   return island;
 }
@@ -33,6 +50,12 @@ void print_island(const Island& island, bool alone) {
     if (level.cables_up > 0) parts.push_back(counted(level.cables_up, "cable") + " up");
     print_field("", fmt::format("level {}: {}", i + 1, join(parts, ", ")));
   }
+  std::vector<std::string> parts;
+  if (island.pods > 1) parts.push_back(counted(island.pods, "pod"));
+  if (island.planes > 1) parts.push_back(counted(island.planes, "core plane"));
+  if (island.rails > 1) parts.push_back(counted(island.rails, "rail"));
+  if (island.missing_cables > 0) parts.push_back(counted(island.missing_cables, "missing cable"));
+  if (!parts.empty()) print_field("", join(parts, ", "));
 }
 
 Json to_json(const Island& island) {
@@ -44,7 +67,12 @@ Json to_json(const Island& island) {
           {"hosts", island.hosts},
           {"shape", island.kind},
           {"description", island.description},
-          {"levels", levels}};
+          {"levels", levels},
+          {"sideways_cables", island.sideways_cables},
+          {"pods", island.pods},
+          {"core_planes", island.planes},
+          {"rails", island.rails},
+          {"missing_cables", island.missing_cables}};
 }
 
 }  // namespace ibweave::cli

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/json.h"
-#include "fabric/switch_graph.h"
+#include "topology/rails.h"
 
 namespace ibweave::cli {
 
@@ -22,9 +22,14 @@ struct Island {
   std::string_view kind;
   std::string description;
   std::vector<LevelCount> levels;  // from the leaves up; empty unless it is a tree
+  std::size_t sideways_cables = 0;
+  std::size_t pods = 0;  // these two are 0 below three levels
+  std::size_t planes = 0;
+  std::size_t rails = 0;
+  std::size_t missing_cables = 0;
 };
 
-Island summarise_island(const SwitchGraph& graph);
+Island summarise_island(const SwitchGraph& graph, const std::vector<Server>& servers);
 
 /// `alone` if the fabric has no other.
 void print_island(const Island& island, bool alone);

@@ -4,13 +4,11 @@
 #include <map>
 #include <utility>
 
-#include "fabric/switch_graph.h"
-#include "support/disjoint_sets.h"
+#include "topology/parts.h"
+#include "topology/places.h"
 
 namespace ibweave {
 namespace {
-
-constexpr std::uint32_t kMostLevels = 6;
 
 /// The leaves of a subtree.
 using Pod = std::vector<const HostGroup*>;
@@ -33,28 +31,39 @@ void shift(const Fabric& fabric, const std::vector<Pod>& pods, std::size_t dista
   }
 }
 
+SwitchGraph graph_in_use(const Survey& survey) {
+  const Fabric& fabric = survey.fabric();
+  IdVector<PortId, bool> idle;
+  for (const PortId port : fabric.switch_ports()) idle.add(survey.use(port).flows == 0);
+  return {fabric, fabric.switches().to_vector(), idle};
+}
+
+/// A switch that is in no tree counts as a leaf.
+Levels levels_of_all_islands(const Fabric& fabric) {
+  Levels levels;
+  for (const Place& place : find_places(fabric).of) {
+    levels.of.add(place.level.value_or(0));
+    levels.count = std::max(levels.count, place.level.value_or(0) + 1);
+  }
+  return levels;
+}
+
 }  // namespace
 
 TreeShifts tree_shifts(const Survey& survey) {
   const Fabric& fabric = survey.fabric();
-  const SwitchGraph graph(fabric);
-  std::vector<Vertex> homes;
   std::vector<Pod> pods;
   TreeShifts shifts{.separate = {{}}};
   for (const HostGroup& group : survey.groups()) {
-    homes.emplace_back(group.home.index());
     pods.push_back({&group});
     send(fabric, group, group, 1, shifts.separate.back());
   }
-  const IdVector<Vertex, std::uint32_t> level = hops_from(graph, homes);
-  DisjointSets<Vertex> joined(level.size());
-  for (std::uint32_t top = 1; top < kMostLevels; ++top) {
-    for (const Channel c : graph.channels()) {
-      const bool below = level[graph.from(c)] <= top && level[graph.to(c)] <= top;
-      if (below && survey.use(graph.port(c)).flows > 0) joined.unite(graph.from(c), graph.to(c));
-    }
+  const SwitchGraph graph = graph_in_use(survey);
+  const Levels levels = levels_of_all_islands(fabric);
+  for (std::size_t top = 1; top < levels.count; ++top) {
+    const Parts part = parts_between(graph, levels, 0, top);
     std::map<Vertex, std::vector<Pod>> children;
-    for (const Pod& pod : pods) children[joined.find(Vertex(pod.front()->home.index()))].push_back(pod);
+    for (const Pod& pod : pods) children[part[graph.vertex_of(pod.front()->home)]].push_back(pod);
     if (children.size() == 1) break;
     if (children.size() == pods.size()) continue;
     pods.clear();
@@ -62,7 +71,7 @@ TreeShifts tree_shifts(const Survey& survey) {
     for (const auto& [root, parts] : children) {
       shift(fabric, parts, 1, shifts.separate.back());
       Pod& pod = pods.emplace_back();
-      for (const Pod& part : parts) pod.insert(pod.end(), part.begin(), part.end());
+      for (const Pod& child : parts) pod.insert(pod.end(), child.begin(), child.end());
     }
   }
   shift(fabric, pods, 1, shifts.cover);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "formats/text_sink.h"
-#include "report/places.h"
 #include "support/error.h"
+#include "topology/places.h"
 
 namespace ibweave {
 

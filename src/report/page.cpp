@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "fabric/describe.h"
-#include "report/places.h"
 #include "support/text.h"
+#include "topology/places.h"
 
 namespace ibweave {
 namespace {

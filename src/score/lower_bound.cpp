@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "fabric/switch_graph.h"
-#include "support/disjoint_sets.h"
 #include "support/parallel.h"
 #include "support/random.h"
+#include "topology/parts.h"
 
 namespace ibweave {
 namespace {
 
 constexpr std::size_t kMostHalvings = 128;
-constexpr std::uint32_t kMostLevels = 8;
 
 /// Some links, and the hosts that send over them.
 struct Bottleneck {
@@ -91,13 +90,10 @@ class BoundSearch {
 
   /// What holds together below each level of a tree.
   void try_pods() {
-    const IdVector<Vertex, std::uint32_t> level = hops_from(graph_, homes_);
-    DisjointSets<Vertex> pods(level.size());
-    for (std::uint32_t top = 0; top < std::min(*std::ranges::max_element(level), kMostLevels); ++top) {
-      for (const Channel c : graph_.channels()) {
-        if (level[graph_.from(c)] <= top && level[graph_.to(c)] <= top) pods.unite(graph_.from(c), graph_.to(c));
-      }
-      try_parts([&](Vertex v) { return pods.find(v); });
+    const std::optional levels = find_levels(graph_);
+    for (std::size_t top = 1; levels && top < levels->count; ++top) {
+      const Parts pod = parts_between(graph_, *levels, 0, top);
+      try_parts([&](Vertex v) { return pod[v]; });
     }
   }
 

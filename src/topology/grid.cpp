@@ -2,109 +2,161 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <numeric>
 #include <utility>
 
+#include "support/votes.h"
 #include "topology/grid_directions.h"
+#include "topology/grid_fit.h"
 
 namespace ibweave {
 namespace {
 
-using Steps = IdVector<Channel, std::optional<int>>;  // how far each channel moves along one axis, where that is known
+using Steps = IdVector<Channel, int>;  // how far each channel moves along its line or ring; 0 if that is not known
 
-/// The largest set of aligned channels is "forward". Nothing if it holds both directions of a cable.
-std::optional<Steps> find_steps(const SwitchGraph& graph, GridDirections& directions, std::size_t axis) {
-  std::map<Channel, std::size_t> members;
+/// The largest set of aligned channels is "forward". False if it holds both directions of a cable.
+bool find_steps(const SwitchGraph& graph, GridDirections& directions, std::size_t axis, Steps& steps) {
+  Votes<Channel> sets;
   for (const Channel c : graph.channels()) {
-    if (directions.axis_of[c] == axis) ++members[directions.aligned.find(c)];
+    if (directions.axis_of[c] == axis) sets.add(directions.aligned.find(c));
   }
-  const Channel forward = std::ranges::max_element(members, {}, [](const auto& set) { return set.second; })->first;
-  if (directions.aligned.find(graph.reverse(forward)) == forward) return std::nullopt;
-  Steps steps(graph.channels().size());
+  const Channel forward =
+      std::ranges::max_element(sets.counts(), {}, [](const auto& set) { return set.second; })->first;
   for (const Channel c : graph.channels()) {
-    if (directions.axis_of[c] != axis && directions.axis_of[c] != Grid::kOffAxis) steps[c] = 0;
     if (directions.aligned.find(c) != forward) continue;
     steps[c] = 1;
     steps[graph.reverse(c)] = -1;
   }
-  return steps;
+  return directions.aligned.find(graph.reverse(forward)) != forward;
 }
 
-/// Adds the steps up, starting from the largest part that known steps join. Switches outside it take a neighbour's
-/// position.
-IdVector<Vertex, int> integrate(const SwitchGraph& graph, const Steps& steps, int& period) {
-  DisjointSets<Vertex> parts(graph.vertices().size());
-  for (const Channel c : graph.channels()) {
-    if (steps[c]) parts.unite(graph.from(c), graph.to(c));
+/// Places the largest part of the graph that channels of known direction hold together.
+class Sketcher {
+ public:
+  Sketcher(const SwitchGraph& graph, const GridDirections& directions, const Steps& steps)
+      : graph_(graph), directions_(directions), steps_(steps), periods_(directions.has_triangles.size()) {}
+
+  GridSketch sketch() && {
+    add_up_steps();
+    for (std::size_t i = 0; i < periods_.size(); ++i) {
+      sketch_.axes.push_back(directions_.has_triangles[i] ? measure_clique(i) : measure_line_or_ring(i));
+    }
+    return std::move(sketch_);
   }
-  IdVector<Vertex, std::size_t> part_size(graph.vertices().size());
-  for (const Vertex v : graph.vertices()) ++part_size[parts.find(v)];
-  std::vector<Vertex> queue{Vertex(static_cast<std::size_t>(std::ranges::max_element(part_size) - part_size.begin()))};
-  IdVector<Vertex, int> position(graph.vertices().size());
-  IdVector<Vertex, bool> placed(graph.vertices().size());
-  placed[queue.front()] = true;
-  for (const bool guessing : {false, true}) {
-    for (std::size_t head = 0; head < queue.size(); ++head) {
-      for (const Channel c : graph.out(queue[head])) {
-        if (!steps[c] && !guessing) continue;
-        const int there = position[queue[head]] + steps[c].value_or(0);
-        if (!placed[graph.to(c)]) {
-          placed[queue.emplace_back(graph.to(c))] = true;
-          position[graph.to(c)] = there;
-        }
-        if (!guessing) period = std::gcd(period, there - position[graph.to(c)]);
+
+ private:
+  [[nodiscard]] bool is_known(Channel c) const {
+    const std::size_t axis = directions_.axis_of[c];
+    return axis != Grid::kOffAxis && (directions_.has_triangles[axis] || steps_[c] != 0);
+  }
+
+  template <class Keep>
+  [[nodiscard]] DisjointSets<Vertex> parts_joined_by(Keep keep) const {
+    DisjointSets<Vertex> parts(graph_.vertices().size());
+    for (const Channel c : graph_.channels()) {
+      if (is_known(c) && keep(directions_.axis_of[c])) parts.unite(graph_.from(c), graph_.to(c));
+    }
+    return parts;
+  }
+
+  /// A walk that comes back to a switch at another place has gone round a ring.
+  void add_up_steps() {
+    DisjointSets<Vertex> parts = parts_joined_by([](std::size_t /*axis*/) { return true; });
+    Votes<Vertex> members;
+    for (const Vertex v : graph_.vertices()) members.add(parts.find(v));
+    IdVector<Vertex, Coordinates>& points = sketch_.points;
+    points.assign(graph_.vertices().size(), {});
+    points[placed_.emplace_back(members.winner())].resize(periods_.size());
+    for (std::size_t head = 0; head < placed_.size(); ++head) {
+      for (const Channel c : graph_.out(placed_[head])) {
+        if (!is_known(c)) continue;
+        Coordinates there = points[placed_[head]];
+        there[directions_.axis_of[c]] += steps_[c];
+        Coordinates& known = points[graph_.to(c)];
+        if (known.empty()) points[placed_.emplace_back(graph_.to(c))] = there;
+        for (std::size_t i = 0; i < there.size(); ++i) periods_[i] = std::gcd(periods_[i], there[i] - known[i]);
       }
     }
   }
-  return position;
+
+  Axis measure_line_or_ring(std::size_t index) {
+    const auto place = [&](Vertex v) -> int& { return sketch_.points[v][index]; };
+    const auto [low, high] = std::ranges::minmax(placed_, {}, place);
+    const int first = place(low);
+    const int size = periods_[index] > 0 ? periods_[index] : place(high) - first + 1;
+    for (const Vertex v : placed_) place(v) = (place(v) - first) % size;
+    return {periods_[index] > 0 ? AxisKind::kRing : AxisKind::kLine, static_cast<std::size_t>(size)};
+  }
+
+  /// A clique has no order, but the switches that the other axes join share a place on it. Damage can cut a few of them
+  /// off from their fellows, and those get no point here.
+  Axis measure_clique(std::size_t index) {
+    DisjointSets<Vertex> cliques = parts_joined_by([&](std::size_t axis) { return axis == index; });
+    DisjointSets<Vertex> slices = parts_joined_by([&](std::size_t axis) { return axis != index; });
+    Votes<Vertex> in_clique;
+    Votes<Vertex> in_slice;
+    for (const Vertex v : placed_) {
+      in_clique.add(cliques.find(v));
+      in_slice.add(slices.find(v));
+    }
+    std::vector<std::pair<Vertex, std::size_t>> largest(in_slice.counts().begin(), in_slice.counts().end());
+    std::ranges::stable_sort(largest, std::greater(), &std::pair<Vertex, std::size_t>::second);
+    const std::size_t size = in_clique.count(in_clique.winner());
+    IdVector<Vertex, int> place(graph_.vertices().size(), -1);
+    for (std::size_t i = 0; i < std::min(size, largest.size()); ++i) place[largest[i].first] = static_cast<int>(i);
+    for (const Vertex v : placed_) {
+      if ((sketch_.points[v][index] = place[slices.find(v)]) < 0) sketch_.points[v].clear();
+    }
+    std::erase_if(placed_, [&](Vertex v) { return sketch_.points[v].empty(); });
+    return {AxisKind::kClique, size};
+  }
+
+  const SwitchGraph& graph_;
+  const GridDirections& directions_;
+  const Steps& steps_;
+  std::vector<int> periods_;
+  std::vector<Vertex> placed_;
+  GridSketch sketch_;
+};
+
+/// The longest first.
+GridSketch with_sorted_axes(GridSketch sketch) {
+  std::vector<std::size_t> order(sketch.axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return sketch.axes[i].size; });
+  std::ranges::stable_sort(sketch.axes, std::greater(), &Axis::size);
+  for (Coordinates& point : sketch.points) {
+    const Coordinates unsorted = point;
+    for (std::size_t i = 0; i < point.size(); ++i) point[i] = unsorted[order[i]];
+  }
+  return sketch;
 }
 
-std::optional<Axis> measure_line_or_ring(const SwitchGraph& graph, GridDirections& directions, std::size_t index) {
-  const std::optional steps = find_steps(graph, directions, index);
-  if (!steps) return std::nullopt;
-  int period = 0;
-  const IdVector<Vertex, int> position = integrate(graph, *steps, period);
-  const auto [lowest, highest] = std::ranges::minmax(position);
-  const int size = period > 0 ? period : highest - lowest + 1;
-  Axis axis{period > 0 ? AxisKind::kRing : AxisKind::kLine, static_cast<std::size_t>(size)};
-  for (const int place : position) axis.position.add(static_cast<std::size_t>((place - lowest) % size));
-  return axis;
-}
-
-Axis measure_clique(const SwitchGraph& graph, const GridDirections& directions, std::size_t index) {
-  DisjointSets<Vertex> cliques(graph.vertices().size());
+/// A switch without a point takes the positions of a neighbour.
+Grid grid_of(const SwitchGraph& graph, GridSketch sketch) {
+  Grid grid{.axes = sketch.axes};
   for (const Channel c : graph.channels()) {
-    if (directions.axis_of[c] == index) cliques.unite(graph.from(c), graph.to(c));
+    grid.axis_of.add(axis_between(grid.axes, sketch.points[graph.from(c)], sketch.points[graph.to(c)]));
   }
-  IdVector<Vertex, std::size_t> members(graph.vertices().size());
-  for (const Vertex v : graph.vertices()) ++members[cliques.find(v)];
-  return {AxisKind::kClique, std::ranges::max(members)};
-}
-
-/// The one line or ring on which the ends of the channel are neighbours, if they agree on all others.
-std::size_t axis_by_position(const SwitchGraph& graph, const std::vector<Axis>& axes, Channel c) {
-  std::size_t found = Grid::kOffAxis;
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (axes[i].kind == AxisKind::kClique) continue;
-    const auto [low, high] = std::minmax(axes[i].position[graph.from(c)], axes[i].position[graph.to(c)]);
-    if (low == high) continue;
-    const bool neighbours = high - low == 1 || (axes[i].kind == AxisKind::kRing && high - low + 1 == axes[i].size);
-    if (!neighbours || found != Grid::kOffAxis) return Grid::kOffAxis;
-    found = i;
+  std::vector<Vertex> placed = graph.vertices().to_vector();
+  std::erase_if(placed, [&](Vertex v) { return sketch.points[v].empty(); });
+  for (const Vertex v : placed) grid.at.emplace(GridPoint(sketch.points[v].begin(), sketch.points[v].end()), v);
+  for (std::size_t head = 0; head < placed.size(); ++head) {
+    for (const Channel c : graph.out(placed[head])) {
+      if (sketch.points[graph.to(c)].empty())
+        sketch.points[placed.emplace_back(graph.to(c))] = sketch.points[graph.from(c)];
+    }
   }
-  return found;
+  for (std::size_t i = 0; i < grid.axes.size(); ++i) {
+    if (grid.axes[i].kind == AxisKind::kClique) continue;
+    for (const Coordinates& point : sketch.points) grid.axes[i].position.add(static_cast<std::size_t>(point[i]));
+  }
+  return grid;
 }
 
 /// Whether the graph has most of the switches and cables that these axes call for, and little else.
 bool is_mostly_whole(const SwitchGraph& graph, const Grid& grid) {
-  double switches = 1;
-  double neighbours = 0;
-  for (const Axis& axis : grid.axes) {
-    const auto size = static_cast<double>(axis.size);
-    switches *= size;
-    neighbours += axis.kind == AxisKind::kClique ? size - 1 : 2 - (axis.kind == AxisKind::kLine ? 2 / size : 0);
-  }
+  const auto [switches, cables] = size_when_whole(grid.axes);
   std::vector<std::pair<Vertex, Vertex>> joined;
   std::size_t strays = 0;
   for (const Channel c : graph.channels()) {
@@ -117,18 +169,8 @@ bool is_mostly_whole(const SwitchGraph& graph, const Grid& grid) {
   std::ranges::sort(joined);
   const auto distinct = static_cast<double>(std::unique(joined.begin(), joined.end()) - joined.begin());
   const auto found = static_cast<double>(graph.vertices().size());
-  return found >= 0.8 * switches && found <= 1.1 * switches && distinct >= 0.7 * switches * neighbours &&
+  return found >= 0.8 * switches && found <= 1.1 * switches && distinct >= 0.7 * 2 * cables &&
          10 * strays <= graph.channels().size();
-}
-
-void sort_axes(Grid& grid) {
-  std::vector<std::size_t> order(grid.axes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return grid.axes[i].size; });
-  std::ranges::stable_sort(grid.axes, std::greater(), &Axis::size);
-  for (std::size_t& axis : grid.axis_of) {
-    if (axis != Grid::kOffAxis) axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
-  }
 }
 
 }  // namespace
@@ -137,18 +179,17 @@ std::optional<Grid> find_grid(const SwitchGraph& graph) {
   if (graph.channels().empty()) return std::nullopt;
   std::optional directions = find_grid_directions(graph);
   if (!directions) return std::nullopt;
-  Grid grid{.axis_of = directions->axis_of};
+  Steps steps(graph.channels().size());
   for (std::size_t i = 0; i < directions->has_triangles.size(); ++i) {
-    std::optional axis = directions->has_triangles[i] ? measure_clique(graph, *directions, i)
-                                                      : measure_line_or_ring(graph, *directions, i);
-    if (!axis || axis->size < 2) return std::nullopt;
-    grid.axes.push_back(std::move(*axis));
+    if (!directions->has_triangles[i] && !find_steps(graph, *directions, i, steps)) return std::nullopt;
   }
-  for (const Channel c : graph.channels()) {
-    if (grid.axis_of[c] == Grid::kOffAxis) grid.axis_of[c] = axis_by_position(graph, grid.axes, c);
-  }
+  const GridSketch sketch = Sketcher(graph, *directions, steps).sketch();
+  // A few chance squares are no start for a search.
+  const auto loose = static_cast<std::size_t>(std::ranges::count(sketch.points, Coordinates()));
+  const bool has_short_axis = std::ranges::any_of(sketch.axes, [](const Axis& axis) { return axis.size < 2; });
+  if (has_short_axis || 2 * loose > graph.vertices().size()) return std::nullopt;
+  Grid grid = grid_of(graph, with_sorted_axes(complete_sketch(graph, sketch)));
   if (!is_mostly_whole(graph, grid)) return std::nullopt;
-  sort_axes(grid);
   return grid;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -19,12 +20,16 @@ struct Axis {
   IdVector<Vertex, std::size_t> position;
 };
 
+/// A place on each axis, cliques included.
+using GridPoint = std::vector<std::size_t>;
+
 /// A ring of four is two axes of size 2, which is the same graph, and a ring of three is a clique.
 struct Grid {
   static constexpr std::size_t kOffAxis = SIZE_MAX;
 
   std::vector<Axis> axes;                  ///< the longest first
   IdVector<Channel, std::size_t> axis_of;  ///< kOffAxis for a stray cable
+  std::map<GridPoint, Vertex> at;          ///< lacks any switch that only hangs on the grid, or whose point is not clear
 };
 
 /// Nothing if the graph, which must be connected, is no grid. O(turns).

@@ -99,7 +99,7 @@ class SliceFinder {
   }
 
   /// Always goes on with the slice that has the fewest axes left to choose from, since damage leaves small pieces of
-  /// slices that cross few others.
+  /// slices that cross few others. A piece that could lie on several axes gets none.
   static std::optional<std::map<Channel, std::size_t>> colour(const std::map<Channel, std::set<Channel>>& crossing) {
     std::map<Channel, std::size_t> axis_of;
     std::map<Channel, std::set<std::size_t>> taken;
@@ -111,12 +111,14 @@ class SliceFinder {
       if (others.contains(slice)) return std::nullopt;
       open.insert(urgency(slice));
     }
-    while (!open.empty()) {
+    std::size_t axes = 0;
+    while (!open.empty() && std::get<0>(*open.begin()) + 1 >= axes) {
       const Channel slice = std::get<2>(open.extract(open.begin()).value());
       std::size_t axis = 0;
       while (taken[slice].contains(axis)) ++axis;
       if (axis == kMostAxes) return std::nullopt;
       axis_of[slice] = axis;
+      axes = std::max(axes, axis + 1);
       for (const Channel other : crossing.at(slice)) {
         if (open.erase(urgency(other)) == 0) continue;
         taken[other].insert(axis);

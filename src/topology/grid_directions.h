@@ -13,7 +13,7 @@
 namespace ibweave {
 
 struct GridDirections {
-  /// Grid::kOffAxis for a cable that is in no square.
+  /// Grid::kOffAxis for a cable that is in no square, or in one that could lie either way.
   IdVector<Channel, std::size_t> axis_of;
   std::vector<bool> has_triangles;  ///< by axis
   /// Sets of channels that point the same way. Meaningless on an axis with triangles.

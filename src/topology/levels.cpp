@@ -1,91 +1,206 @@
 #include "topology/levels.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <tuple>
 #include <vector>
+
+#include "topology/chassis_hint.h"
+#include "topology/climb.h"
+#include "topology/parity.h"
+#include "topology/parts.h"
+#include "topology/settle.h"
 
 namespace ibweave {
 namespace {
 
 constexpr std::size_t kMostLevels = 8;
 
-/// Each switch's total distance to 64 hosts, evenly sampled, all searched at once with a bit each.
-IdVector<Vertex, std::size_t> remoteness(const SwitchGraph& graph) {
-  IdVector<Vertex, std::uint64_t> reached(graph.vertices().size());
-  std::size_t sample = 0;
-  std::size_t hosts = 0;
-  for (const Vertex v : graph.vertices()) {
-    hosts += graph.hosts(v).size();
-    for (; sample * graph.host_count() < hosts * 64; ++sample) reached[v] |= std::uint64_t{1} << sample;
+/// Levels, and what speaks against them.
+struct Levelling {
+  Levels levels;
+  std::size_t leaf_channels = 0;
+  std::size_t channels_between_leaves = 0;
+  std::size_t cables_between_trees = 0;
+  std::size_t hosts_on_the_side = 0;
+  std::size_t hosts_on_top = 0;
+  /// Two hosts in five are above the leaves, many cables are mistakes, or one is inside a chassis.
+  bool is_far_fetched = false;
+
+  /// Cables between the tops of trees are how clusters are joined. Any other misfit is a mistake.
+  [[nodiscard]] std::size_t mistakes() const { return levels.misfit_cables() - cables_between_trees; }
+
+  /// Lower is likelier.
+  [[nodiscard]] std::pair<bool, std::size_t> oddity() const {
+    return {is_far_fetched, levels.hosts_above_leaves + hosts_on_the_side + cables_between_trees + 3 * mistakes()};
   }
-  IdVector<Vertex, std::size_t> total(graph.vertices().size());
-  for (IdVector<Vertex, std::uint64_t> before; before != reached;) {
-    before = reached;
-    for (const Vertex v : graph.vertices()) {
-      total[v] += static_cast<std::size_t>(std::popcount(~before[v]));
-      for (const Channel c : graph.out(v)) reached[v] |= before[graph.to(c)];
+};
+
+/// Renumbers the levels so that none is empty.
+std::size_t close_gaps(LevelOf& level_of) {
+  std::vector<std::size_t> used(level_of.begin(), level_of.end());
+  std::ranges::sort(used);
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+  for (std::size_t& level : level_of) level = static_cast<std::size_t>(std::ranges::find(used, level) - used.begin());
+  return used.size();
+}
+
+/// A summit that is far narrower than others of its level, and has hosts of its own or a single neighbour.
+IdVector<Vertex, bool> find_side_switches(const SwitchGraph& graph, const Levels& levels) {
+  const Neighbours below =
+      neighbours_where(graph, [&](Channel c) { return levels.of[graph.to(c)] < levels.of[graph.from(c)]; });
+  std::vector<std::size_t> widest(levels.count);
+  IdVector<Vertex, bool> is_summit(graph.vertices().size(), true);
+  for (const Vertex v : graph.vertices()) {
+    widest[levels.of[v]] = std::max(widest[levels.of[v]], below[v].size());
+    for (const Vertex lower : below[v]) is_summit[lower] = false;
+  }
+  IdVector<Vertex, bool> side;
+  for (const Vertex v : graph.vertices()) {
+    const bool is_narrow = levels.of[v] > 0 && 2 * below[v].size() < widest[levels.of[v]];
+    side.add(is_summit[v] && is_narrow && (is_full_of_hosts(graph, v) || below[v].size() == 1));
+  }
+  return side;
+}
+
+std::size_t count_cables_between_trees(const SwitchGraph& graph, const Levels& levels) {
+  const Parts tree = parts_between(graph, levels, 0, levels.count - 1);
+  std::size_t count = 0;
+  for (const Channel c : graph.channels()) {
+    const Vertex a = graph.from(c);
+    const Vertex b = graph.to(c);
+    count += levels.of[a] > 0 && levels.of[a] == levels.of[b] && tree[a] < tree[b] ? 1U : 0U;
+  }
+  return count;
+}
+
+Levelling assess(const SwitchGraph& graph, LevelOf level_of) {
+  Levelling result{{std::move(level_of)}};
+  Levels& levels = result.levels;
+  levels.count = close_gaps(levels.of);
+  levels.is_on_the_side = find_side_switches(graph, levels);
+  for (const Vertex v : graph.vertices()) {
+    const std::size_t level = levels.of[v];
+    const std::size_t hosts = graph.hosts(v).size();
+    levels.hosts_above_leaves += level > 0 ? hosts : 0;
+    result.hosts_on_the_side += levels.is_on_the_side[v] ? hosts : 0;
+    result.hosts_on_top += levels.is_root(v) ? hosts : 0;
+    result.leaf_channels += level == 0 ? graph.out(v).size() : 0;
+    for (const Channel c : graph.out(v)) {
+      const std::size_t there = levels.of[graph.to(c)];
+      levels.skipping_cables += there > level + 1 ? 1U : 0U;
+      if (there != level || graph.to(c) < v) continue;
+      ++levels.sideways_cables;
+      result.is_far_fetched = result.is_far_fetched || (level > 0 && claim_one_chassis(graph, v, graph.to(c)));
+      result.channels_between_leaves += level == 0 ? 2U : 0U;
     }
   }
-  return total;
+  if (levels.sideways_cables > 0) result.cables_between_trees = count_cables_between_trees(graph, levels);
+  result.is_far_fetched |=
+      5 * levels.hosts_above_leaves > 2 * graph.host_count() || 32 * result.mistakes() > graph.channels().size();
+  return result;
 }
 
-/// Having hosts does not make a leaf: storage sits on spines, and a rack may be switched off. But a tree gets more
-/// central towards the top, so a leaf has next to no neighbours that are further out than itself.
-std::vector<Vertex> find_leaves(const SwitchGraph& graph) {
-  const IdVector<Vertex, std::size_t> remote = remoteness(graph);
-  const auto outward_cables = [&](Vertex v) {
-    std::size_t count = 0;
-    for (const Channel c : graph.out(v)) count += remote[graph.to(c)] >= remote[v] ? 1U : 0U;
-    return count;
-  };
-  std::vector<Vertex> leaves;
-  for (const Vertex v : graph.vertices()) {
-    const std::size_t hosts = graph.hosts(v).size();
-    const std::size_t cables = graph.out(v).size();
-    if (hosts > 0 && (2 * hosts >= cables || 4 * outward_cables(v) <= cables)) leaves.push_back(v);
+/// Whether what is irregular is the exception. Under directors it need not be: half the hosts may be on line cards.
+bool is_tree(const SwitchGraph& graph, const Levelling& levelling) {
+  const Levels& levels = levelling.levels;
+  const std::size_t hosts = graph.host_count();
+  const bool is_small_mishap = levels.misfit_cables() <= 2 && levels.hosts_above_leaves == 0;
+  const bool leaves_are_apart = 4 * levelling.channels_between_leaves <= levelling.leaf_channels || is_small_mishap;
+  const bool is_under_directors = levels.count >= 3 && levelling.hosts_on_top == 0 &&
+                                  32 * levels.misfit_cables() <= graph.channels().size() &&
+                                  4 * levels.hosts_above_leaves <= 3 * hosts;
+  return levels.count >= 2 && levels.count <= kMostLevels && leaves_are_apart &&
+         (4 * levels.hosts_above_leaves <= hosts || is_under_directors);
+}
+
+/// Keeps the least odd of the levellings that make a tree.
+class LevelSearch {
+ public:
+  explicit LevelSearch(const SwitchGraph& graph)
+      : graph_(graph), neighbours_(all_neighbours(graph)), signs_(graph, neighbours_) {
+    for (const Vertex v : graph.vertices()) {
+      if (signs_.may_be_leaf(v)) candidates_.push_back(v);
+    }
   }
-  const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, leaves);
-  for (const Vertex v : graph.vertices()) {
-    if (hops[v] >= 2 && outward_cables(v) == 0) leaves.push_back(v);
+
+  std::optional<Levels> run() && {
+    if (const std::optional parity = find_parity(graph_)) try_without_sideways_cables(*parity);
+    if (!is_decided()) try_by_hosts_alone();
+    if (best_ && best_->mistakes() > std::max<std::size_t>(4, graph_.channels().size() / 16)) go_by_distance();
+    return best_ ? std::optional(std::move(best_->levels)) : std::nullopt;
   }
-  return leaves;
-}
 
-/// Counts what is irregular, and accepts the levels if that is the exception.
-std::optional<Levels> judge(const SwitchGraph& graph, Levels levels) {
-  std::size_t leaf_channels = 0;
-  std::size_t between_leaves = 0;
-  std::size_t sideways = 0;
-  for (const Vertex v : graph.vertices()) {
-    const bool leaf = levels.of[v] == 0;
-    levels.count = std::max(levels.count, levels.of[v] + 1);
-    levels.hosts_above_leaves += leaf ? 0 : graph.hosts(v).size();
-    std::size_t level_with = 0;
-    for (const Channel c : graph.out(v)) level_with += levels.of[graph.to(c)] == levels.of[v] ? 1U : 0U;
-    sideways += level_with;
-    between_leaves += leaf ? level_with : 0;
-    leaf_channels += leaf ? graph.out(v).size() : 0;
+ private:
+  /// No misfit cable, and not many hosts above the leaves.
+  [[nodiscard]] bool is_decided() const {
+    return best_ && best_->levels.misfit_cables() == 0 && 8 * best_->levels.hosts_above_leaves <= graph_.host_count();
   }
-  levels.sideways_cables = sideways / 2;
-  const bool is_tree = levels.count >= 2 && levels.count <= kMostLevels && 4 * between_leaves <= leaf_channels &&
-                       4 * levels.hosts_above_leaves <= graph.host_count();
-  return is_tree ? std::optional(std::move(levels)) : std::nullopt;
-}
 
-std::optional<Levels> levels_above(const SwitchGraph& graph, std::span<const Vertex> leaves) {
-  Levels levels;
-  for (const std::uint32_t level : hops_from(graph, leaves)) levels.of.add(level);
-  return judge(graph, std::move(levels));
-}
+  void enter(LevelOf level_of) {
+    Levelling levelling = assess(graph_, std::move(level_of));
+    if (is_tree(graph_, levelling) && (!best_ || levelling.oddity() < best_->oddity())) best_ = std::move(levelling);
+  }
 
-/// In a small tree, a spine with storage has as many hosts a cable as a leaf, but far fewer hosts.
-std::vector<Vertex> well_filled_switches(const SwitchGraph& graph) {
-  std::size_t most = 0;
-  for (const Vertex v : graph.vertices()) most = std::max(most, graph.hosts(v).size());
-  std::vector<Vertex> filled = graph.vertices().to_vector();
-  std::erase_if(filled, [&](Vertex v) { return 3 * graph.hosts(v).size() < most; });
-  return filled;
-}
+  /// Enters the levels as they are, and again if settling moves a switch. Returns the settled ones.
+  LevelOf enter_and_settle(LevelOf level_of) {
+    enter(level_of);
+    if (settle(graph_, neighbours_, level_of)) enter(level_of);
+    return level_of;
+  }
+
+  /// The leaves are all of one parity, most likely that with more hosts.
+  void try_without_sideways_cables(const Parity& parity) {
+    const Neighbours opposite =
+        neighbours_where(graph_, [&](Channel c) { return parity[graph_.from(c)] != parity[graph_.to(c)]; });
+    std::array<std::vector<Vertex>, 2> sides;
+    std::array<std::size_t, 2> hosts{};
+    for (const Vertex v : candidates_) {
+      sides[parity[v] ? 1 : 0].push_back(v);
+      hosts[parity[v] ? 1 : 0] += graph_.hosts(v).size();
+    }
+    if (hosts[1] > hosts[0]) std::swap(sides[0], sides[1]);
+    for (const std::vector<Vertex>& side : sides) {
+      if (side.empty() || is_decided()) continue;
+      if (std::optional levels = climb_from(graph_, opposite, signs_, signs_.typical_among(side))) {
+        enter_and_settle(std::move(*levels));
+      }
+    }
+  }
+
+  /// Clusters that are joined at their spines have leaves of both parities. Line cards with storage pass for leaves
+  /// here, until settling puts them right.
+  void try_by_hosts_alone() {
+    std::vector<Vertex> leaves = candidates_;
+    std::erase_if(leaves, [&](Vertex v) { return !is_full_of_hosts(graph_, v); });
+    try_from(leaves);
+    if (leaves != candidates_) try_from(candidates_);
+  }
+
+  void try_from(std::vector<Vertex> leaves) {
+    for (int attempt = 0; attempt < 2 && !leaves.empty(); ++attempt) {
+      const LevelOf settled = enter_and_settle(climb_from(graph_, neighbours_, signs_, leaves).value());
+      if (std::erase_if(leaves, [&](Vertex v) { return settled[v] > 0; }) == 0) return;
+    }
+  }
+
+  /// With one cable in eight out of place there was no design to find, and shortest paths follow the distance from
+  /// hosts.
+  void go_by_distance() {
+    std::vector<Vertex> homes = graph_.vertices().to_vector();
+    std::erase_if(homes, [&](Vertex v) { return graph_.hosts(v).empty(); });
+    LevelOf level_of;
+    for (const std::uint32_t hops : hops_from(graph_, homes)) level_of.add(hops);
+    best_.reset();
+    enter(std::move(level_of));
+  }
+
+  const SwitchGraph& graph_;
+  Neighbours neighbours_;
+  LeafSigns signs_;
+  std::vector<Vertex> candidates_;
+  std::optional<Levelling> best_;
+};
 
 /// The bundles of parallel cables that leave a switch, by direction, size and total rate.
 std::vector<std::tuple<bool, std::size_t, std::uint64_t>> bundles(const SwitchGraph& graph, const Levels& levels,
@@ -107,11 +222,8 @@ std::vector<std::tuple<bool, std::size_t, std::uint64_t>> bundles(const SwitchGr
 }  // namespace
 
 std::optional<Levels> find_levels(const SwitchGraph& graph) {
-  if (graph.host_count() == 0) return std::nullopt;
-  if (std::optional<Levels> levels = levels_above(graph, find_leaves(graph))) return levels;
-  const std::vector<Vertex> filled = well_filled_switches(graph);
-  std::optional<Levels> levels = levels_above(graph, filled);
-  return levels && levels->count == 2 && filled.size() >= 2 ? levels : std::nullopt;
+  if (graph.host_count() == 0 || graph.channels().empty()) return std::nullopt;
+  return LevelSearch(graph).run();
 }
 
 std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Vertex> roots) {
@@ -120,13 +232,14 @@ std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Ver
   std::vector<std::size_t> hosts_at(graph.vertices().size());
   for (const Vertex v : graph.vertices()) hosts_at[depth[v]] += graph.hosts(v).size();
   const auto leaf_depth = static_cast<std::size_t>(std::ranges::max_element(hosts_at) - hosts_at.begin());
-  Levels levels;
-  for (const std::size_t d : depth) levels.of.add(d > leaf_depth ? d - leaf_depth : leaf_depth - d);
-  return judge(graph, std::move(levels));
+  LevelOf level_of;
+  for (const std::size_t d : depth) level_of.add(d > leaf_depth ? d - leaf_depth : leaf_depth - d);
+  Levelling levelling = assess(graph, std::move(level_of));
+  return is_tree(graph, levelling) ? std::optional(std::move(levelling.levels)) : std::nullopt;
 }
 
 bool is_evenly_wired(const SwitchGraph& graph, const Levels& levels) {
-  if (levels.sideways_cables > 0 || levels.hosts_above_leaves > 0) return false;
+  if (levels.misfit_cables() > 0 || levels.hosts_above_leaves > 0) return false;
   std::vector<std::vector<std::tuple<bool, std::size_t, std::uint64_t>>> typical(levels.count);
   for (const Vertex v : graph.vertices()) {
     const auto own = bundles(graph, levels, v);

@@ -76,8 +76,11 @@ IdVector<Vertex, Vertex> find_dragonfly_groups(const SwitchGraph& graph) {
 }
 
 Shape find_shape(const SwitchGraph& graph) {
-  if (std::optional levels = find_levels(graph)) return {.levels = std::move(levels)};
-  return {.grid = find_grid(graph)};
+  std::optional levels = find_levels(graph);
+  // A grid that has hosts on only some switches can be levelled too, but with many hosts above the leaves.
+  const bool is_doubtful = !levels || 4 * levels->hosts_above_leaves > graph.host_count();
+  if (std::optional grid = is_doubtful ? find_grid(graph) : std::nullopt) return {.grid = std::move(grid)};
+  return {.levels = std::move(levels)};
 }
 
 std::string_view kind_of(const SwitchGraph& graph, const Shape& shape) {
@@ -94,6 +97,9 @@ std::string describe(const SwitchGraph& graph, const Shape& shape) {
   if (shape.levels) {
     std::vector<std::string> oddities;
     if (shape.levels->sideways_cables > 0) oddities.push_back(counted(shape.levels->sideways_cables, "sideways cable"));
+    if (shape.levels->skipping_cables > 0) {
+      oddities.push_back(counted(shape.levels->skipping_cables, "cable") + " past a level");
+    }
     if (shape.levels->hosts_above_leaves > 0) {
       oddities.push_back(counted(shape.levels->hosts_above_leaves, "host") + " above the leaves");
     }

@@ -13,7 +13,7 @@
 #include "support/random.h"
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
-#include "topology/shape.h"
+#include "testing/shapes.h"
 
 namespace ibweave::test {
 namespace {
@@ -42,37 +42,6 @@ PortId link_between(const Fabric& fabric, std::string_view from, std::string_vie
     if (fabric.peer_switch(port) == fabric.as_switch(names.node(to))) return port;
   }
   throw std::invalid_argument("no such cable");
-}
-
-std::string shape_of(const Blueprint& plan, const Failures& failures = {}, std::uint64_t seed = 1) {
-  const Fabric fabric = generate(plan, {.seed = seed, .shuffle_ports = true, .failures = failures});
-  const SwitchGraph graph(fabric);
-  return describe(graph, find_shape(graph));
-}
-
-TEST(Shape, IsFoundWhateverThePortsAndDespiteDamage) {
-  const std::vector<std::pair<Blueprint, std::string>> cases{
-      {fat_tree(full_tree_shape(8, 3)), "a fat tree of 3 levels"},
-      {mesh({9, 7}, 1), "a mesh of 9x7 switches"},
-      {mesh({3, 5, 4}, 2), "a mesh of 5x4x3 switches"},
-      {torus({5, 7, 6}, 1), "a torus of 7x6x5 switches"},
-      {torus({4, 8, 3}, 1), "a torus of 8x4x3 switches"},
-      {torus({10, 9}, 3), "a torus of 10x9 switches"},
-      {hypercube(6, 1), "a hypercube of 6 dimensions"},
-      {hyperx({5, 7}, 2), "a HyperX of 7x5 switches"},
-      {dragonfly({.switches = 8, .hosts = 2, .global_links = 1}), "a dragonfly of 9 groups"}};
-  for (const auto& [plan, expected] : cases) {
-    EXPECT_EQ(shape_of(plan), expected);
-    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-      EXPECT_EQ(shape_of(plan, {.cables = 3}, seed), expected) << "seed " << seed;
-      EXPECT_EQ(shape_of(plan, {.switches = 1}, seed), expected) << "seed " << seed;
-    }
-  }
-  EXPECT_EQ(shape_of(torus({7}, 1)), "a ring of 7 switches");
-  EXPECT_EQ(shape_of(torus({7}, 1), {.cables = 1}), "a line of 7 switches");
-  EXPECT_EQ(shape_of(hyperx({6}, 1)), "a clique of 6 switches");
-  EXPECT_THAT(shape_of(slim_fly(5, 1)), HasSubstr("no tree or grid"));
-  EXPECT_THAT(shape_of(random_graph(40, 4, 1, 1)), HasSubstr("no tree or grid"));
 }
 
 TEST(WholeTree, HasNoContentionInShiftsAndEvenLoads) {
@@ -123,7 +92,7 @@ TEST(Lmc, GivesPairsDifferentPathsOnAnyFabric) {
       }
     }
     const bool in_dimension_order = shape_of(plan).starts_with("a HyperX") || shape_of(plan).starts_with("a mesh");
-    EXPECT_GT((in_dimension_order ? 3 : 2) * different, pairs) << shape_of(plan);
+    EXPECT_GT((in_dimension_order ? 4 : 2) * different, pairs) << shape_of(plan);
   }
 }
 

@@ -120,8 +120,9 @@ void print_object(const Fabric& fabric, const Islands& islands) {
 ExitCode run(const Arguments& arguments) {
   const Fabric fabric = arguments.fabric.load(Planes::kHandled);
   const std::vector<std::vector<SwitchId>> parts = find_islands(fabric);
+  const std::vector<Server> servers = find_servers(fabric);
   Islands islands;
-  for (const std::vector<SwitchId>& switches : parts) islands.all.push_back(summarise_island({fabric, switches}));
+  for (const std::vector<SwitchId>& switches : parts) islands.all.push_back(summarise_island({fabric, switches}, servers));
   if (fabric.has_planes()) islands.planes = main_planes(fabric, parts);
   (arguments.json ? print_object : print_text)(fabric, islands);
   return ExitCode::kFine;

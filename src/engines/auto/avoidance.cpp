@@ -6,7 +6,7 @@
 
 #include "fabric/describe.h"
 #include "support/disjoint_sets.h"
-#include "topology/levels.h"
+#include "topology/shape.h"
 
 namespace ibweave {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 /// A leaf of a tree carries no routes but its own hosts', and those need all its cables.
 IdVector<Vertex, bool> switches_to_drain(const SwitchGraph& graph, const Equipment& avoid,
                                          std::vector<std::string>& notes) {
-  const std::optional levels = find_levels(graph);
+  const std::optional levels = find_shape(graph).levels;
   IdVector<Vertex, bool> drained(graph.vertices().size());
   for (const NodeId node : avoid.nodes) {
     const Vertex v = graph.vertex_of(graph.fabric().as_switch(node));

@@ -218,7 +218,7 @@ class RowWriter {
     for (const Bundle& bundle : bundles_) {
       if (!allowed_.allows(vertex_, bundle.channel, column)) continue;
       usable_.push_back(&bundle);
-      all_up = all_up && levels_.of[graph_.to(bundle.channel)] > level;
+      all_up = all_up && levels_.of[graph_.to(bundle.channel)] == level + 1;
     }
     if (all_up) {
       ways_.assign(layout_.slots_above[vertex_], nullptr);

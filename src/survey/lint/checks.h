@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "survey/lint/case_book.h"
-#include "survey/lint/miswiring.h"
+#include "topology/miswiring.h"
 
 namespace ibweave {
 

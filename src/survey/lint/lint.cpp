@@ -4,6 +4,7 @@
 
 #include "support/text.h"
 #include "survey/lint/checks.h"
+#include "topology/shape.h"
 
 namespace ibweave {
 namespace {
@@ -39,12 +40,14 @@ static_assert(kKindWords.size() == static_cast<std::size_t>(LintKind::kReplaced)
 
 /// Adds the island's levels to `level_of`.
 void check_island(const SwitchGraph& graph, IdVector<SwitchId, std::size_t>& level_of, CaseBook& book) {
-  const std::optional<Tiers> tiers = find_tiers(graph);
+  const Shape shape = find_shape(graph);
+  const std::optional tiers = shape.levels ? std::optional(arrange_tiers(graph, *shape.levels)) : std::nullopt;
   if (tiers) {
     for (const Vertex v : graph.vertices()) level_of[graph.switch_of(v)] = tiers->level[v];
   }
   PortHabits habits(graph, tiers ? &*tiers : nullptr);
-  const Miswiring wiring = tiers ? compare_with_tree(graph, *tiers, habits) : compare_with_flat_network(graph, habits);
+  const Miswiring wiring =
+      tiers ? compare_with_tree(graph, *tiers, habits) : compare_with_flat_network(graph, shape.grid, habits);
   const std::vector<PortId> misplaced_hosts = explain_miswiring(graph, wiring, level_of, habits, book);
   if (tiers) {
     check_hosts_on_spines(graph, *tiers, misplaced_hosts, book);

@@ -1,5 +1,4 @@
-// Hosts with several ports. A server is all the adapters with one host name, and a rail the rest of the description
-// with the port number. Servers that share a leaf on one rail are expected to share one on the others.
+// Hosts with several ports. Servers that share a leaf on one rail are expected to share one on the others.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -10,37 +9,10 @@
 #include "support/text.h"
 #include "support/votes.h"
 #include "survey/lint/checks.h"
+#include "topology/rails.h"
 
 namespace ibweave {
 namespace {
-
-using Rail = std::pair<std::string_view, PortNumber>;
-using Server = std::vector<EndpointId>;
-
-std::vector<Server> find_servers(const Fabric& fabric) {
-  constexpr std::size_t kMostPorts = 32;  // more make the first word a common noun, as in "host 17"
-  std::map<std::pair<std::string_view, NodeId>, Server> by_name;
-  for (const EndpointId id : fabric.hosts()) {
-    const Endpoint& host = fabric.endpoint(id);
-    const Node& node = fabric.node(host.node);
-    if (host.home.valid()) by_name[{host_name(node), has_factory_name(node) ? host.node : NodeId()}].push_back(id);
-  }
-  std::vector<Server> servers;
-  for (auto& [name, ports] : by_name) {
-    std::map<NodeId, Server> by_node;
-    std::set<std::string_view> descriptions;
-    for (const EndpointId id : ports) {
-      by_node[fabric.endpoint(id).node].push_back(id);
-      descriptions.insert(trim(fabric.node(fabric.endpoint(id).node).description));
-    }
-    if (ports.size() <= kMostPorts && descriptions.size() == by_node.size()) {
-      servers.push_back(std::move(ports));
-    } else {
-      for (auto& [node, own] : by_node) servers.push_back(std::move(own));
-    }
-  }
-  return servers;
-}
 
 class ServerJudge {
  public:
@@ -120,11 +92,7 @@ class ServerJudge {
  private:
   [[nodiscard]] SwitchId home(EndpointId id) const { return fabric_.endpoint(id).home; }
 
-  [[nodiscard]] Rail rail(EndpointId id) const {
-    const Endpoint& host = fabric_.endpoint(id);
-    const Node& node = fabric_.node(host.node);
-    return {trim(trim(node.description).substr(host_name(node).size())), fabric_.port(host.port).number};
-  }
+  [[nodiscard]] Rail rail(EndpointId id) const { return rail_of(fabric_, id); }
 
   /// Where the servers beside this one on its other rails have `wanted`, if they agree and that leaf is the rail's.
   [[nodiscard]] SwitchId usual_leaf(const Server& server, const Rail& wanted) const {

@@ -38,7 +38,7 @@ IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const Tie
   for (const Channel c : wiring.surplus) surplus[c] = surplus[graph.reverse(c)] = true;
   IdVector<Vertex, SwitchSides> sides(graph.vertices().size());
   for (const Channel c : graph.channels()) {
-    if (surplus[c] || tiers.level[graph.from(c)] + 1 != tiers.level[graph.to(c)]) continue;
+    if (surplus[c] || !tiers.leads_up(graph.from(c), graph.to(c))) continue;
     sides[graph.from(c)].up.add(fabric, graph.port(c));
     sides[graph.to(c)].down.add(fabric, graph.port(c));
   }
@@ -60,7 +60,7 @@ IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const Tie
 IdVector<Vertex, std::size_t> count_fellows(const SwitchGraph& graph, const Tiers& tiers, std::size_t level,
                                             const IdVector<Vertex, SwitchSides>& sides, std::size_t usual_uplinks) {
   IdVector<Vertex, std::size_t> fellows(graph.vertices().size(), 1);
-  for (const TreeBlock& block : find_blocks(graph, tiers, level)) {
+  for (const TreeBlock& block : tiers.stages[level].blocks) {
     if (!std::ranges::all_of(block.lower, [&](Vertex v) { return sides[v].up.cables < usual_uplinks; })) continue;
     const Vertex worst =
         std::ranges::max(block.lower, {}, [&](Vertex v) { return sides[v].has_both() ? sides[v].ratio() : 0; });
@@ -114,7 +114,7 @@ void check_hosts_on_spines(const SwitchGraph& graph, const Tiers& tiers, std::sp
                            CaseBook& book) {
   const Fabric& fabric = graph.fabric();
   for (const Vertex v : graph.vertices()) {
-    if (tiers.level[v] == 0) continue;
+    if (tiers.level[v] == 0 || tiers.is_on_the_side[v]) continue;
     for (const EndpointId host : graph.hosts(v)) {
       const PortId port = fabric.endpoint(host).port;
       if (std::ranges::count(explained, fabric.port(port).peer) > 0) continue;

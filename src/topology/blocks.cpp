@@ -1,3 +1,5 @@
+#include "topology/blocks.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -5,17 +7,24 @@
 
 #include "support/disjoint_sets.h"
 #include "support/votes.h"
-#include "survey/lint/tiers.h"
 
 namespace ibweave {
 namespace {
+
+std::vector<TreeBlock> with_members(std::map<Vertex, TreeBlock> blocks) {
+  std::vector<TreeBlock> found;
+  for (auto& [name, block] : blocks) {
+    if (!block.lower.empty()) found.push_back(std::move(block));
+  }
+  return found;
+}
 
 /// Lower switches that share most of their parents form a block, and each upper one joins the block of most of its
 /// children. With two parents or children a swap leaves a tie, which the rest of the tree or the names must break.
 class BlockFinder {
  public:
-  BlockFinder(const SwitchGraph& graph, const Tiers& tiers, std::size_t level)
-      : tiers_(tiers), block_of_(graph.vertices().size()), name_rank_(graph.vertices().size()) {
+  BlockFinder(const Tiers& tiers, std::size_t level)
+      : tiers_(tiers), block_of_(tiers.level.size()), name_rank_(tiers.level.size()), overlaps_(tiers.level.size()) {
     for (const std::size_t side : {level, level + 1}) {
       std::ptrdiff_t rank = 0;
       for (const Vertex v : tiers.members[side]) name_rank_[v] = rank++;
@@ -29,30 +38,15 @@ class BlockFinder {
     }
   }
 
-  std::vector<TreeBlock> blocks() && {
-    std::vector<TreeBlock> found;
-    for (auto& [name, block] : blocks_) {
-      if (!block.lower.empty()) found.push_back(std::move(block));
-    }
-    return found;
-  }
+  std::vector<TreeBlock> blocks() && { return with_members(std::move(blocks_)); }
 
  private:
   void group_the_alike(const std::vector<Vertex>& lower) {
     DisjointSets<Vertex> alike(block_of_.size());
-    IdVector<Vertex, std::size_t> shared(block_of_.size());
-    std::vector<Vertex> met;
     for (const Vertex v : lower) {
-      for (const Vertex parent : tiers_.above[v]) {
-        for (const Vertex other : tiers_.below[parent]) {
-          if (shared[other]++ == 0) met.push_back(other);
-        }
+      for (const Vertex other : overlaps_.count(tiers_.above[v], tiers_.below)) {
+        if (2 * overlaps_[other] > std::min(tiers_.above[v].size(), tiers_.above[other].size())) alike.unite(v, other);
       }
-      for (const Vertex other : met) {
-        if (2 * shared[other] > std::min(tiers_.above[v].size(), tiers_.above[other].size())) alike.unite(v, other);
-        shared[other] = 0;
-      }
-      met.clear();
     }
     for (const Vertex v : lower) {
       if (!tiers_.above[v].empty()) blocks_[block_of_[v] = alike.find(v)].lower.push_back(v);
@@ -74,16 +68,11 @@ class BlockFinder {
   }
 
   void adopt_loner(Vertex v) {
-    Votes<Vertex> shared;
-    for (const Vertex parent : tiers_.above[v]) {
-      for (const Vertex other : tiers_.below[parent]) {
-        if (other != v) shared.add(other);
-      }
-    }
     std::vector<Vertex> candidates;
-    for (const auto& [other, parents] : shared.counts()) {
-      if (2 * parents >= tiers_.above[v].size()) candidates.push_back(block_of_[other]);
+    for (const Vertex other : overlaps_.count(tiers_.above[v], tiers_.below)) {
+      if (other != v && 2 * overlaps_[other] >= tiers_.above[v].size()) candidates.push_back(block_of_[other]);
     }
+    std::ranges::sort(candidates);
     if (candidates.empty()) return;
     const Vertex best = std::ranges::min(candidates, {}, [&](Vertex block) {
       return std::pair(has_sibling_in(v, block), strangeness(v, blocks_[block].lower));
@@ -109,12 +98,48 @@ class BlockFinder {
   IdVector<Vertex, Vertex> block_of_;  // a block is known by one of its first members
   IdVector<Vertex, std::ptrdiff_t> name_rank_;
   std::map<Vertex, TreeBlock> blocks_;
+  Overlaps overlaps_;
 };
+
+/// Whether more cables run between the blocks than mishaps explain, or most pairs within them have none.
+bool is_loose(const Tiers& tiers, const std::vector<TreeBlock>& blocks) {
+  IdVector<Vertex, const TreeBlock*> block_of(tiers.level.size());
+  std::size_t pairs = 0;
+  for (const TreeBlock& block : blocks) {
+    for (const Vertex v : block.upper) block_of[v] = &block;
+    pairs += block.lower.size() * block.upper.size();
+  }
+  Votes<bool> inside;
+  for (const TreeBlock& block : blocks) {
+    for (const Vertex v : block.lower) {
+      for (const Vertex parent : tiers.above[v]) inside.add(block_of[parent] == &block);
+    }
+  }
+  return inside.count(false) > std::max<std::size_t>(2, inside.total() / 16) || 3 * inside.count(true) < 2 * pairs;
+}
+
+/// The parts that the cables between `level` and the next hold together.
+std::vector<TreeBlock> connected_blocks(const Tiers& tiers, std::size_t level) {
+  DisjointSets<Vertex> parts(tiers.level.size());
+  for (const Vertex v : tiers.members[level]) {
+    for (const Vertex parent : tiers.above[v]) parts.unite(v, parent);
+  }
+  std::map<Vertex, TreeBlock> by_part;
+  for (const Vertex v : tiers.members[level]) {
+    if (!tiers.above[v].empty()) by_part[parts.find(v)].lower.push_back(v);
+  }
+  for (const Vertex v : tiers.members[level + 1]) {
+    if (!tiers.below[v].empty()) by_part[parts.find(v)].upper.push_back(v);
+  }
+  return with_members(std::move(by_part));
+}
 
 }  // namespace
 
-std::vector<TreeBlock> find_blocks(const SwitchGraph& graph, const Tiers& tiers, std::size_t level) {
-  return BlockFinder(graph, tiers, level).blocks();
+TreeStage find_blocks(const Tiers& tiers, std::size_t level) {
+  std::vector<TreeBlock> blocks = BlockFinder(tiers, level).blocks();
+  if (is_loose(tiers, blocks)) return {connected_blocks(tiers, level), true};
+  return {std::move(blocks)};
 }
 
 }  // namespace ibweave

@@ -1,11 +1,13 @@
 // The difference between the cables that join an island's switches and those that its regularities call for.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "survey/lint/port_habits.h"
+#include "topology/grid.h"
+#include "topology/port_habits.h"
 
 namespace ibweave {
 
@@ -20,10 +22,20 @@ struct Miswiring {
   std::vector<CableGap> gaps;
 };
 
+/// The cables that are clearly missing, and whose two ends are known.
+inline std::size_t count_missing(const Miswiring& wiring) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(wiring.gaps, [](const CableGap& gap) { return gap.far.valid() && !gap.doubtful; }));
+}
+
 Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits);
 
+/// For the cables from `level` to the next, where that stage is loose.
+void compare_loose_level(const SwitchGraph& graph, const Tiers& tiers, std::size_t level, Miswiring& wiring);
+
 /// A grid is compared with the whole grid, and anything else by degrees.
-Miswiring compare_with_flat_network(const SwitchGraph& graph, const PortHabits& habits);
+Miswiring compare_with_flat_network(const SwitchGraph& graph, const std::optional<Grid>& grid,
+                                    const PortHabits& habits);
 
 /// For the cables from `near` to `far` where no more is known than that peers have equally many. `counts` picks those
 /// cables, in both directions. The two sets are the same or apart.

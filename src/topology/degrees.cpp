@@ -4,7 +4,7 @@
 #include <set>
 
 #include "support/votes.h"
-#include "survey/lint/miswiring.h"
+#include "topology/miswiring.h"
 
 namespace ibweave {
 namespace {

@@ -6,7 +6,8 @@
 #include <numeric>
 
 #include "support/votes.h"
-#include "survey/lint/miswiring.h"
+#include "topology/chassis_hint.h"
+#include "topology/miswiring.h"
 
 namespace ibweave {
 namespace {
@@ -49,6 +50,17 @@ bool is_own_design(const CableRow& row, std::size_t copies, const CableRow& desi
   return copies > 1 ? 3 * changes >= total_of(design) : 5 * changes >= 2 * total_of(design);
 }
 
+/// A switch whose row is a design with some cables more or less, or none.
+struct Deviation {
+  Vertex vertex;
+  CableRow row;
+  CableRow design;
+  bool is_popular = false;
+
+  [[nodiscard]] bool has_surplus() const { return !std::ranges::equal(row, design, std::less_equal()); }
+  [[nodiscard]] bool has_gap() const { return !std::ranges::equal(row, design, std::greater_equal()); }
+};
+
 class LevelJudge {
  public:
   LevelJudge(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits, std::size_t level,
@@ -58,7 +70,7 @@ class LevelJudge {
         habits_(habits),
         level_(level),
         wiring_(wiring),
-        blocks_(find_blocks(graph, tiers, level)),
+        blocks_(tiers.stages[level].blocks),
         block_of_(graph.vertices().size(), SIZE_MAX),
         column_of_(graph.vertices().size()) {
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
@@ -71,20 +83,11 @@ class LevelJudge {
   }
 
   void judge() {
-    std::vector<Channel> between_blocks;
-    std::size_t cables = 0;
-    for (const Vertex v : tiers_.members[level_]) {
-      const std::size_t before = cables;
-      for (const Channel c : graph_.out(v)) {
-        if (!joins_the_levels(c)) continue;
-        ++cables;
-        if (block_of_[v] != block_of_[graph_.to(c)]) between_blocks.push_back(c);
-      }
-      uplinks_.add(static_cast<int>(cables - before));
-    }
+    for (const Vertex v : tiers_.members[level_]) uplinks_.add(count_uplinks(v));
     const std::size_t known = wiring_.gaps.size() + wiring_.surplus.size();
-    if (between_blocks.size() <= std::max<std::size_t>(2, cables / 16)) {
-      wiring_.surplus.insert(wiring_.surplus.end(), between_blocks.begin(), between_blocks.end());
+    if (tiers_.stages[level_].is_loose) {
+      compare_loose_level(graph_, tiers_, level_, wiring_);
+    } else {
       for (const TreeBlock& block : blocks_) judge_block(block);
     }
     if (known < wiring_.gaps.size() + wiring_.surplus.size()) return;
@@ -95,8 +98,16 @@ class LevelJudge {
 
  private:
   [[nodiscard]] bool joins_the_levels(Channel c) const {
-    const auto [low, high] = std::minmax(tiers_.level[graph_.from(c)], tiers_.level[graph_.to(c)]);
-    return low == level_ && high == level_ + 1;
+    const auto joins = [&](Vertex low, Vertex high) {
+      return tiers_.level[low] == level_ && tiers_.leads_up(low, high);
+    };
+    return joins(graph_.from(c), graph_.to(c)) || joins(graph_.to(c), graph_.from(c));
+  }
+
+  [[nodiscard]] int count_uplinks(Vertex v) const {
+    int cables = 0;
+    for (const Channel c : graph_.out(v)) cables += joins_the_levels(c) ? 1 : 0;
+    return cables;
   }
 
   [[nodiscard]] CableRow row_of(Vertex v, const TreeBlock& block) const {
@@ -133,6 +144,7 @@ class LevelJudge {
     });
     std::stable_partition(patterns.begin(), patterns.end(),
                           [](const auto& pattern) { return pattern.second.size() > 1; });
+    std::vector<Deviation> deviations;
     for (const auto& pattern : patterns) {
       const CableRow& row = pattern.first;
       const std::size_t copies = pattern.second.size();
@@ -141,11 +153,43 @@ class LevelJudge {
       const bool own = is_own_design(row, copies, design);
       if (own || popular) designs.push_back(row);
       if (own) continue;
-      for (const Vertex v : pattern.second) record(v, block, row, design, popular);
+      for (const Vertex v : pattern.second) deviations.push_back({v, row, design, popular});
     }
+    std::erase_if(deviations, [&](const Deviation& one) { return is_cabled_freely(one, block); });
+    // Mishaps are rare. Where many switches have a cable that others lack, there was no design.
+    const auto odd = static_cast<std::size_t>(std::ranges::count_if(deviations, &Deviation::has_surplus));
+    if (odd >= 3 && 3 * odd > rows.size()) return;
+    for (const Deviation& one : deviations) record(one, block);
   }
 
-  void record(Vertex v, const TreeBlock& block, const CableRow& row, const CableRow& design, bool popular) {
+  /// The cables from `v` into other blocks, unless another switch of its block goes there too, which is no mishap.
+  [[nodiscard]] std::vector<Channel> cables_astray(Vertex v) const {
+    std::vector<Channel> astray;
+    const auto is_fellow = [&](Vertex other) { return other != v && block_of_[other] == block_of_[v]; };
+    for (const Channel c : graph_.out(v)) {
+      if (!joins_the_levels(c) || block_of_[v] == block_of_[graph_.to(c)]) continue;
+      if (std::ranges::none_of(tiers_.below[graph_.to(c)], is_fellow)) astray.push_back(c);
+    }
+    return astray;
+  }
+
+  /// Whether the cables that the design does not call for were put there on purpose.
+  [[nodiscard]] bool is_cabled_freely(const Deviation& one, const TreeBlock& block) const {
+    const std::size_t astray = cables_astray(one.vertex).size();
+    if (astray == 0 && !one.has_surplus()) return false;
+    // One line card of a director is as good as another.
+    const Vertex card = block.upper.front();
+    const bool is_under_director = !tiers_.above[card].empty() && !claim_one_chassis(graph_, one.vertex, card) &&
+                                   claim_one_chassis(graph_, card, tiers_.above[card].front());
+    const int uplinks = count_uplinks(one.vertex);
+    const bool is_small = 4 * uplinks <= 3 * total_of(one.design);
+    const bool is_the_whole_one = astray == 0 && !one.has_gap() && uplinks <= uplinks_.winner();
+    return is_under_director || astray > 2 || is_small || is_the_whole_one;
+  }
+
+  void record(const Deviation& deviation, const TreeBlock& block) {
+    const auto& [v, row, design, popular] = deviation;
+    std::ranges::copy(cables_astray(v), std::back_inserter(wiring_.surplus));
     for (std::size_t column = 0; column < row.size(); ++column) {
       const Vertex upper = block.upper[column];
       for (int i = row[column]; i < design[column]; ++i) wiring_.gaps.push_back({v, upper, popular});
@@ -160,7 +204,7 @@ class LevelJudge {
   const PortHabits& habits_;
   std::size_t level_;
   Miswiring& wiring_;
-  std::vector<TreeBlock> blocks_;
+  const std::vector<TreeBlock>& blocks_;
   IdVector<Vertex, std::size_t> block_of_;
   IdVector<Vertex, std::size_t> column_of_;
   Votes<int> uplinks_;

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "survey/lint/tiers.h"
+#include "topology/tiers.h"
 
 namespace ibweave {
 

@@ -1,22 +1,22 @@
-#include "report/places.h"
+#include "topology/places.h"
 
-#include "survey/lint/grid_plan.h"
-#include "survey/lint/tiers.h"
 #include "topology/shape.h"
+#include "topology/tiers.h"
 
 namespace ibweave {
 namespace {
 
 std::size_t pod_named_after(const SwitchGraph& graph, Vertex v) { return 1 + graph.switch_of(v).index(); }
 
-void place_in_tree(const SwitchGraph& graph, const Tiers& tiers, Places& places) {
+void place_in_tree(const SwitchGraph& graph, const Levels& levels, Places& places) {
+  const Tiers tiers = arrange_tiers(graph, levels);
   for (const Vertex v : graph.vertices()) {
     Place& place = places.of[graph.switch_of(v)];
     place.level = tiers.level[v];
-    place.is_root = tiers.level[v] + 1 == tiers.members.size();
+    place.is_root = levels.is_root(v);
   }
   for (std::size_t level = 0; level + 1 < tiers.members.size(); ++level) {
-    for (const TreeBlock& block : find_blocks(graph, tiers, level)) {
+    for (const TreeBlock& block : tiers.stages[level].blocks) {
       const std::size_t pod = pod_named_after(graph, block.lower.front());
       for (const Vertex v : block.upper) places.of[graph.switch_of(v)].pod = pod;
       if (level > 0) continue;
@@ -27,7 +27,7 @@ void place_in_tree(const SwitchGraph& graph, const Tiers& tiers, Places& places)
 
 /// Two axes of size 2 become the ring of four that they are.
 void place_in_grid(const SwitchGraph& graph, const Grid& grid, Places& places) {
-  for (const auto& [point, v] : place_switches(graph, grid)) {
+  for (const auto& [point, v] : grid.at) {
     std::vector<std::size_t>& coordinates = places.of[graph.switch_of(v)].coordinates;
     for (std::size_t axis = 0; axis < point.size(); ++axis) {
       coordinates.push_back(point[axis]);
@@ -48,8 +48,8 @@ Places find_places(const Fabric& fabric) {
     const Shape shape = find_shape(graph);
     if (island == 0) places.shape = describe(graph, shape);
     for (const SwitchId id : islands[island]) places.of[id].island = island;
-    if (const std::optional<Tiers> tiers = find_tiers(graph)) {
-      place_in_tree(graph, *tiers, places);
+    if (shape.levels) {
+      place_in_tree(graph, *shape.levels, places);
     } else if (shape.grid) {
       place_in_grid(graph, *shape.grid, places);
     } else {

@@ -1,4 +1,4 @@
-#include "survey/lint/port_habits.h"
+#include "topology/port_habits.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,0 +1,251 @@
+#include "topology/climb.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "support/disjoint_sets.h"
+#include "support/votes.h"
+#include "topology/chassis_hint.h"
+
+namespace ibweave {
+namespace {
+
+constexpr std::size_t kUnplaced = SIZE_MAX;
+
+bool much_the_same(std::size_t shared, std::size_t of) { return 4 * shared >= 3 * of; }
+
+/// Switches that are reached from much the same ones, all of one level.
+struct Twins {
+  std::vector<Vertex> members;  ///< the widest first
+  bool hangs = false;
+  bool joins_parts = false;   ///< nothing lower connects its neighbours
+  bool adds_nothing = false;  ///< one lower switch has nearly all its neighbours
+};
+
+class Climber {
+ public:
+  Climber(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs)
+      : graph_(graph),
+        neighbours_(neighbours),
+        signs_(signs),
+        level_(neighbours.size(), kUnplaced),
+        hangs_(neighbours.size()),
+        is_new_(neighbours.size()),
+        reached_from_(neighbours.size()),
+        parts_(neighbours.size()),
+        overlaps_(neighbours.size()) {}
+
+  LevelOf climb(std::vector<Vertex> step) && {
+    for (const Vertex v : step) level_[v] = 0;
+    while (!step.empty()) {
+      const std::vector<Vertex> next = reach_from(step);
+      for (const Vertex v : next) is_new_[v] = true;
+      std::map<std::size_t, std::vector<Vertex>> open;  // by the level that they are reached from
+      for (const Vertex v : next) {
+        if (!place_if_plain(v)) open[level_[reached_from_[v].front()]].push_back(v);
+      }
+      for (const auto& [level, switches] : open) place_in_groups(switches, level, step);
+      for (const Vertex v : next) {
+        is_new_[v] = false;
+        for (const Vertex before : reached_from_[v]) parts_.unite(v, before);
+      }
+      step = next;
+    }
+    return std::move(level_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t width(Vertex v) const { return reached_from_[v].size(); }
+
+  void place(Vertex v, std::size_t level, bool hangs) {
+    level_[v] = level;
+    hangs_[v] = hangs;
+  }
+
+  std::vector<Vertex> reach_from(const std::vector<Vertex>& step) {
+    std::vector<Vertex> next;
+    for (const Vertex before : step) {
+      for (const Vertex v : neighbours_[before]) {
+        if (level_[v] != kUnplaced) continue;
+        if (reached_from_[v].empty()) next.push_back(v);
+        reached_from_[v].push_back(before);
+      }
+    }
+    return next;
+  }
+
+  /// A few neighbours that hang lower than the rest may be misjudged, and must not drag a whole level down with them.
+  void overlook_the_few(std::vector<Vertex>& before) const {
+    const std::size_t top = level_[std::ranges::max(before, {}, [&](Vertex v) { return level_[v]; })];
+    const auto is_lower = [&](Vertex v) { return level_[v] < top; };
+    if (4 * std::ranges::count_if(before, is_lower) <= std::ssize(before)) std::erase_if(before, is_lower);
+  }
+
+  /// False if the switch could stand on either side of its neighbours.
+  bool place_if_plain(Vertex v) {
+    std::vector<Vertex>& before = reached_from_[v];
+    overlook_the_few(before);
+    const auto [low, high] = std::ranges::minmax(before, {}, [&](Vertex other) { return level_[other]; });
+    if (level_[low] != level_[high]) {
+      place(v, level_[low] + 1, true);
+    } else if (level_[low] == 0) {
+      place(v, 1, false);
+    } else if (std::ranges::all_of(before, [&](Vertex other) { return hangs_[other]; })) {
+      place(v, level_[low] - 1, true);
+    }
+    return level_[v] != kUnplaced;
+  }
+
+  void place_in_groups(std::vector<Vertex> open, std::size_t level, const std::vector<Vertex>& step) {
+    std::ranges::stable_sort(open, std::greater(), [&](Vertex v) { return width(v); });
+    std::vector<Twins> groups = find_twins(open);
+    for (Twins& twins : groups) compare_with_lower(twins, level);
+    hang_the_outnumbered(groups, level);
+    const bool is_level = make_a_level(groups, level, step);
+    for (const Twins& twins : groups) {
+      const bool hangs = twins.hangs || !(twins.joins_parts || is_level || carries_much(twins));
+      for (const Vertex v : twins.members) place(v, hangs ? level - 1 : level + 1, hangs);
+    }
+  }
+
+  /// Twins have much the same neighbours, or else much the same placed ones and about as many others.
+  std::vector<Twins> find_twins(const std::vector<Vertex>& open) {
+    IdVector<Vertex, bool> is_free(level_.size());
+    for (const Vertex v : open) is_free[v] = true;
+    std::vector<Twins> groups;
+    for (const Vertex first : open) {
+      if (!is_free[first]) continue;
+      std::vector<Vertex>& members = groups.emplace_back().members;
+      const auto gather = [&](const std::vector<Vertex>& set, auto&& fits) {
+        for (const Vertex v : overlaps_.count(set, neighbours_)) {
+          if (!is_free[v] || !much_the_same(overlaps_[v], set.size())) continue;
+          if (signs_.may_be_leaf(v) != signs_.may_be_leaf(first) || !fits(v)) continue;
+          is_free[v] = false;
+          members.push_back(v);
+        }
+      };
+      gather(reached_from_[first], [&](Vertex v) { return lead_as_far(v, first); });
+      gather(neighbours_[first], [&](Vertex v) { return much_the_same(overlaps_[v], neighbours_[v].size()); });
+      std::ranges::stable_sort(members, std::greater(), [&](Vertex v) { return width(v); });
+    }
+    return groups;
+  }
+
+  [[nodiscard]] std::size_t ways_on(Vertex v) const { return neighbours_[v].size() - width(v); }
+  [[nodiscard]] bool leads_on(Vertex v) const { return ways_on(v) >= 2 && 8 * ways_on(v) >= neighbours_[v].size(); }
+
+  [[nodiscard]] bool lead_as_far(Vertex a, Vertex b) const {
+    const auto [few, many] = std::minmax({ways_on(a), ways_on(b)});
+    return 3 * few + 3 >= 2 * many;
+  }
+
+  /// The twins of a lower switch are more of its kind, as an empty line card is. But fabric cards are often only a
+  /// little wider than the leaves, and where they are no wider, only the chassis tells them from empty leaves.
+  void compare_with_lower(Twins& twins, std::size_t level) {
+    const Vertex first = twins.members.front();
+    const std::vector<Vertex>& before = reached_from_[first];
+    twins.joins_parts =
+        std::ranges::any_of(before, [&](Vertex v) { return parts_.find(v) != parts_.find(before.front()); });
+    const bool is_inside = claim_one_chassis(graph_, first, before.front());
+    bool has_lower_twin = false;
+    std::size_t widest_lower = 0;
+    for (const Vertex lower : overlaps_.count(before, neighbours_)) {
+      if (level_[lower] != level - 1 || is_new_[lower] || 2 * overlaps_[lower] <= before.size()) continue;
+      const auto ways_up = static_cast<std::size_t>(
+          std::ranges::count_if(neighbours_[lower], [&](Vertex v) { return level_[v] == level; }));
+      widest_lower = std::max(widest_lower, neighbours_[lower].size());
+      if (!much_the_same(overlaps_[lower], before.size())) continue;
+      twins.adds_nothing = true;
+      const bool is_of_other_chassis = is_inside && !claim_one_chassis(graph_, first, lower);
+      has_lower_twin |= much_the_same(overlaps_[lower], ways_up) && !is_of_other_chassis;
+    }
+    const Vertex middle = twins.members[twins.members.size() / 2];
+    const bool is_wider =
+        level == 1 && neighbours_[middle].size() > widest_lower && (twins.members.size() >= 3 || leads_on(middle));
+    const bool is_leaf = signs_.may_be_leaf(first) && (!twins.joins_parts || is_full_of_hosts(graph_, first));
+    twins.hangs = is_leaf || (has_lower_twin && !is_wider && !twins.joins_parts);
+  }
+
+  /// A loosely cabled leaf without hosts has no twin below. It is known by the line cards that it is cabled to, most of
+  /// whose other neighbours are one large group. One of that group that has lost many cables looks much the same.
+  void hang_the_outnumbered(std::vector<Twins>& groups, std::size_t level) const {
+    std::map<Vertex, Votes<const Twins*>> groups_at;
+    for (const Twins& twins : groups) {
+      if (twins.hangs) continue;
+      for (const Vertex v : twins.members) {
+        for (const Vertex before : reached_from_[v]) groups_at[before].add(&twins);
+      }
+    }
+    const auto cables = [&](const Twins& twins) { return twins.members.size() * width(twins.members.front()); };
+    for (Twins& twins : groups) {
+      if (twins.hangs) continue;
+      const std::vector<Vertex>& before = reached_from_[twins.members.front()];
+      Votes<const Twins*> larger;
+      for (const Vertex v : before) {
+        const Votes<const Twins*>& ways = groups_at.at(v);
+        if (ways.agree(1, 2) && cables(*ways.winner()) >= 2 * cables(twins)) larger.add(ways.winner());
+      }
+      if (2 * larger.total() <= before.size()) continue;
+      const Vertex first = twins.members.front();
+      const bool works_like_them = leads_on(first) && lead_as_far(first, larger.winner()->members.front());
+      const bool is_damaged = larger.agree(1, 1) && (twins.joins_parts || level > 1 || works_like_them);
+      twins.hangs = !is_damaged || signs_.may_be_leaf(first);
+    }
+  }
+
+  /// Whether the group adds paths, with a fair share of what enters the switches below it.
+  [[nodiscard]] bool carries_much(const Twins& twins) const {
+    const std::vector<Vertex>& before = reached_from_[twins.members.front()];
+    std::size_t ways_down = 0;
+    for (const Vertex v : before) ways_down += width(v);
+    return !twins.adds_nothing && twins.members.size() > 1 && 4 * twins.members.size() * before.size() >= ways_down;
+  }
+
+  /// Whether the groups that do not hang stand on most of `level`. Those that add no paths must at least add a fair
+  /// number of cables, as a spare top level does.
+  [[nodiscard]] bool make_a_level(const std::vector<Twins>& groups, std::size_t level,
+                                  const std::vector<Vertex>& step) const {
+    IdVector<Vertex, bool> is_covered(level_.size());
+    std::size_t ways_up = 0;
+    bool adds_paths = false;
+    for (const Twins& twins : groups) {
+      if (twins.hangs) continue;
+      adds_paths |= !twins.adds_nothing;
+      for (const Vertex v : twins.members) {
+        ways_up += width(v);
+        for (const Vertex before : reached_from_[v]) is_covered[before] = true;
+      }
+    }
+    Votes<bool> covered;
+    std::size_t ways_down = 0;
+    for (const Vertex v : step) {
+      if (level_[v] != level) continue;
+      covered.add(is_covered[v]);
+      ways_down += width(v);
+    }
+    return 2 * covered.count(true) > covered.total() && (adds_paths || 4 * ways_up >= ways_down);
+  }
+
+  const SwitchGraph& graph_;
+  const Neighbours& neighbours_;
+  const LeafSigns& signs_;
+  LevelOf level_;
+  IdVector<Vertex, bool> hangs_;   // reached from above
+  IdVector<Vertex, bool> is_new_;  // reached in this step
+  Neighbours reached_from_;
+  DisjointSets<Vertex> parts_;  // of the switches placed in earlier steps
+  Overlaps overlaps_;
+};
+
+}  // namespace
+
+std::optional<LevelOf> climb_from(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
+                                  std::span<const Vertex> leaves) {
+  LevelOf level_of = Climber(graph, neighbours, signs).climb({leaves.begin(), leaves.end()});
+  return std::ranges::count(level_of, kUnplaced) == 0 ? std::optional(std::move(level_of)) : std::nullopt;
+}
+
+}  // namespace ibweave
