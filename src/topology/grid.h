@@ -29,7 +29,7 @@ struct Grid {
 
   std::vector<Axis> axes;                  ///< the longest first
   IdVector<Channel, std::size_t> axis_of;  ///< kOffAxis for a stray cable
-  std::map<GridPoint, Vertex> at;          ///< lacks any switch that only hangs on the grid, or whose point is not clear
+  std::map<GridPoint, Vertex> at;  ///< lacks any switch that only hangs on the grid, or whose point is not clear
 };
 
 /// Nothing if the graph, which must be connected, is no grid. O(turns).

@@ -50,7 +50,8 @@ Miswiring compare_with_grid(const SwitchGraph& graph, const Grid& grid, const Po
   IdVector<Vertex, bool> is_placed(graph.vertices().size());
   for (const auto& [point, v] : grid.at) is_placed[v] = true;
   for (const Channel c : graph.channels()) {
-    if (!expected[c] && c < graph.reverse(c) && is_placed[graph.from(c)] && is_placed[graph.to(c)]) wiring.surplus.push_back(c);
+    if (!expected[c] && c < graph.reverse(c) && is_placed[graph.from(c)] && is_placed[graph.to(c)])
+      wiring.surplus.push_back(c);
   }
   // A small regular graph may look like a badly cabled grid.
   Votes<std::size_t> degrees;

@@ -122,7 +122,8 @@ ExitCode run(const Arguments& arguments) {
   const std::vector<std::vector<SwitchId>> parts = find_islands(fabric);
   const std::vector<Server> servers = find_servers(fabric);
   Islands islands;
-  for (const std::vector<SwitchId>& switches : parts) islands.all.push_back(summarise_island({fabric, switches}, servers));
+  for (const std::vector<SwitchId>& switches : parts)
+    islands.all.push_back(summarise_island({fabric, switches}, servers));
   if (fabric.has_planes()) islands.planes = main_planes(fabric, parts);
   (arguments.json ? print_object : print_text)(fabric, islands);
   return ExitCode::kFine;

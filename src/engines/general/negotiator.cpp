@@ -29,7 +29,8 @@ Balancer sample_of(const SwitchGraph& graph, const Demand& demand) {
 
 }  // namespace
 
-Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work, const Control& control)
+Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work,
+                       const Control& control)
     : strategy_(strategy),
       demand_(demand),
       control_(control),
@@ -42,7 +43,7 @@ Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Deman
              .rules = strategy.start ? turn_rules(turns, strategy.plan, order_) : TurnRules(turns.size()),
              .fine = kFineAtStart,
              .fare = IdVector<Turn, float>(turns.size(), 1),
- .repair_work = &repair_work},
+             .repair_work = &repair_work},
       sample_(sample_of(turns.graph(), demand)),
       grievance_(turns.size() * strategy.plan.states()) {
   if (strategy.plan.uses_sls()) confined_ = terms_.rules;

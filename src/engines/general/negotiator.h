@@ -16,7 +16,8 @@ namespace ibweave {
 class Negotiator {
  public:
   /// Draws the first routes and fits an order to them.
-  Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work, const Control& control);
+  Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work,
+             const Control& control);
 
   void negotiate(std::size_t rounds);
 

@@ -5,8 +5,9 @@
 // That may strand others in turn. A switch that keeps being stranded takes the reserved spanning tree, and its path is
 // then left alone, so on SL 0 a tree is always found.
 //
-// The rules follow the traffic, so a switch without hosts gets few turns and is often stranded. A search may look at every
-// turn, and a director has hundreds of such switches. So the steps are counted, and past a limit all the rest escape.
+// The rules follow the traffic, so a switch without hosts gets few turns and is often stranded. A search may look at
+// every turn, and a director has hundreds of such switches. So the steps are counted, and past a limit all the rest
+// escape.
 #pragma once
 
 #include <limits>
@@ -71,7 +72,7 @@ class TurnGrower final : public Grower {
   IdVector<Vertex, float> cost_;
   IdVector<Vertex, States> arriving_;  // on the vertex's channel
   IdVector<Channel, States> searched_;
-  std::size_t steps_ = 0;  // spent on stranded switches in this tree
+  std::size_t steps_ = 0;                    // spent on stranded switches in this tree
   IdVector<Vertex, std::uint8_t> searches_;  // kEscaped once the vertex is bound to the reserved tree
 };
 
