@@ -76,6 +76,42 @@ TEST(WholeTree, SendsAHostsFourLidsOverFourTopSwitches) {
   }
 }
 
+/// The routes on each uplink of a full leaf, if they were shared out evenly.
+std::size_t even_share(const Fabric& fabric, const DirectorShape& shape) {
+  return shape.hosts * (fabric.hosts().size() - shape.hosts) / (shape.radix / 2);
+}
+
+TEST(Directors, DoNotCrowdRoutesOntoALoneShortestPath) {
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const DirectorShape shape{.leaves = 24, .hosts = 8, .directors = 2, .radix = 16, .is_loose = true};
+    const Fabric fabric = generate(director_tree(shape, seed));
+    EXPECT_LE(score_of(fabric).max_routes, even_share(fabric, shape) * 3 / 2) << seed;
+  }
+}
+
+TEST(Directors, KeepTheWholeBackplaneOfALoneOneOpen) {
+  for (const DirectorShape& shape :
+       {DirectorShape{.leaves = 14, .hosts = 8, .radix = 16, .is_loose = true},
+        DirectorShape{.leaves = 22, .hosts = 6, .radix = 12, .levels = 4, .empty_cards = 1, .is_loose = true}}) {
+    const Fabric fabric = generate(director_tree(shape, 71));
+    EXPECT_LE(score_of(fabric).max_routes, even_share(fabric, shape) * 3 / 2) << shape.levels;
+  }
+}
+
+TEST(Directors, LetASideSwitchUseAllItsCables) {
+  Blueprint plan = director_tree({.leaves = 12, .hosts = 8, .radix = 16}, 1);
+  const DraftId side = plan.add_switch("side");
+  plan.add_hosts(side, 4);
+  for (const char* leaf : {"leaf0", "leaf1"}) plan.connect(side, plan.find(leaf));
+  const Fabric fabric = generate(plan);
+  const Score score = score_of(fabric);
+  for (const LinkLoad& link : score.links) {
+    if (fabric.node(fabric.port(link.link).node).description == "side") {
+      EXPECT_LT(link.routes, 4 * 96 * 3 / 4);
+    }
+  }
+}
+
 TEST(Lmc, GivesPairsDifferentPathsOnAnyFabric) {
   for (const Blueprint& plan : {fat_tree(full_tree_shape(8, 3)), random_graph(30, 5, 2, 1), torus({5, 5}, 1),
                                 hyperx({4, 4}, 2), mesh({4, 4}, 1)}) {

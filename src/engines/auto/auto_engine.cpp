@@ -117,13 +117,13 @@ class AutoEngine {
 
   std::optional<GeneralRouting> try_general(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
                                             std::optional<Quality> to_beat, WorkBudget& repair_work) {
-    const GeneralOptions options{lane_budget(graph), options_.effort, to_beat, &repair_work};
+    const GeneralOptions options{lane_budget(graph), options_.effort, to_beat, repair_work};
     const std::optional grid = shape.levels ? find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
     return route_general(graph, grid ? &*grid : nullptr, demand, options, control_, routing());
   }
 
-  /// A second attempt at a tree with detours. It seldom wins on a large one, so its work is bounded twice: by a
-  /// forecast, and by a count of what no forecast can know.
+  /// A second attempt at a tree with detours or a hot spot. It seldom wins on a large one, so its work is bounded
+  /// twice: by a forecast, and by a count of what no forecast can know.
   std::optional<GeneralRouting> try_to_beat(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
                                             const Quality& quality) {
     constexpr std::size_t kMostPerPass = 200'000'000;  // in trees x channels
@@ -135,7 +135,7 @@ class AutoEngine {
     WorkBudget repair_work(scale_passes(options_.effort, std::max(kRepairPerPass * per_pass, kLeastRepair)));
     std::optional general = try_general(graph, shape, demand, quality, repair_work);
     if (!general && repair_work.is_used_up()) {
-      solution_.notes.emplace_back("Some routes make detours. A search for routes of another shape ran out of work.");
+      solution_.notes.emplace_back("A search for better routes of another shape ran out of work.");
     }
     return general;
   }

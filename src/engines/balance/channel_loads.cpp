@@ -45,6 +45,7 @@ void ChannelLoads::rescale() {
     }
     if (capacity > 0) scale = std::max(scale, total / capacity);
   }
+  scale_ = scale;
   for (const Channel c : graph_->channels()) {
     per_load_[c] = slowness_[c] / static_cast<float>(scale);
     // One route more hurts a slow cable most, so it gets no headroom.

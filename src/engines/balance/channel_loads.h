@@ -34,6 +34,8 @@ class ChannelLoads {
   [[nodiscard]] float slowness(Channel c) const { return slowness_[c]; }
   /// The highest load, with each scaled to the common rate; never below what is harmless.
   [[nodiscard]] double busiest() const;
+  /// The highest load over what the busiest switch's channels would carry if they shared it evenly.
+  [[nodiscard]] double imbalance() const { return busiest() / scale_; }
   /// The price of a hop for the average route.
   [[nodiscard]] float mean_price() const;
 
@@ -43,6 +45,7 @@ class ChannelLoads {
 
   const SwitchGraph* graph_;
   Load harmless_;
+  double scale_ = 1;
   IdVector<Channel, float> slowness_;
   IdVector<Channel, float> per_load_;
   IdVector<Channel, Load> loads_;

@@ -51,7 +51,7 @@ class Contest {
 
   /// True if the strategy gave up so little that no other is worth trying.
   bool enter(const std::shared_ptr<const Strategy>& strategy) {
-    Negotiator negotiator(turns_, *strategy, demand_, *options_.repair_work, control_);
+    Negotiator negotiator(turns_, *strategy, demand_, options_.repair_work, control_);
     const double conflict = negotiator.conflict();
     // Dimension order is hard to find again once it has been bent, so it is judged as it stands too.
     if (conflict < kNoConflict || strategy->start) judge(strategy, negotiator.terms());
@@ -106,7 +106,7 @@ std::optional<Candidate> hold_contest(const Turns& turns, const Grid* grid, cons
   // Checkpoints come between batches, when no thread is counting.
   const Control budgeted{control.stop, [&](std::string_view stage, std::size_t done, std::size_t total) {
                            control.checkpoint(stage, done, total);
-                           if (options.repair_work->is_used_up()) throw OutOfWork();
+                           if (options.repair_work.is_used_up()) throw OutOfWork();
                          }};
   Contest contest(turns, demand, options, budgeted);
   try {

@@ -20,7 +20,7 @@ struct GeneralOptions {
   std::optional<Quality> to_beat;
   /// For mending trees whose switches are stranded. Once it is used up, no more strategies are tried. It must be
   /// without limit unless there are routes to beat.
-  WorkBudget* repair_work = nullptr;
+  WorkBudget& repair_work;
 };
 
 struct GeneralRouting : IslandRouting {

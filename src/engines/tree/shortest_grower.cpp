@@ -1,36 +1,49 @@
 #include "engines/tree/shortest_grower.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <numeric>
+#include <iterator>
 
 namespace ibweave {
 
 void ShortestGrower::aim_at(Vertex home) {
-  IdVector<Vertex, AllowedHops::Hops> hops(graph_.vertices().size());
-  IdVector<Vertex, AllowedHops::Hops> committed(graph_.vertices().size());
-  std::array<std::uint32_t, 257> first_at{};
   for (const Vertex v : graph_.vertices()) {
-    hops[v] = allowed_.hops(v)[allowed_.column(home)];
-    committed[v] = allowed_.committed_hops(v)[allowed_.column(home)];
-    ++first_at[hops[v] + 1U];
+    hops_[v] = allowed_.hops(v)[allowed_.column(home)];
+    committed_[v] = allowed_.committed_hops(v)[allowed_.column(home)];
   }
-  std::partial_sum(first_at.begin(), first_at.end(), first_at.begin());
-  order_.resize(hops.size());
-  for (const Vertex v : graph_.vertices()) order_[first_at[hops[v]]++] = v;
+  // Committed switches lead only to later ones, and the others to those or to earlier ones.
+  const auto is_committed = [&](Vertex v) { return committed_[v] != AllowedHops::kFar; };
+  order_.clear();
+  std::copy_if(switch_order_.rbegin(), switch_order_.rend(), std::back_inserter(order_), is_committed);
+  std::ranges::remove_copy_if(switch_order_, std::back_inserter(order_), is_committed);
 
   choices_.resize(graph_.channels().size() + 1);
   first_choice_.assign(1, 0);
-  std::uint32_t count = 0;
-  for (const Vertex v : order_) {
-    for (const Channel c : graph_.out(v)) {
-      const Vertex to = graph_.to(c);
-      choices_[count] = {c, to};
-      count += AllowedHops::allows(allowed_.leads_later(c), hops[v], committed[v], hops[to], committed[to]) ? 1U : 0U;
-    }
-    first_choice_.push_back(count);
+  for (const Vertex v : order_) first_choice_.push_back(list_choices(v, first_choice_.back(), levels_.of[home]));
+}
+
+std::uint32_t ShortestGrower::list_choices(Vertex v, std::uint32_t first, std::size_t home_level) {
+  const auto is_shortest = [&](Channel c) {
+    const Vertex to = graph_.to(c);
+    return AllowedHops::allows(allowed_.leads_later(c), hops_[v], committed_[v], hops_[to], committed_[to]);
+  };
+  std::uint32_t count = first;
+  for (const Channel c : graph_.out(v)) {
+    choices_[count] = {c, graph_.to(c)};
+    count += is_shortest(c) ? 1U : 0U;
   }
+  const std::size_t level = levels_.of[v];
+  const bool climbs = count > first && levels_.of[choices_[first].to] > level;
+  // A way that is two hops longer must still turn at or below the top.
+  const bool has_headroom = hops_[v] + level + home_level + 2 <= 2 * (levels_.count - 1);
+  if (!climbs || !has_headroom) return count;
+  for (const Channel c : graph_.out(v)) {
+    const Vertex to = graph_.to(c);
+    const bool is_allowed =
+        allowed_.leads_later(c) ? committed_[to] != AllowedHops::kFar : committed_[v] == AllowedHops::kFar;
+    if (levels_.of[to] > level && is_allowed && !is_shortest(c)) choices_[count++] = {c, to};
+  }
+  return count;
 }
 
 bool ShortestGrower::grow(Vertex home, const Prices& prices, const IdVector<Vertex, Channel>& pinned, RouteTree& tree) {

@@ -1,4 +1,7 @@
-// Grows trees along the shortest allowed routes of a tree.
+// Grows trees along the shortest allowed routes of a tree, or by any other way up.
+//
+// Two leaves that share a line card by one cable have one shortest path, and all their routes would crowd onto it. So a
+// switch that must climb may take any uplink that the switch order allows.
 //
 // What is allowed does not depend on the choices made, so no priority queue is needed: one sweep outwards from the
 // destination does, over a list of channels that the hosts of one switch share.
@@ -13,8 +16,14 @@ namespace ibweave {
 
 class ShortestGrower final : public Grower {
  public:
-  ShortestGrower(const SwitchGraph& graph, const AllowedHops& allowed)
-      : graph_(graph), allowed_(allowed), cost_(graph.vertices().size()) {}
+  ShortestGrower(const SwitchGraph& graph, const Levels& levels, const SwitchOrder& order, const AllowedHops& allowed)
+      : graph_(graph),
+        levels_(levels),
+        switch_order_(order.vertices),
+        allowed_(allowed),
+        hops_(graph.vertices().size()),
+        committed_(graph.vertices().size()),
+        cost_(graph.vertices().size()) {}
 
   bool grow(Vertex home, const Prices& prices, const IdVector<Vertex, Channel>& pinned, RouteTree& tree) override;
 
@@ -25,9 +34,15 @@ class ShortestGrower final : public Grower {
   };
 
   void aim_at(Vertex home);
+  /// Writes the choices of `v` from place `first` on, and returns where they end.
+  std::uint32_t list_choices(Vertex v, std::uint32_t first, std::size_t home_level);
 
   const SwitchGraph& graph_;
+  const Levels& levels_;
+  const std::vector<Vertex>& switch_order_;
   const AllowedHops& allowed_;
+  IdVector<Vertex, AllowedHops::Hops> hops_;  // these two to the present destination
+  IdVector<Vertex, AllowedHops::Hops> committed_;
   std::vector<Vertex> order_;
   std::vector<std::uint32_t> first_choice_;  // by place in the order
   std::vector<Choice> choices_;

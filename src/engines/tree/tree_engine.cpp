@@ -14,6 +14,9 @@ namespace {
 /// Refined routes give up the freedom from contention of shifts, so on a whole tree they must gain this much.
 constexpr double kWorthLosingShifts = 0.01;
 constexpr double kSettled = 0.002;
+/// A switch above the destination must send down, even if that is one cable for a whole pod. Damage alone stays below
+/// this.
+constexpr double kHotSpot = 1.6;
 
 bool has_equal_leaves(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout) {
   const auto leaves = static_cast<std::size_t>(std::ranges::count(levels.of, 0));
@@ -65,12 +68,13 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
   formula.copy_from(tables);
   Balancer balancer(graph, demand, std::move(formula));
   const Quality before = measure(graph, balancer);
-  const GrowerFactory make_grower = [&] { return std::make_unique<ShortestGrower>(graph, allowed); };
+  const GrowerFactory make_grower = [&] { return std::make_unique<ShortestGrower>(graph, levels, order, allowed); };
   std::size_t passes = 0;
   for (; passes < most_passes(graph, effort) && balancer.movement() > kSettled; ++passes) {
     balancer.pass(make_grower, {.respect_limits = true}, control);
   }
   const Quality after = measure(graph, balancer);
+  const bool has_hot_spot = balancer.loads().imbalance() > kHotSpot;
   const bool refined = !demand.is_uniform() || advantage(after, before) > (whole ? kWorthLosingShifts : 0);
   if (refined) {
     write_host_routes(graph, demand, std::move(balancer).take_trees(), make_grower, std::min<std::size_t>(passes, 3),
@@ -81,7 +85,7 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
   } else {
     result.method = "closed form (D-mod-K), which rerouting by load did not improve";
   }
-  if (detours) result.to_beat = refined ? after : before;
+  if (detours || has_hot_spot) result.to_beat = refined ? after : before;
   return result;
 }
 

@@ -12,7 +12,8 @@
 namespace ibweave {
 
 struct TreeRouting : IslandRouting {
-  /// Set if routes of another shape might do better, since many are longer than a tree's should be.
+  /// Set if routes of another shape might do better, since many are longer than a tree's should be, or a link is far
+  /// busier than it need be.
   std::optional<Quality> to_beat;
 };
 
