@@ -102,7 +102,7 @@ class BlockFinder {
 };
 
 /// Whether more cables run between the blocks than mishaps explain, or most pairs within them have none.
-bool is_loose(const Tiers& tiers, const std::vector<TreeBlock>& blocks) {
+bool is_loose(const Tiers& tiers, std::size_t level, const std::vector<TreeBlock>& blocks) {
   IdVector<Vertex, const TreeBlock*> block_of(tiers.level.size());
   std::size_t pairs = 0;
   for (const TreeBlock& block : blocks) {
@@ -115,7 +115,9 @@ bool is_loose(const Tiers& tiers, const std::vector<TreeBlock>& blocks) {
       for (const Vertex parent : tiers.above[v]) inside.add(block_of[parent] == &block);
     }
   }
-  return inside.count(false) > std::max<std::size_t>(2, inside.total() / 16) || 3 * inside.count(true) < 2 * pairs;
+  // Only line cards are cabled like that, and they are not the top.
+  const bool is_sparse = 3 * inside.count(true) < 2 * pairs && level + 2 < tiers.members.size();
+  return inside.count(false) > std::max<std::size_t>(2, inside.total() / 16) || is_sparse;
 }
 
 /// The parts that the cables between `level` and the next hold together.
@@ -138,7 +140,7 @@ std::vector<TreeBlock> connected_blocks(const Tiers& tiers, std::size_t level) {
 
 TreeStage find_blocks(const Tiers& tiers, std::size_t level) {
   std::vector<TreeBlock> blocks = BlockFinder(tiers, level).blocks();
-  if (is_loose(tiers, blocks)) return {connected_blocks(tiers, level), true};
+  if (is_loose(tiers, level, blocks)) return {connected_blocks(tiers, level), true};
   return {std::move(blocks)};
 }
 

@@ -8,7 +8,6 @@
 
 #include "support/disjoint_sets.h"
 #include "support/votes.h"
-#include "topology/chassis_hint.h"
 
 namespace ibweave {
 namespace {
@@ -21,16 +20,18 @@ bool much_the_same(std::size_t shared, std::size_t of) { return 4 * shared >= 3 
 struct Twins {
   std::vector<Vertex> members;  ///< the widest first
   bool hangs = false;
-  bool joins_parts = false;   ///< nothing lower connects its neighbours
-  bool adds_nothing = false;  ///< one lower switch has nearly all its neighbours
+  bool joins_parts = false;     ///< nothing lower connects its neighbours
+  bool is_fabric_card = false;  ///< in one chassis with the switches above the leaves, and the leaves are not
+  bool adds_nothing = false;    ///< one lower switch has nearly all its neighbours
 };
 
 class Climber {
  public:
-  Climber(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs)
+  Climber(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs, const ChassisMap& chassis)
       : graph_(graph),
         neighbours_(neighbours),
         signs_(signs),
+        chassis_(chassis),
         level_(neighbours.size(), kUnplaced),
         hangs_(neighbours.size()),
         is_new_(neighbours.size()),
@@ -38,9 +39,11 @@ class Climber {
         parts_(neighbours.size()),
         overlaps_(neighbours.size()) {}
 
-  LevelOf climb(std::vector<Vertex> step) && {
+  std::optional<LevelOf> climb(std::vector<Vertex> step) && {
     for (const Vertex v : step) level_[v] = 0;
-    while (!step.empty()) {
+    leaf_uplinks_ = graph_.out(std::ranges::max(step, {}, [&](Vertex v) { return graph_.hosts(v).size(); })).size();
+    std::size_t steps = 0;
+    for (; !step.empty(); ++steps) {
       const std::vector<Vertex> next = reach_from(step);
       for (const Vertex v : next) is_new_[v] = true;
       std::map<std::size_t, std::vector<Vertex>> open;  // by the level that they are reached from
@@ -54,7 +57,9 @@ class Climber {
       }
       step = next;
     }
-    return std::move(level_);
+    // Nothing in a tree is further from the leaves than up, down again, and one to the side.
+    const std::size_t top = std::ranges::max(level_);
+    return top != kUnplaced && steps <= 2 * top + 2 ? std::optional(std::move(level_)) : std::nullopt;
   }
 
  private:
@@ -106,7 +111,7 @@ class Climber {
     hang_the_outnumbered(groups, level);
     const bool is_level = make_a_level(groups, level, step);
     for (const Twins& twins : groups) {
-      const bool hangs = twins.hangs || !(twins.joins_parts || is_level || carries_much(twins));
+      const bool hangs = twins.hangs || !(twins.joins_parts || twins.is_fabric_card || is_level || carries_much(twins));
       for (const Vertex v : twins.members) place(v, hangs ? level - 1 : level + 1, hangs);
     }
   }
@@ -135,11 +140,21 @@ class Climber {
   }
 
   [[nodiscard]] std::size_t ways_on(Vertex v) const { return neighbours_[v].size() - width(v); }
-  [[nodiscard]] bool leads_on(Vertex v) const { return ways_on(v) >= 2 && 8 * ways_on(v) >= neighbours_[v].size(); }
+  [[nodiscard]] bool leads_on(Vertex v) const {
+    return ways_on(v) >= std::min<std::size_t>(2, width(v)) && 8 * ways_on(v) >= neighbours_[v].size();
+  }
 
   [[nodiscard]] bool lead_as_far(Vertex a, Vertex b) const {
     const auto [few, many] = std::minmax({ways_on(a), ways_on(b)});
     return 3 * few + 3 >= 2 * many;
+  }
+
+  /// The neighbours of `v`, less any small switches that hang on the leaves.
+  [[nodiscard]] std::size_t breadth(Vertex v) const {
+    return static_cast<std::size_t>(std::ranges::count_if(neighbours_[v], [&](Vertex next) {
+      const bool may_hang = level_[next] == 1 || (level_[next] != 0 && neighbours_[next].size() == 1);
+      return !may_hang || !signs_.may_be_leaf(next) || !is_full_of_hosts(graph_, next);
+    }));
   }
 
   /// The twins of a lower switch are more of its kind, as an empty line card is. But fabric cards are often only a
@@ -149,28 +164,43 @@ class Climber {
     const std::vector<Vertex>& before = reached_from_[first];
     twins.joins_parts =
         std::ranges::any_of(before, [&](Vertex v) { return parts_.find(v) != parts_.find(before.front()); });
-    const bool is_inside = claim_one_chassis(graph_, first, before.front());
+    const auto is_in_its_chassis = [&](Vertex v) { return chassis_.joins(first, v); };
+    twins.is_fabric_card = level == 1 && graph_.hosts(first).empty() && std::ranges::all_of(before, is_in_its_chassis);
     bool has_lower_twin = false;
     std::size_t widest_lower = 0;
     for (const Vertex lower : overlaps_.count(before, neighbours_)) {
-      if (level_[lower] != level - 1 || is_new_[lower] || 2 * overlaps_[lower] <= before.size()) continue;
-      const auto ways_up = static_cast<std::size_t>(
-          std::ranges::count_if(neighbours_[lower], [&](Vertex v) { return level_[v] == level; }));
-      widest_lower = std::max(widest_lower, neighbours_[lower].size());
+      if (level_[lower] != level - 1 || is_new_[lower]) continue;
+      if (is_in_its_chassis(lower)) twins.is_fabric_card = false;
+      if (2 * overlaps_[lower] <= before.size()) continue;
+      widest_lower = std::max(widest_lower, breadth(lower));
       if (!much_the_same(overlaps_[lower], before.size())) continue;
       twins.adds_nothing = true;
-      const bool is_of_other_chassis = is_inside && !claim_one_chassis(graph_, first, lower);
-      has_lower_twin |= much_the_same(overlaps_[lower], ways_up) && !is_of_other_chassis;
+      const auto ways_up = std::ranges::count_if(neighbours_[lower], [&](Vertex v) { return level_[v] == level; });
+      has_lower_twin |= much_the_same(overlaps_[lower], static_cast<std::size_t>(ways_up));
     }
     const Vertex middle = twins.members[twins.members.size() / 2];
     const bool is_wider =
-        level == 1 && neighbours_[middle].size() > widest_lower && (twins.members.size() >= 3 || leads_on(middle));
+        level == 1 && breadth(middle) > widest_lower && (twins.members.size() >= 3 || leads_on(middle));
     const bool is_leaf = signs_.may_be_leaf(first) && (!twins.joins_parts || is_full_of_hosts(graph_, first));
-    twins.hangs = is_leaf || (has_lower_twin && !is_wider && !twins.joins_parts);
+    const bool is_needed = twins.is_fabric_card || (twins.joins_parts && twins.members.size() > 1);
+    twins.hangs = is_leaf || (has_lower_twin && !is_wider && !is_needed);
+  }
+
+  /// Whether a group that is outnumbered is more likely some of the larger one, with cables lost or misplaced.
+  [[nodiscard]] bool is_damaged(const Twins& twins, const Votes<const Twins*>& larger, std::size_t level) const {
+    const Vertex first = twins.members.front();
+    const Vertex model = larger.winner()->members.front();
+    if (signs_.may_be_leaf(first)) return false;
+    const auto [few, many] = std::minmax({graph_.out(first).size(), leaf_uplinks_});
+    const bool is_cabled_like_a_leaf = level == 1 && much_the_same(few, many);
+    const bool is_no_leaf = twins.joins_parts || (!is_cabled_like_a_leaf && larger.agree(3, 4));
+    if (2 * width(first) >= width(model) && is_no_leaf) return true;
+    const bool works_like_them = leads_on(first) && lead_as_far(first, model);
+    return larger.agree(1, 1) && (twins.joins_parts || level > 1 || works_like_them);
   }
 
   /// A loosely cabled leaf without hosts has no twin below. It is known by the line cards that it is cabled to, most of
-  /// whose other neighbours are one large group. One of that group that has lost many cables looks much the same.
+  /// whose other neighbours are one large group.
   void hang_the_outnumbered(std::vector<Twins>& groups, std::size_t level) const {
     std::map<Vertex, Votes<const Twins*>> groups_at;
     for (const Twins& twins : groups) {
@@ -188,11 +218,7 @@ class Climber {
         const Votes<const Twins*>& ways = groups_at.at(v);
         if (ways.agree(1, 2) && cables(*ways.winner()) >= 2 * cables(twins)) larger.add(ways.winner());
       }
-      if (2 * larger.total() <= before.size()) continue;
-      const Vertex first = twins.members.front();
-      const bool works_like_them = leads_on(first) && lead_as_far(first, larger.winner()->members.front());
-      const bool is_damaged = larger.agree(1, 1) && (twins.joins_parts || level > 1 || works_like_them);
-      twins.hangs = !is_damaged || signs_.may_be_leaf(first);
+      twins.hangs = 2 * larger.total() > before.size() && !twins.is_fabric_card && !is_damaged(twins, larger, level);
     }
   }
 
@@ -215,7 +241,7 @@ class Climber {
       if (twins.hangs) continue;
       adds_paths |= !twins.adds_nothing;
       for (const Vertex v : twins.members) {
-        ways_up += width(v);
+        ways_up += graph_.out(v).size();
         for (const Vertex before : reached_from_[v]) is_covered[before] = true;
       }
     }
@@ -232,20 +258,21 @@ class Climber {
   const SwitchGraph& graph_;
   const Neighbours& neighbours_;
   const LeafSigns& signs_;
+  const ChassisMap& chassis_;
   LevelOf level_;
   IdVector<Vertex, bool> hangs_;   // reached from above
   IdVector<Vertex, bool> is_new_;  // reached in this step
   Neighbours reached_from_;
   DisjointSets<Vertex> parts_;  // of the switches placed in earlier steps
   Overlaps overlaps_;
+  std::size_t leaf_uplinks_ = 0;
 };
 
 }  // namespace
 
 std::optional<LevelOf> climb_from(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
-                                  std::span<const Vertex> leaves) {
-  LevelOf level_of = Climber(graph, neighbours, signs).climb({leaves.begin(), leaves.end()});
-  return std::ranges::count(level_of, kUnplaced) == 0 ? std::optional(std::move(level_of)) : std::nullopt;
+                                  const ChassisMap& chassis, std::span<const Vertex> leaves) {
+  return Climber(graph, neighbours, signs, chassis).climb({leaves.begin(), leaves.end()});
 }
 
 }  // namespace ibweave

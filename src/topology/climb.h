@@ -9,13 +9,14 @@
 #include <optional>
 #include <span>
 
+#include "topology/chassis_map.h"
 #include "topology/leaves.h"
 #include "topology/levels.h"
 
 namespace ibweave {
 
-/// Follows only the cables in `neighbours`. Nothing if they do not reach every switch.
+/// Follows only the cables in `neighbours`. Nothing if they do not reach every switch, or if the levels would zigzag.
 std::optional<LevelOf> climb_from(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
-                                  std::span<const Vertex> leaves);
+                                  const ChassisMap& chassis, std::span<const Vertex> leaves);
 
 }  // namespace ibweave

@@ -18,7 +18,8 @@ namespace {
 constexpr std::size_t kStrayCost = 6;
 /// In the search, it outweighs any number of switches beyond a line's ends.
 constexpr std::size_t kMisfit = std::size_t{1} << 20;
-/// Damage leaves few loose switches together, so a search that takes longer is not on a grid.
+/// Damage leaves few loose switches together, so a larger cluster or a longer search is not on a grid.
+constexpr std::size_t kLargestCluster = 100;
 constexpr std::size_t kMostSteps = 2000;
 
 int size_of(const Axis& axis) { return static_cast<int>(axis.size); }
@@ -94,7 +95,9 @@ class HoleFiller {
     std::multimap<std::size_t, std::vector<Vertex>, std::greater<>> by_anchors;
     for (auto& [set, cluster] : by_set) by_anchors.insert(std::move(cluster));
     std::vector<std::vector<Vertex>> clusters;
-    for (auto& [count, cluster] : by_anchors) clusters.push_back(std::move(cluster));
+    for (auto& [count, cluster] : by_anchors) {
+      if (cluster.size() <= kLargestCluster) clusters.push_back(std::move(cluster));
+    }
     return clusters;
   }
 

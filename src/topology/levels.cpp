@@ -5,7 +5,6 @@
 #include <tuple>
 #include <vector>
 
-#include "topology/chassis_hint.h"
 #include "topology/climb.h"
 #include "topology/parity.h"
 #include "topology/parts.h"
@@ -22,9 +21,10 @@ struct Levelling {
   std::size_t leaf_channels = 0;
   std::size_t channels_between_leaves = 0;
   std::size_t cables_between_trees = 0;
-  std::size_t hosts_on_the_side = 0;
+  std::size_t odd_hosts = 0;          ///< above the leaves, where they are not expected
+  std::size_t hosts_on_the_side = 0;  ///< those of them on side switches, which count twice
   std::size_t hosts_on_top = 0;
-  /// Two hosts in five are above the leaves, many cables are mistakes, or one is inside a chassis.
+  /// Two hosts in five are odd, many cables are mistakes, or one is inside a chassis.
   bool is_far_fetched = false;
 
   /// Cables between the tops of trees are how clusters are joined. Any other misfit is a mistake.
@@ -32,7 +32,7 @@ struct Levelling {
 
   /// Lower is likelier.
   [[nodiscard]] std::pair<bool, std::size_t> oddity() const {
-    return {is_far_fetched, levels.hosts_above_leaves + hosts_on_the_side + cables_between_trees + 3 * mistakes()};
+    return {is_far_fetched, odd_hosts + hosts_on_the_side + cables_between_trees + 3 * mistakes()};
   }
 };
 
@@ -74,7 +74,19 @@ std::size_t count_cables_between_trees(const SwitchGraph& graph, const Levels& l
   return count;
 }
 
-Levelling assess(const SwitchGraph& graph, LevelOf level_of) {
+/// Hosts above the leaves are no oddity on a director's line card, or on a switch that hangs on one leaf, as in a blade
+/// enclosure.
+bool is_meant_for_hosts(const SwitchGraph& graph, const ChassisMap& chassis, const Levels& levels, Vertex v) {
+  bool is_line_card = false;
+  bool has_one_neighbour = true;
+  for (const Channel c : graph.out(v)) {
+    is_line_card |= levels.of[graph.to(c)] > levels.of[v] && chassis.joins(v, graph.to(c));
+    has_one_neighbour &= graph.to(c) == graph.to(graph.out(v)[0]);
+  }
+  return levels.of[v] == 1 && (is_line_card || (has_one_neighbour && levels.is_on_the_side[v]));
+}
+
+Levelling assess(const SwitchGraph& graph, const ChassisMap& chassis, LevelOf level_of) {
   Levelling result{{std::move(level_of)}};
   Levels& levels = result.levels;
   levels.count = close_gaps(levels.of);
@@ -83,7 +95,10 @@ Levelling assess(const SwitchGraph& graph, LevelOf level_of) {
     const std::size_t level = levels.of[v];
     const std::size_t hosts = graph.hosts(v).size();
     levels.hosts_above_leaves += level > 0 ? hosts : 0;
-    result.hosts_on_the_side += levels.is_on_the_side[v] ? hosts : 0;
+    if (level > 0 && hosts > 0 && !is_meant_for_hosts(graph, chassis, levels, v)) {
+      result.odd_hosts += hosts;
+      result.hosts_on_the_side += levels.is_on_the_side[v] ? hosts : 0;
+    }
     result.hosts_on_top += levels.is_root(v) ? hosts : 0;
     result.leaf_channels += level == 0 ? graph.out(v).size() : 0;
     for (const Channel c : graph.out(v)) {
@@ -91,13 +106,13 @@ Levelling assess(const SwitchGraph& graph, LevelOf level_of) {
       levels.skipping_cables += there > level + 1 ? 1U : 0U;
       if (there != level || graph.to(c) < v) continue;
       ++levels.sideways_cables;
-      result.is_far_fetched = result.is_far_fetched || (level > 0 && claim_one_chassis(graph, v, graph.to(c)));
+      result.is_far_fetched = result.is_far_fetched || (level > 0 && chassis.joins(v, graph.to(c)));
       result.channels_between_leaves += level == 0 ? 2U : 0U;
     }
   }
   if (levels.sideways_cables > 0) result.cables_between_trees = count_cables_between_trees(graph, levels);
   result.is_far_fetched |=
-      5 * levels.hosts_above_leaves > 2 * graph.host_count() || 32 * result.mistakes() > graph.channels().size();
+      5 * result.odd_hosts > 2 * graph.host_count() || 32 * result.mistakes() > graph.channels().size();
   return result;
 }
 
@@ -107,18 +122,17 @@ bool is_tree(const SwitchGraph& graph, const Levelling& levelling) {
   const std::size_t hosts = graph.host_count();
   const bool is_small_mishap = levels.misfit_cables() <= 2 && levels.hosts_above_leaves == 0;
   const bool leaves_are_apart = 4 * levelling.channels_between_leaves <= levelling.leaf_channels || is_small_mishap;
-  const bool is_under_directors = levels.count >= 3 && levelling.hosts_on_top == 0 &&
-                                  32 * levels.misfit_cables() <= graph.channels().size() &&
-                                  4 * levels.hosts_above_leaves <= 3 * hosts;
+  const bool is_under_directors =
+      levels.count >= 3 && levelling.hosts_on_top == 0 && 32 * levels.misfit_cables() <= graph.channels().size();
   return levels.count >= 2 && levels.count <= kMostLevels && leaves_are_apart &&
-         (4 * levels.hosts_above_leaves <= hosts || is_under_directors);
+         4 * levels.hosts_above_leaves <= 3 * hosts && (4 * levelling.odd_hosts <= hosts || is_under_directors);
 }
 
 /// Keeps the least odd of the levellings that make a tree.
 class LevelSearch {
  public:
   explicit LevelSearch(const SwitchGraph& graph)
-      : graph_(graph), neighbours_(all_neighbours(graph)), signs_(graph, neighbours_) {
+      : graph_(graph), neighbours_(all_neighbours(graph)), signs_(graph, neighbours_), chassis_(graph) {
     for (const Vertex v : graph.vertices()) {
       if (signs_.may_be_leaf(v)) candidates_.push_back(v);
     }
@@ -127,26 +141,27 @@ class LevelSearch {
   std::optional<Levels> run() && {
     if (const std::optional parity = find_parity(graph_)) try_without_sideways_cables(*parity);
     if (!is_decided()) try_by_hosts_alone();
-    if (best_ && best_->mistakes() > std::max<std::size_t>(4, graph_.channels().size() / 16)) go_by_distance();
+    if (!best_ || best_->mistakes() > std::max<std::size_t>(4, graph_.channels().size() / 16)) go_by_distance();
     return best_ ? std::optional(std::move(best_->levels)) : std::nullopt;
   }
 
  private:
-  /// No misfit cable, and not many hosts above the leaves.
+  /// No misfit cable, and not many odd hosts.
   [[nodiscard]] bool is_decided() const {
-    return best_ && best_->levels.misfit_cables() == 0 && 8 * best_->levels.hosts_above_leaves <= graph_.host_count();
+    return best_ && best_->levels.misfit_cables() == 0 && 8 * best_->odd_hosts <= graph_.host_count();
   }
 
   void enter(LevelOf level_of) {
-    Levelling levelling = assess(graph_, std::move(level_of));
+    Levelling levelling = assess(graph_, chassis_, std::move(level_of));
     if (is_tree(graph_, levelling) && (!best_ || levelling.oddity() < best_->oddity())) best_ = std::move(levelling);
   }
 
-  /// Enters the levels as they are, and again if settling moves a switch. Returns the settled ones.
+  /// Enters the levels once settled, and as they were, which wins only if it is less odd. Returns the settled ones.
   LevelOf enter_and_settle(LevelOf level_of) {
-    enter(level_of);
-    if (settle(graph_, neighbours_, level_of)) enter(level_of);
-    return level_of;
+    LevelOf settled = level_of;
+    if (settle(graph_, neighbours_, settled)) enter(settled);
+    enter(std::move(level_of));
+    return settled;
   }
 
   /// The leaves are all of one parity, most likely that with more hosts.
@@ -162,7 +177,7 @@ class LevelSearch {
     if (hosts[1] > hosts[0]) std::swap(sides[0], sides[1]);
     for (const std::vector<Vertex>& side : sides) {
       if (side.empty() || is_decided()) continue;
-      if (std::optional levels = climb_from(graph_, opposite, signs_, signs_.typical_among(side))) {
+      if (std::optional levels = climb_from(graph_, opposite, signs_, chassis_, signs_.typical_among(side))) {
         enter_and_settle(std::move(*levels));
       }
     }
@@ -179,12 +194,14 @@ class LevelSearch {
 
   void try_from(std::vector<Vertex> leaves) {
     for (int attempt = 0; attempt < 2 && !leaves.empty(); ++attempt) {
-      const LevelOf settled = enter_and_settle(climb_from(graph_, neighbours_, signs_, leaves).value());
+      std::optional climbed = climb_from(graph_, neighbours_, signs_, chassis_, leaves);
+      if (!climbed) return;
+      const LevelOf settled = enter_and_settle(std::move(*climbed));
       if (std::erase_if(leaves, [&](Vertex v) { return settled[v] > 0; }) == 0) return;
     }
   }
 
-  /// With one cable in eight out of place there was no design to find, and shortest paths follow the distance from
+  /// Where no design is found, or one cable in eight is out of place in it, shortest paths follow the distance from
   /// hosts.
   void go_by_distance() {
     std::vector<Vertex> homes = graph_.vertices().to_vector();
@@ -198,6 +215,7 @@ class LevelSearch {
   const SwitchGraph& graph_;
   Neighbours neighbours_;
   LeafSigns signs_;
+  ChassisMap chassis_;
   std::vector<Vertex> candidates_;
   std::optional<Levelling> best_;
 };
@@ -234,7 +252,7 @@ std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Ver
   const auto leaf_depth = static_cast<std::size_t>(std::ranges::max_element(hosts_at) - hosts_at.begin());
   LevelOf level_of;
   for (const std::size_t d : depth) level_of.add(d > leaf_depth ? d - leaf_depth : leaf_depth - d);
-  Levelling levelling = assess(graph, std::move(level_of));
+  Levelling levelling = assess(graph, ChassisMap(graph), std::move(level_of));
   return is_tree(graph, levelling) ? std::optional(std::move(levelling.levels)) : std::nullopt;
 }
 

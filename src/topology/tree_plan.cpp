@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "support/votes.h"
-#include "topology/chassis_hint.h"
+#include "topology/chassis_map.h"
 #include "topology/miswiring.h"
 
 namespace ibweave {
@@ -63,11 +63,12 @@ struct Deviation {
 
 class LevelJudge {
  public:
-  LevelJudge(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits, std::size_t level,
-             Miswiring& wiring)
+  LevelJudge(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits, const ChassisMap& chassis,
+             std::size_t level, Miswiring& wiring)
       : graph_(graph),
         tiers_(tiers),
         habits_(habits),
+        chassis_(chassis),
         level_(level),
         wiring_(wiring),
         blocks_(tiers.stages[level].blocks),
@@ -156,9 +157,10 @@ class LevelJudge {
       for (const Vertex v : pattern.second) deviations.push_back({v, row, design, popular});
     }
     std::erase_if(deviations, [&](const Deviation& one) { return is_cabled_freely(one, block); });
-    // Mishaps are rare. Where many switches have a cable that others lack, there was no design.
+    // Mishaps are rare. Where many switches have a cable that others lack, and few follow it, there was no design.
     const auto odd = static_cast<std::size_t>(std::ranges::count_if(deviations, &Deviation::has_surplus));
-    if (odd >= 3 && 3 * odd > rows.size()) return;
+    const bool is_followed = 4 * std::ranges::count(rows, designs.front()) >= std::ssize(rows);
+    if (odd >= 3 && 2 * odd > rows.size() && !is_followed && level_ + 2 < tiers_.members.size()) return;
     for (const Deviation& one : deviations) record(one, block);
   }
 
@@ -179,8 +181,8 @@ class LevelJudge {
     if (astray == 0 && !one.has_surplus()) return false;
     // One line card of a director is as good as another.
     const Vertex card = block.upper.front();
-    const bool is_under_director = !tiers_.above[card].empty() && !claim_one_chassis(graph_, one.vertex, card) &&
-                                   claim_one_chassis(graph_, card, tiers_.above[card].front());
+    const bool is_under_director = !tiers_.above[card].empty() && !chassis_.joins(one.vertex, card) &&
+                                   chassis_.joins(card, tiers_.above[card].front());
     const int uplinks = count_uplinks(one.vertex);
     const bool is_small = 4 * uplinks <= 3 * total_of(one.design);
     const bool is_the_whole_one = astray == 0 && !one.has_gap() && uplinks <= uplinks_.winner();
@@ -202,6 +204,7 @@ class LevelJudge {
   const SwitchGraph& graph_;
   const Tiers& tiers_;
   const PortHabits& habits_;
+  const ChassisMap& chassis_;
   std::size_t level_;
   Miswiring& wiring_;
   const std::vector<TreeBlock>& blocks_;
@@ -225,7 +228,8 @@ Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const 
     const auto far = std::pair(tiers.level[graph.to(c)], graph.reverse(c));
     if (near < far && near.first + 1 != far.first && !is_global(c)) wiring.surplus.push_back(c);
   }
-  for (std::size_t level = 0; level < top; ++level) LevelJudge(graph, tiers, habits, level, wiring).judge();
+  const ChassisMap chassis(graph);
+  for (std::size_t level = 0; level < top; ++level) LevelJudge(graph, tiers, habits, chassis, level, wiring).judge();
   if (!tiers.group.empty()) compare_degrees(graph, tiers.members[top], tiers.members[top], is_global, habits, wiring);
   return wiring;
 }

@@ -137,6 +137,19 @@ TEST(LintOfTrees, NamesSwappedCablesWithAFixThatWorks) {
   });
 }
 
+TEST(LintOfTrees, TakesSeveralMishapsInASmallTreeForNoLooseCabling) {
+  Workshop shop(fat_tree(full_tree_shape(8, 2)));
+  std::swap(shop.cable("leaf0", "spine0").far, shop.cable("leaf1", "spine1").far);
+  std::swap(shop.cable("leaf2", "spine2").far, shop.cable("leaf3", "spine3").far);
+  EXPECT_THAT(kinds_of(shop.findings()), ElementsAre("error swapped_cables", "error swapped_cables"));
+}
+
+TEST(LintOfTrees, NamesAMissingCoreCableOfTwoPods) {
+  Workshop shop(fat_tree({.down = {4, 4, 2}, .up = {4, 4}}));
+  const Workshop::Cable gone = shop.remove(shop.cable("spine0", "core0"));
+  expect_only(shop.findings(), {shop.ends(gone, true)}, true);
+}
+
 TEST(LintOfTrees, TakesNamesWhereTwoUplinksLeaveATie) {
   for (const auto& [lower, upper, other_lower, other_upper] :
        {std::array{"leaf0", "spine0", "leaf5", "spine4"}, std::array{"spine0", "core0", "spine3", "core2"}}) {

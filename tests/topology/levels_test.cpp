@@ -144,6 +144,29 @@ TEST(Levels, MakeNoRootOfASwitchThatHangsOffALeaf) {
   }
 }
 
+TEST(Levels, AreFoundWhereHalfTheHostsAreInBladeEnclosures) {
+  Blueprint plan = fat_tree({.down = {4, 8}, .up = {4}});
+  for (std::size_t leaf = 0; leaf < 4; ++leaf) {
+    const DraftId blades = plan.add_switch(fmt::format("blades{}", leaf));
+    plan.add_hosts(blades, 8);
+    for (int i = 0; i < 2; ++i) plan.connect(blades, plan.find(fmt::format("leaf{}", leaf)));
+  }
+  EXPECT_EQ(shape_of(plan), "a fat tree of 2 levels with 32 hosts above the leaves");
+}
+
+TEST(Levels, OfASmallDirectorComeFromItsChassis) {
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    const Fabric fabric = generate(director_tree({.leaves = 4, .hosts = 4, .radix = 8, .storage = 4}, seed));
+    expect_levels_as_named(fabric, fabric, 3);
+  }
+}
+
+TEST(Levels, AreNotFoundInAMeshWithHostsAtItsCorners) {
+  Blueprint plan = mesh({6, 6}, 0);
+  for (const char* corner : {"sw0.0", "sw0.5", "sw5.0", "sw5.5"}) plan.add_hosts(plan.find(corner), 4);
+  EXPECT_THAT(shape_of(plan), testing::HasSubstr("6x6"));
+}
+
 nlohmann::json first_island(const std::string& file, const std::string& input = "") {
   return nlohmann::json::parse(run_ibweave({"info", file, "--json"}, {.input = input}).out).at("islands").at(0);
 }

@@ -113,12 +113,15 @@ void check_oversubscription(const SwitchGraph& graph, const Tiers& tiers, const 
 void check_hosts_on_spines(const SwitchGraph& graph, const Tiers& tiers, std::span<const PortId> explained,
                            CaseBook& book) {
   const Fabric& fabric = graph.fabric();
+  std::size_t on_leaves = 0;
+  for (const Vertex v : tiers.members.front()) on_leaves += graph.hosts(v).size();
+  const bool is_the_rule = 4 * on_leaves < 3 * graph.host_count();
   for (const Vertex v : graph.vertices()) {
     if (tiers.level[v] == 0 || tiers.is_on_the_side[v]) continue;
     for (const EndpointId host : graph.hosts(v)) {
       const PortId port = fabric.endpoint(host).port;
       if (std::ranges::count(explained, fabric.port(port).peer) > 0) continue;
-      book.add(LintKind::kHostOnSpine, Severity::kWarning,
+      book.add(LintKind::kHostOnSpine, is_the_rule ? Severity::kNote : Severity::kWarning,
                {.message = fmt::format("{}, a switch of level {}", book.cable(port), tiers.level[v] + 1),
                 .fix = "move the host to a leaf",
                 .ends = book.ends(port),
