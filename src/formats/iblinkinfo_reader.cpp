@@ -20,6 +20,7 @@
 #include "formats/lane_rates.h"
 #include "formats/shown_lid.h"
 #include "formats/stray_lines.h"
+#include "formats/unlisted_peers.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -47,6 +48,7 @@ struct LinkLine {
   std::string label;
   Link link;
   std::optional<CableEnd> peer;
+  std::optional<std::size_t> peers_line;  ///< its place, where one of the two was made up from the other
 
   [[nodiscard]] bool is_headless() const { return heading == nullptr; }
   [[nodiscard]] const std::string& description() const { return (is_headless() ? own.node : *heading).description; }
@@ -149,7 +151,8 @@ class LinkInfoReader {
     for (const LinkLine& line : lines_) {
       auto& [first_port, kind] = shape.try_emplace(line.own.node.guid, line.own.port, NodeKind::kCa).first->second;
       constexpr std::size_t kMostPlanes = 8;  // an adapter's, which may share a GUID too
-      const bool could_be_a_plane = is_plane_link(line.link) && line.own.port.index() <= kMostPlanes &&
+      const bool could_be_a_plane = is_plane_link(line.link) &&
+                                    std::max(first_port, line.own.port).index() <= kMostPlanes &&
                                     managed_switch_name(line.own.node).empty();
       if (first_port != line.own.port && !could_be_a_plane) kind = NodeKind::kSwitch;
       if (line.peer) description.try_emplace(line.peer->address.guid, line.peer->node.description);
@@ -162,44 +165,78 @@ class LinkInfoReader {
     }
   }
 
-  /// With --switches-only, adapters show only as peers. Gives each its own line, unless any peer seems to be a switch:
-  /// join_ends() then finds the file incomplete.
+  /// With --switches-only, adapters show only as peers. Gives each its own line.
   void add_unlisted_adapters() {
-    const auto identity = [](const CableEnd& end, const LinkLine& line) {
-      return line.is_headless() ? raw(end.address.guid) : end.address.lid;
+    const std::vector<std::size_t> places = lines_to_unlisted_adapters();
+    if (places.empty()) return;
+    check_port_total(lines_.size() + places.size(), scanner_.location());
+    std::set<Guid> adapters;
+    for (const std::size_t place : places) {
+      const std::optional<CableEnd> peer = lines_[place].peer;
+      if (!peer) continue;
+      lines_[place].peers_line = lines_.size();
+      lines_.push_back(seen_from_peer(lines_[place], *peer));
+      lines_.back().peers_line = place;
+      adapters.insert(lines_.back().own.node.guid);
+    }
+    warnings_.add(
+        {scanner_.name()},
+        fmt::format("the file lists only switches, so a cut would not show; taking {} as hosts{}",
+                    counted(adapters.size(), "other peer"),
+                    lines_[places[0]].is_headless() ? "" : ", with made-up GUIDs, which `iblinkinfo -l` would give"));
+  }
+
+  /// None if any adapter has lines of its own. Fails at the first peer that seems to be a switch.
+  [[nodiscard]] std::vector<std::size_t> lines_to_unlisted_adapters() const {
+    const auto node_key = [](const CableEnd& end, std::string_view description, const LinkLine& line) {
+      PeerKey key = key_of(end, description, line.is_headless());
+      std::get<PortNumber>(key) = PortNumber();
+      return key;
     };
-    std::set<std::uint64_t> listed;
+    std::set<PeerKey> listed;
+    UnlistedPeers unlisted;
     for (const LinkLine& line : lines_) {
-      if (line.own.node.kind != NodeKind::kSwitch) return;
-      listed.insert(identity(line.own, line));
+      if (line.own.node.kind != NodeKind::kSwitch) return {};
+      listed.insert(node_key(line.own, line.description(), line));
+      unlisted.note_switch(line.description());
     }
-    std::set<std::uint64_t> unlisted;
-    std::vector<LinkLine> added;
-    for (const LinkLine& line : lines_) {
-      if (!line.peer || listed.contains(identity(*line.peer, line))) continue;
-      const std::uint64_t peer = identity(*line.peer, line);
-      if (peer == 0 || line.peer->port.index() > kMostAdapterPorts || !unlisted.insert(peer).second) return;
-      added.push_back(seen_from_peer(line, *line.peer));
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      const LinkLine& line = lines_[i];
+      if (!line.peer || listed.contains(node_key(*line.peer, line.peer->node.description, line))) continue;
+      if (unlisted.seems_a_switch(as_unlisted(line, *line.peer))) fail_unlisted(line, *line.peer);
+      places.push_back(i);
     }
-    if (added.empty()) return;
-    check_port_total(lines_.size() + added.size(), scanner_.location());
-    warnings_.add({scanner_.name()},
-                  fmt::format("the file lists only switches, so a cut would not show; taking {} as hosts{}",
-                              counted(added.size(), "other peer"),
-                              added[0].is_headless() ? "" : ", with made-up GUIDs, which `iblinkinfo -l` would give"));
-    lines_.insert(lines_.end(), added.begin(), added.end());
+    return places;
+  }
+
+  static UnlistedPeer as_unlisted(const LinkLine& line, const CableEnd& peer) {
+    return {peer.node.description, peer.address.guid, peer.address.lid, peer.port.index(), "", line.link};
+  }
+
+  [[noreturn]] static void fail_unlisted(const LinkLine& line, const CableEnd& peer) {
+    throw InputError(line.where, unlisted_port(peer.node.description, std::to_string(peer.port.index())),
+                     "the file is cut short or filtered: capture it again, with no option but -l");
   }
 
   LinkLine seen_from_peer(const LinkLine& line, const CableEnd& peer) {
-    constexpr std::uint64_t kMadeUpGuids = 0x10000000;
     LinkLine back{.where = line.where, .own = peer, .link = line.link, .peer = line.own};
     if (!line.is_headless()) {
       back.heading = &headings_.emplace_back(peer.node);
-      back.own.address.guid = Guid{kMadeUpGuids + peer.address.lid};
-      back.peer->node.description = line.description();
+      back.own.address.guid = make_up_guid(as_unlisted(line, peer));
     }
     back.own.node.guid = back.own.address.guid;
     return back;
+  }
+
+  /// Without a LID, only the description tells which links are the planes of one adapter.
+  Guid make_up_guid(const UnlistedPeer& peer) {
+    constexpr std::uint64_t kByLid = 0x10000000;
+    constexpr std::uint64_t kByLine = 0x20000000;
+    if (peer.lid != 0) return Guid{kByLid + peer.lid};
+    const Guid fresh{kByLine + lines_.size()};
+    if (!peer.could_be_a_plane()) return fresh;
+    return guid_of_planes_.try_emplace(std::string(peer.description), fresh).first->second;
   }
 
   /// A peer is known by its GUID, else by its LID, else, before a subnet manager has run, by its description.
@@ -219,7 +256,7 @@ class LinkInfoReader {
       own.node.description = line.description();
       const DraftPort port = ports.emplace_back(list.add_own(std::move(own), line.where));
       if (!line.label.empty()) list.builder().set_label(port, line.label);
-      if (!line.peer) continue;
+      if (!line.peer || line.peers_line) continue;
       const PeerKey key = key_of(line.own, line.description(), line.is_headless());
       const std::size_t twin = line_of.try_emplace(key, ports.size() - 1).first->second;
       if (ports[twin].node == port.node) continue;
@@ -233,12 +270,9 @@ class LinkInfoReader {
       const LinkLine& line = lines_[i];
       if (!line.peer) continue;
       const auto found = line_of.find(key_of(*line.peer, line.peer->node.description, line.is_headless()));
-      if (found == line_of.end()) {
-        throw InputError(line.where,
-                         unlisted_port(line.peer->node.description, std::to_string(line.peer->port.index())),
-                         "the file is cut short or filtered: capture it again, with no option but -l");
-      }
-      list.builder().connect(ports[i], ports[found->second], line.link, line.where);
+      if (!line.peers_line && found == line_of.end()) fail_unlisted(line, *line.peer);
+      const std::size_t far = line.peers_line ? *line.peers_line : found->second;
+      list.builder().connect(ports[i], ports[far], line.link, line.where);
     }
     return std::move(list).finish(scanner_);
   }
@@ -247,6 +281,7 @@ class LinkInfoReader {
   Warnings& warnings_;
   std::deque<Node> headings_;
   std::vector<LinkLine> lines_;
+  std::map<std::string, Guid> guid_of_planes_;
 };
 
 }  // namespace

@@ -28,9 +28,10 @@ bool is_column_titles(std::string_view line) {
 bool is_private_table_heading(std::string_view line) { return line.starts_with("PLFT_NUM:"); }
 
 void require_first_private_table(const LineScanner& scanner) {
-  Cursor cursor(scanner.line());
-  cursor.take_through(":");
-  if (cursor.decimal().value_or(0) == 0) return;
+  const std::string_view value = scanner.line().substr(scanner.line().find(':') + 1);
+  const std::optional number = parse_hex_or_decimal(trim(value.substr(0, value.find(','))));
+  if (!number && scanner.line_is_unfinished()) return;  // a cut, and no entry follows
+  if (scanner.require(number, "the number of a private table") == 0) return;
   scanner.fail("this switch has several private tables (pLFTs), and the file does not say which packets use which",
                "only fabrics with one table for each switch can be judged");
 }

@@ -19,6 +19,7 @@
 #include "formats/lane_rates.h"
 #include "formats/shown_lid.h"
 #include "formats/stray_lines.h"
+#include "formats/unlisted_peers.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -98,8 +99,9 @@ class NetDumpReader {
     }
     close_block();
     list_.builder().cables_listed_twice = true;
-    for (const Peer& peer : peers_) ++cables_to_[peer.guid];
+    for (const Peer& peer : peers_) ports_of_[peer.guid].emplace(peer.lid, peer.lid == 0 ? peer.label : "");
     for (const Peer& peer : peers_) connect(peer);
+    warn_of_a_hidden_cut();
     return std::move(list_).finish(scanner_);
   }
 
@@ -143,6 +145,7 @@ class NetDumpReader {
                     "remove the repeated block");
     }
     check_description(line.substr(1, close - 1), scanner_.location());
+    unlisted_.note_switch(line.substr(1, close - 1));
     current_ = &entry->second;
     current_->origin = scanner_.location();
     current_->end = {
@@ -207,22 +210,38 @@ class NetDumpReader {
     list_.builder().connect(peer.near, {block->second.id, port->second}, peer.link, where);
   }
 
-  /// A peer without a block is an adapter, unless its label is a switch's, or it has one LID on several ports.
   void connect_adapter(const Peer& peer, const Location& where) {
     const std::uint64_t number = parse_unsigned(peer.label.substr(peer.label.rfind('/') + 1)).value_or(1);
-    if (number == 0 || number > kMostAdapterPorts || panel_labels_.contains(peer.label) ||
-        (peer.lid != 0 && !adapter_lids_.emplace(peer.guid, peer.lid).second)) {
-      fail_unlisted(peer, where);
-    }
-    // The one GUID in a row serves for node and port alike, unless several ports share it.
-    const DraftPort far =
-        list_.add_own({.node = {.guid = peer.guid, .description = peer.description},
-                       .port = PortNumber(number),
-                       .address = {.guid = cables_to_[peer.guid] == 1 ? peer.guid : Guid{}, .lid = peer.lid}},
-                      where);
+    const UnlistedPeer seen{peer.description, peer.guid, peer.lid, number, peer.label, peer.link};
+    if (panel_labels_.contains(peer.label) || unlisted_.seems_a_switch(seen)) fail_unlisted(peer, where);
+    if (!seen.is_named_as_adapter()) doubtful_.try_emplace(peer.guid, &peer);
+    // The one GUID in a row serves for node and port alike, unless ports that are not planes share it.
+    CableEnd end;
+    end.node.guid = peer.guid;
+    end.node.description = peer.description;
+    end.port = PortNumber(number);
+    end.address = {.guid = ports_of_[peer.guid].size() == 1 ? peer.guid : Guid{}, .lid = peer.lid};
+    const DraftPort far = list_.add_own(end, where);
     if (!parse_unsigned(peer.label)) list_.builder().set_label(far, peer.label);
     list_.builder().connect(peer.near, far, peer.link, where);
     list_.builder().connect(far, peer.near, peer.link, where);
+  }
+
+  /// The file has no end mark, but it has a row for every port, cabled or not.
+  void warn_of_a_hidden_cut() {
+    if (!doubtful_.empty()) {
+      const Peer& example = *doubtful_.begin()->second;
+      warnings_.add({scanner_.name(), example.line},
+                    fmt::format("the file lists only switches, so a cut would not show; taking {} of unknown kind as "
+                                "hosts, such as {}",
+                                counted(doubtful_.size(), "peer"), excerpt(example.description)));
+    }
+    const auto is_longer = [&](const auto& block) {
+      return &block.second == current_ || block.second.port_of_label.size() > current_->port_of_label.size();
+    };
+    if (blocks_.size() > 1 && std::ranges::all_of(blocks_, is_longer)) {
+      warnings_.add(current_->origin, "the last switch has fewer ports than any other, so the file may be cut short");
+    }
   }
 
   [[noreturn]] static void fail_unlisted(const Peer& peer, const Location& where) {
@@ -238,8 +257,9 @@ class NetDumpReader {
   std::size_t rows_ = 0;
   std::deque<Peer> peers_;
   std::set<std::string> panel_labels_;  // those of the switches' ports that are more than a number
-  std::unordered_map<Guid, std::size_t> cables_to_;
-  std::set<std::pair<Guid, std::size_t>> adapter_lids_;
+  std::unordered_map<Guid, std::set<std::pair<std::size_t, std::string>>> ports_of_;  // by LID, or else by label
+  UnlistedPeers unlisted_;
+  std::map<Guid, const Peer*> doubtful_;  // taken as adapters for want of any sign
 };
 
 }  // namespace

@@ -76,6 +76,13 @@ TEST(Cases, OnlyASwitchsFirstPrivateTableIsRead) {
   const Outcome refused = in_case("fdbs-plft-line", {"check", "fabric.topo", dir.write("two", two)});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, HasSubstr("several private tables"));
+  for (const auto& [number, error] : {std::pair("0x1", "several private tables"),
+                                      {"abc", "expected the number of a private table"},
+                                      {"0abc", "expected the number of a private table"},
+                                      {"", "expected the number of a private table"}}) {
+    const std::string odd = dir.write("odd", replaced(two, "PLFT_NUM: 1", fmt::format("PLFT_NUM: {}", number)));
+    EXPECT_THAT(in_case("fdbs-plft-line", {"check", "fabric.topo", odd}), testing::FieldsAre(2, "", HasSubstr(error)));
+  }
 }
 
 Outcome route_case(const std::string& name, const Arguments& flags) {
@@ -137,6 +144,20 @@ TEST(Cases, AFileThatOpensmConfNamesAndLacksStopsOnlyTheEnginesThatNeedIt) {
   EXPECT_EQ(engine_of(ungrouped), "auto");
   EXPECT_THAT(ungrouped.err,
               AllOf(HasSubstr("conf:2: pgrp_policy_file names lost"), HasSubstr("conf:3: cn_guid_file names lost")));
+}
+
+TEST(Cases, AMissingFileOfGroupsCostsOnlyTheRootsThatNameOne) {
+  const TempDir dir;
+  const auto route_with = [&](const std::string& roots, const char* engine) {
+    const std::string conf = fmt::format("root_guid_file {}\npgrp_policy_file lost\n", dir.write("roots", roots));
+    return route_case("nvidia-root-file", {"-F", dir.write("conf", conf), "-R", engine});
+  };
+  const Outcome mixed = route_with("top_tier\n0x1234\nspine0\n", "auto");
+  EXPECT_EQ(engine_of(mixed), "auto");
+  EXPECT_THAT(mixed.err, AllOf(HasSubstr("roots:1: ignored 'top_tier'"), HasSubstr("roots:2: ignored 0x"),
+                               Not(HasSubstr("roots:3"))));
+  EXPECT_THAT(route_with("0x1234\n", "auto").err, HasSubstr("no root is left"));
+  EXPECT_EQ(route_with("top_tier\nspine0\n", "updn").status, 2);
 }
 
 TEST(RealFiles, EveryWholeFabricIsDescribedAndRoutedSafely) {
