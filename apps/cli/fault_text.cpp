@@ -73,7 +73,11 @@ std::string describe(const Fabric& fabric, const Fault& fault) {
 std::string describe_reach(const Fabric& fabric, const Verification& verification, Traffic traffic) {
   const bool apart = verification.of(traffic).disconnected_pairs > 0;
   std::string_view where = apart ? " in its island" : "";
-  if (fabric.has_planes()) where = apart ? " in each plane that joins them" : " in every plane";
+  if (fabric.has_planes()) {
+    const auto has_all = [&](EndpointId id) { return fabric.planes(id).size() == fabric.plane_count(); };
+    const bool everywhere = !apart && traffic != Traffic::kAll && std::ranges::all_of(fabric.hosts(), has_all);
+    where = everywhere ? " in every plane" : " in each plane that joins them";
+  }
   return fmt::format("every {0} reaches every {0}{1}", traffic == Traffic::kAll ? "LID" : "host", where);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,6 +12,8 @@
 
 namespace ibweave {
 namespace {
+
+constexpr std::size_t kMaxPlanes = 8;
 
 bool is_management_port(const Fabric& fabric, PortId id) {
   constexpr std::size_t kLastDataPort = 144;  // of a Q3400's chip
@@ -46,17 +49,20 @@ class PlaneFinder {
   }
 
   /// Until a port has its LID, only its link tells. It joins no adapter whose ports have LIDs of their own.
-  [[nodiscard]] bool awaits_a_lid(const Endpoint& a, const Endpoint& b) const {
-    if ((a.lid.valid() && b.lid.valid()) ||
-        !(had_planes_[a.node] || (is_plane_link(link(a)) && is_plane_link(link(b))))) {
-      return false;
-    }
+  bool awaits_a_lid(const Endpoint& a, const Endpoint& b) {
+    if (a.lid.valid() && b.lid.valid()) return false;
+    return (had_planes_[a.node] || (is_plane_link(link(a)) && is_plane_link(link(b)))) && has_one_lid_at_most(a.node);
+  }
+
+  bool has_one_lid_at_most(NodeId node) {
+    if (std::exchange(counted_node_, node) == node) return lid_count_ <= 1;
     std::set<Lid> lids;
-    for (const PortId id : fabric_.ports(a.node)) {
+    for (const PortId id : fabric_.ports(node)) {
       if (const EndpointId other = fabric_.port(id).endpoint; other.valid()) lids.insert(fabric_.endpoint(other).lid);
     }
     lids.erase(Lid());
-    return lids.size() <= 1;
+    lid_count_ = lids.size();
+    return lid_count_ <= 1;
   }
 
   /// Whether `id` is one more of these planes.
@@ -71,7 +77,9 @@ class PlaneFinder {
       if (shared && link(next).speed == Speed::kXdr) fail_as_joined(other, id);
       return false;
     }
-    return true;
+    if (planes.size() < kMaxPlanes) return true;
+    throw InputError(origins_[id], fmt::format("{} has over {} planes", name_of(fabric_, next.node), kMaxPlanes),
+                     "if these ports are not the planes of one, give each its own LID and GUID");
   }
 
   bool are_apart(SwitchId a, SwitchId b) {
@@ -111,6 +119,8 @@ class PlaneFinder {
   const IdVector<NodeId, bool>& had_planes_;
   const IdVector<EndpointId, Location>& origins_;
   IdVector<SwitchId, std::size_t> island_of_;  // empty until some ports look like planes
+  NodeId counted_node_;
+  std::size_t lid_count_ = 0;  // of that node
   FoundPlanes found_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,6 +15,7 @@
 #include "pipeline/carry_request.h"
 #include "support/text.h"
 #include "tables/carry_over.h"
+#include "tables/changes.h"
 
 namespace ibweave {
 namespace {
@@ -22,60 +24,115 @@ constexpr std::string_view kOneSl = "a path has one SL for all its planes";
 
 class PlaneRouter {
  public:
-  PlaneRouter(const Fabric& fabric, const RouteRequest& request)
-      : fabric_(fabric), request_(request), islands_(find_islands(fabric)), routing_{ForwardingTables(fabric)} {}
+  PlaneRouter(const Fabric& fabric, const RouteRequest& request, const RunEngine& run_engine)
+      : fabric_(fabric),
+        request_(request),
+        run_engine_(run_engine),
+        islands_(find_islands(fabric)),
+        routing_{ForwardingTables(fabric)},
+        parts_(islands_.size()) {}
 
-  EngineResult run(const RunEngine& run_engine) && {
-    for (const std::vector<SwitchId>& island : islands_) {
-      const Fabric plane = island_as_fabric(fabric_, island);
-      RouteRequest request = request_for(plane);
-      std::optional<Routing> previous;
-      if (request_.previous != nullptr) {
-        request.previous = &previous.emplace(carry_over(fabric_, *request_.previous, plane));
-      }
-      const EngineResult result = run_engine(plane, request);
-      if (const auto* refusal = std::get_if<Refusal>(&result)) {
-        return Refusal{fmt::format("in the plane of {}, {}", name_of(fabric_, island.front()), refusal->reason)};
-      }
-      const auto& solution = std::get<Solution>(result);
-      if (!solution.routing.path_sls.all_zero() || !solution.routing.sl2vl.empty()) {
-        return Refusal{
-            fmt::format("the plane of {} would need lanes, but {}", name_of(fabric_, island.front()), kOneSl)};
-      }
-      add_routing(plane, solution.routing);
-      notes_.push_back(solution.notes);
-    }
+  EngineResult run() && {
+    const std::optional<std::uint64_t> budget = request_.repair.max_changes;
+    for (std::size_t i = 0; i < islands_.size(); ++i) route_island(i, budget);
+    if (budget && total_changes() > *budget) share_out(*budget);
+    if (refusal_) return *refusal_;
     complete_routing();
     return Solution{std::move(routing_), joined_notes()};
   }
 
  private:
+  /// What an island's latest routing gave besides its tables, in the ids of the whole fabric.
+  struct Part {
+    std::vector<MulticastTree> trees;
+    std::vector<std::string> notes;
+    std::uint64_t changes = 0;
+  };
+
+  void route_island(std::size_t i, std::optional<std::uint64_t> budget) {
+    if (refusal_) return;
+    const Fabric plane = island_as_fabric(fabric_, islands_[i]);
+    RouteRequest request = request_for(plane);
+    request.repair.max_changes = budget;
+    std::optional<Routing> previous;
+    if (request_.previous != nullptr) {
+      request.previous = &previous.emplace(carry_over(fabric_, *request_.previous, plane));
+    }
+    const EngineResult result = run_engine_(plane, request);
+    refusal_ = refusal_of(result, islands_[i].front());
+    if (refusal_) return;
+    const auto& solution = std::get<Solution>(result);
+    parts_[i] = {.notes = solution.notes};
+    if (previous && budget) parts_[i].changes = count_changed_entries(plane, previous->tables, solution.routing.tables);
+    add_routing(i, plane, solution.routing);
+  }
+
+  [[nodiscard]] std::optional<Refusal> refusal_of(const EngineResult& result, SwitchId chip) const {
+    if (const auto* refusal = std::get_if<Refusal>(&result)) {
+      return Refusal{fmt::format("in the plane of {}, {}", name_of(fabric_, chip), refusal->reason)};
+    }
+    const Routing& routing = std::get<Solution>(result).routing;
+    if (routing.path_sls.all_zero() && routing.sl2vl.empty()) return {};
+    return Refusal{fmt::format("the plane of {} would need lanes, but {}", name_of(fabric_, chip), kOneSl)};
+  }
+
+  [[nodiscard]] std::uint64_t total_changes() const {
+    std::uint64_t total = 0;
+    for (const Part& part : parts_) total += part.changes;
+    return total;
+  }
+
+  /// Each island has had the whole budget, which shows what it can use. What must change comes first. The rest is
+  /// shared equally, and those that want least go first, so that what they leave passes on.
+  void share_out(std::uint64_t budget) {
+    std::vector<std::pair<std::uint64_t, std::size_t>> wishes;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const std::uint64_t wanted = parts_[i].changes;
+      if (wanted == 0) continue;
+      route_island(i, 0);
+      wishes.emplace_back(wanted - std::min(wanted, parts_[i].changes), i);
+    }
+    if (total_changes() > budget) return;
+    std::ranges::sort(wishes);
+    std::uint64_t spare = budget - total_changes();
+    std::size_t waiting = wishes.size();
+    for (const auto& [wish, i] : wishes) {
+      const std::uint64_t forced = parts_[i].changes;
+      route_island(i, forced + spare / waiting--);
+      spare -= std::min(spare, parts_[i].changes - std::min(parts_[i].changes, forced));
+    }
+  }
+
   [[nodiscard]] RouteRequest request_for(const Fabric& plane) const {
     RouteRequest request = carry_request(fabric_, request_, plane);
     request.auto_options.lanes = 1;
     request.repair.lane_limit = 1;
-    if (request.repair.max_changes) *request.repair.max_changes /= islands_.size();
     request.groups = request_.groups;
     for (MulticastGroup& group : request.groups) group.members = Renumbering(fabric_, plane)(group.members);
     return request;
   }
 
   /// The largest island gives the order of the hosts.
-  void add_routing(const Fabric& plane, const Routing& part) {
+  void add_routing(std::size_t i, const Fabric& plane, const Routing& part) {
     const Renumbering whole(plane, fabric_);
     for (const SwitchId id : plane.switches()) {
       std::ranges::copy(part.tables.row(id), routing_.tables.row(whole(id)).begin());
     }
-    for (const MulticastTree& tree : part.multicast) {
-      MulticastTree& joined = trees_.try_emplace(tree.mlid, MulticastTree{tree.mlid, tree.sl}).first->second;
-      std::ranges::copy(whole(tree.ports), std::back_inserter(joined.ports));
-    }
-    if (!notes_.empty()) return;
+    for (const MulticastTree& tree : part.multicast) parts_[i].trees.push_back({tree.mlid, tree.sl, whole(tree.ports)});
+    if (i > 0) return;
+    routing_.host_order.clear();
     for (const EndpointId host : part.host_order) routing_.host_order.push_back(host.valid() ? whole(host) : host);
   }
 
   void complete_routing() {
-    for (auto& [mlid, tree] : trees_) {
+    std::map<Lid, MulticastTree> trees;
+    for (const Part& part : parts_) {
+      for (const MulticastTree& tree : part.trees) {
+        MulticastTree& joined = trees.try_emplace(tree.mlid, MulticastTree{tree.mlid, tree.sl}).first->second;
+        std::ranges::copy(tree.ports, std::back_inserter(joined.ports));
+      }
+    }
+    for (auto& [mlid, tree] : trees) {
       std::ranges::sort(tree.ports);
       routing_.multicast.push_back(std::move(tree));
     }
@@ -89,10 +146,13 @@ class PlaneRouter {
     std::vector<std::string> notes{
         fmt::format("Routed each of the {} on its own.", counted(fabric_.plane_count(), "plane"))};
     if (request_.auto_options.lanes > 1) notes.push_back(fmt::format("The budget is 1 lane, since {}.", kOneSl));
-    for (std::size_t i = 0; i < notes_.size(); ++i) {
-      for (const std::string& note : notes_[i]) {
-        const auto has_it = [&](const std::vector<std::string>& all) { return std::ranges::count(all, note) > 0; };
-        if (!std::ranges::all_of(notes_, has_it)) {
+    std::map<std::string_view, std::set<std::size_t>> islands_with;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      for (const std::string& note : parts_[i].notes) islands_with[note].insert(i);
+    }
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      for (const std::string& note : parts_[i].notes) {
+        if (islands_with[note].size() < parts_.size()) {
           notes.push_back(fmt::format("In the plane of {}: {}", name_of(fabric_, islands_[i].front()), note));
         } else if (i == 0) {
           notes.push_back(note);
@@ -104,16 +164,17 @@ class PlaneRouter {
 
   const Fabric& fabric_;
   const RouteRequest& request_;
+  const RunEngine& run_engine_;
   std::vector<std::vector<SwitchId>> islands_;
   Routing routing_;
-  std::map<Lid, MulticastTree> trees_;
-  std::vector<std::vector<std::string>> notes_;  // of each island so far
+  std::vector<Part> parts_;
+  std::optional<Refusal> refusal_;
 };
 
 }  // namespace
 
 EngineResult route_plane_by_plane(const Fabric& fabric, const RouteRequest& request, const RunEngine& run_engine) {
-  return PlaneRouter(fabric, request).run(run_engine);
+  return PlaneRouter(fabric, request, run_engine).run();
 }
 
 }  // namespace ibweave

@@ -53,7 +53,7 @@ void count_pairs(const SwitchModel& model, Verification& verification) {
     const Endpoint& endpoint = fabric.endpoint(id);
     if (endpoint.first_plane != id) continue;
     everyone.add(endpoint);
-    if (endpoint.plane_count > 1) {
+    if (model.is_meant_for_every_plane(id)) {
       on_several[islands_of(model, id)].add(endpoint);
     } else if (endpoint.home.valid()) {
       on_one_island[model.island_of(endpoint.home)].add(endpoint);

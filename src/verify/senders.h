@@ -29,6 +29,7 @@ class Senders {
   [[nodiscard]] std::span<const Sender> reaching(const Endpoint& destination) const {
     return destination.home.valid() ? islands_[model_.island_of(destination.home)] : std::span<const Sender>();
   }
+  [[nodiscard]] std::span<const Sender> on_island(std::size_t island) const { return islands_[island]; }
   /// The place of an endpoint's own sender among those that reach it.
   [[nodiscard]] std::size_t place_of(EndpointId id) const { return place_[id]; }
 

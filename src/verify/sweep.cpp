@@ -20,6 +20,12 @@ struct SenderFlow {
   Path path;
   Arrival entry;
   Sl sl;
+  bool is_stray = false;
+
+  /// No tables could deliver a stray, so it may be lost anywhere. But it must not go round for ever.
+  [[nodiscard]] bool fails_by(Fate fate) const {
+    return is_stray ? fate == Fate::kForwardingLoop || is_unproven(fate) : fate != Fate::kArrives;
+  }
 };
 
 /// Hosts come first, so a wait that the walker reports only once is reported for the narrowest kind of traffic.
@@ -39,10 +45,26 @@ void for_each_flow_to(EndpointId owner, const SwitchModel& model, const Senders&
 }
 
 template <class Visit>
+void for_each_stray(const SwitchModel& model, const Senders& senders, Lid lid, Visit visit) {
+  const Endpoint& destination = model.fabric().endpoint(model.fabric().owner(lid));
+  for (std::size_t island = 0; island < model.island_count(); ++island) {
+    if (model.owner_in(island, lid).valid()) continue;
+    for (const Sender& sender : senders.on_island(island)) {
+      if (!model.sends_strays(sender.first)) continue;
+      const auto traffic = static_cast<Traffic>(int{!sender.is_host} + int{!destination.is_host()});
+      const Path path{sender.first, lid};
+      visit(
+          SenderFlow{sender.first_plane, traffic, sender.count, path, sender.entry, model.sl(sender.node, lid), true});
+    }
+  }
+}
+
+template <class Visit>
 void for_each_flow(const SwitchModel& model, const Senders& senders, Lid lid, Visit visit) {
   for (const EndpointId plane : model.fabric().planes(model.fabric().owner(lid))) {
     for_each_flow_to(plane, model, senders, lid, visit);
   }
+  if (model.fabric().has_planes()) for_each_stray(model, senders, lid, visit);
 }
 
 class FaultTally {
@@ -125,7 +147,7 @@ class Sweep::Sweeper {
         const Outcome outcome = walker_.walk(flow.entry, flow.sl, [&](Buffer held, const Hop& next) {
           dependencies_.add(flow.traffic, held, next.out, next.lane);
         });
-        if (outcome.fate != Fate::kArrives) failures_.push_back({flow, outcome});
+        if (flow.fails_by(outcome.fate)) failures_.push_back({flow, outcome});
       });
     }
     tally_failures(destination);
@@ -142,7 +164,7 @@ class Sweep::Sweeper {
 
   /// A pair counts once, and a proven failure of one LID or plane outweighs doubt about another.
   void tally_failures(const Endpoint& destination) {
-    if (destination.lmc > 0 || destination.plane_count > 1) {
+    if (destination.lmc > 0 || model_.fabric().has_planes()) {
       std::ranges::stable_sort(failures_, {},
                                [](const Failure& f) { return std::pair(f.flow.sender, is_unproven(f.outcome.fate)); });
     }

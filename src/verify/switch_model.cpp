@@ -71,6 +71,34 @@ EndpointId SwitchModel::owner_in(std::size_t island, Lid lid) const {
   return {};
 }
 
+bool SwitchModel::is_meant_for_every_plane(EndpointId id) const {
+  const Endpoint& endpoint = fabric_.endpoint(id);
+  if (endpoint.plane_count > 1) return true;
+  if (!fabric_.has_planes() || !endpoint.is_host() || !endpoint.home.valid()) return false;
+  const Link& link = fabric_.port(endpoint.port).link;  // one whose rate is unknown may be a plane's too
+  return link.width <= 1 && (link.speed == Speed::kXdr || link.speed == Speed::kUnknown);
+}
+
+bool SwitchModel::sends_strays(EndpointId id) const {
+  const Endpoint& endpoint = fabric_.endpoint(id);
+  return fabric_.has_planes() && (endpoint.is_host() || endpoint.plane_count > 1);
+}
+
+bool SwitchModel::may_forward_strays() const {
+  if (!fabric_.has_planes()) return false;
+  std::vector<std::vector<SwitchId>> islands(island_count_);
+  for (const SwitchId id : fabric_.switches()) islands[island_of_[id]].push_back(id);
+  const ForwardingTables& tables = routing_.tables;
+  for (std::size_t island = 0; island < island_count_; ++island) {
+    for (const Lid lid : IdRange<Lid>(1, fabric_.top_lid().index() + 1)) {
+      if (!fabric_.owner(lid).valid() || owner_in(island, lid).valid()) continue;
+      const auto forwards = [&](SwitchId id) { return tables.port(id, lid).valid() || tables.is_unknown(id, lid); };
+      if (std::ranges::any_of(islands[island], forwards)) return true;
+    }
+  }
+  return false;
+}
+
 void SwitchModel::flood_island(SwitchId start) {
   island_of_[start] = island_count_;
   for (std::vector<SwitchId> open{start}; !open.empty();) {

@@ -93,6 +93,13 @@ class SwitchModel {
   /// None if no owner of the LID is cabled to this island.
   [[nodiscard]] EndpointId owner_in(std::size_t island, Lid lid) const;
 
+  /// Whether others expect it in all their planes: it has several, or it is a host that is down to one of them.
+  [[nodiscard]] bool is_meant_for_every_plane(EndpointId id) const;
+  /// An adapter sends on all its planes, so also on those that lack the LID's owner. Such a packet is a stray.
+  [[nodiscard]] bool sends_strays(EndpointId id) const;
+  /// Whether some switch may pass a stray on.
+  [[nodiscard]] bool may_forward_strays() const;
+
  private:
   void flood_island(SwitchId start);
 

@@ -58,6 +58,7 @@ class MixtureWalker {
     for (const Sl sl : IdRange<Sl>(0, mixture_.sls)) {
       ++round_;
       for (const EndpointId owner : mixture_.fabric.planes(mixture_.fabric.owner(lid))) start(owner, lid, sl);
+      if (mixture_.fabric.has_planes()) start_strays(lid, sl);
       while (!open_.empty()) {
         const Hop held = open_.back();
         open_.pop_back();
@@ -72,16 +73,28 @@ class MixtureWalker {
 
  private:
   void start(EndpointId owner, Lid lid, Sl sl) {
-    const auto& [before, after] = mixture_.models;
-    const Endpoint& destination = mixture_.fabric.endpoint(owner);
+    const SwitchModel& model = mixture_.models[0];
+    const std::size_t island = model.island_of(mixture_.fabric.endpoint(owner).home);
     for (const EndpointId id : sources_) {
-      const Endpoint& source = mixture_.fabric.endpoint(id);
-      const auto kind = static_cast<Traffic>(int{!source.is_host()} + int{!destination.is_host()});
-      if (id == owner || kind > mixture_.traffic) continue;
-      if (before.island_of(source.home) != before.island_of(destination.home)) continue;
-      if (before.sl(source.node, lid) != sl && after.sl(source.node, lid) != sl) continue;
-      for_each_choice({source.home, source.home_port}, lid, sl, [&](const Hop& hop) { enter(hop); });
+      if (id != owner && model.island_of(mixture_.fabric.endpoint(id).home) == island) send(id, lid, sl);
     }
+  }
+
+  void start_strays(Lid lid, Sl sl) {
+    const SwitchModel& model = mixture_.models[0];
+    for (const EndpointId id : sources_) {
+      const std::size_t island = model.island_of(mixture_.fabric.endpoint(id).home);
+      if (model.sends_strays(id) && !model.owner_in(island, lid).valid()) send(id, lid, sl);
+    }
+  }
+
+  void send(EndpointId from, Lid lid, Sl sl) {
+    const auto& [before, after] = mixture_.models;
+    const Endpoint& source = mixture_.fabric.endpoint(from);
+    const Endpoint& destination = mixture_.fabric.endpoint(mixture_.fabric.owner(lid));
+    if (static_cast<Traffic>(int{!source.is_host()} + int{!destination.is_host()}) > mixture_.traffic) return;
+    if (before.sl(source.node, lid) != sl && after.sl(source.node, lid) != sl) return;
+    for_each_choice({source.home, source.home_port}, lid, sl, [&](const Hop& hop) { enter(hop); });
   }
 
   template <class Visit>
@@ -135,6 +148,7 @@ bool add_mixed_waits(const Mixture& mixture, const std::vector<Lid>& lids, Depen
 
 /// The rows give at least the waits of the LIDs that stay as they are, so only the others need a walk.
 bool is_safe_by_rows(const Mixture& mixture) {
+  if (mixture.models[1].may_forward_strays()) return false;
   for (const SwitchId id : mixture.fabric.switches()) {
     for (const SwitchModel& model : mixture.models) {
       if (model.routing().tables.is_partial(id)) return false;

@@ -77,8 +77,9 @@ Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOp
   Dependencies dependencies(fabric, model.lane_count());
   verification.multicast_faults = add_multicast(model, dependencies, use);
   Sweep sweep(model, senders, dependencies);
-  const bool has_loop = model.has_plain_lanes() ? judge_by_rows(model, options.control, dependencies, sweep)
-                                                : judge_every_route(options.control, dependencies, sweep);
+  const bool rows_suffice = model.has_plain_lanes() && !model.may_forward_strays();
+  const bool has_loop = rows_suffice ? judge_by_rows(model, options.control, dependencies, sweep)
+                                     : judge_every_route(options.control, dependencies, sweep);
   sweep.report(use, verification);
   if (has_loop) explain_loops(model, senders, dependencies, verification);
   verification.lanes = use.highest.index() + 1;

@@ -60,6 +60,7 @@ struct LoopStep {
 };
 
 /// Pairs are ordered pairs of different endpoints. An adapter's planes count as one, which fails if any plane does.
+/// A disconnected pair is unreachable too if its packets loop in a plane that lacks their destination.
 struct TrafficReport {
   std::uint64_t pairs = 0;
   std::uint64_t disconnected_pairs = 0;  ///< no cables join them, or none in some plane, so no routing could

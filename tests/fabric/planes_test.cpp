@@ -13,6 +13,7 @@
 #include "support/text.h"
 #include "survey/lint/lint.h"
 #include "tables/carry_over.h"
+#include "tables/changes.h"
 #include "testing/fabric_text.h"
 #include "testing/naive_walker.h"
 
@@ -333,6 +334,81 @@ TEST(Planes, HostsThatOnePlaneDoesNotJoinAreDisconnected) {
   EXPECT_EQ(disconnected(whole), 0);
   EXPECT_EQ(disconnected(without(whole, "node00000:1")), 2 * 7);
   EXPECT_EQ(disconnected(without(whole, "leaf1/U2:[3-4]")), 2 * 2 * 6);
+}
+
+/// Sends `lid` to and fro between two chips of the second plane.
+void make_loop(const Fabric& fabric, Lid lid, Routing& routing) {
+  const PortId up = NameIndex(fabric).cable("leaf1/U2:3");
+  for (const PortId end : {up, fabric.port(up).peer}) {
+    routing.tables.set(fabric.as_switch(fabric.port(end).node), lid, fabric.port(end).number);
+  }
+}
+
+TEST(Planes, ALidMayBeLostButNotLoopInAPlaneThatLacksItsOwner) {
+  const Fabric whole = built(four_planes("tree --radix 4"));
+  for (const char* gone : {"node00000:2", "node00000:[2-4]", "leaf0/U2:[3-4]"}) {
+    const Fabric fabric = without(whole, gone);
+    const Lid lid = fabric.endpoint(NameIndex(fabric).endpoint("node00000")).lid;
+    const Routing sound = routed(fabric);
+    EXPECT_EQ(verify(fabric, carry_over(whole, routed(whole), fabric)).verdict(Traffic::kBetweenHosts), Verdict::kSafe);
+
+    Routing looping = sound;
+    make_loop(fabric, lid, looping);
+    const TrafficReport hosts = verify(fabric, looping).of(Traffic::kBetweenHosts);
+    EXPECT_EQ(hosts.unreachable_pairs, 2) << gone;
+    EXPECT_THAT(hosts.faults, ElementsAre(testing::Field(&Fault::fate, Fate::kForwardingLoop))) << gone;
+    EXPECT_EQ(judge_transition(fabric, looping, sound).verdict, Verdict::kUnsafe) << gone;
+
+    Routing partial = sound;
+    partial.tables.set_partial(fabric.as_switch(NameIndex(fabric).node("leaf1/U2")), true);
+    EXPECT_EQ(verify(fabric, partial).verdict(Traffic::kBetweenHosts), Verdict::kUnproven) << gone;
+  }
+}
+
+TEST_F(PlaneCommands, AHostDownToOnePlaneIsNotReachedInEveryPlane) {
+  const Fabric fabric = without(built(four_planes("tree --radix 4")), "node00000:[2-4]");
+  dir.write("f", topology_text(fabric));
+  EXPECT_EQ(report({"route", "f", "-o", "t"})["disconnected_host_pairs"], 2 * 7);
+  EXPECT_THAT(ibweave({"check", "f", "t"}),
+              testing::FieldsAre(0, Not(HasSubstr("in every plane")), HasSubstr("no cables join 14 host pairs")));
+  EXPECT_THAT(report({"trace", "f", "t", "node00007", "node00000"}, 1)["paths"], SizeIs(5));
+
+  FabricBuilder builder = to_builder(fabric);
+  for (FabricBuilder::DraftCable& cable : builder.cables) {
+    if (cable.far.node == draft_called(builder, "node00000 HCA-1")) cable.link = {.width = 4, .speed = Speed::kNdr};
+  }
+  dir.write("ordinary", topology_text(built(builder)));
+  EXPECT_THAT(ibweave({"check", "ordinary", "t"}), testing::FieldsAre(0, Not(HasSubstr("in every plane")), ""));
+}
+
+TEST(Planes, ShareABudgetOfChangesByNeed) {
+  const Fabric whole = built(four_planes("tree --radix 8"));
+  const auto changes = [&](std::string_view returned, std::uint64_t budget) {
+    const Fabric cut = without(whole, returned);
+    const Routing before = carry_over(cut, routed(cut), whole);
+    const Routing after = routed(whole, {.previous = &before, .repair = {.max_changes = budget}});
+    return count_changed_entries(whole, before.tables, after.tables);
+  };
+  for (const char* returned : {"leaf0/U1:5", "leaf0/U4:5", "leaf0/U[1-4]:5"}) {
+    const std::uint64_t wanted = changes(returned, 100'000);
+    ASSERT_GE(wanted, 4);
+    EXPECT_EQ(changes(returned, wanted), wanted) << returned;
+    EXPECT_THAT(changes(returned, wanted / 2), AllOf(testing::Le(wanted / 2), testing::Gt(wanted / 4))) << returned;
+  }
+}
+
+TEST(Planes, AreEightAtMost) {
+  const auto with_planes = [](std::size_t count) {
+    FabricBuilder builder;
+    const DraftId adapter = builder.add_node({NodeKind::kCa, Guid{0x1000}, Guid{}, count, "gpu"});
+    for (std::size_t k = 1; k <= count; ++k) {
+      const DraftId one = builder.add_node({NodeKind::kSwitch, Guid{k}, Guid{}, 1, "chip"});
+      builder.connect({one, PortNumber(1)}, {adapter, PortNumber(k)}, kOneLane);
+    }
+    return built(builder).plane_count();
+  };
+  EXPECT_EQ(with_planes(8), 8);
+  EXPECT_THAT([&] { with_planes(9); }, ThrowsMessage<InputError>(HasSubstr("has over 8 planes")));
 }
 
 TEST(Planes, LintNamesThoseThatDiffer) {

@@ -86,10 +86,10 @@ bool are_joined(const SwitchModel& model, EndpointId from, EndpointId to) {
   return model.owner_in(model.island_of(here), fabric.endpoint(to).lid).valid();
 }
 
-/// All its planes, unless `to` is in just one of them.
+/// All its planes, unless `to` belongs in just one of them.
 IdRange<EndpointId> planes_toward(const SwitchModel& model, EndpointId from, EndpointId to) {
   const IdRange<EndpointId> planes = model.fabric().planes(from);
-  if (model.fabric().planes(to).size() > 1) return planes;
+  if (model.is_meant_for_every_plane(to)) return planes;
   for (const EndpointId plane : planes) {
     if (are_joined(model, plane, to)) return {plane.index(), plane.index() + 1};
   }
