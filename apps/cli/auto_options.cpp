@@ -1,5 +1,7 @@
 #include "cli/auto_options.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "cli/console.h"
@@ -7,6 +9,8 @@
 #include "cli/with_warnings.h"
 #include "formats/guid_list.h"
 #include "pipeline/classic_files.h"
+#include "pipeline/listed_names.h"
+#include "support/text.h"
 
 namespace ibweave::cli {
 namespace {
@@ -17,12 +21,23 @@ std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path
   if (path.empty()) return hosts;
   Warnings warnings;
   LineScanner scanner(path);
-  read_guid_list(scanner, [&](Guid guid, std::string_view /*arguments*/) {
+  const auto add_guid = [&](Guid guid, std::string_view /*arguments*/) {
     const EndpointId id = fabric.find_endpoint(guid);
     if (id.valid() && fabric.endpoint(id).is_host()) return hosts.push_back(id);
     warnings.add(scanner.location(),
                  fmt::format("ignored {}, which is no host port GUID in this fabric", to_string(guid)));
-  });
+  };
+  ListedNames names(fabric);
+  std::set<EndpointId> named;
+  const auto add_name = [&](std::string_view line) {
+    std::vector<EndpointId> found = names.endpoints(line, scanner.location());
+    std::erase_if(found, [&](EndpointId id) { return !fabric.endpoint(id).is_host(); });
+    if (found.empty()) warnings.add(scanner.location(), fmt::format("ignored {}, which names no host", excerpt(line)));
+    for (const EndpointId id : found) {
+      if (named.insert(id).second) hosts.push_back(id);
+    }
+  };
+  read_guid_list(scanner, add_guid, add_name);
   warn(warnings);
   if (hosts.empty())
     throw InputError({path}, "the file has no host port GUID of this fabric", "list one such GUID a line");
@@ -53,8 +68,9 @@ AutoOptions AutoArguments::resolve(const Fabric& fabric) const {
   if (effort == "best") options.effort = Effort::kBest;
   options.compute_hosts = read_hosts(fabric, compute_file);
   options.io_hosts = read_hosts(fabric, io_file);
-  options.roots =
-      with_warnings([&](Warnings& warnings) { return read_roots(fabric, root_file, port_group_file, warnings); });
+  options.roots = with_warnings([&](Warnings& warnings) {
+    return read_roots(fabric, root_file, {port_group_file, port_groups_are_lost}, warnings);
+  });
   if (!avoid.empty() || !jobs_file.empty()) {
     const NameIndex names(fabric);
     options.avoid = equipment_of(names, avoid);

@@ -17,6 +17,7 @@ struct AutoArguments {
   std::string jobs_file;
   std::string root_file;
   std::string port_group_file;  ///< only opensm.conf names one
+  bool port_groups_are_lost = false;
   std::string compute_file;
   std::string io_file;
 

@@ -90,12 +90,10 @@ void drop_missing_files(const OpensmConf& conf, const std::vector<ConfFile>& fil
     if (!only_auto && !holds_groups) {
       throw InputError(conf.location(key), cause, "copy the file here and correct the line, or use -R auto");
     }
-    // The roots may name the groups. A classic engine stops at the first such name.
-    const bool drops_roots = holds_groups && only_auto && files[0].path == &shared.root_file;
-    warn(fmt::format("{}: {}; going on without it{}", to_string(conf.location(key)), cause,
-                     drops_roots ? " and without root_guid_file" : ""));
+    warn(fmt::format("{}: {}; going on without it", to_string(conf.location(key)), cause));
     path->clear();
-    if (drops_roots) shared.root_file.clear();
+    // The roots may name the groups. A classic engine stops at the first such name.
+    if (holds_groups) shared.port_groups_are_lost = only_auto;
   }
 }
 

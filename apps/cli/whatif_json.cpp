@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include <fmt/core.h>
 
 #include "cli/whatif_report.h"
 #include "formats/line_scanner.h"
+#include "support/text.h"
 
 namespace ibweave::cli {
 namespace {
@@ -80,6 +82,37 @@ Json marked(Json node, const Fabric& fabric, NodeId id) {
   return node;
 }
 
+/// Every object with a name and a GUID.
+std::vector<Json*> nodes_in(Json& report) {
+  std::vector<Json*> nodes;
+  for (std::vector<Json*> open{&report}; !open.empty();) {
+    Json& value = *open.back();
+    open.pop_back();
+    if (value.contains("guid") && value.contains("name") && value["guid"].is_string() && value["name"].is_string()) {
+      nodes.push_back(&value);
+    } else if (value.is_structured()) {
+      for (Json& inner : value) open.push_back(&inner);
+    }
+  }
+  return nodes;
+}
+
+/// Not every release marks them. A name is shared if any shard says so, or if two GUIDs have it.
+void mark_shared_names(Json& failures) {
+  const auto name_in = [](const Json* node) { return std::string(trim(node->at("name").get<std::string>())); };
+  const std::vector<Json*> nodes = nodes_in(failures);
+  std::map<std::string, Json> first_guid;
+  std::set<std::string> shared;
+  for (const Json* node : nodes) {
+    const Json& guid = first_guid.try_emplace(name_in(node), node->at("guid")).first->second;
+    if (guid != node->at("guid") || node->contains("shared_name")) shared.insert(name_in(node));
+  }
+  shared.erase("");
+  for (Json* node : nodes) {
+    if (shared.contains(name_in(node))) (*node)["shared_name"] = true;
+  }
+}
+
 }  // namespace
 
 Json impact_json(const Impact& impact) {
@@ -119,6 +152,7 @@ Json merge_shards(const std::vector<std::string>& paths) {
   if (merged["sweep"]["failures"] != merged["failures"].size())
     throw InputError("the shards do not hold every failure of the sweep", kShardCure);
   merged["sweep"].erase("shards");
+  mark_shared_names(merged["failures"]);
   return merged;
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "fabric/switch_graph.h"
 #include "support/disjoint_sets.h"
 #include "support/text.h"
 
@@ -33,27 +34,54 @@ bool names_fit_one_box(const Fabric& fabric, const Chips& chips) {
   return boxes.size() <= 1;
 }
 
-/// Some firmware gives every switch of a model the same system GUID, so the wiring must bear it out.
+/// Some firmware gives every switch of a model the same system GUID, and some sites name switches by where they stand,
+/// so the wiring must bear either out. One judge serves sets of chips that do not overlap.
 class WiringJudge {
  public:
   explicit WiringJudge(const Fabric& fabric) : fabric_(fabric), pieces_(fabric.switches().size()) {}
 
-  /// The chips are all those with one system GUID.
-  bool fits_one_box(const Chips& chips) {
+  bool fits_one_system_guid(const Chips& chips) {
     constexpr std::size_t kMostWithoutBackplane = 8;  // such as the planes of one switch
+    return chips.size() <= kMostWithoutBackplane || has_a_backplane(chips);
+  }
+
+  /// A director's top chips have no cable that leaves the box.
+  bool fits_one_name(const Chips& chips) {
+    if (chips.size() == fabric_.plane_count() && are_planes_of_one_switch(chips)) return true;
+    return std::ranges::any_of(chips, [&](SwitchId id) { return is_cabled_only_to(chips, id); }) &&
+           has_a_backplane(chips);
+  }
+
+ private:
+  bool has_a_backplane(const Chips& chips) {
     constexpr std::size_t kMostInTwoLevels = 64;
-    if (chips.size() <= kMostWithoutBackplane) return true;
     if (4 * largest_piece(chips) < 3 * chips.size()) return false;
     // A box with more is the top of a larger fabric, and not the fabric itself.
     return chips.size() <= kMostInTwoLevels || 2 * hosts_on(chips) < fabric_.hosts().size();
   }
 
- private:
+  [[nodiscard]] bool is_cabled_only_to(const Chips& chips, SwitchId id) const {
+    return std::ranges::all_of(fabric_.ports(id).to_vector(), [&](PortId port) {
+      const PortId peer = fabric_.port(port).peer;
+      if (!peer.valid()) return true;
+      const SwitchId next = fabric_.peer_switch(port);
+      return next.valid() ? std::ranges::binary_search(chips, next)
+                          : !fabric_.endpoint(fabric_.port(peer).endpoint).is_host();
+    });
+  }
+
+  bool are_planes_of_one_switch(const Chips& chips) {
+    if (island_of_.empty()) island_of_ = number_islands(fabric_, find_islands(fabric_));
+    std::set<std::size_t> islands;
+    for (const SwitchId id : chips) islands.insert(island_of_[id]);
+    return islands.size() == chips.size();
+  }
+
   std::size_t largest_piece(const Chips& chips) {
     for (const SwitchId id : chips) {
       for (const PortId port : fabric_.ports(id)) {
         const SwitchId peer = fabric_.peer_switch(port);
-        if (peer.valid() && fabric_.node(peer).system_guid == fabric_.node(id).system_guid) pieces_.unite(id, peer);
+        if (peer.valid() && std::ranges::binary_search(chips, peer)) pieces_.unite(id, peer);
       }
     }
     std::map<SwitchId, std::size_t> sizes;
@@ -69,6 +97,7 @@ class WiringJudge {
 
   const Fabric& fabric_;
   DisjointSets<SwitchId> pieces_;
+  IdVector<SwitchId, std::size_t> island_of_;  // empty until needed
 };
 
 /// The system GUIDs that are believed, each with its chips.
@@ -80,7 +109,7 @@ std::map<Guid, Chips> chips_by_system(const Fabric& fabric) {
   WiringJudge wiring(fabric);
   std::erase_if(systems, [&](const auto& system) {
     const Chips& chips = system.second;
-    return chips.size() < 2 || !names_fit_one_box(fabric, chips) || !wiring.fits_one_box(chips);
+    return chips.size() < 2 || !names_fit_one_box(fabric, chips) || !wiring.fits_one_system_guid(chips);
   });
   return systems;
 }
@@ -89,14 +118,34 @@ void unite_all(const Chips& chips, DisjointSets<SwitchId>& boxes) {
   for (const SwitchId id : chips) boxes.unite(chips.front(), id);
 }
 
+/// A card's chips count from U1. A switch's height in a rack is written alike, but may be any.
+bool are_numbered_as_chips(const Fabric& fabric, const Chips& chips) {
+  std::set<std::string_view> slots;
+  std::size_t firsts = 0;
+  for (const SwitchId id : chips) {
+    const ChipName name = chip_name(fabric.node(id));
+    slots.insert(name.slot());
+    firsts += name.position.substr(name.position.rfind('U')) == "U1" ? 1U : 0U;
+  }
+  return 2 * firsts > slots.size();
+}
+
 void unite_by_name(const Fabric& fabric, DisjointSets<SwitchId>& boxes) {
   std::map<std::pair<std::string_view, std::string_view>, Chips> named;
   for (const SwitchId id : fabric.switches()) {
     const ChipName name = chip_name(fabric.node(id));
     if (!name.chassis.empty()) named[{name.chassis, name.model}].push_back(id);
   }
+  WiringJudge wiring(fabric);
+  const auto is_from_firmware = [&](SwitchId id) {
+    return trim(fabric.node(id).description).starts_with(kManagedPrefix);
+  };
   for (const auto& [name, chips] : named) {
-    if (names_fit_one_box(fabric, chips)) unite_all(chips, boxes);
+    if (chips.size() < 2 || !names_fit_one_box(fabric, chips)) continue;
+    if (std::ranges::all_of(chips, is_from_firmware) ||
+        (are_numbered_as_chips(fabric, chips) && wiring.fits_one_name(chips))) {
+      unite_all(chips, boxes);
+    }
   }
 }
 

@@ -11,6 +11,7 @@
 #include "formats/guid_list.h"
 #include "formats/opensm_number.h"
 #include "formats/port_groups.h"
+#include "pipeline/listed_names.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -50,13 +51,21 @@ class OptionFileReader {
     const std::string_view noun = kind == GuidKind::kSwitch ? "switch" : kind == GuidKind::kCaPort ? "CA port" : "port";
     LineScanner scanner(path);
     bool any = false;
-    read_guid_list(scanner, [&](Guid guid, std::string_view arguments) {
+    const auto visit_guid = [&](Guid guid, std::string_view arguments) {
       if (const EndpointId id = find(guid, kind); id.valid()) {
         any = true;
         return visit({id, split(arguments, " \t,"), scanner});
       }
       warnings_.add(scanner.location(), fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun));
-    });
+    };
+    ListedNames names(fabric_);
+    const auto visit_name = [&](std::string_view line) {
+      for (const EndpointId id : ca_ports_named(line, scanner.location(), names)) {
+        any = true;
+        visit({id, {}, scanner});
+      }
+    };
+    kind == GuidKind::kCaPort ? read_guid_list(scanner, visit_guid, visit_name) : read_guid_list(scanner, visit_guid);
     if (!any) warnings_.add({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun));
   }
 
@@ -90,6 +99,17 @@ class OptionFileReader {
   }
 
  private:
+  [[nodiscard]] bool is_ca_port(EndpointId id) const {
+    return fabric_.node(fabric_.endpoint(id).node).kind == NodeKind::kCa;
+  }
+
+  std::vector<EndpointId> ca_ports_named(std::string_view line, const Location& where, ListedNames& names) const {
+    std::vector<EndpointId> ports = names.endpoints(line, where);
+    std::erase_if(ports, [&](EndpointId id) { return !is_ca_port(id); });
+    if (ports.empty()) warnings_.add(where, fmt::format("ignored {}, which names no CA port", excerpt(line)));
+    return ports;
+  }
+
   [[nodiscard]] EndpointId find(Guid guid, GuidKind kind) const {
     if (kind == GuidKind::kSwitch) {
       const SwitchId id = fabric_.as_switch(fabric_.find_node(guid));
@@ -97,43 +117,65 @@ class OptionFileReader {
     }
     const EndpointId id = fabric_.find_endpoint(guid);
     if (!id.valid() || kind == GuidKind::kPort) return id;
-    return fabric_.node(fabric_.endpoint(id).node).kind == NodeKind::kCa ? id : EndpointId();
+    return is_ca_port(id) ? id : EndpointId();
   }
 
   const Fabric& fabric_;
   Warnings& warnings_;
 };
 
-/// The file of port groups is read only if a root is named by one.
-class RootGroups {
+/// A name in a file of roots is that of a port group, or else of nodes. The groups are read only if there is a name.
+class RootNames {
  public:
-  RootGroups(const Fabric& fabric, std::string path) : groups_(fabric), path_(std::move(path)) {}
+  RootNames(const Fabric& fabric, const PortGroupFile& file, Warnings& warnings)
+      : fabric_(fabric), file_(file), warnings_(warnings), groups_(fabric), names_(fabric) {}
 
-  std::vector<SwitchId> switches(std::string_view name, const LineScanner& roots) {
-    if (!path_.empty() && !std::exchange(is_read_, true)) {
-      LineScanner scanner(path_);
+  std::vector<SwitchId> switches(std::string_view name, const Location& where) {
+    if (!file_.path.empty() && !std::exchange(is_read_, true)) {
+      LineScanner scanner(file_.path);
       groups_.read(scanner);
     }
-    if (groups_.has(name)) return groups_.switches(name);
-    roots.fail(
-        fmt::format("{} is not a GUID, nor a port group{}", excerpt(name), path_.empty() ? "" : " of " + path_),
-        "start each line with a GUID, 0x included, or with #, or define the group in opensm.conf's pgrp_policy_file");
+    if (!groups_.has(name)) return switches_called(name, where);
+    std::vector<SwitchId> members = groups_.switches(name);
+    if (members.empty()) warnings_.add(where, fmt::format("ignored {}: the group has no switch", excerpt(name)));
+    return members;
   }
 
+  [[nodiscard]] bool dropped_a_group() const { return dropped_a_group_; }
+
  private:
+  std::vector<SwitchId> switches_called(std::string_view name, const Location& where) {
+    const std::string otherwise = "a GUID, nor a port group" + (file_.path.empty() ? "" : " of " + file_.path);
+    const std::vector<EndpointId> named =
+        file_.is_lost ? names_.endpoints_if_known(name, where) : names_.endpoints(name, where, otherwise);
+    std::vector<SwitchId> found;
+    for (const EndpointId id : named) {
+      if (const SwitchId root = fabric_.as_switch(fabric_.endpoint(id).node); root.valid()) found.push_back(root);
+    }
+    if (!found.empty()) return found;
+    dropped_a_group_ = file_.is_lost;
+    warnings_.add(where, fmt::format("ignored {}, which names no switch{}", excerpt(name),
+                                     file_.is_lost ? " without pgrp_policy_file" : ""));
+    return found;
+  }
+
+  const Fabric& fabric_;
+  const PortGroupFile& file_;
+  Warnings& warnings_;
   PortGroups groups_;
-  std::string path_;
+  ListedNames names_;
   bool is_read_ = false;
+  bool dropped_a_group_ = false;
 };
 
 }  // namespace
 
-std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const std::string& port_groups,
+std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const PortGroupFile& port_groups,
                                  Warnings& warnings) {
   std::vector<SwitchId> roots;
   if (path.empty()) return roots;
   LineScanner scanner(path);
-  RootGroups groups(fabric, port_groups);
+  RootNames names(fabric, port_groups, warnings);
   std::set<SwitchId> seen;
   const auto add = [&](SwitchId id) {
     if (seen.insert(id).second) roots.push_back(id);
@@ -142,14 +184,11 @@ std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, 
     if (const SwitchId id = fabric.as_switch(fabric.find_node(guid)); id.valid()) return add(id);
     warnings.add(scanner.location(), fmt::format("ignored {}: the fabric has no such switch", to_string(guid)));
   };
-  const auto add_group = [&](std::string_view name) {
-    const std::vector<SwitchId> members = groups.switches(name, scanner);
-    std::ranges::for_each(members, add);
-    if (members.empty())
-      warnings.add(scanner.location(), fmt::format("ignored {}: the group has no switch", excerpt(name)));
+  const auto add_name = [&](std::string_view name) {
+    std::ranges::for_each(names.switches(name, scanner.location()), add);
   };
-  read_guid_list(scanner, add_guid, add_group);
-  if (!roots.empty()) return roots;
+  read_guid_list(scanner, add_guid, add_name);
+  if (!roots.empty() || names.dropped_a_group()) return roots;
   throw InputError({scanner.name()}, "no root is left: the file has no switch GUID of this fabric",
                    "list a switch GUID a line, 0x included, or leave out -a");
 }
@@ -157,7 +196,7 @@ std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, 
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings) {
   const OptionFileReader reader(fabric, warnings);
   PortChoiceOptions& choice = options.port_choice;
-  options.roots = read_roots(fabric, files.roots, files.port_groups, warnings);
+  options.roots = read_roots(fabric, files.roots, {files.port_groups}, warnings);
   options.compute_ports = reader.list(files.compute_ports, GuidKind::kCaPort);
   if (!files.compute_ports.empty() && options.compute_ports.empty()) {
     throw InputError({files.compute_ports}, "no compute port is left",

@@ -26,9 +26,15 @@ struct ClassicFiles {
 /// drop or stop at, is an InputError; so is a list of roots or compute ports that names nothing in the fabric.
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings);
 
-/// The switches of a file of roots, in its order and each once; none for an empty path. A line is a GUID, or the name
-/// of a port group.
-std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const std::string& port_groups,
+struct PortGroupFile {
+  std::string path;
+  /// There is one, but not here, and the roots are only hints: the lines that need it are dropped with a warning.
+  bool is_lost = false;
+};
+
+/// The switches of a file of roots, in its order and each once; none for an empty path. A line is a GUID, the name of a
+/// port group, or a host list.
+std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const PortGroupFile& port_groups,
                                  Warnings& warnings);
 
 }  // namespace ibweave

@@ -72,6 +72,14 @@ IdVector<SwitchId, Names> hosts_by_switch(const Fabric& fabric, std::span<const 
 /// Hands out names that Slurm takes, each once.
 class SwitchNames {
  public:
+  /// Where the description is shared, a comment says which switch has the name.
+  std::string take(const Fabric& fabric, SwitchId id, const TextSink& out, std::string_view suffix = "") {
+    std::string name = take(fabric.node(id).description, suffix);
+    if (fabric.has_namesake(Fabric::node_of(id)))
+      out(fmt::format("# {} is {}\n", name, to_string(fabric.node(id).guid)));
+    return name;
+  }
+
   std::string take(std::string_view description, std::string_view suffix = "") {
     if (description.starts_with("MF0;")) description = description.substr(4, description.find(':') - 4);
     std::string base(trim(description).substr(0, 48));
@@ -106,7 +114,7 @@ class SlurmTree {
       if (!name_[id].empty() && !has_parent_.contains(name_[id])) tops[places_.of[id].island].insert(name_[id]);
     }
     for (const auto& [island, names] : tops) {
-      if (names.size() > 1) parent_of(names, "fabric", out);
+      if (names.size() > 1) write_parent(names_.take("fabric"), names, out);
     }
   }
 
@@ -125,8 +133,10 @@ class SlurmTree {
     for (const SwitchId id : switches) {
       const SwitchId group = groups.find(id);
       if (!children.contains(group)) continue;
-      if (!group_name.contains(group))
-        group_name[group] = parent_of(children[group], fabric_.node(id).description, out);
+      if (!group_name.contains(group)) {
+        group_name[group] = names_.take(fabric_, id, out);
+        write_parent(group_name[group], children[group], out);
+      }
       name_[id] = group_name[group];
     }
   }
@@ -144,17 +154,15 @@ class SlurmTree {
       if (fits) children.insert(name_[peer]);
     }
     if (hosts_[id].empty()) return children;
-    name_[id] = names_.take(fabric_.node(id).description, children.empty() ? "" : "-hosts");
+    name_[id] = names_.take(fabric_, id, out, children.empty() ? "" : "-hosts");
     out(fmt::format("SwitchName={} Nodes={}\n", name_[id], compress_host_list(hosts_[id])));
     if (!children.empty()) children.insert(name_[id]);
     return children;
   }
 
-  std::string parent_of(const std::set<std::string>& children, std::string_view description, const TextSink& out) {
-    std::string name = names_.take(description);
+  void write_parent(std::string_view name, const std::set<std::string>& children, const TextSink& out) {
     has_parent_.insert(children.begin(), children.end());
     out(fmt::format("SwitchName={} Switches={}\n", name, compress_host_list({children.begin(), children.end()})));
-    return name;
   }
 
   const Fabric& fabric_;
@@ -218,7 +226,7 @@ void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports,
   Votes<std::size_t> sizes;
   out("# For TopologyPlugin=topology/block\n");
   for (const SwitchId id : order) {
-    out(fmt::format("BlockName={} Nodes={}\n", names.take(fabric.node(id).description), compress_host_list(hosts[id])));
+    out(fmt::format("BlockName={} Nodes={}\n", names.take(fabric, id, out), compress_host_list(hosts[id])));
     sizes.add(hosts[id].size());
   }
   const std::size_t smallest = sizes.counts().begin()->first;

@@ -1,5 +1,7 @@
 #include "fabric/chassis.h"
 
+#include <map>
+
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -92,6 +94,63 @@ TEST(Chassis, IsNotMadeOfUnrelatedSwitches) {
     if (chip.description.starts_with("leaf")) chip.system_guid = kEast;
   };
   EXPECT_THAT(find_chassis(with_switches(large, leaves_alike)), IsEmpty());
+}
+
+TEST(Chassis, IsNotMadeOfSwitchesNamedByWhereTheyStand) {
+  const Fabric tree = fabric_of(gen_text("tree --radix 4"));
+  for (const auto& [leaves, spines, first] : {std::tuple("rack1", "rack2", 10),
+                                              {"rack1", "rack2", 1},
+                                              {"hall1/rack1", "hall1/rack2", 40},
+                                              {"hall1/rack1", "hall2/rack1", 1}}) {
+    std::map<std::string_view, int> next = {{leaves, first}, {spines, first}};
+    const auto by_place = [&, leaves = leaves, spines = spines](Node& chip) {
+      const std::string_view place = chip.description.starts_with("leaf") ? leaves : spines;
+      chip.description = fmt::format("{}/U{}", place, next[place]++);
+    };
+    EXPECT_THAT(find_chassis(with_switches(tree, by_place)), IsEmpty()) << leaves << first;
+  }
+}
+
+TEST(Chassis, IsKnownBySlotNamesThatTheWiringBearsOut) {
+  const auto bare = [](Node& chip) {
+    chip.system_guid = chip.guid;
+    if (const ChipName name = chip_name(chip); !name.chassis.empty()) {
+      chip.description = fmt::format("{}/{}", name.chassis, name.position);
+    }
+  };
+  EXPECT_THAT(find_chassis(with_switches(directors(), bare)),
+              ElementsAre(FieldsAre("east", Guid{}, SizeIs(8)), FieldsAre("west", Guid{}, SizeIs(8))));
+  const Fabric deep =
+      generate(director_tree({.leaves = 12, .hosts = 4, .directors = 2, .radix = 8, .levels = 4, .storage = 2}, 1));
+  EXPECT_THAT(find_chassis(with_switches(deep, bare)), SizeIs(2));
+  const Fabric planes = fabric_of(read_file(source_path("tests/cases/xdr-planes/shared-lid.topo")));
+  EXPECT_THAT(find_chassis(with_switches(planes, bare)), ElementsAre(FieldsAre("sw1", Guid{}, SizeIs(4))));
+}
+
+TEST(ChassisCommands, OpensmsListsTakeNames) {
+  const TempDir dir;
+  const Fabric fabric = directors();
+  dir.write("f", topology_text(fabric));
+  const auto route_with = [&](const char* engine, const char* flag, const std::string& lines) {
+    dir.write("list", lines);
+    return run_ibweave({"route", "f", "-R", engine, flag, "list", "-o", "t", "--allow-unsafe"},
+                       {.directory = dir.path()});
+  };
+  for (const auto& [engine, flag, set] : {std::tuple("updn", "-a", "*/S0?"),
+                                          {"auto", "-a", "east/S[01-02],west/S*"},
+                                          {"ftree", "-u", "node*"},
+                                          {"auto", "-u", "node0000?"},
+                                          {"auto", "-G", "node00001"}}) {
+    std::string guids;
+    for (const EndpointId id : NameIndex(fabric).endpoints(set)) guids += to_string(fabric.endpoint(id).guid) + "\n";
+    ASSERT_EQ(route_with(engine, flag, guids).status, 0) << set;
+    const std::string by_guid = dir.read("t/opensm-lfts.dump");
+    EXPECT_EQ(route_with(engine, flag, fmt::format("{} # a comment\n", set)).status, 0) << set;
+    EXPECT_EQ(dir.read("t/opensm-lfts.dump"), by_guid) << set;
+  }
+  EXPECT_THAT(route_with("auto", "-a", "east\n1\nnode*\n").err,
+              testing::AllOf(HasSubstr("list:2: ignored 0x0000000000000001"), HasSubstr("list:3: ignored 'node*'")));
+  EXPECT_THAT(route_with("auto", "-u", "north\n"), FieldsAre(2, "", HasSubstr("list:1: 'north' is not a GUID")));
 }
 
 TEST(Chassis, MayHaveThreeLevelsIfMostHostsAreOutside) {

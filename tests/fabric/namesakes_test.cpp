@@ -103,6 +103,10 @@ TEST(Namesakes, HaveTheirGuidInEveryCommand) {
     EXPECT_FALSE(std::regex_search(outcome.out + outcome.err, bare)) << outcome;
     EXPECT_THAT(outcome.out + outcome.err, Not(testing::ContainsRegex("0x[0-9a-f]{16} \\(?0x")));
   }
+  for (const Arguments& command : {Arguments{"export", "slurm", "f"}, Arguments{"export", "slurm", "f", "--block"}}) {
+    EXPECT_THAT(run_ibweave(command, {.directory = dir.path()}).out,
+                testing::ContainsRegex("\n# twin_1 is 0x[0-9a-f]{16}\n[A-Za-z]+=twin_1 "));
+  }
   ASSERT_EQ(run_ibweave({"report", "f", "-o", "page"}, {.directory = dir.path()}).status, 0);
   EXPECT_THAT(dir.read("page"), HasSubstr("[\"" + unquoted_name_of(fabric, NodeId(0)) + "\","));
 }
@@ -120,7 +124,23 @@ TEST(Namesakes, ShardsThatDoNotMarkThemStillMerge) {
   const std::string folder = source_path("tests/cases/whatif-shards/");
   const Outcome merged = run_ibweave({"whatif", "--merge", folder + "part1.json", folder + "part2.json"});
   EXPECT_EQ(merged.status, 0) << merged;
-  EXPECT_THAT(merged.out, testing::AllOf(HasSubstr("6 failures"), HasSubstr("\"spine\"\n")));
+  EXPECT_THAT(merged.out, testing::AllOf(HasSubstr("6 failures"), HasSubstr("\"spine\" 0x"),
+                                         testing::Not(HasSubstr("\"spine\"\n")), HasSubstr("\"leaf0\"\n")));
+}
+
+TEST(Namesakes, ThatOneShardMarksAreMarkedInAll) {
+  const TempDir dir;
+  const std::string fabric =
+      dir.write("f", std::regex_replace(gen_text("tree --radix 4"), std::regex("\"spine[01]\""), "\"spine\""));
+  const auto shard = [&](const char* part) {
+    return run_ibweave({"whatif", fabric, "--each", "cable", "--shard", part, "--json"}).out;
+  };
+  const std::string marked = dir.write("marked", shard("1/2"));
+  const std::string bare =
+      dir.write("bare", std::regex_replace(dir.read("marked"), std::regex(",\\s*\"shared_name\": true"), ""));
+  const std::string second = dir.write("second", shard("2/2"));
+  EXPECT_EQ(run_ibweave({"whatif", "--merge", bare, second}).out,
+            run_ibweave({"whatif", "--merge", marked, second}).out);
 }
 
 }  // namespace
