@@ -94,7 +94,7 @@ class AutoEngine {
       WorkBudget without_limit;
       general = try_general(graph, shape, demand, std::nullopt, without_limit);
     } else if (tree->to_beat) {
-      general = try_to_beat(graph, shape, demand, *tree->to_beat);
+      general = try_to_beat(graph, shape, demand, *tree);
     }
     if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);
     const IslandRouting& chosen = general ? static_cast<const IslandRouting&>(*general) : tree.value();
@@ -125,15 +125,15 @@ class AutoEngine {
   /// A second attempt at a tree with detours or a hot spot. It seldom wins on a large one, so its work is bounded
   /// twice: by a forecast, and by a count of what no forecast can know.
   std::optional<GeneralRouting> try_to_beat(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
-                                            const Quality& quality) {
-    constexpr std::size_t kMostPerPass = 200'000'000;  // in trees x channels
+                                            const TreeRouting& tree) {
+    const std::size_t most_per_pass = tree.has_hot_spot ? 200'000'000 : 50'000'000;  // in trees x channels
     constexpr std::size_t kRepairPerPass = 2;
     constexpr std::size_t kLeastRepair = 50'000'000;  // in steps
     if (options_.effort == Effort::kFast) return std::nullopt;
     const std::size_t per_pass = (graph.host_count() + graph.vertices().size()) * graph.channels().size();
-    if (options_.effort == Effort::kNormal && per_pass > kMostPerPass) return std::nullopt;
+    if (options_.effort == Effort::kNormal && per_pass > most_per_pass) return std::nullopt;
     WorkBudget repair_work(scale_passes(options_.effort, std::max(kRepairPerPass * per_pass, kLeastRepair)));
-    std::optional general = try_general(graph, shape, demand, quality, repair_work);
+    std::optional general = try_general(graph, shape, demand, tree.to_beat, repair_work);
     if (!general && repair_work.is_used_up()) {
       solution_.notes.emplace_back("A search for better routes of another shape ran out of work.");
     }

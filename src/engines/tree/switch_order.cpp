@@ -3,56 +3,58 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <tuple>
+#include <utility>
 
 namespace ibweave {
 namespace {
 
-/// `base` and the switches that it reaches by climbing, level by level.
-std::vector<Vertex> cone_above(const SwitchGraph& graph, const Levels& levels, Vertex base) {
-  std::vector<Vertex> cone{base};
-  IdVector<Vertex, bool> seen(graph.vertices().size());
-  for (std::size_t head = 0; head < cone.size(); ++head) {
-    for (const Channel c : graph.out(cone[head])) {
-      if (levels.of[graph.to(c)] <= levels.of[cone[head]] || seen[graph.to(c)]) continue;
-      if (levels.is_on_the_side[graph.to(c)]) continue;
-      seen[graph.to(c)] = true;
-      cone.push_back(graph.to(c));
+/// A switch and those that it reaches by climbing, level by level.
+struct Cone {
+  std::vector<Vertex> switches;
+  std::size_t tops = 0;
+  /// Second ways up to a switch. No route may climb by one and come down by another, so each closes some paths.
+  std::size_t second_ways = 0;
+};
+
+Cone cone_above(const SwitchGraph& graph, const Levels& levels, Vertex base) {
+  Cone cone{{base}};
+  IdVector<Vertex, Vertex> reached_from(graph.vertices().size());
+  for (std::size_t head = 0; head < cone.switches.size(); ++head) {
+    const Vertex v = cone.switches[head];
+    cone.tops += levels.is_root(v) ? 1U : 0U;
+    for (const Channel c : graph.out(v)) {
+      const Vertex next = graph.to(c);
+      if (levels.of[next] <= levels.of[v] || levels.is_on_the_side[next]) continue;
+      const Vertex before = std::exchange(reached_from[next], v);
+      if (!before.valid()) cone.switches.push_back(next);
+      cone.second_ways += before.valid() && before != v ? 1U : 0U;
     }
   }
   return cone;
 }
 
-/// The most complete cone among those of the best-cabled leaves.
-std::vector<Vertex> best_cone(const SwitchGraph& graph, const Levels& levels) {
+/// The best-cabled leaves, and the switches above the first: under a single director, a line card reaches every top.
+std::vector<Vertex> bases_to_try(const SwitchGraph& graph, const Levels& levels) {
   constexpr std::size_t kLeavesTried = 32;
-  std::vector<Vertex> leaves = graph.vertices().to_vector();
-  std::erase_if(leaves, [&](Vertex v) { return levels.of[v] != 0; });
-  std::ranges::stable_sort(leaves, std::greater(), [&](Vertex v) { return graph.out(v).size(); });
-  leaves.resize(std::min(leaves.size(), kLeavesTried));
-  std::vector<Vertex> best;
-  for (const Vertex leaf : leaves) {
-    std::vector<Vertex> cone = cone_above(graph, levels, leaf);
-    if (cone.size() > best.size()) best = std::move(cone);
-  }
-  return best;
+  std::vector<Vertex> bases = graph.vertices().to_vector();
+  std::erase_if(bases, [&](Vertex v) { return levels.of[v] != 0; });
+  std::ranges::stable_sort(bases, std::greater(), [&](Vertex v) { return graph.out(v).size(); });
+  bases.resize(std::min(bases.size(), kLeavesTried));
+  for (const Channel c : graph.out(bases.front())) bases.push_back(graph.to(c));
+  return bases;
 }
 
-/// No route may climb from one switch of the cone and come down to another. A leaf under one director has several ways
-/// to each top switch, so its cone would close the backplane. The cone of a line card reaches the same top, and does
-/// not.
-std::vector<Vertex> narrowed(const SwitchGraph& graph, const Levels& levels, const std::vector<Vertex>& cone) {
-  const auto tops = [&](const std::vector<Vertex>& some) {
-    return std::ranges::count_if(some, [&](Vertex v) { return levels.is_root(v); });
+/// Of the cones that reach nearly the whole top, the one that closes the fewest paths.
+std::vector<Vertex> best_cone(const SwitchGraph& graph, const Levels& levels) {
+  std::vector<Cone> cones;
+  for (const Vertex base : bases_to_try(graph, levels)) cones.push_back(cone_above(graph, levels, base));
+  const std::size_t most = std::ranges::max_element(cones, {}, &Cone::tops)->tops;
+  std::erase_if(cones, [&](const Cone& cone) { return 8 * cone.tops < 7 * most; });
+  const auto flaws = [&](const Cone& cone) {
+    return std::tuple(cone.second_ways, most - cone.tops, -std::ssize(cone.switches));
   };
-  std::vector<Vertex> best;
-  std::ptrdiff_t ways_to_the_top = 0;
-  for (const Vertex card : cone) {
-    if (levels.of[card] != 1) continue;
-    std::vector<Vertex> above = cone_above(graph, levels, card);
-    ways_to_the_top += tops(above);
-    if (tops(above) > tops(best)) best = std::move(above);
-  }
-  return ways_to_the_top > tops(cone) && 4 * tops(best) >= 3 * tops(cone) ? best : cone;
+  return std::ranges::min_element(cones, {}, flaws)->switches;
 }
 
 }  // namespace
@@ -76,7 +78,7 @@ SwitchOrder order_switches(const SwitchGraph& graph, const Levels& levels) {
       ready[levels.is_on_the_side[next] ? 0 : levels.of[next] + 1].push_back(next);
     }
   };
-  for (const Vertex v : narrowed(graph, levels, best_cone(graph, levels))) append(v);
+  for (const Vertex v : best_cone(graph, levels)) append(v);
   while (order.size() < graph.vertices().size()) {
     std::deque<Vertex>& highest =
         *std::find_if(ready.rbegin(), ready.rend(), [](const auto& queue) { return !queue.empty(); });

@@ -74,7 +74,7 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
     balancer.pass(make_grower, {.respect_limits = true}, control);
   }
   const Quality after = measure(graph, balancer);
-  const bool has_hot_spot = balancer.loads().imbalance() > kHotSpot;
+  result.has_hot_spot = balancer.loads().imbalance() > kHotSpot;
   const bool refined = !demand.is_uniform() || advantage(after, before) > (whole ? kWorthLosingShifts : 0);
   if (refined) {
     write_host_routes(graph, demand, std::move(balancer).take_trees(), make_grower, std::min<std::size_t>(passes, 3),
@@ -85,7 +85,7 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
   } else {
     result.method = "closed form (D-mod-K), which rerouting by load did not improve";
   }
-  if (detours || has_hot_spot) result.to_beat = refined ? after : before;
+  if (detours || result.has_hot_spot) result.to_beat = refined ? after : before;
   return result;
 }
 

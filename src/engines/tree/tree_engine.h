@@ -15,6 +15,7 @@ struct TreeRouting : IslandRouting {
   /// Set if routes of another shape might do better, since many are longer than a tree's should be, or a link is far
   /// busier than it need be.
   std::optional<Quality> to_beat;
+  bool has_hot_spot = false;
 };
 
 /// Fills the rows of the graph's switches whole. Nothing, with `tables` untouched, if routes would exceed 254 hops.
