@@ -18,6 +18,9 @@ namespace {
 using Breach = std::optional<std::string>;
 using Groups = std::vector<PortGroup> FtreeSwitch::*;
 
+/// OpenSM keeps a digit in a byte, whose top value means none.
+constexpr std::uint32_t kDigitValues = 255;
+
 bool is_ca(const Fabric& fabric, EndpointId id) { return fabric.node(fabric.endpoint(id).node).kind == NodeKind::kCa; }
 
 Breach check_basics(const Fabric& fabric) {
@@ -62,6 +65,7 @@ class ShapeFinder {
  private:
   [[nodiscard]] std::string name(SwitchId id) const { return name_of(fabric_, id); }
   [[nodiscard]] bool is_leaf(SwitchId id) const { return !shape_.switches[id].compute_ports.empty(); }
+  [[nodiscard]] bool has_tuple(SwitchId id) const { return !shape_.switches[id].tuple.empty(); }
 
   void classify_ca_ports() {
     IdVector<EndpointId, bool> computes(fabric_.endpoints().size(), options_.compute_ports.empty());
@@ -127,46 +131,48 @@ class ShapeFinder {
     return fmt::format("the leaf {} is on level {}, but a tree has at most {}", name(first), rank + 1, kMaxFtreeLevels);
   }
 
-  /// A part of the tree that hangs on by sideways cables only gets no tuples, and keeps its groups in port order.
+  /// No tuples go to switches below the leaves, nor to a part of the tree that hangs on by those or by sideways cables.
   void index() {
-    index_from(first_leaf_);
-    for (const auto& [tuple, id] : by_tuple_) {
-      for (const Groups groups : {&FtreeSwitch::up, &FtreeSwitch::down}) {
-        std::ranges::sort(
-            shape_.switches[id].*groups, {}, [&](const PortGroup& g) -> auto& { return shape_.switches[g.far].tuple; });
-      }
-    }
-  }
-
-  void index_from(SwitchId start) {
-    assign_tuple(start, Tuple(lowest_rank_ + 1), 1);
-    std::vector<SwitchId> queue = {start};
+    assign_tuple(first_leaf_, Tuple(shape_.leaf_rank + 1), 1);
+    std::vector<SwitchId> queue = {first_leaf_};
     for (std::size_t head = 0; head < queue.size(); ++head) {
-      const FtreeSwitch& finder = shape_.switches[queue[head]];
-      for (const Groups groups : {&FtreeSwitch::down, &FtreeSwitch::up}) {
-        for (const PortGroup& group : finder.*groups) {
-          if (!shape_.switches[group.far].tuple.empty()) continue;
-          assign_tuple(group.far, finder.tuple, std::max(shape_.ranks[queue[head]], shape_.ranks[group.far]));
-          queue.push_back(group.far);
-        }
-      }
+      const SwitchId finder = queue[head];
+      if (!has_tuple(finder)) continue;
+      if (shape_.ranks[finder] < shape_.leaf_rank) index_neighbours(finder, &FtreeSwitch::down, queue);
+      index_neighbours(finder, &FtreeSwitch::up, queue);
     }
+    TuplePlace place = 0;
+    for (const auto& [tuple, id] : by_tuple_) shape_.switches[id].place = place++;
   }
 
-  /// Takes `tuple` with the switch's rank, and with the lowest value at `digit` that makes it unique.
+  void index_neighbours(SwitchId finder, Groups side, std::vector<SwitchId>& queue) {
+    std::vector<PortGroup>& groups = shape_.switches[finder].*side;
+    for (const PortGroup& group : groups) {
+      if (has_tuple(group.far)) continue;
+      assign_tuple(group.far, shape_.switches[finder].tuple, std::max(shape_.ranks[finder], shape_.ranks[group.far]));
+      queue.push_back(group.far);
+    }
+    std::ranges::stable_sort(groups, {}, [&](const PortGroup& group) {
+      return std::pair<bool, const Tuple&>(!has_tuple(group.far), shape_.switches[group.far].tuple);
+    });
+  }
+
+  /// Takes `tuple` with the switch's rank, and with the lowest value at `digit` that makes it unique. If all values are
+  /// taken, the switch is left to a later finder.
   void assign_tuple(SwitchId id, Tuple tuple, std::size_t digit) {
     tuple[0] = shape_.ranks[id];
-    tuple[digit] = 0;
-    while (!by_tuple_.emplace(tuple, id).second) ++tuple[digit];
-    shape_.switches[id].tuple = std::move(tuple);
+    for (tuple[digit] = 0; tuple[digit] < kDigitValues; ++tuple[digit]) {
+      if (!by_tuple_.emplace(tuple, id).second) continue;
+      shape_.switches[id].tuple = std::move(tuple);
+      return;
+    }
   }
 
   void list_leaves() {
     std::vector<SwitchId>& leaves = shape_.leaves;
-    for (const auto& [tuple, id] : by_tuple_) leaves.push_back(id);
     std::ranges::copy_if(order_, std::back_inserter(leaves),
-                         [&](SwitchId id) { return shape_.switches[id].tuple.empty(); });
-    std::erase_if(leaves, [&](SwitchId id) { return shape_.ranks[id] != shape_.leaf_rank; });
+                         [&](SwitchId id) { return shape_.ranks[id] == shape_.leaf_rank; });
+    std::ranges::stable_sort(leaves, {}, [&](SwitchId id) { return shape_.switches[id].place; });
     leaves.erase(leaves.begin(), std::ranges::find_if(leaves, [&](SwitchId id) { return is_leaf(id); }));
     while (!is_leaf(leaves.back())) leaves.pop_back();
   }
@@ -193,8 +199,9 @@ class ShapeFinder {
 
   /// The numbers of cables to each neighbour. Each CA port counts as a neighbour below.
   [[nodiscard]] std::vector<std::size_t> group_sizes(SwitchId id, Groups groups) const {
-    std::vector<std::size_t> sizes(groups == &FtreeSwitch::down ? shape_.switches[id].ca_ports : 0, 1);
+    std::vector<std::size_t> sizes;
     for (const PortGroup& group : shape_.switches[id].*groups) sizes.push_back(group.cables.size());
+    if (groups == &FtreeSwitch::down) sizes.insert(sizes.end(), shape_.switches[id].ca_ports, 1);
     return sizes;
   }
 
@@ -206,8 +213,10 @@ class ShapeFinder {
       return fmt::format("{} has {} {} it, but {} has {}", name(id), counted(sizes.size(), "neighbour"), side,
                          name(model), wanted.size());
     }
-    const auto odd = std::ranges::find_if(sizes, [&](std::size_t size) { return size != wanted[0]; });
-    if (odd == sizes.end()) return {};
+    // Of the groups below, OpenSM checks only the first.
+    const auto end = groups == &FtreeSwitch::up || sizes.empty() ? sizes.end() : sizes.begin() + 1;
+    const auto odd = std::find_if(sizes.begin(), end, [&](std::size_t size) { return size != wanted[0]; });
+    if (odd == end) return {};
     return fmt::format("{} has {} to a neighbour {} it, but {} has {}", name(id), counted(*odd, "cable"), side,
                        name(model), wanted[0]);
   }
@@ -215,7 +224,7 @@ class ShapeFinder {
   void explain() const {
     std::vector<SwitchId> order = order_;
     std::ranges::stable_sort(order, {},
-                             [&](SwitchId id) { return std::tie(shape_.ranks[id], shape_.switches[id].tuple); });
+                             [&](SwitchId id) { return std::pair(shape_.ranks[id], shape_.switches[id].place); });
     for (const SwitchId id : order) {
       const FtreeSwitch& self = shape_.switches[id];
       std::vector<std::string> digits;

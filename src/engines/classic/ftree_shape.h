@@ -13,9 +13,14 @@ namespace ibweave {
 
 inline constexpr std::size_t kMaxFtreeLevels = 8;
 
-/// A switch's index: its rank, then a digit for each level below the roots. Switches that play the same part in
-/// different subtrees find their neighbours in the same order of tuples.
+/// A switch's index: its rank, then a digit for each level from below the roots to the leaves. Switches that play the
+/// same part in different subtrees find their neighbours in the same order of tuples.
 using Tuple = std::vector<std::uint32_t>;
+
+/// A position in the order of tuples, which breaks all ties between equally loaded groups.
+using TuplePlace = std::uint16_t;
+/// Shared by all switches without a tuple, which so come last.
+inline constexpr TuplePlace kNoTuple = UINT16_MAX;
 
 /// All cables from one switch to one neighbour, by rising port.
 struct PortGroup {
@@ -25,7 +30,8 @@ struct PortGroup {
 
 struct FtreeSwitch {
   Tuple tuple;
-  /// Up and down groups are in the order of their neighbours' tuples, sideways ones in that of their ports.
+  TuplePlace place = kNoTuple;
+  /// Groups that the indexing followed are in the order of their neighbours' tuples, others in that of their ports.
   std::vector<PortGroup> up;
   std::vector<PortGroup> down;
   std::vector<PortGroup> sideways;
