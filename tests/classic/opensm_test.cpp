@@ -51,10 +51,7 @@ class Rivals {
     if (ours.err.find("which path-sl.dump cannot hold") != std::string::npos) return false;
     EXPECT_EQ(dir().has("ours"), they_route) << ours;
     if (!they_route || !dir().has("ours")) return false;
-    ForwardingTables our_ports = our_tables();
-    const ForwardingTables their_ports = parse_table_dump(fabric_, dir().read("opensm-lfts.dump"));
-    if (std::ranges::count(flags, "-H") > 0) forgive_other_ports(our_ports, their_ports);
-    EXPECT_EQ(table_differences(fabric_, our_ports, their_ports), "");
+    EXPECT_EQ(table_differences(fabric_, our_tables(), parse_table_dump(fabric_, dir().read("opensm-lfts.dump"))), "");
     if (engine == "ftree") {
       EXPECT_EQ(leaves_in_order("ours/opensm-ftree-ca-order.dump"), leaves_in_order("opensm-ftree-ca-order.dump"));
     }
@@ -92,13 +89,24 @@ class Rivals {
     return parse_table_dump(fabric_, dir().read("ours/opensm-lfts.dump"));
   }
 
-  /// A file of the switches whose names start with `prefix`.
-  [[nodiscard]] std::string switch_file(std::string_view prefix) const {
+  /// A file of the switches whose names hold `part`.
+  [[nodiscard]] std::string switch_file(std::string_view part) const {
     std::string text;
     for (const SwitchId id : fabric_.switches()) {
-      if (fabric_.node(id).description.starts_with(prefix)) text += to_string(fabric_.node(id).guid) + "\n";
+      const Node& node = fabric_.node(id);
+      if (node.description.find(part) != std::string::npos) text += to_string(node.guid) + "\n";
     }
     return dir().write("roots", text);
+  }
+
+  /// A file of the hosts whose names start with `prefix`.
+  [[nodiscard]] std::string host_file(std::string_view prefix) const {
+    std::string text;
+    for (const EndpointId id : fabric_.hosts()) {
+      const Endpoint& host = fabric_.endpoint(id);
+      if (fabric_.node(host.node).description.starts_with(prefix)) text += to_string(host.guid) + "\n";
+    }
+    return dir().write(prefix, text);
   }
 
   /// `flag` with a file for it, which names a random part of the fabric.
@@ -118,15 +126,6 @@ class Rivals {
   }
 
  private:
-  /// After reverse hops the same switches must have routes, but equally short ones may take other ports.
-  void forgive_other_ports(ForwardingTables& ours, const ForwardingTables& theirs) const {
-    for (const SwitchId id : fabric_.switches()) {
-      for (const Lid lid : IdRange<Lid>(1, ours.row(id).size())) {
-        if (ours.port(id, lid).valid() && theirs.port(id, lid).valid()) ours.set(id, lid, theirs.port(id, lid));
-      }
-    }
-  }
-
   /// The switch of each place of a host order. Within a leaf, OpenSM's order can differ from run to run.
   [[nodiscard]] std::vector<SwitchId> leaves_in_order(std::string_view file) const {
     std::vector<SwitchId> leaves;
@@ -205,14 +204,38 @@ TEST(BesideOpenSm, FtreeRoutesStorageOnSpinesByReverseHops) {
   Blueprint plan = fat_tree(full_tree_shape(4, 3));
   for (const char* name : {"core0", "core3", "spine2"}) plan.add_host(plan.find(name), "store");
   const Rivals rivals(topology_text(generate(plan)));
-  std::string stores;
-  for (const EndpointId id : rivals.fabric().hosts()) {
-    const Endpoint& host = rivals.fabric().endpoint(id);
-    if (rivals.fabric().node(host.node).description.starts_with("store")) stores += to_string(host.guid) + "\n";
-  }
-  const Arguments flags = {"-a", rivals.switch_file("core"), "-G", rivals.dir().write("io", stores)};
+  const Arguments flags = {"-a", rivals.switch_file("core"), "-G", rivals.host_file("store")};
   EXPECT_TRUE(rivals.expect_same("ftree", flags));
   for (const char* hops : {"1", "2"}) EXPECT_TRUE(rivals.expect_same("ftree", flags + Arguments{"-H", hops}));
+}
+
+/// Several line cards lead from one top chip to one leaf, so the order of equally loaded groups decides.
+TEST(BesideOpenSm, FtreeMatchesUnderDirectors) {
+  for (const char* kind : {"--leaves 7", "--leaves 9 --loose --empty-cards 1 --fail-cables 3 --shuffle-ports",
+                           "--leaves 10 --levels 4 --loose"}) {
+    SCOPED_TRACE(kind);
+    const Rivals rivals(gen_text(fmt::format("director --radix 8 --hosts 3 {}", kind)));
+    ASSERT_TRUE(rivals.expect_same("ftree", {"-a", rivals.switch_file("/S")}));
+    EXPECT_EQ(rivals.dir().read("ours/opensm-ftree-ca-order.dump"), rivals.dir().read("opensm-ftree-ca-order.dump"));
+  }
+}
+
+TEST(BesideOpenSm, FtreeMatchesWithStorageOnLineCards) {
+  const Rivals rivals(gen_text("director --radix 8 --hosts 3 --leaves 7 --loose --storage 3 --side-switches 1"));
+  const Arguments roots = {"-a", rivals.switch_file("/S")};
+  const Arguments stores = {"-G", rivals.host_file("store")};
+  EXPECT_FALSE(rivals.expect_same("ftree", roots));
+  EXPECT_TRUE(rivals.expect_same("ftree", roots + stores));
+  EXPECT_TRUE(rivals.expect_same("ftree", roots + stores + Arguments{"-u", rivals.host_file("node"), "-H", "2"}));
+}
+
+TEST(BesideOpenSm, FtreeMatchesWithCablesWithinALevel) {
+  Blueprint plan = fat_tree({.down = {2, 3, 3}, .up = {2, 2}});
+  plan.add_hosts(plan.find("leaf4"), 1);
+  for (const char* name : {"spine5", "spine3", "spine3", "spine1"}) plan.connect(plan.find("spine0"), plan.find(name));
+  for (const char* name : {"core3", "core1"}) plan.connect(plan.find("core0"), plan.find(name));
+  const Rivals rivals(topology_text(generate(plan)));
+  EXPECT_TRUE(rivals.expect_same("ftree", {"-a", rivals.switch_file("core")}));
 }
 
 /// The pairs of switches in each lane, as OpenSM's log gives them after balancing.

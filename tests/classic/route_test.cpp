@@ -277,6 +277,18 @@ TEST_F(RouteCommand, ExplainsRanksAndTuplesEvenWhenFtreeRefuses) {
   EXPECT_EQ(json({"-R", "dnup", "--explain"})["explanation"].size(), 20U);
 }
 
+TEST_F(RouteCommand, FtreeFinishesWithAnyNumberOfReverseHops) {
+  Blueprint plan = fat_tree(full_tree_shape(6, 3));
+  for (const char* name : {"core0", "core8"}) plan.add_host(plan.find(name), "store");
+  use(topology_text(generate(plan)));
+  const Arguments flags = {"-R", "ftree", "-a", dir.write("roots", "core*\n"), "-G", dir.write("io", "store*\n")};
+  const auto entries = [&](const char* hops) {
+    return std::ranges::count(tables(flags + Arguments{"-H", hops}), '\n');
+  };
+  EXPECT_GT(entries("2"), entries("0"));
+  EXPECT_EQ(entries("65535"), entries("2"));
+}
+
 TEST_F(RouteCommand, LashSaysHowManyLanesItNeeds) {
   use(gen_text("torus 7"));
   expect_error(1, {"-R", "lash", "--lanes", "1"}, "it needs 2 lanes, but the limit is 1");
