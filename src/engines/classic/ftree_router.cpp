@@ -139,8 +139,8 @@ bool FtreeRouter::climb_onward(Switch& self, Climb state) {
   self.up.sort_by_load();
   const std::span<Group> up = self.up.groups;
   if (state.is_main && lookahead_) {
-    const std::span<Group> passed = up.first(look_ahead(self.up.groups) + 1);
-    std::ranges::rotate(passed, passed.end() - 1);
+    const auto best = up.begin() + static_cast<std::ptrdiff_t>(look_ahead(self.up.groups));
+    std::rotate(up.begin(), best, best + 1);
   }
   const SwitchId first_above = up[0].far;
   const bool is_main = std::exchange(state.is_main, false);
