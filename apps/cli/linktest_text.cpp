@@ -24,13 +24,14 @@ struct ObstacleText {
   std::string_view remedy;
 };
 
-constexpr std::array<ObstacleText, 5> kObstacles = {{
+constexpr std::array<ObstacleText, 6> kObstacles = {{
     {Obstacle::kBrokenRoutes, "broken_routes", "of hosts that no route serves both ways", "mend the tables"},
     {Obstacle::kUnused, "unused", "on shortest paths that the tables do not use",
      "other tables would reach them: try `ibweave route`, or LMC above 0"},
     {Obstacle::kOffPath, "off_path", "on no shortest path between hosts",
      "a host on the switch at each end would reach them, or tables that detour"},
     {Obstacle::kHostsLeftOut, "hosts_left_out", "that only the routes of other hosts use", "let more hosts take part"},
+    {Obstacle::kOtherLids, "other_lids", "that only the routes to LIDs above a base LID use", "leave out --base-lids"},
     {Obstacle::kNoHost, "no_host", "to routers, to the only host of an island, or between two adapters",
      "test each with the equipment at its ends"},
 }};
@@ -134,8 +135,21 @@ std::string describe_row(const Fabric& fabric, const PlanRow& row) {
                      name_of(fabric, fabric.owner(row.flow.to)));
 }
 
-std::string describe_measurement(const Fabric& fabric, const Measurement& measurement) {
-  return fmt::format("{}: {:.1f} Gb/s", describe_row(fabric, measurement.row), measurement.gbps.value_or(0));
+std::string describe_measurement(const LocateSummary& summary, std::size_t index) {
+  const Measurement& measurement = summary.measurements[index];
+  return fmt::format("{}{}: {:.1f} Gb/s",
+                     summary.coverage.rounds > 1 ? fmt::format("round {}, ", measurement.round) : "",
+                     describe_row(summary.fabric, measurement.row), measurement.gbps.value_or(0));
+}
+
+/// Those in which it was slow, rising.
+std::vector<std::size_t> rounds_of(const LocateSummary& summary, const Suspect& suspect) {
+  std::vector<std::size_t> rounds;
+  for (const std::size_t i : suspect.flows) {
+    if (rounds.empty() || rounds.back() != summary.measurements[i].round)
+      rounds.push_back(summary.measurements[i].round);
+  }
+  return rounds;
 }
 
 std::string describe_evidence(const LinkEvidence& seen) {
@@ -147,7 +161,10 @@ std::string describe_evidence(const LinkEvidence& seen) {
 void print_suspects(const LocateSummary& summary) {
   const Fabric& fabric = summary.fabric;
   const std::vector<Suspect>& suspects = summary.diagnosis.suspects;
-  if (suspects.empty()) return print_field("Suspects", "none");
+  if (suspects.empty()) {
+    return print_field("Suspects",
+                       summary.diagnosis.unmeasured.empty() ? "none" : "none, but not every link was tested");
+  }
   for (std::size_t i = 0; i < std::min(suspects.size(), kSuspectsListed); ++i) {
     const Suspect& suspect = suspects[i];
     const PortId link = suspect.there.link;
@@ -161,8 +178,11 @@ void print_suspects(const LocateSummary& summary) {
                                      joins_switches(fabric, link) ? "" : " (the cable, or the host itself)"));
     print_verbatim_field("", "    this way: " + describe_evidence(suspect.there));
     print_verbatim_field("", "    way back: " + describe_evidence(suspect.back));
-    print_verbatim_field(
-        "", "    for example " + describe_measurement(fabric, summary.measurements[suspect.flows.front()]));
+    if (summary.coverage.rounds > 1) {
+      print_verbatim_field("", fmt::format("    slow in {} of {}", with_commas(rounds_of(summary, suspect).size()),
+                                           counted(summary.coverage.rounds, "round")));
+    }
+    print_verbatim_field("", "    for example " + describe_measurement(summary, suspect.flows.front()));
   }
   if (suspects.size() > kSuspectsListed) {
     print_field("",
@@ -181,16 +201,42 @@ void print_follow_up(const LocateSummary& summary) {
   print_how_to_run(summary.folder);
 }
 
-void print_locate_text(const LocateSummary& summary) {
-  const Fabric& fabric = summary.fabric;
+void print_unmeasured_flows(const LocateSummary& summary) {
+  std::string_view heading = "No result";
+  for (const GapText& text : kGaps) {
+    std::vector<std::size_t> flows = summary.coverage.unmeasured;
+    std::erase_if(flows, [&](std::size_t i) { return summary.measurements[i].gap != text.gap; });
+    if (flows.empty()) continue;
+    print_field(std::exchange(heading, ""), fmt::format("{} {}", counted(flows.size(), "unmeasured flow"), text.cause));
+    print_some(flows, [&](std::size_t i) { return describe_row(summary.fabric, summary.measurements[i].row); });
+  }
+}
+
+void print_totals(const LocateSummary& summary) {
   const Diagnosis& diagnosis = summary.diagnosis;
-  print_field("Results", fmt::format("{} of {} measured, {} slow", with_commas(diagnosis.measured),
-                                     counted(summary.measurements.size(), "flow"), with_commas(diagnosis.slow_flows)));
+  const Coverage& coverage = summary.coverage;
+  const std::string measured = fmt::format(
+      "{} of {} measured", with_commas(coverage.flows - coverage.unmeasured.size()), counted(coverage.flows, "flow"));
+  if (coverage.rounds == 1) {
+    print_field("Results", fmt::format("{}, {} slow", measured, with_commas(diagnosis.slow_flows)));
+  } else {
+    print_field("Results", measured + " at least once");
+    print_field("Soak", fmt::format("{} with {}, {} slow; {} missing", counted(coverage.rounds, "round"),
+                                    counted(coverage.results, "result"), with_commas(diagnosis.slow_flows),
+                                    with_commas(coverage.rounds * coverage.flows - coverage.results)));
+  }
+  if (coverage.results == 0) return;
   print_field(
       "Healthy",
       fmt::format("{}noise {:.1f}%; a flow is slow if it falls short by {:.0f}%",
                   diagnosis.efficiency > 0 ? fmt::format("{:.0f}% of line rate, ", 100 * diagnosis.efficiency) : "",
                   100 * diagnosis.noise, 100 * diagnosis.threshold));
+}
+
+void print_locate_text(const LocateSummary& summary) {
+  const Fabric& fabric = summary.fabric;
+  const Diagnosis& diagnosis = summary.diagnosis;
+  print_totals(summary);
   if (diagnosis.slow_throughout) {
     print_field("All slow",
                 "even the better flows are far below line rate, which no one cable explains. Look at the "
@@ -202,10 +248,10 @@ void print_locate_text(const LocateSummary& summary) {
   if (!diagnosis.unexplained.empty()) {
     print_field("Odd", fmt::format("{} whose links all did better in other flows; run them again",
                                    counted(diagnosis.unexplained.size(), "slow flow")));
-    print_some(diagnosis.unexplained,
-               [&](std::size_t i) { return describe_measurement(fabric, summary.measurements[i]); });
+    print_some(diagnosis.unexplained, [&](std::size_t i) { return describe_measurement(summary, i); });
   }
-  print_links(fabric, "Unproven", "without any result", diagnosis.unmeasured);
+  print_unmeasured_flows(summary);
+  print_links(fabric, "Unproven", "without any result, so neither sound nor faulty", diagnosis.unmeasured);
   print_follow_up(summary);
 }
 
@@ -219,6 +265,16 @@ Json flows_json(const LocateSummary& summary, const std::vector<std::size_t>& fl
   for (const std::size_t i : flows) {
     list.push_back(row_json(summary.fabric, summary.measurements[i].row));
     list.back()["gbps"] = summary.measurements[i].gbps.value_or(0);
+    list.back()["round"] = summary.measurements[i].round;
+  }
+  return list;
+}
+
+Json unmeasured_json(const LocateSummary& summary) {
+  Json list = Json::array();
+  for (const std::size_t i : summary.coverage.unmeasured) {
+    list.push_back(row_json(summary.fabric, summary.measurements[i].row));
+    list.back()["cause"] = std::ranges::find(kGaps, summary.measurements[i].gap, &GapText::gap)->key;
   }
   return list;
 }
@@ -233,18 +289,22 @@ void print_locate_object(const LocateSummary& summary) {
                         {"host", !joins_switches(fabric, suspect.there.link)},
                         {"group", suspect.group},
                         {"expected_gbps", suspect.there.expected_gbps},
+                        {"rounds", rounds_of(summary, suspect)},
                         {"slow_flows", flows_json(summary, suspect.flows)}});
   }
   Json retest = Json::array();
   for (const PlanRow& row : summary.follow_up.rows) retest.push_back(row_json(fabric, row));
-  print_json({{"flows", summary.measurements.size()},
-              {"measured", diagnosis.measured},
+  print_json({{"flows", summary.coverage.flows},
+              {"measured", summary.coverage.flows - summary.coverage.unmeasured.size()},
+              {"rounds", summary.coverage.rounds},
+              {"results", summary.coverage.results},
               {"slow", diagnosis.slow_flows},
               {"efficiency", diagnosis.efficiency},
               {"noise", diagnosis.noise},
               {"slow_throughout", diagnosis.slow_throughout},
               {"suspects", suspects},
               {"hidden_links", links_json(fabric, diagnosis.hidden)},
+              {"unmeasured_flows", unmeasured_json(summary)},
               {"unmeasured_links", links_json(fabric, diagnosis.unmeasured)},
               {"unexplained_flows", flows_json(summary, diagnosis.unexplained)},
               {"retest", retest},

@@ -6,6 +6,7 @@
 
 #include "linktest/locate.h"
 #include "linktest/plan.h"
+#include "linktest/soak.h"
 
 namespace ibweave::cli {
 
@@ -22,6 +23,7 @@ struct LocateSummary {
   const Fabric& fabric;
   const std::vector<Measurement>& measurements;
   const Diagnosis& diagnosis;
+  Coverage coverage;
   LinkPlan follow_up;  ///< tells apart the suspects that the results do not; without rows if there are none
   std::string folder;  ///< where that was written, if anywhere
 };

@@ -22,6 +22,9 @@ struct PlanRow {
   friend auto operator<=>(const PlanRow&, const PlanRow&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
+/// Which of a host's LIDs flows may go to.
+enum class LidChoice : std::uint8_t { kAny, kBase };
+
 using LinkSet = IdVector<PortId, bool>;
 
 /// Every link of a flow in order, the hosts' own included. Empty if it does not arrive.

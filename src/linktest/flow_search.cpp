@@ -27,7 +27,7 @@ RoutedFlow FlowSearch::best_through(PortId link, const FlowGoal& goal) {
     try_receivers_for(sender);
   } else if (const EndpointId receiver = fabric_.port(fabric_.port(link).peer).endpoint; receiver.valid()) {
     // The way back has chance in it, so a LID is worth several tries.
-    const IdRange<Lid> lids = fabric_.endpoint(receiver).lids();
+    const IdRange<Lid> lids = survey_.lids_of(receiver);
     const std::size_t start = random_.below(lids.size());
     for (std::size_t i = 0; !done() && i < lids.size() + found_; ++i) try_lid(link, lids[(start + i) % lids.size()]);
   } else {

@@ -10,12 +10,15 @@
 #include <vector>
 
 #include "linktest/flow.h"
+#include "linktest/gap.h"
 
 namespace ibweave {
 
 struct Measurement {
   PlanRow row;
-  std::optional<double> gbps;  ///< none if the results lack the flow; 0 if it failed
+  std::optional<double> gbps;  ///< none if the flow is unmeasured; 0 if the fabric did not carry it
+  Gap gap = Gap::kNotRun;      ///< why there is no rate
+  std::size_t round = 1;
 };
 
 /// What the measured flows over one link got.

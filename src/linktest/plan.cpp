@@ -63,11 +63,17 @@ void find_off_path(const Fabric& fabric, std::vector<UntestableLink>& untestable
 void find_obstacles(const Routes& routes, const PlanOptions& options, std::vector<UntestableLink>& untestable) {
   const Fabric& fabric = routes.fabric();
   std::optional<Survey> with_all;
-  if (!untestable.empty() && options.hosts.size() < fabric.hosts().size()) with_all.emplace(routes, fabric.hosts());
+  if (!untestable.empty() && options.hosts.size() < fabric.hosts().size())
+    with_all.emplace(routes, fabric.hosts(), options.lids);
+  std::optional<Survey> with_any_lid;
+  if (!untestable.empty() && options.lids == LidChoice::kBase)
+    with_any_lid.emplace(routes, fabric.hosts(), LidChoice::kAny);
   const IslandIndex islands(fabric);
   for (auto& [link, obstacle] : untestable) {
     if (with_all && with_all->use(link).flows > 0) {
       obstacle = Obstacle::kHostsLeftOut;
+    } else if (with_any_lid && with_any_lid->use(link).flows > 0) {
+      obstacle = Obstacle::kOtherLids;
     } else if (!joins_switches(fabric, link)) {
       // "None" is the highest id, so this is the switch at one end, if there is one.
       const SwitchId home = std::min(fabric.peer_switch(link), fabric.peer_switch(fabric.port(link).peer));
@@ -82,7 +88,7 @@ void find_obstacles(const Routes& routes, const PlanOptions& options, std::vecto
 }  // namespace
 
 LinkPlan plan_link_test(const Routes& routes, const PlanOptions& options) {
-  const Survey survey(routes, options.hosts);
+  const Survey survey(routes, options.hosts, options.lids);
   LinkPlan plan{.broken_routes = survey.broken_routes(), .broken_example = survey.broken_example()};
   LinkSet wanted = links_asked_for(routes.fabric(), options);
   for (const PortId link : wanted.ids()) {

@@ -12,11 +12,13 @@ struct PlanOptions {
   std::vector<EndpointId> hosts;  ///< those that may send and receive
   std::vector<PortId> cables;     ///< by either end; empty means all
   bool locate = false;            ///< give each link a signature of its own
+  LidChoice lids = LidChoice::kAny;
 };
 
 /// Why no flow can cross a link.
 enum class Obstacle : std::uint8_t {
   kHostsLeftOut,  ///< one between other hosts would
+  kOtherLids,     ///< one to a LID above a base LID would
   kBrokenRoutes,  ///< it is a host's link, and no route by it works both ways
   kNoHost,        ///< it ends at a router or at the only host of an island, or joins two adapters
   kUnused,        ///< it lies on a shortest path between hosts, but the tables do not use it

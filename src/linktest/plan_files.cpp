@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
+#include <map>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -9,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "fabric/limits.h"
 #include "formats/cursor.h"
 #include "formats/stray_lines.h"
 #include "support/text.h"
@@ -18,6 +21,9 @@ namespace {
 
 constexpr std::string_view kRule = "#------------------------\n";
 constexpr double kMostGbps = 1e9;
+constexpr std::uint64_t kResultsFormat = 2;
+
+using Words = std::vector<std::string_view>;
 
 /// Decimal or 0x. Data frames write 7 as 7.0.
 std::optional<std::uint64_t> parse_whole(std::string_view text) {
@@ -31,8 +37,9 @@ class RowReader {
   RowReader(const Fabric& fabric, LineScanner& scanner, std::string_view form, Warnings& warnings)
       : fabric_(fabric), scanner_(scanner), strays_(warnings), cure_(fmt::format("write rows of {}", form)) {}
 
-  bool next() {
-    while (scanner_.next_data()) {
+  /// `on_comment` gets the words of each comment on the way.
+  bool next(const std::function<void(const Words&)>& on_comment = {}) {
+    while (on_comment ? next_beyond_comments(on_comment) : scanner_.next_data()) {
       const std::string_view line = scanner_.line().substr(0, scanner_.line().find('#'));
       // Where semicolons or tabs part the columns, a comma is a decimal one.
       const bool has_columns = line.find(';') != std::string_view::npos || split(line, "\t").size() >= 4;
@@ -49,10 +56,12 @@ class RowReader {
     scanner_.fail(fmt::format("{} has {}", excerpt(scanner_.line()), counted(fields_.size(), "column")), cure_);
   }
 
-  [[nodiscard]] PlanRow row() const {
-    const std::optional stage = parse_whole(fields_[0]);
-    if (!stage || *stage > UINT32_MAX) scanner_.fail(fmt::format("{} is not a stage", excerpt(fields_[0])), cure_);
-    return {stage.value_or(0), {fabric_.owner(host_lid(fields_[1])), host_lid(fields_[2])}};
+  [[nodiscard]] PlanRow row() const { return row_of(fields_); }
+
+  [[nodiscard]] PlanRow row_of(std::span<const std::string_view> fields) const {
+    const std::optional stage = parse_whole(fields[0]);
+    if (!stage || *stage > UINT32_MAX) scanner_.fail(fmt::format("{} is not a stage", excerpt(fields[0])), cure_);
+    return {stage.value_or(0), {fabric_.owner(host_lid(fields[1])), host_lid(fields[2])}};
   }
 
   /// None if the column is empty.
@@ -70,6 +79,19 @@ class RowReader {
   }
 
  private:
+  bool next_beyond_comments(const std::function<void(const Words&)>& on_comment) {
+    for (std::size_t idle = 0; scanner_.next(); ++idle) {
+      const std::string_view line = scanner_.line();
+      // A spreadsheet quotes a comment that holds a comma.
+      if (!line.empty() && !line.starts_with('#') && !line.starts_with("\"#")) return true;
+      if (idle == kMaxIdleLines) {
+        scanner_.fail(fmt::format("over {} lines in a row are blank or comments", with_commas(idle)), "remove them");
+      }
+      on_comment(split(line, "# \t,;\""));
+    }
+    return false;
+  }
+
   /// A title may hold a number, but a row with one damaged field still has two.
   [[nodiscard]] bool is_row() const {
     const auto is_number = [](std::string_view field) { return parse_whole(field).has_value(); };
@@ -92,6 +114,118 @@ class RowReader {
   std::string cure_;
   std::vector<std::string_view> fields_;
   bool started_ = false;
+};
+
+class ResultsReader {
+ public:
+  ResultsReader(const Fabric& fabric, std::span<const PlanRow> plan, LineScanner& scanner, Warnings& warnings)
+      : plan_(plan),
+        scanner_(scanner),
+        warnings_(warnings),
+        rows_(fabric, scanner, "STAGE FROM-LID TO-LID GB/S", warnings) {
+    measurements_.reserve(plan.size());
+    for (const PlanRow& row : plan) {
+      latest_.push_back(measurements_.size());
+      measurements_.push_back({row});
+    }
+  }
+
+  std::vector<Measurement> read() && {
+    while (rows_.next([this](const Words& words) { read_comment(words); })) read_rate();
+    if (!any_)
+      scanner_.fail("the file has no result", "add a fourth column, of Gb/s, to the plan's rows; run.sh does that");
+    if (!doubtful_zeros_.empty()) {
+      warnings_.add({scanner_.name(), doubtful_zeros_.begin()->second},
+                    "the run.sh that wrote this 0 also gave 0 to flows that it could not start; before you pull a "
+                    "cable, plan again into the same folder, and run run.sh --retry-failed");
+    }
+    return std::move(measurements_);
+  }
+
+ private:
+  void read_rate() {
+    rows_.require_columns(3, 4);
+    const std::size_t place = place_of(rows_.row());
+    const std::optional gbps = rows_.rate();
+    if (!gbps) return warnings_.add(scanner_.location(), "the row has no rate");
+    renew(place).gbps = gbps;
+    if (scanner_.line_is_unfinished())
+      warnings_.add(scanner_.location(), "the line has no end, so its rate may be cut short");
+    if (*gbps == 0 && format_ == 1 && from_run_script_) doubtful_zeros_[latest_[place]] = scanner_.location().line;
+  }
+
+  void read_comment(const Words& words) {
+    const Words format_line = {"ibweave", "linktest", "results", "format"};
+    if (scanner_.location().line == 1) from_run_script_ = scanner_.line() == "# STAGE FROM-LID TO-LID GB/S";
+    if (words.size() > format_line.size() && std::equal(format_line.begin(), format_line.end(), words.begin())) {
+      read_format(words[format_line.size()]);
+    } else if (format_ > 1 && !words.empty()) {
+      if (words[0] == "round" && words.size() == 2) read_round(words[1]);
+      if (words[0] == "unmeasured") read_gap(words);
+    }
+  }
+
+  void read_format(std::string_view text) {
+    format_ = parse_whole(text).value_or(0);
+    if (format_ >= 1 && format_ <= kResultsFormat) return;
+    scanner_.fail(
+        fmt::format("the results have format {}, and this ibweave reads 1 to {}", excerpt(text), kResultsFormat),
+        "use the ibweave that wrote them");
+  }
+
+  void read_round(std::string_view text) {
+    const std::uint64_t round = parse_whole(text).value_or(0);
+    if (round < round_) {
+      scanner_.fail(fmt::format("{} is not a round that can follow round {}", excerpt(text), round_),
+                    "keep the lines in the order in which run.sh wrote them");
+    }
+    round_ = round;
+  }
+
+  void read_gap(const Words& words) {
+    constexpr std::string_view kCure = "write # unmeasured STAGE FROM-LID TO-LID CAUSE, or remove the line";
+    if (words.size() != 5) scanner_.fail(fmt::format("{} is not an unmeasured flow", excerpt(scanner_.line())), kCure);
+    const std::size_t place = place_of(rows_.row_of(std::span(words).subspan(1)));
+    const auto* const text = std::ranges::find(kGaps, words[4], &GapText::key);
+    if (text == kGaps.end()) scanner_.fail(fmt::format("{} is not a known cause", excerpt(words[4])), kCure);
+    renew(place).gap = text->gap;
+  }
+
+  [[nodiscard]] std::size_t place_of(const PlanRow& row) const {
+    const auto found = std::ranges::lower_bound(plan_, row);
+    if (found == plan_.end() || *found != row) {
+      scanner_.fail(fmt::format("the plan has no row {}", excerpt(scanner_.line())),
+                    "give the plan that these results came from");
+    }
+    return static_cast<std::size_t>(found - plan_.begin());
+  }
+
+  /// A blank measurement for a row of the plan in this round.
+  Measurement& renew(std::size_t place) {
+    if (!std::exchange(any_, true)) {  // the file may be a soak's last part
+      for (Measurement& measurement : measurements_) measurement.round = round_;
+    }
+    if (measurements_[latest_[place]].round != round_) {
+      latest_[place] = measurements_.size();
+      return measurements_.emplace_back(Measurement{.row = plan_[place], .round = round_});
+    }
+    Measurement& measurement = measurements_[latest_[place]];
+    if (measurement.gbps) warnings_.add(scanner_.location(), "the flow has an earlier result; this one counts");
+    doubtful_zeros_.erase(latest_[place]);
+    return measurement = {.row = plan_[place], .round = round_};
+  }
+
+  std::span<const PlanRow> plan_;
+  LineScanner& scanner_;
+  Warnings& warnings_;
+  RowReader rows_;
+  std::vector<Measurement> measurements_;
+  std::vector<std::size_t> latest_;                    // by row of the plan: its last measurement
+  std::map<std::size_t, std::size_t> doubtful_zeros_;  // by measurement: its line
+  std::uint64_t format_ = 1;
+  std::size_t round_ = 1;
+  bool from_run_script_ = false;
+  bool any_ = false;
 };
 
 }  // namespace
@@ -134,32 +268,7 @@ std::vector<PlanRow> read_plan(const Routes& routes, LineScanner& scanner) {
 
 std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan, LineScanner& scanner,
                                       Warnings& warnings) {
-  std::vector<Measurement> measurements;
-  measurements.reserve(plan.size());
-  for (const PlanRow& row : plan) measurements.push_back({row});
-  bool any = false;
-  for (RowReader reader(fabric, scanner, "STAGE FROM-LID TO-LID GB/S", warnings); reader.next();) {
-    reader.require_columns(3, 4);
-    const PlanRow row = reader.row();
-    const auto found = std::ranges::lower_bound(measurements, row, {}, &Measurement::row);
-    if (found == measurements.end() || found->row != row) {
-      scanner.fail(fmt::format("the plan has no row {}", excerpt(scanner.line())),
-                   "give the plan that these results came from");
-    }
-    const std::optional gbps = reader.rate();
-    if (!gbps) {
-      warnings.add(scanner.location(), "the row has no rate");
-      continue;
-    }
-    if (found->gbps) warnings.add(scanner.location(), "the flow has an earlier result; this one counts");
-    if (scanner.line_is_unfinished())
-      warnings.add(scanner.location(), "the line has no end, so its rate may be cut short");
-    found->gbps = gbps;
-    any = true;
-  }
-  if (!any)
-    scanner.fail("the file has no result", "add a fourth column, of Gb/s, to the plan's rows; run.sh does that");
-  return measurements;
+  return ResultsReader(fabric, plan, scanner, warnings).read();
 }
 
 }  // namespace ibweave

@@ -1,6 +1,9 @@
 // ibdm's link-coverage plan, with rows of STAGE FROM-LID TO-LID, and results, which add a column of Gb/s.
 //
 // Readers take blanks, tabs, commas or semicolons between columns, `#` comments and a header row.
+//
+// After the comment "ibweave linktest results, format 2", two more have a meaning: "round N", and "unmeasured STAGE
+// FROM-LID TO-LID CAUSE". A tool that knows only format 1 thus never takes an unmeasured flow for a rate.
 #pragma once
 
 #include <span>
@@ -17,7 +20,8 @@ void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextS
 /// Throws InputError unless every flow arrives, and shares no link within its stage. The rows come sorted.
 std::vector<PlanRow> read_plan(const Routes& routes, LineScanner& scanner);
 
-/// A measurement for each row of a sorted plan. Of several results for one flow, the last counts.
+/// A measurement for each row of a sorted plan, then those that later rounds mention, round by round. Of several
+/// results for one flow in a round, the last counts.
 std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan, LineScanner& scanner,
                                       Warnings& warnings);
 

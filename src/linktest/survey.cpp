@@ -158,8 +158,9 @@ class Survey::Sweeper {
   Flow broken_example_;
 };
 
-Survey::Survey(const Routes& routes, std::span<const EndpointId> hosts)
+Survey::Survey(const Routes& routes, std::span<const EndpointId> hosts, LidChoice choice)
     : routes_(routes),
+      choice_(choice),
       islands_(routes.fabric()),
       groups_(group_by_home(routes.fabric(), hosts)),
       takes_part_(routes.fabric().endpoints().size()),
@@ -167,7 +168,7 @@ Survey::Survey(const Routes& routes, std::span<const EndpointId> hosts)
   for (const HostGroup& group : groups_) {
     for (const EndpointId id : group.hosts) {
       takes_part_[id] = true;
-      for (const Lid lid : fabric().endpoint(id).lids()) lids_.push_back(lid);
+      for (const Lid lid : lids_of(id)) lids_.push_back(lid);
     }
   }
   std::ranges::sort(lids_);

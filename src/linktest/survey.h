@@ -22,13 +22,18 @@ struct LinkUse {
 
 class Survey {
  public:
-  Survey(const Routes& routes, std::span<const EndpointId> hosts);
+  Survey(const Routes& routes, std::span<const EndpointId> hosts, LidChoice choice);
 
   [[nodiscard]] const Routes& routes() const { return routes_; }
   [[nodiscard]] const Fabric& fabric() const { return routes_.fabric(); }
   [[nodiscard]] const std::vector<HostGroup>& groups() const { return groups_; }
-  /// All LIDs of the hosts, rising.
+  /// The LIDs that flows may go to, rising.
   [[nodiscard]] const std::vector<Lid>& lids() const { return lids_; }
+  /// Those of one host.
+  [[nodiscard]] IdRange<Lid> lids_of(EndpointId id) const {
+    const Endpoint& host = fabric().endpoint(id);
+    return choice_ == LidChoice::kAny ? host.lids() : IdRange<Lid>(host.lid.index(), host.lid.index() + 1);
+  }
   [[nodiscard]] bool takes_part(EndpointId id) const { return id.valid() && takes_part_[id]; }
   /// Whether hosts at `home` can acknowledge what `sender` sends.
   [[nodiscard]] bool can_answer(SwitchId home, EndpointId sender) const {
@@ -49,6 +54,7 @@ class Survey {
   void find_cut_off();
 
   const Routes& routes_;
+  LidChoice choice_;
   IslandIndex islands_;
   std::vector<HostGroup> groups_;
   std::vector<Lid> lids_;

@@ -1,15 +1,5 @@
-// The commands, and run.sh with stand-ins for ssh, srun and ib_write_bw. Nothing here opens a connection.
-#include <csignal>
-#include <regex>
-
-#include <gmock/gmock.h>
-#include <nlohmann/json.hpp>
-
-#include "generate/families.h"
-#include "generate/generate.h"
-#include "support/text.h"
-#include "testing/fabric_text.h"
-#include "testing/hand_routes.h"
+// The commands `linktest plan` and `linktest locate`, and the files that they read.
+#include "link_test.h"
 
 namespace ibweave::test {
 namespace {
@@ -21,92 +11,14 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr std::string_view kSsh = R"sh(#!/bin/sh
-while case $1 in -o) shift 2 ;; -*) shift ;; *) false ;; esac; do :; done
-export HOST=$1 SYSFS_PATH=$WORLD/sys/$1
-shift
-exec sh -c "$*"
-)sh";
-
-constexpr std::string_view kSrun = R"sh(#!/bin/sh
-while case $1 in --nodelist=*) export HOST=${1#*=} ;; -*) ;; *) false ;; esac; do shift; done
-exec "$@"
-)sh";
-
-// A server waits for its client. $WORLD/HOST.rate holds a sender's rate, or "hang".
-constexpr std::string_view kWriteBw = R"sh(#!/bin/sh
-echo "$HOST $*" >>"$WORLD/calls"
-server=
-while [ $# -gt 0 ]; do
-  case $1 in -p) port=$2; shift ;; -[diSD] | --dlid) shift ;; -F | --report_gbits) ;; -*) exit 1 ;; *) server=$1 ;; esac
-  shift
-done
-if [ -z "$server" ]; then
-  touch "$WORLD/$HOST.$port"
-  while [ -e "$WORLD/$HOST.$port" ]; do /bin/sleep 0.05; done
-  exit 0
-fi
-[ -e "$WORLD/$server.$port" ] || { echo "Couldn't connect to $server:$port" >&2; exit 1; }
-rate=$(cat "$WORLD/$HOST.rate" 2>/dev/null || echo 96.50)
-[ "$rate" != hang ] || { touch "$WORLD/hanging"; exec /bin/sleep 60; }
-rm "$WORLD/$server.$port"
-echo '---------------------------------------------------------------------------------------'
-echo ' #bytes     #iterations    BW peak[Gb/sec]    BW average[Gb/sec]   MsgRate[Mpps]'
-printf ' 65536      552000           0.00               %s  \t\t   0.184000\n' "$rate"
-)sh";
-
-/// Three leaves of two hosts under two spines, with LIDs in that order.
-class LinkTest : public testing::Test {
- protected:
-  LinkTest() {
-    use(fat_tree({{2, 3}, {2}}));
-    for (const auto& [name, text] :
-         {std::pair{"bin/ssh", kSsh}, std::pair{"bin/srun", kSrun}, std::pair{"bin/ib_write_bw", kWriteBw},
-          std::pair{"bin/sleep", std::string_view("#!/bin/sh\nexec /bin/sleep \"0.$1\"\n")}}) {
-      std::filesystem::permissions(dir.write(name, text), std::filesystem::perms::owner_all);
-    }
-    // PATH holds nothing else, so the real ssh cannot be found.
-    for (const std::string tool :
-         {"awk", "cat", "dirname", "grep", "mkdir", "mktemp", "rm", "sh", "timeout", "touch", "tr", "wc"}) {
-      const bool in_usr = std::filesystem::exists("/usr/bin/" + tool);
-      std::filesystem::create_symlink((in_usr ? "/usr/bin/" : "/bin/") + tool, dir / ("bin/" + tool));
-    }
-  }
-
-  void use(const Blueprint& blueprint, std::size_t lmc = 0) const {
-    const Fabric fabric = generate(blueprint, {.shuffle_addresses = false, .lmc = lmc});
-    dir.write("f.topo", topology_text(fabric));
-    dir.write("lfts", tables_text(fabric, shortest_tables(fabric, 3)));
-  }
-  Outcome plan(const Arguments& more = {}) const {
-    return run_ibweave(Arguments{"linktest", "plan", "f.topo", "lfts", "-o", "t"} + more, options);
-  }
-  Outcome locate(const Arguments& more = {}) const {
-    return run_ibweave(Arguments{"linktest", "locate", "f.topo", "lfts", "t/plan.txt", "t/results.txt"} + more,
-                       options);
-  }
-  Outcome run_script(const Arguments& arguments = {}) const {
-    return run(Arguments{dir / "t/run.sh"} + arguments, options);
-  }
-  /// Writes each of the plan's rows in a form such as "$1 $2 $3 96".
-  void write_results(const std::string& header, const std::string& form) const {
-    const std::string rows = std::regex_replace(dir.read("t/plan.txt"), std::regex("#.*\n"), "");
-    dir.write("t/results.txt", header + std::regex_replace(rows, std::regex(" *(\\d+) +(\\d+) +(\\d+)"), form));
-  }
-  std::size_t lines(std::string_view name) const { return split(dir.read(name), "\n").size(); }
-
-  TempDir dir;
-  RunOptions options{.directory = dir.path(), .environment = {"PATH=" + dir / "bin", "WORLD=" + dir.path()}};
-};
-
 TEST_F(LinkTest, RunsAPlanAndNamesTheSlowHost) {
   ASSERT_THAT(plan({"--locate"}), FieldsAre(0, HasSubstr("to tell them apart"), ""));
-  EXPECT_THAT(run_script({"--dry-run"}), FieldsAre(0, HasSubstr("ssh -n -o BatchMode=yes"), ""));
+  EXPECT_THAT(run_script({"--dry-run"}), FieldsAre(0, HasSubstr("ssh -T -o BatchMode=yes"), ""));
   EXPECT_FALSE(dir.has("calls") || dir.has("t/results.txt"));
 
   dir.write("node00003.rate", "48.10");
   ASSERT_THAT(run_script({"--parallel", "4"}), FieldsAre(0, HasSubstr("Next:"), ""));
-  EXPECT_EQ(lines("t/results.txt"), lines("t/plan.csv"));
+  EXPECT_EQ(verdict()["measured"], lines("t/plan.csv") - 1);
   EXPECT_THAT(locate(), FieldsAre(1,
                                   AllOf(HasSubstr("Suspect   \"node00003 HCA-1\" port 1 -> \"leaf1\" port 2"),
                                         HasSubstr("or the host itself"), HasSubstr("48.1 Gb/s")),
@@ -114,46 +26,6 @@ TEST_F(LinkTest, RunsAPlanAndNamesTheSlowHost) {
   EXPECT_EQ(Json::parse(locate({"--json"}).out)["suspects"].size(), 1);
   EXPECT_EQ(plan({"--locate"}).status, 0);
   EXPECT_THAT(plan(), FieldsAre(2, "", HasSubstr("results of another plan")));
-}
-
-TEST_F(LinkTest, ResumesAfterAnInterruptionAndTimesOut) {
-  ASSERT_EQ(plan().status, 0);
-  dir.write("node00004.rate", "hang");
-  Process script({dir / "t/run.sh", "--srun", "--parallel", "2"}, options);
-  script.wait_until([&] { return dir.has("hanging"); });
-  script.signal(SIGTERM);
-  EXPECT_THAT(script.wait(), FieldsAre(130, _, HasSubstr("interrupted")));
-  const std::string kept = dir.read("t/results.txt");
-  EXPECT_THAT(kept, AllOf(HasSubstr(" 96.50\n"), Not(HasSubstr(" 0\n"))));
-
-  EXPECT_THAT(run_script({"--srun", "--seconds", "1", "--timeout", "2"}),
-              FieldsAre(1, _, HasSubstr("failed: node00004")));
-  EXPECT_THAT(dir.read("t/results.txt"), AllOf(testing::StartsWith(kept), HasSubstr(" 0\n")));
-  EXPECT_EQ(lines("t/results.txt"), lines("t/plan.csv"));
-  EXPECT_EQ(locate().status, 1);
-
-  dir.write("node00004.rate", "95");
-  dir.write("calls", "");
-  EXPECT_EQ(run_script({"--retry-failed"}).status, 0);
-  EXPECT_THAT(dir.read("calls"), Not(testing::ContainsRegex("node0000[0-35] [^\n]* node")));
-  EXPECT_THAT(locate(), FieldsAre(0, HasSubstr("Suspects  none"), HasSubstr("earlier result")));
-}
-
-TEST_F(LinkTest, FindsDevicesByNameOrGuidAndAimsAtOtherLids) {
-  Blueprint blueprint = torus({2}, 1);
-  blueprint.rename(blueprint.find("node00000"), "node00000 mlx5_3");
-  use(blueprint, 3);
-  const Fabric fabric = fabric_of(dir.read("f.topo"));
-  const std::string guid = to_string(fabric.node(fabric.endpoint(fabric.hosts()[1]).node).guid).substr(2);
-  dir.write("sys/node00001/class/infiniband/mlx5_0/node_guid", "0000:0000:0000:0001\n");
-  ASSERT_EQ(Json::parse(plan({"--json"}).out)["untestable"], 0);
-  EXPECT_EQ(run_script().status, 1);
-
-  dir.write("sys/node00001/class/infiniband/mlx5_1/node_guid",
-            std::regex_replace(guid, std::regex("(....)(?=.)"), "$1:") + "\n");
-  EXPECT_EQ(run_script({"--retry-failed"}).status, 0);
-  EXPECT_THAT(dir.read("calls"), AllOf(HasSubstr("node00000 -d mlx5_3 -i 1"), HasSubstr("node00001 -d mlx5_1 -i 1"),
-                                       HasSubstr("--dlid ")));
 }
 
 TEST_F(LinkTest, KeepsDescriptionsOutOfCommandsAndFormulas) {
@@ -169,7 +41,7 @@ TEST_F(LinkTest, KeepsDescriptionsOutOfCommandsAndFormulas) {
   const std::string csv = dir.read("t/plan.csv");
   EXPECT_THAT(csv, AllOf(testing::MatchesRegex("[a-z0-9_,\n]*"), HasSubstr(",good,,")));
   EXPECT_THAT(run_script(), FieldsAre(1, _, HasSubstr("for want of a host name")));
-  EXPECT_EQ(locate().status, 3);
+  EXPECT_THAT(locate(), FieldsAre(3, HasSubstr("for want of a host name"), ""));
 
   dir.write("t/plan.csv", std::regex_replace(csv, std::regex("good"), "a;b"));
   EXPECT_THAT(run_script(), FieldsAre(2, "", HasSubstr("is not a plain name")));
@@ -213,6 +85,72 @@ TEST_F(LinkTest, ReadsResultsInAnyCommonFormAndRefusesBadOnes) {
   }
   dir.write("t/plan.txt", dir.read("t/plan.txt") + dir.read("t/plan.txt"));
   EXPECT_THAT(locate(), FieldsAre(2, "", HasSubstr("another flow of stage 1")));
+}
+
+constexpr const char* kFormat2 = "# ibweave linktest results, format 2\n";
+
+TEST_F(LinkTest, OpensAndResumesAFolderOfFormat1) {
+  const std::string sample = source_path("tests/linktest/format1/");
+  dir.write("f.topo", read_file(sample + "fabric.topo"));
+  dir.write("lfts", read_file(sample + "tables.txt"));
+  for (const std::string name : {"plan.txt", "plan.csv", "results.txt"})
+    dir.write("t/" + name, read_file(sample + name));
+  EXPECT_THAT(locate(), FieldsAre(1, HasSubstr("23 of 23 flows measured"), ""));
+  for (const Json& change : Json::diff(Json::parse(read_file(sample + "locate.json")), verdict()))
+    EXPECT_EQ(change["op"], "add") << change;
+
+  // The first flow has a 0 that may be the old runner's own fault.
+  const std::string old = std::regex_replace(dir.read("t/results.txt"), std::regex("\n1 1 9 96.50"), "\n1 1 9 0");
+  dir.write("t/results.txt", old);
+  EXPECT_THAT(locate().err, HasSubstr("results.txt:2: the run.sh that wrote this 0"));
+  ASSERT_EQ(plan({"--locate"}).status, 0);
+  EXPECT_EQ(dir.read("t/plan.csv"), read_file(sample + "plan.csv"));
+  EXPECT_EQ(run_script({"--retry-failed"}).status, 0);
+  EXPECT_EQ(lines("connected"), 1);
+  EXPECT_THAT(dir.read("t/results.txt"),
+              AllOf(testing::StartsWith(old + kFormat2), testing::EndsWith("1 1 9 96.50\n")));
+  EXPECT_THAT(locate(), FieldsAre(1, HasSubstr("2 slow"), Not(HasSubstr("wrote this 0"))));
+}
+
+TEST_F(LinkTest, ReadsUnmeasuredFlowsAndRefusesBadMarks) {
+  ASSERT_EQ(plan().status, 0);
+  write_results(kFormat2, "# unmeasured $1 $2 $3 no_login");
+  EXPECT_THAT(locate(), FieldsAre(3,
+                                  AllOf(HasSubstr("0 of"), HasSubstr("could not start"), HasSubstr("Unproven"),
+                                        HasSubstr("not every link was tested"), Not(HasSubstr("Healthy"))),
+                                  ""));
+  write_results("# round 0\n# unmeasured so far: none\n", "$1 $2 $3 96");
+  EXPECT_THAT(locate(), FieldsAre(0, _, "")) << "in format 1, a comment is only a comment";
+  for (const auto& [form, message] :
+       {std::pair{"# unmeasured $1 $2 $3 bored", "results.txt:2: 'bored' is not a known cause"},
+        std::pair{"# unmeasured $1 $2", "is not an unmeasured flow"},
+        std::pair{"# unmeasured 9 $2 $3 dropped", "results.txt:2: the plan has no row"},
+        std::pair{"# round 3\n# round 2", "results.txt:3: '2' is not a round that can follow round 3"},
+        std::pair{"# round x", "results.txt:2: 'x' is not a round"},
+        std::pair{"# ibweave linktest results, format 3", "results.txt:2: the results have format '3'"}}) {
+    write_results(kFormat2, form);
+    EXPECT_THAT(locate(), FieldsAre(2, "", HasSubstr(message)));
+  }
+  EXPECT_THAT(run_script(), FieldsAre(2, "", HasSubstr("results.txt:2: this script does not know the format")));
+  dir.write("t/results.txt", "1 2 3 9");
+  EXPECT_THAT(run_script(), FieldsAre(2, "", HasSubstr("results.txt:1: the line has no end")));
+}
+
+TEST_F(LinkTest, JudgesEachRoundAlone) {
+  ASSERT_EQ(plan({"--locate"}).status, 0);
+  const std::string sound = rows_as("$1 $2 $3 96");
+  const std::string lid = std::string(split(sound, " ")[1]);
+  const std::string slow = std::regex_replace(sound, std::regex("(\\d+ " + lid + " \\d+) 96"), "$1 40");
+  dir.write("t/results.txt", std::string(kFormat2) + "# round 4\n" + rows_as("# unmeasured $1 $2 $3 dropped") +
+                                 "# round 5\n" + slow + "# round 6\n" + sound + "# round 7\n" + slow + "# round 8\n" +
+                                 slow.substr(0, slow.find('\n') + 1));
+  EXPECT_THAT(locate(), FieldsAre(1, AllOf(HasSubstr("slow in 3 of 5 rounds"), HasSubstr("round 5, stage")), ""));
+  const Json found = verdict();
+  ASSERT_EQ(found["suspects"].size(), 1) << "the last round alone has several";
+  EXPECT_EQ(found["suspects"][0]["rounds"], Json({5, 7, 8}));
+  EXPECT_EQ(found["measured"], found["flows"]);
+  for (const char* key : {"unmeasured_flows", "unmeasured_links", "hidden_links"})
+    EXPECT_EQ(found[key].size(), 0) << key;
 }
 
 TEST_F(LinkTest, PlansForTheTablesOfARealSite) {

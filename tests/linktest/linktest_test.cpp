@@ -113,6 +113,18 @@ TEST(LinkPlan, SaysWhyALinkIsUntestable) {
   EXPECT_EQ(plan.broken_routes, 4);
 }
 
+TEST(LinkPlan, KeepsToBaseLidsAndSaysWhatThatCosts) {
+  const Fabric fabric = generate(fat_tree({{1, 2}, {4}}), {.lmc = 3});
+  const ForwardingTables tables = shortest_tables(fabric, 1);
+  const LinkPlan any = plan_link_test(Routes(fabric, tables), {all_hosts(fabric)});
+  const LinkPlan base =
+      plan_link_test(Routes(fabric, tables), {.hosts = all_hosts(fabric), .locate = true, .lids = LidChoice::kBase});
+  for (const PlanRow& row : base.rows) EXPECT_EQ(row.flow.to, fabric.endpoint(fabric.owner(row.flow.to)).lid);
+  EXPECT_LT(base.links, any.links);
+  EXPECT_EQ(std::ranges::count(base.untestable, Obstacle::kOtherLids, &UntestableLink::obstacle),
+            any.links - base.links);
+}
+
 TEST(LinkPlan, DoesNotBlameTheTablesForIslands) {
   Blueprint blueprint = mesh({2}, 2);
   blueprint.add_host(blueprint.add_switch("apart"));

@@ -17,6 +17,7 @@
 #include "formats/file_set.h"
 #include "linktest/plan_files.h"
 #include "linktest/runner.h"
+#include "linktest/soak.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -29,6 +30,7 @@ struct PlanArguments {
   TablesArgument tables;
   std::string folder;
   bool locate = false;
+  bool base_lids = false;
   std::string hosts;
   std::vector<std::string> excluded;
   std::vector<std::string> links;
@@ -41,6 +43,7 @@ struct LocateArguments {
   std::string plan;
   std::string results;
   std::optional<std::size_t> efficiency;
+  bool base_lids = false;
   std::string folder;
   bool json = false;
 };
@@ -74,6 +77,7 @@ void write_files(const Routes& routes, const PathSls& sls, const LinkPlan& plan,
 
 PlanOptions options_of(const Fabric& fabric, const PlanArguments& arguments) {
   PlanOptions options{.hosts = hosts_of(fabric, arguments.hosts), .locate = arguments.locate};
+  if (arguments.base_lids) options.lids = LidChoice::kBase;
   if (arguments.hosts.empty()) options.hosts.assign(fabric.hosts().begin(), fabric.hosts().end());
   for (const std::string& set : arguments.excluded) {
     std::vector<EndpointId> excluded = hosts_of(fabric, set);
@@ -115,12 +119,13 @@ ExitCode run_plan(const PlanArguments& arguments) {
 
 /// Among the hosts of the first plan if they suffice, since the others may be busy. It takes in every suspect, so that
 /// its results stand on their own.
-LinkPlan plan_follow_up(const Routes& routes, const std::vector<PlanRow>& first, const Diagnosis& diagnosis) {
+LinkPlan plan_follow_up(const Routes& routes, const std::vector<PlanRow>& first, const Diagnosis& diagnosis,
+                        LidChoice lids) {
   if (std::ranges::all_of(diagnosis.suspects, [](const Suspect& suspect) { return suspect.group_size == 1; }))
     return {};
   std::set<EndpointId> hosts;
   for (const PlanRow& row : first) hosts.insert({row.flow.from, routes.fabric().owner(row.flow.to)});
-  PlanOptions options{.hosts = {hosts.begin(), hosts.end()}, .locate = true};
+  PlanOptions options{.hosts = {hosts.begin(), hosts.end()}, .locate = true, .lids = lids};
   for (const Suspect& suspect : diagnosis.suspects) options.cables.push_back(suspect.there.link);
   LinkPlan plan = plan_link_test(routes, options);
   if (plan.alike.empty() || hosts.size() == routes.fabric().hosts().size()) return plan;
@@ -146,9 +151,11 @@ ExitCode run_locate(const LocateArguments& arguments) {
   if (efficiency && line_rate(fabric, links_of(routes, plan.front().flow)) == 0) {
     throw InputError("--efficiency is a share of line rate, and the fabric gives no rates", "leave it out");
   }
-  const Diagnosis diagnosis = locate_faults(routes, measurements, efficiency);
+  const Diagnosis diagnosis = locate_in_rounds(routes, measurements, efficiency);
   if (diagnosis.efficiency > 1.2) warn("the rates are above line rate; are they in Gb/s, and for one direction?");
-  LocateSummary summary{fabric, measurements, diagnosis, plan_follow_up(routes, plan, diagnosis)};
+  const bool base_only = arguments.base_lids || std::ranges::count(measurements, Gap::kOtherLid, &Measurement::gap) > 0;
+  LocateSummary summary{fabric, measurements, diagnosis, coverage_of(measurements),
+                        plan_follow_up(routes, plan, diagnosis, base_only ? LidChoice::kBase : LidChoice::kAny)};
   if (!arguments.folder.empty() && !summary.follow_up.rows.empty()) {
     write_files(routes, routing.path_sls, summary.follow_up, arguments.folder);
     summary.folder = arguments.folder;
@@ -168,6 +175,7 @@ void declare_plan(Command& linktest) {
   command.option("-o,--output", arguments.folder, "DIR", "Write plan.txt, plan.csv and run.sh here");
   command.require("--output");
   command.flag("--locate", arguments.locate, "Add the stages that let `linktest locate` name one cable");
+  command.flag("--base-lids", arguments.base_lids, "Send only to each port's first LID, if perftest fails at others");
   command.option("--hosts", arguments.hosts, "SET", "Use only these hosts: a Slurm host list or @FILE");
   command.option("--exclude", arguments.excluded, "SET", "Do not use these hosts");
   command.option("--links", arguments.links, "SET", "Test only these cables (NODE:PORT), or those of these nodes");
@@ -188,6 +196,7 @@ void declare_locate(Command& linktest) {
                  "The percentage of line rate that a healthy flow gets (default: taken from the results)");
   command.option("-o,--output", arguments.folder, "DIR",
                  "If suspects cannot be told apart, write here a plan that can");
+  command.flag("--base-lids", arguments.base_lids, "Have that plan send only to each port's first LID");
   command.json_flag(arguments.json);
   command.on_run([&arguments] { return run_locate(arguments); });
 }

@@ -1,0 +1,146 @@
+#!/bin/sh
+# The part that runs on a host, as the one login or task that it gets for a batch. $1 is the host's name, if not Slurm's.
+#
+# It says hello, reads the ends of flows up to "go", runs its own, and says "sent" when its clients have ended. It then
+# waits for "stop". If the input ends sooner, the connection is lost: nothing may go on sending, or pass for a result.
+host=${1:-$SLURMD_NODENAME}
+adapters=${SYSFS_PATH:-/sys}/class/infiniband
+
+# The last word shows that the line is whole.
+say() { printf '%s\n' "@ibweave $host $* ."; }
+
+# FILE GUID: whether a node GUID, or the lower half of a GID, is this one.
+holds_guid() {
+  [ -r "$1" ] || return 1
+  case $(tr -d : <"$1") in *"${2#0x}") ;; *) false ;; esac
+}
+
+# Sets `found` and `found_port` from $guid, which is the adapter's or, in captures of iblinkinfo, the port's. An adapter
+# may share its GUID with its first port, so another port's GUID is the last resort.
+find_by_guid() {
+  for file in "$adapters"/*/ports/"$port"/gids/0 "$adapters"/*/node_guid "$adapters"/*/ports/*/gids/0; do
+    holds_guid "$file" "$guid" || continue
+    found=${file#"$adapters"/} found_port=$port
+    case $found in */gids/0) found_port=${found#*/ports/} ;; esac
+    found=${found%%/*} found_port=${found_port%%/*}
+    return
+  done
+}
+
+# Sets `device` and `port`. Where sysfs shows no adapters, the choice is perftest's.
+choose_device() {
+  found=''
+  find_by_guid
+  [ "$device" = - ] || return 0
+  device=$found port=${found_port:-$port}
+  set -- "$adapters"/*
+  [ -n "$found" ] || [ ! -e "$1" ] || { echo "no adapter or port here has GUID $guid" && false; }
+}
+
+# Sets `binder` or `binding`. A perftest that knows --numa_node binds itself, which would undo numactl's work.
+choose_binding() {
+  binder='' binding='' node=$numa
+  [ "$numa" != - ] || return 0
+  if [ "$numa" = auto ]; then
+    read -r node <"$adapters/$device/device/numa_node" || return 1
+    [ "$node" != -1 ] || { say unbound && return; }
+  fi
+  if ib_write_bw --help 2>&1 | grep -q -e --numa_node; then
+    binding=--numa_node=$node
+  else
+    binder="numactl --cpunodebind=$node --membind=$node"
+    $binder sh -c :
+  fi
+}
+
+# SECONDS: runs perftest. A program that is killed loses the output that it has buffered.
+run_perftest() {
+  # shellcheck disable=SC2086 # lists of plain words
+  timeout -k 2 "$1" $line_buffer $binder ib_write_bw ${device:+-d "$device"} -i "$port" $binding $flags $own_flags \
+    >"$log" 2>&1 &
+  echo $! >"$log.pid"
+  [ ! -e "$tmp/over" ] || kill $!
+  wait $!
+  status=$?
+  rm -f "$log.pid"
+}
+
+# The client may come before its server listens.
+run_client() {
+  for pause in 1 1 2 4 8; do
+    sleep $pause
+    [ ! -e "$tmp/over" ] || break
+    run_perftest "$limit"
+    grep -q "Couldn't connect to" "$log" || break
+  done
+}
+
+# What perftest's output shows. The heading of the rates comes once the two ends have connected. Status 12 means that
+# the other end acknowledged nothing; other statuses point at a host. A port that is down counts only if it is the plan's.
+outcome() {
+  [ ! -e "$tmp/over" ] || { cat "$tmp/over" && return; }
+  awk -v status="$status" -v identified="$([ -z "$found" ] || [ "$found" != "$device" ] || echo 1)" '
+    /BW average\[Gb\/sec\]/ { connected = 1 }
+    connected && $1 ~ /^[0-9]+$/ && $4 ~ /^[0-9]+(\.[0-9]*)?$/ && NF >= 5 { rate = $4 }
+    /Failed status( 12|-.*\(12\)):/ { what = "unanswered" }
+    /Port number [0-9]+ state is/ { what = identified && $NF == "Down" ? "down" : "port_not_active" }
+    /Couldn.t (connect to|listen to port)/ { what = "no_connection" }
+    /IB device .* not found|Unable to find the Infiniband/ { what = "no_device" }
+    END {
+      if (status == 0) print "finished", rate
+      else if (what) print what
+      else if (status == 124) print (connected && rate == "" ? "stalled" : "timeout")
+      else print (status == 1 ? "error" : "crashed")
+    }' "$log"
+}
+
+# Runs the end that the caller has read, and reports on it.
+run_end() {
+  log=$tmp/$id.$role
+  if ! choose_device >"$log" 2>&1; then
+    what=no_device
+  elif ! choose_binding 2>"$log"; then
+    what=no_numa
+  else
+    if [ "$role" = client ]; then run_client; else run_perftest "$server_limit"; fi
+    what=$(outcome)
+  fi
+  case $what in
+    'finished '?*) ;;
+    *) while IFS= read -r line || [ -n "$line" ]; do say log "$id" "$role" "$line"; done <"$log" ;;
+  esac
+  say end "$id" "$role" "$what"
+}
+
+# ROLE
+run_ends() {
+  while read -r id role device port guid own_flags; do
+    if [ "$role" = "$1" ]; then run_end & fi
+  done <"$tmp/ends"
+  wait
+}
+
+# WHY: ends the programs that still run.
+finish() {
+  trap '' HUP INT TERM PIPE
+  echo "$1" >"$tmp/why" && mv "$tmp/why" "$tmp/over"
+  for file in "$tmp"/*.pid; do { read -r pid <"$file" && kill "$pid"; } 2>/dev/null; done
+  wait
+  rm -rf "$tmp"
+  exit 0
+}
+
+line_buffer=''
+if command -v stdbuf >/dev/null; then line_buffer='stdbuf -oL'; fi
+tmp=$(mktemp -d) || exit 1
+trap 'finish dropped' HUP INT TERM PIPE
+say hello
+read -r limit server_limit numa flags || finish dropped
+while read -r name end && [ "$name" != @go ]; do
+  [ "$name" != "$host" ] || printf '%s\n' "$end"
+done >"$tmp/ends"
+[ "$name" = @go ] || finish dropped
+run_ends server &
+{ run_ends client && say sent; } &
+read -r word
+if [ "$word" = @stop ]; then finish stopped; else finish dropped; fi
