@@ -11,10 +11,10 @@
 namespace ibweave {
 namespace {
 
-std::vector<TreeBlock> with_members(std::map<Vertex, TreeBlock> blocks) {
+std::vector<TreeBlock> with_members(const std::map<Vertex, TreeBlock>& blocks) {
   std::vector<TreeBlock> found;
-  for (auto& [name, block] : blocks) {
-    if (!block.lower.empty()) found.push_back(std::move(block));
+  for (const auto& [name, block] : blocks) {
+    if (!block.lower.empty()) found.push_back(block);
   }
   return found;
 }
@@ -38,7 +38,7 @@ class BlockFinder {
     }
   }
 
-  std::vector<TreeBlock> blocks() && { return with_members(std::move(blocks_)); }
+  [[nodiscard]] std::vector<TreeBlock> blocks() const { return with_members(blocks_); }
 
  private:
   void group_the_alike(const std::vector<Vertex>& lower) {

@@ -63,7 +63,8 @@ class HoleFiller {
       for (const std::vector<Vertex>& cluster : clusters) {
         for (const Vertex v : cluster) taken_.erase(std::exchange(sketch_.points[v], {}));
       }
-      std::ranges::stable_partition(clusters, [&](const auto& cluster) { return troubled.contains(cluster.front()); });
+      std::stable_partition(clusters.begin(), clusters.end(),
+                            [&](const auto& cluster) { return troubled.contains(cluster.front()); });
     }
     for (std::size_t i = 0; i < sketch_.axes.size(); ++i) {
       if (sketch_.axes[i].kind == AxisKind::kLine) fit_line(i);

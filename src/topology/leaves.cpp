@@ -30,7 +30,7 @@ IdVector<Vertex, std::size_t> remoteness(const SwitchGraph& graph) {
 /// The median of `value` over the hosts of these switches.
 template <class Value>
 std::size_t usual(const SwitchGraph& graph, std::vector<Vertex> switches, Value value) {
-  std::ranges::sort(switches, {}, value);
+  std::sort(switches.begin(), switches.end(), [&](Vertex a, Vertex b) { return value(a) < value(b); });
   std::size_t all = 0;
   for (const Vertex v : switches) all += graph.hosts(v).size();
   std::size_t passed = 0;

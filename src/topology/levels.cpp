@@ -86,6 +86,20 @@ bool is_meant_for_hosts(const SwitchGraph& graph, const ChassisMap& chassis, con
   return levels.of[v] == 1 && (is_line_card || (has_one_neighbour && levels.is_on_the_side[v]));
 }
 
+void count_misfit_cables(const SwitchGraph& graph, const ChassisMap& chassis, Levelling& result) {
+  Levels& levels = result.levels;
+  for (const Channel c : graph.channels()) {
+    const std::size_t level = levels.of[graph.from(c)];
+    const std::size_t there = levels.of[graph.to(c)];
+    levels.skipping_cables += there > level + 1 ? 1U : 0U;
+    if (there != level || graph.to(c) < graph.from(c)) continue;
+    ++levels.sideways_cables;
+    result.is_far_fetched = result.is_far_fetched || (level > 0 && chassis.joins(graph.from(c), graph.to(c)));
+    result.channels_between_leaves += level == 0 ? 2U : 0U;
+  }
+  if (levels.sideways_cables > 0) result.cables_between_trees = count_cables_between_trees(graph, levels);
+}
+
 Levelling assess(const SwitchGraph& graph, const ChassisMap& chassis, LevelOf level_of) {
   Levelling result{{std::move(level_of)}};
   Levels& levels = result.levels;
@@ -101,16 +115,8 @@ Levelling assess(const SwitchGraph& graph, const ChassisMap& chassis, LevelOf le
     }
     result.hosts_on_top += levels.is_root(v) ? hosts : 0;
     result.leaf_channels += level == 0 ? graph.out(v).size() : 0;
-    for (const Channel c : graph.out(v)) {
-      const std::size_t there = levels.of[graph.to(c)];
-      levels.skipping_cables += there > level + 1 ? 1U : 0U;
-      if (there != level || graph.to(c) < v) continue;
-      ++levels.sideways_cables;
-      result.is_far_fetched = result.is_far_fetched || (level > 0 && chassis.joins(v, graph.to(c)));
-      result.channels_between_leaves += level == 0 ? 2U : 0U;
-    }
   }
-  if (levels.sideways_cables > 0) result.cables_between_trees = count_cables_between_trees(graph, levels);
+  count_misfit_cables(graph, chassis, result);
   result.is_far_fetched |=
       5 * result.odd_hosts > 2 * graph.host_count() || 32 * result.mistakes() > graph.channels().size();
   return result;
