@@ -113,16 +113,18 @@ inline void try_tables(Trial& trial) {
   LidMap lids(trial.fabric);
   LftReader reader(trial.fabric, lids, trial.warnings);
   reader.read(scanner);
-  std::vector<std::string> gaps;
-  const ForwardingTables tables = std::move(reader).finish("input", gaps);
+  Provenance provenance;
+  const ForwardingTables tables = std::move(reader).finish("input", provenance);
   for (const SwitchId id : trial.fabric.switches()) trial.add_ids(tables.row(id));
-  trial.result += fmt::format("{} gaps", gaps.size());
+  trial.result += fmt::format("{} gaps", provenance.gaps.size());
 }
 
 inline void try_path_sls(Trial& trial) {
   LineScanner scanner = trial.scanner();
-  write_path_sls(trial.fabric, read_path_sls(trial.fabric, LidMap(trial.fabric), scanner, trial.warnings), {},
+  std::vector<std::string> gaps;
+  write_path_sls(trial.fabric, read_path_sls(trial.fabric, LidMap(trial.fabric), scanner, trial.warnings, gaps), {},
                  trial.sink());
+  for (const std::string& gap : gaps) trial.warnings.add(gap);
 }
 
 inline void try_sl2vl(Trial& trial) {

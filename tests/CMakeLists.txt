@@ -37,6 +37,10 @@ foreach(program IN ITEMS all_tests library_tests)
   add_dependencies(${program} ibweave)
 endforeach()
 
+add_library(kill_switch MODULE plugins/kill_switch.cpp)
+set_target_properties(kill_switch PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(all_tests kill_switch)
+
 if(TARGET ibweave_opensm)
   add_library(unhealthy_link MODULE plugins/unhealthy_link.cpp)
   target_include_directories(unhealthy_link SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}" ../apps/opensm)

@@ -21,6 +21,8 @@ struct AutoArguments {
   std::string compute_file;
   std::string io_file;
 
+  bool operator==(const AutoArguments&) const = default;
+
   void declare(Command& command);
   /// Reads the files and looks the names up. Prints a warning for each GUID that the fabric lacks.
   [[nodiscard]] AutoOptions resolve(const Fabric& fabric) const;

@@ -8,13 +8,13 @@
 #include "cli/fabric_text.h"
 #include "cli/fault_text.h"
 #include "cli/pair_text.h"
+#include "cli/premise_text.h"
 #include "fabric/describe.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
 namespace {
 
-constexpr std::size_t kItemsShown = 10;
 constexpr std::size_t kFaultsListed = 1000;
 constexpr std::array kTraffics = {Traffic::kBetweenHosts, Traffic::kWithHostToSwitch, Traffic::kAll};
 
@@ -67,12 +67,6 @@ void warn_of_the_rest(const CheckSummary& summary) {
   }
 }
 
-/// The first few items, and how many more there are.
-void print_some(std::string_view heading, const std::vector<std::string>& items) {
-  for (std::size_t i = 0; i < std::min(items.size(), kItemsShown); ++i) print_field(i == 0 ? heading : "", items[i]);
-  if (items.size() > kItemsShown) print_field("", fmt::format("and {} more", with_commas(items.size() - kItemsShown)));
-}
-
 void print_inputs(const CheckSummary& summary) {
   const LoadedRouting& loaded = summary.loaded;
   const std::vector<std::string>& files = loaded.table_files;
@@ -92,13 +86,12 @@ void print_inputs(const CheckSummary& summary) {
                           counted(lids_in_use(summary.fabric), "LID"), with_commas(whole_tables(summary)),
                           with_commas(summary.fabric.switches().size()), counted(summary.verification.lanes, "lane"),
                           counted(loaded.routing.multicast.size(), "multicast group")));
-  print_some("Gaps", loaded.gaps);
 }
 
 void print_path_sls(const CheckSummary& summary, const PathSlFindings& findings) {
-  print_field("SLs", fmt::format("if applications send on SL 0: {} ({})",
-                                 to_string(summary.verdict_of(findings.on_sl0, summary.judged)),
-                                 findings_of(findings.on_sl0.of(summary.judged))));
+  print_field("SLs",
+              fmt::format("if applications send on SL 0: {} ({})", to_string(findings.on_sl0.verdict(summary.judged)),
+                          findings_of(findings.on_sl0.of(summary.judged))));
   print_field("", findings.asymmetric_pairs == 0
                       ? "every two hosts have the same SL in both directions"
                       : fmt::format("the SL differs by direction for {} of hosts; a connection uses one SL both ways, "
@@ -111,7 +104,12 @@ std::string reason_for(const CheckSummary& summary) {
   const bool all = summary.judged == Traffic::kAll;
   if (summary.verdict() == Verdict::kSafe)
     return describe_reach(summary.fabric, summary.verification, summary.judged) + ", with no credit loop";
-  if (summary.verdict() == Verdict::kUnproven) return "the tables are incomplete, and what is there shows no fault";
+  if (summary.verdict() == Verdict::kUnproven) {
+    const bool is_partial =
+        !summary.loaded.gaps().empty() || summary.verification.premises.open_for(summary.judged).empty();
+    return is_partial ? "the tables are incomplete, and what is there shows no fault"
+                      : "the files show no fault, but leave the question open";
+  }
   std::vector<std::string> reasons;
   if (summary.hosts_short > 0) reasons.push_back(counted(summary.hosts_short, "expected host") + " missing");
   if (report.unreachable_pairs > 0) {
@@ -140,6 +138,8 @@ void print_check_text(const CheckSummary& summary) {
   for (const std::string& name : summary.missing_hosts) lines.push_back(printable(name));
   print_some("Missing", lines);
   if (summary.path_sls) print_path_sls(summary, *summary.path_sls);
+  print_some("Open", verification.premises.open_for(summary.judged));
+  if (summary.verdict() != Verdict::kUnsafe) print_some("Assumed", verification.premises.assumptions);
   print_field("Verdict", fmt::format("{}: {}", to_string(summary.verdict()), reason_for(summary)));
   print_field("", "Adaptive routing is not modelled: this holds for switches that follow these tables.");
 }
@@ -174,7 +174,7 @@ Json loop_json(const Fabric& fabric, const TrafficReport& report) {
 
 Json traffic_json(const CheckSummary& summary, Traffic traffic) {
   const TrafficReport& report = summary.verification.of(traffic);
-  return {{"verdict", to_string(summary.verdict_of(summary.verification, traffic))},
+  return {{"verdict", to_string(summary.verification.verdict(traffic))},
           {"pairs", report.pairs},
           {"unreachable", report.unreachable_pairs},
           {"unproven", report.unproven_pairs},
@@ -193,33 +193,30 @@ void print_check_object(const CheckSummary& summary) {
         {{"cause", key_of(fate)}, {"switch", node_json(fabric, Fabric::node_of(where))}, {"lid", mlid.index()}});
   }
   const std::optional<PathSlFindings>& sls = summary.path_sls;
-  print_json({{"verdict", to_string(summary.verdict())},
-              {"host_pairs", hosts.pairs},
-              {"unreachable_host_pairs", hosts.unreachable_pairs},
-              {"disconnected_host_pairs", hosts.disconnected_pairs},
-              {"credit_loop", !judged.credit_loop.empty()},
-              {"lanes", verification.lanes},
-              {"multicast_groups", summary.loaded.routing.multicast.size()},
-              {"traffic",
-               {{"between_hosts", traffic_json(summary, Traffic::kBetweenHosts)},
-                {"with_host_to_switch", traffic_json(summary, Traffic::kWithHostToSwitch)},
-                {"all", traffic_json(summary, Traffic::kAll)}}},
-              {"faults", faults_json(fabric, judged)},
-              {"loop", loop_json(fabric, judged)},
-              {"multicast_faults", groups},
-              {"gaps", summary.loaded.gaps},
-              {"missing_hosts", summary.missing_hosts},
-              {"verdict_on_sl0", to_string(summary.verdict_of(sls ? sls->on_sl0 : verification, summary.judged))},
-              {"asymmetric_sl_pairs", sls ? sls->asymmetric_pairs : 0},
-              {"seconds", {{"read", summary.read_seconds}, {"verify", summary.verify_seconds}}}});
+  Json object = {{"verdict", to_string(summary.verdict())},
+                 {"host_pairs", hosts.pairs},
+                 {"unreachable_host_pairs", hosts.unreachable_pairs},
+                 {"disconnected_host_pairs", hosts.disconnected_pairs},
+                 {"credit_loop", !judged.credit_loop.empty()},
+                 {"lanes", verification.lanes},
+                 {"multicast_groups", summary.loaded.routing.multicast.size()},
+                 {"traffic",
+                  {{"between_hosts", traffic_json(summary, Traffic::kBetweenHosts)},
+                   {"with_host_to_switch", traffic_json(summary, Traffic::kWithHostToSwitch)},
+                   {"all", traffic_json(summary, Traffic::kAll)}}},
+                 {"faults", faults_json(fabric, judged)},
+                 {"loop", loop_json(fabric, judged)},
+                 {"multicast_faults", groups},
+                 {"gaps", summary.loaded.gaps()},
+                 {"missing_hosts", summary.missing_hosts},
+                 {"verdict_on_sl0", to_string((sls ? sls->on_sl0 : verification).verdict(summary.judged))},
+                 {"asymmetric_sl_pairs", sls ? sls->asymmetric_pairs : 0},
+                 {"seconds", {{"read", summary.read_seconds}, {"verify", summary.verify_seconds}}}};
+  object.update(premises_json(verification.premises, summary.judged));
+  print_json(object);
 }
 
 }  // namespace
-
-Verdict CheckSummary::verdict_of(const Verification& result, Traffic traffic) const {
-  const Verdict found = result.verdict(traffic);
-  return found == Verdict::kSafe && !loaded.gaps.empty() ? Verdict::kUnproven : found;
-}
 
 void print_check_summary(const CheckSummary& summary, bool as_json) {
   warn_of_the_rest(summary);

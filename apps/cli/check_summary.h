@@ -28,11 +28,7 @@ struct CheckSummary {
   double read_seconds = 0;
   double verify_seconds = 0;
 
-  /// Incomplete tables are never safe, even if no packet of interest needs what they lack.
-  [[nodiscard]] Verdict verdict_of(const Verification& result, Traffic traffic) const;
-  [[nodiscard]] Verdict verdict() const {
-    return hosts_short > 0 ? Verdict::kUnsafe : verdict_of(verification, judged);
-  }
+  [[nodiscard]] Verdict verdict() const { return hosts_short > 0 ? Verdict::kUnsafe : verification.verdict(judged); }
 };
 
 /// Warnings go to standard error in either form.

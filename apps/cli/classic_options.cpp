@@ -138,8 +138,13 @@ void ClassicArguments::declare(Command& command) {
   command.group("Engines, with OpenSM's flags");
   command.option("-R,--routing_engine", engines, "NAME[,NAME]",
                  "auto (default), minhop, dor, updn, dnup, ftree or lash; the next if one refuses");
-  command.option("-F,--config", conf_file, "FILE", "Take the routing keys of this opensm.conf; flags override them");
   command.number("-l,--lmc", lmc, kLmcBounds, "Give each CA port 2^N LIDs, whatever the fabric has");
+  command.flag("--explain", explain, "List the switches' ranks, and ftree's tuples");
+  declare_options(command);
+}
+
+void ClassicArguments::declare_options(Command& command) {
+  command.option("-F,--config", conf_file, "FILE", "Take the routing keys of this opensm.conf; flags override them");
   command.option("-X,--guid_routing_order_file", files.routing_order, "FILE", "Port GUIDs to route first");
   command.option("-O,--port_search_ordering_file,--dimn_ports_file", files.port_order, "FILE",
                  "Switch GUIDs, each with the order in which to try its ports");
@@ -153,7 +158,6 @@ void ClassicArguments::declare(Command& command) {
   command.flag("-z,--connect_roots", connect_roots, "updn, dnup and ftree also route between roots");
   command.number("-H,--max_reverse_hops", max_reverse_hops, kReverseHopBounds, "ftree's wrong-way hops to I/O hosts");
   command.flag("--ftree-lookahead", ftree_lookahead, "ftree breaks ties by the load of the next level");
-  command.flag("--explain", explain, "List the switches' ranks, and ftree's tuples");
   command.number("--lash_start_vl", lash_start_lane, kStartLaneBounds, "The first lane that lash uses");
   command.flag("-Q,--qos", qos, "Accepted; it changes no table");
   command.flag("-A,--ucast_cache", ucast_cache, "Accepted; it changes no table");

@@ -30,7 +30,11 @@ struct ClassicArguments {
   bool qos = false;
   bool ucast_cache = false;
 
+  bool operator==(const ClassicArguments&) const = default;
+
   void declare(Command& command);
+  /// All but -R, -l and --explain.
+  void declare_options(Command& command);
 
   /// Fills in from opensm.conf what the command line leaves open, here and in `shared`, and returns the engines.
   /// Drops each option that none of them reads, with a warning.

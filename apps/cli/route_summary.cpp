@@ -1,13 +1,14 @@
 #include "cli/route_summary.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
+#include "cli/deployment_text.h"
 #include "cli/fabric_text.h"
 #include "cli/fault_text.h"
 #include "cli/json.h"
+#include "cli/premise_text.h"
 #include "cli/transition_text.h"
 #include "fabric/describe.h"
 #include "score/island_index.h"
@@ -17,23 +18,9 @@
 namespace ibweave::cli {
 namespace {
 
-bool needs_lanes(const Routing& routing) { return !routing.path_sls.all_zero() || !routing.sl2vl.empty(); }
-
 std::string_view lane_kind(const Routing& routing) {
   if (!routing.path_sls.all_zero()) return "path_sl";
   return routing.sl2vl.empty() ? "none" : "sl2vl";
-}
-
-/// Empty if OpenSM's file engine cannot deploy the result safely.
-std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& verified) {
-  if (summary.written.empty() || verified.verdict() != Verdict::kSafe || needs_lanes(verified.routing())) return {};
-  if (summary.fabric.has_planes()) return {};
-  const std::filesystem::path folder = std::filesystem::absolute(summary.folder).lexically_normal();
-  const std::size_t lmc = summary.fabric.max_lmc();
-  return fmt::format(
-      "{}opensm -R file,no_fallback -U {}{}",
-      summary.fabric.assigned_lid_count() > 0 ? fmt::format("OSM_CACHE_DIR={} ", shell_quoted(folder.string())) : "",
-      shell_quoted((folder / "opensm-lfts.dump").string()), lmc > 0 ? fmt::format(" -l {}", lmc) : "");
 }
 
 void warn_of_gaps(const Fabric& fabric, const VerifiedRouting& verified) {
@@ -61,7 +48,7 @@ void announce_refusals(const RouteResult& result) {
 
 void warn_of_group_sls(const RouteSummary& summary) {
   const auto on_sl_0 = [](const MulticastGroup& group) { return group.sl == Sl(0); };
-  if (summary.written.empty() || std::ranges::all_of(summary.groups, on_sl_0)) return;
+  if (summary.publication.files.empty() || std::ranges::all_of(summary.groups, on_sl_0)) return;
   warn("opensm.mcfdbs cannot hold the groups' SLs: the verdict is for those, but `check` will take SL 0");
 }
 
@@ -79,6 +66,7 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
                                        counted(promised.unreachable_pairs, "unreachable pair"),
                                        promised.credit_loop.empty() ? "no" : "and a"));
     print_faults(fabric, promised);
+    print_some("Open", verification.premises.open_for(verified.promise()));
     for (const MulticastFault& fault : verification.multicast_faults) print_field("Faults", describe(fabric, fault));
   }
   const std::size_t groups = verified.routing().multicast.size();
@@ -90,34 +78,6 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
                               groups > 0 ? fmt::format(" and the trees of {}, which only a plugin can deploy",
                                                        counted(groups, "group"))
                                          : ""));
-}
-
-void print_deployment(const RouteSummary& summary, const VerifiedRouting& verified) {
-  const Routing& routing = verified.routing();
-  if (!routing.path_sls.all_zero()) {
-    print_field("Lanes",
-                "by path SL: applications must ask the subnet manager for each path's SL, and are not safe on SL 0.");
-  } else if (!routing.sl2vl.empty()) {
-    print_field("Lanes", "by SL2VL alone: applications send on SL 0 as usual, but the switches need the SL2VL tables.");
-  }
-  if (!summary.written.empty())
-    print_field("Wrote", fmt::format("{} in {}", join(summary.written, ", "), printable(summary.folder)));
-  if (verified.verdict() != Verdict::kSafe) {
-    if (summary.written.empty() && !summary.folder.empty())
-      print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
-    if (verified.promise() != Traffic::kAll) print_field("Next", "`-R auto` routes any fabric safely");
-  } else if (needs_lanes(routing)) {
-    print_field(
-        "Next",
-        "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "
-        "OpenSM plugin, with -Q, which sets the lanes too. For `-R file`, use `-R auto --lanes 1`.");
-  } else if (summary.fabric.has_planes()) {
-    print_field("Next", "Only a subnet manager that knows planes can load these tables; stock OpenSM does not.");
-  } else if (summary.written.empty()) {
-    print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
-  } else {
-    print_verbatim_field("Next", printable(opensm_command(summary, verified)));
-  }
 }
 
 std::string describe_engine(const RouteResult& result) {
@@ -159,7 +119,7 @@ Json route_object(const RouteSummary& summary, std::string_view verdict) {
                  {"verdict", verdict},
                  {"notes", result.notes},
                  {"refusals", Json::array()},
-                 {"files", summary.written},
+                 {"files", summary.publication.files},
                  {"seconds",
                   {{"read", summary.read_seconds},
                    {"route", result.route_seconds},
@@ -185,6 +145,7 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
                  {"max_routes", busiest.valid() ? loads[busiest] : 0},
                  {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(summary.fabric, busiest)}} : Json()},
                  {"opensm_command", command.empty() ? Json() : Json(command)}});
+  object.update(premises_json(verified.verification().premises, verified.promise()));
   if (summary.result.changed) object["changed"] = *summary.result.changed;
   if (summary.result.transition) object["transition"] = transition_json(summary.fabric, *summary.result.transition);
   for (const MulticastGroup& group : summary.groups) {
@@ -202,6 +163,7 @@ void print_route_summary(const RouteSummary& summary, const VerifiedRouting& ver
   announce_refusals(summary.result);
   warn_of_gaps(summary.fabric, verified);
   warn_of_group_sls(summary);
+  warn_of_deployment(summary, verified);
   const LinkLoads loads = count_routes(summary.fabric, verified.routing().tables);
   (as_json ? print_route_object : print_route_text)(summary, verified, loads);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fabric/fabric.h"
+#include "pipeline/publish.h"
 #include "pipeline/route.h"
 
 namespace ibweave::cli {
@@ -16,7 +17,7 @@ struct RouteSummary {
   std::span<const MulticastGroup> groups;
   std::vector<std::string> explanation;  ///< the lines of --explain
   std::string folder;                    ///< empty without -o
-  std::vector<std::string> written;      ///< names in the folder
+  Publication publication;               ///< names in the folder
   double read_seconds = 0;
   double write_seconds = 0;
 };

@@ -25,7 +25,8 @@ Fabric RoutingArguments::load_fabric(Planes planes) const {
 RouteRequest RoutingArguments::request_for(const Fabric& loaded, const std::vector<Engine>& engines) const {
   RouteRequest request{.control = console_control(),
                        .engines = engines,
-                       .repair = {.max_changes = max_changes, .lane_limit = steering.lanes}};
+                       .repair = {.max_changes = max_changes, .lane_limit = steering.lanes},
+                       .assumed = assume.value()};
   if (std::ranges::count(engines, Engine()) > 0) request.auto_options = steering.resolve(loaded);
   if (engines != std::vector{Engine()}) request.classic_options = classic.resolve(loaded, steering);
   return request;

@@ -1,4 +1,4 @@
-// The arguments that say which fabric to route and how, for `route` and `whatif`.
+// The arguments that say which fabric to route and how, for `route`, `whatif` and `score`.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 #include "cli/auto_options.h"
 #include "cli/classic_options.h"
 #include "cli/fabric_argument.h"
+#include "cli/premise_text.h"
 #include "pipeline/route.h"
 
 namespace ibweave::cli {
@@ -16,6 +17,7 @@ struct RoutingArguments {
   FabricArgument fabric;
   AutoArguments steering;
   ClassicArguments classic;
+  AssumeArgument assume;
   std::optional<std::size_t> max_changes;
 
   /// Reads opensm.conf, and warns of what the engines will not heed. `repairs` says whether there are old tables.

@@ -8,6 +8,7 @@
 
 #include "cli/fabric_text.h"
 #include "cli/json.h"
+#include "cli/premise_text.h"
 #include "fabric/describe.h"
 #include "support/text.h"
 
@@ -142,7 +143,14 @@ void print_engines(const ScoreReport& report) {
     rows.back().push_back(rounded(score.weighted_max_routes));
   }
   print_table(rows);
-  if (!report.refusals.empty()) print_line();
+  std::vector<std::string> open;
+  for (const ScoredRouting& routing : report.routings) {
+    if (!routing.safety) continue;
+    for (const std::string& text : routing.safety->premises.open_for(Traffic::kBetweenHosts))
+      open.push_back(printable(routing.name) + ": " + text);
+  }
+  if (!report.refusals.empty() || !open.empty()) print_line();
+  print_some("Open", open);
   for (const auto& [engine, reason] : report.refusals) print_field("Refused", engine + ": " + printable(reason));
 }
 
@@ -212,8 +220,10 @@ Json score_json(const ScoreReport& report, const ScoredRouting& routing) {
                  {"recursive_doubling", score_json(score.recursive_doubling)},
                  {"histogram", histogram},
                  {"busiest_links", links}};
-  if (routing.safety)
+  if (routing.safety) {
     object.update({{"verdict", to_string(routing.safety->verdict)}, {"lanes", routing.safety->lanes}});
+    object.update(premises_json(routing.safety->premises, Traffic::kBetweenHosts));
+  }
   if (routing.route_seconds) object["seconds"] = {{"route", *routing.route_seconds}};
   return object;
 }

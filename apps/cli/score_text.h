@@ -15,6 +15,7 @@ namespace ibweave::cli {
 struct Safety {
   Verdict verdict = Verdict::kSafe;  ///< for traffic between hosts
   std::size_t lanes = 1;
+  Premises premises;
 };
 
 struct ScoredRouting {

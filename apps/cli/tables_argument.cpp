@@ -12,7 +12,7 @@ LoadedRouting read(const Fabric& fabric, const RoutingPaths& paths) {
 
 Routing warn_of_gaps(LoadedRouting loaded) {
   Warnings warnings;
-  for (const std::string& gap : loaded.gaps) warnings.add(gap);
+  for (const std::string& gap : loaded.gaps()) warnings.add(gap);
   warn(warnings);
   return std::move(loaded.routing);
 }

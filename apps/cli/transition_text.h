@@ -14,8 +14,16 @@
 namespace ibweave::cli {
 
 inline std::string transition_text(const Fabric& fabric, const Transition& transition) {
-  if (transition.safe()) return "safe: no mixture of old and new tables has a forwarding or credit loop";
-  if (transition.verdict == Verdict::kUnproven) return "unproven: a mixture needs entries that a dump lacks";
+  if (transition.safe()) {
+    return fmt::format("safe {}: no mixture of old and new tables has a forwarding or credit loop",
+                       transition.traffic == Traffic::kAll ? "for every LID" : "between hosts");
+  }
+  if (transition.verdict == Verdict::kUnproven) {
+    return "unproven: " + (transition.open_questions.empty() ? "a mixture needs entries that a dump lacks"
+                                                             : transition.open_questions.front());
+  }
+  if (transition.forwarding_loop.empty() && transition.credit_loop.empty())
+    return "unsafe: no mixture has a loop, but the new tables themselves are unsafe";
   std::vector<std::string> names;
   for (const SwitchId id : transition.forwarding_loop) names.push_back(name_of(fabric, id));
   for (const PortId link : transition.credit_loop) names.push_back(name_of(fabric, link));
@@ -27,7 +35,10 @@ inline std::string transition_text(const Fabric& fabric, const Transition& trans
 }
 
 inline Json transition_json(const Fabric& fabric, const Transition& transition) {
-  Json object = {{"safe", transition.safe()}, {"verdict", to_string(transition.verdict)}};
+  Json object = {{"safe", transition.safe()},
+                 {"verdict", to_string(transition.verdict)},
+                 {"traffic", transition.traffic == Traffic::kAll ? "all" : "between_hosts"},
+                 {"open_questions", transition.open_questions}};
   if (transition.looping_lid.valid()) object["forwarding_loop"]["lid"] = transition.looping_lid.index();
   for (const SwitchId id : transition.forwarding_loop) {
     object["forwarding_loop"]["switches"].push_back(to_string(fabric.node(id).guid));

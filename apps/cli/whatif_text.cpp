@@ -124,6 +124,7 @@ void print_whatif(const Json& report) {
   for (const Json& note : report.at("notes")) print_field("", text_of(note));
   print_field("Before", fmt::format("{}, ebb {:.4f}, {} routes on the busiest link", text_of(before.at("verdict")),
                                     before.at("ebb").get<double>(), count_of(before.at("max_routes"))));
+  for (const Json& question : before.value("open_questions", Json::array())) print_field("", text_of(question));
   if (report.contains("after")) return print_removal(report);
   print_totals(report);
   report.contains("points") ? print_plot(report) : print_ranking(report);

@@ -37,6 +37,8 @@ struct Report::State {
   TrafficReport traffic;
   std::size_t lanes = 1;
   std::vector<std::string> credit_loop;
+  std::vector<std::string> open_questions;
+  std::vector<std::string> assumptions;
 };
 
 struct Access {
@@ -74,6 +76,8 @@ auto guarded(const Options& options, Work work) {
     throw Error(printable(error.what()));
   }
 }
+
+VerifyOptions verify_options(const Options& options) { return {.assumed = Access::state(options).request.assumed}; }
 
 Tables run_engines(const Fabric& fabric, const RouteRequest& request, const Options& options) {
   RouteResult result = inner::route(inside(fabric), request);
@@ -165,7 +169,19 @@ Options Options::max_changes(std::uint64_t most) const {
   return Access::make<Options>(std::move(state));
 }
 
-Options Options::threads(std::size_t most) const { return Access::make<Options>({state_->request, most}); }
+Options Options::threads(std::size_t most) const {
+  State state = *state_;
+  state.threads = most;
+  return Access::make<Options>(std::move(state));
+}
+
+Options Options::assume(std::string_view what) const {
+  return guarded(*this, [&] {
+    State state = *state_;
+    state.request.assumed.add(what);
+    return Access::make<Options>(std::move(state));
+  });
+}
 
 Report::Report(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 std::uint64_t Report::pairs() const { return state_->traffic.pairs; }
@@ -173,6 +189,8 @@ std::uint64_t Report::unreachable_pairs() const { return state_->traffic.unreach
 std::uint64_t Report::disconnected_pairs() const { return state_->traffic.disconnected_pairs; }
 std::size_t Report::lanes() const { return state_->lanes; }
 const std::vector<std::string>& Report::credit_loop() const { return state_->credit_loop; }
+const std::vector<std::string>& Report::open_questions() const { return state_->open_questions; }
+const std::vector<std::string>& Report::assumptions() const { return state_->assumptions; }
 
 Safety Report::safety() const {
   if (state_->verdict == Verdict::kSafe) return Safety::kSafe;
@@ -192,7 +210,7 @@ Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_fo
   return guarded(Options(), [&] {
     Warnings warnings;
     LoadedRouting loaded = read_routing(inside(fabric), {file_or_folder.string()}, warnings);
-    for (const std::string& gap : loaded.gaps) warnings.add(gap);
+    for (const std::string& gap : loaded.gaps()) warnings.add(gap);
     return Access::make<Tables>({fabric, std::move(loaded.routing), {.notes = warnings.messages()}});
   });
 }
@@ -215,12 +233,13 @@ Report check(const Tables& tables, Scope scope, const Options& options) {
   return guarded(options, [&] {
     const auto& state = Access::state(tables);
     const inner::Fabric& fabric = inside(state.fabric);
-    const Verification found =
-        state.result.verified ? state.result.verified->verification() : verify(fabric, state.routing());
+    const Verification found = state.result.verified ? state.result.verified->verification()
+                                                     : verify(fabric, state.routing(), verify_options(options));
     const Traffic traffic = scope == Scope::kHosts ? Traffic::kBetweenHosts : Traffic::kAll;
     std::vector<std::string> loop;
     for (const LoopStep& step : found.of(traffic).credit_loop) loop.push_back(name_of_link(fabric, step.link));
-    return Access::make<Report>({found.verdict(traffic), found.of(traffic), found.lanes, std::move(loop)});
+    return Access::make<Report>({found.verdict(traffic), found.of(traffic), found.lanes, std::move(loop),
+                                 found.premises.open_for(traffic), found.premises.assumptions});
   });
 }
 
@@ -231,12 +250,13 @@ std::vector<std::string> write_tables(const Tables& tables, const std::filesyste
     const inner::Fabric& fabric = inside(state.fabric);
     std::optional<VerifiedRouting> verified_now;
     const VerifiedRouting& verified =
-        state.result.verified ? *state.result.verified
-                              : verified_now.emplace(fabric, state.routing(), Traffic::kBetweenHosts, Control());
+        state.result.verified
+            ? *state.result.verified
+            : verified_now.emplace(fabric, state.routing(), Traffic::kBetweenHosts, verify_options(options));
     if (verified.verdict() != Verdict::kSafe)
       throw Refused(
           fmt::format("the tables are {}, so they were not written; check() says why", to_string(verified.verdict())));
-    return publish(fabric, verified, folder, {});
+    return publish(fabric, verified, folder, {}).files;
   });
 }
 

@@ -17,6 +17,7 @@ Node describe_node(const osm_node_t* node) {
           .system_guid = Guid{be64toh(node->node_info.sys_guid)},
           .port_count = node->node_info.num_ports,
           .description = std::string(text, strnlen(text, IB_NODE_DESCRIPTION_SIZE)),
+          .device_id = be16toh(node->node_info.device_id),
           .enhanced_port0 = node->sw != nullptr && ib_switch_info_is_enhanced_port0(&node->sw->switch_info) != 0};
 }
 

@@ -101,6 +101,9 @@ class Options {
   [[nodiscard]] Options max_changes(std::uint64_t most) const;
   /// The most threads to use; 0, the default, means all cores.
   [[nodiscard]] Options threads(std::size_t most) const;
+  /// Settles what the files of tables leave open. "static": no switch routes adaptively. "lane-is-sl": an SL2VL dump of
+  /// zeros is not what the switches hold.
+  [[nodiscard]] Options assume(std::string_view what) const;
 
  private:
   friend struct Access;
@@ -111,14 +114,14 @@ class Options {
 
 /// The traffic that a check covers.
 enum class Scope : std::uint8_t {
-  kHosts,  ///< between hosts, with multicast
-  kAll,    ///< also from and to switches, routers and aggregation nodes
+  kHosts,  ///< between hosts and routers, with multicast
+  kAll,    ///< also from and to switches and aggregation nodes
 };
 
 enum class Safety : std::uint8_t {
   kSafe,      ///< every packet arrives, and no credit loop can form
   kUnsafe,    ///< some packet does not arrive, or a credit loop can form
-  kUnproven,  ///< the tables are incomplete, so neither can be said
+  kUnproven,  ///< the files leave a question open, so neither can be said
 };
 
 /// What check() has found. Pairs are ordered pairs of the scope's endpoints.
@@ -134,6 +137,9 @@ class Report {
   [[nodiscard]] std::size_t lanes() const;
   /// The links of one credit loop, named for people; empty if there is none.
   [[nodiscard]] const std::vector<std::string>& credit_loop() const;
+  /// Sentences for people: what the files leave open, with what would settle it, and what is taken for granted.
+  [[nodiscard]] const std::vector<std::string>& open_questions() const;
+  [[nodiscard]] const std::vector<std::string>& assumptions() const;
 
  private:
   friend struct Access;
@@ -157,12 +163,13 @@ Tables route(const Fabric& fabric, const Options& options = Options());
 /// earlier state of the fabric: nodes and ports are matched by GUID. Otherwise as route().
 Tables repair(const Fabric& fabric, const Tables& old, const Options& options = Options());
 
-/// Proves tables safe, or finds why they are not. Of the options, only threads() applies.
+/// Proves tables safe, or finds why they are not. Of the options, only threads() and assume() apply.
 Report check(const Tables& tables, Scope scope = Scope::kHosts, const Options& options = Options());
 
 /// Writes opensm-lfts.dump, for `opensm -R file -U`, and its companions. They replace those in the folder as a whole,
 /// or not at all. Returns the files' names. Throws Refused unless the tables are safe for hosts, and BadInput if the
-/// folder cannot be written. Of the options, only threads() applies.
+/// folder cannot be written. Someone else's file that is in the way is kept as NAME.old. If the fabric lacked LIDs, the
+/// files give one switch a new top LID, which guid2lid tells OpenSM. Of the options, only threads() and assume() apply.
 std::vector<std::string> write_tables(const Tables& tables, const std::filesystem::path& folder,
                                       const Options& options = Options());
 

@@ -5,12 +5,10 @@
 #include <vector>
 
 #include "explain/flows.h"
+#include "tables/changes.h"
 #include "tables/routing.h"
 
 namespace ibweave {
-
-/// A subnet manager sends a table to a switch in blocks of this many entries, one packet each.
-inline constexpr std::size_t kLftBlockEntries = 64;
 
 struct TableChanges {
   std::uint64_t entries = 0;       ///< for LIDs in use

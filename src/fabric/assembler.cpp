@@ -1,12 +1,14 @@
 // FabricBuilder::build: the one place where a fabric is checked, whatever format it came in.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include <fmt/core.h>
 
 #include "fabric/builder.h"
 #include "fabric/describe.h"
+#include "fabric/inactive_cables.h"
 #include "fabric/limits.h"
 #include "fabric/plane_finder.h"
 #include "fabric/planes.h"
@@ -48,6 +50,7 @@ class FabricAssembler {
     add_endpoints();
     for (const FabricBuilder::DraftAddress& given : draft_.addresses) apply(given);
     join_planes();
+    heed_link_states();
     list_hosts();
     index_port_guids();
     claim_given_lids();
@@ -194,10 +197,21 @@ class FabricAssembler {
     fabric_.common_rate_ = std::ranges::max_element(ports_by_rate, {}, ports)->first;
   }
 
-  [[nodiscard]] Role role_of(NodeId id) const {
+  /// For formats without device IDs. The port after a chip's last cage can have no cable.
+  [[nodiscard]] bool aggregates_by_place(const Port& port) const {
+    constexpr std::array<std::size_t, 5> kExtraPorts = {37, 41, 65, 81, 129};
+    const Node& node = fabric_.node(port.node);
+    const Port& peer = fabric_.port(port.peer);
+    return node.device_id == 0 && node.description.find("Aggregation Node") != std::string::npos &&
+           peer.number.index() == fabric_.node(peer.node).port_count &&
+           std::ranges::count(kExtraPorts, peer.number.index()) > 0;
+  }
+
+  [[nodiscard]] Role role_of(const Port& port) const {
+    const NodeId id = port.node;
     if (fabric_.node(id).kind == NodeKind::kSwitch) return Role::kSwitch;
     if (fabric_.node(id).kind == NodeKind::kRouter) return Role::kRouter;
-    return draft_node(id).is_aggregation_node ? Role::kAggregationNode : Role::kHost;
+    return draft_node(id).is_aggregation_node || aggregates_by_place(port) ? Role::kAggregationNode : Role::kHost;
   }
 
   void add_endpoints() {
@@ -205,7 +219,7 @@ class FabricAssembler {
       Port& port = fabric_.ports_[id];
       const SwitchId self = fabric_.as_switch(port.node);
       if (self.valid() ? port.number != kManagementPort : !port.peer.valid()) continue;
-      Endpoint endpoint{.role = role_of(port.node), .node = port.node, .port = id};
+      Endpoint endpoint{.role = role_of(port), .node = port.node, .port = id};
       endpoint.home = self.valid() ? self : fabric_.peer_switch(id);
       if (endpoint.home.valid()) endpoint.home_port = self.valid() ? kManagementPort : fabric_.port(port.peer).number;
       endpoint.first_plane = EndpointId(fabric_.endpoints_.size());
@@ -256,10 +270,45 @@ class FabricAssembler {
     warnings_.add(cable_at_[example]->origin,
                   fmt::format("left out {} between FNM ports, which are for management only, such as {}",
                               counted(found.management_cables.size(), "cable"), name_of_link(fabric_, example)));
-    for (const PortId near : found.management_cables) {
-      for (const PortId end : {near, fabric_.port(near).peer}) {
-        fabric_.ports_[end] = {fabric_.port(end).node, fabric_.port(end).number};
-      }
+    for (const PortId near : found.management_cables) unplug(near);
+  }
+
+  void unplug(PortId near) {
+    for (const PortId end : {near, fabric_.port(near).peer}) {
+      fabric_.ports_[end] = {fabric_.port(end).node, fabric_.port(end).number};
+    }
+  }
+
+  void heed_link_states() {
+    Capture& capture = fabric_.capture_ = draft_.capture;
+    std::set<PortId> inactive;
+    bool any_active = false;
+    bool all_given = true;
+    for (const FabricBuilder::DraftCable& cable : draft_.cables) {
+      any_active = any_active || cable.state == LinkState::kActive;
+      all_given = all_given && cable.state != LinkState::kNotGiven;
+      if (cable.state != LinkState::kInactive) continue;
+      const PortId near = locate(cable.near, cable.origin);
+      if (fabric_.port(near).peer.valid()) inactive.insert(std::min(near, fabric_.port(near).peer));
+    }
+    if (any_active && all_given) capture.link_states = LinkStates::kGiven;
+    if (inactive.empty()) return;
+    if (any_active) return set_aside({inactive.begin(), inactive.end()});
+    capture.link_states = LinkStates::kNoneActive;
+  }
+
+  void set_aside(const std::vector<PortId>& inactive) {
+    const auto end_at = [&](PortId id) {
+      return InactiveCable::End{fabric_.node(fabric_.port(id).node).guid, fabric_.port(id).number};
+    };
+    const std::vector<PortId> dispensable = dispensable_cables(fabric_, inactive);
+    for (const PortId id : inactive) {
+      fabric_.capture_.inactive_cables.push_back({{end_at(id), end_at(fabric_.port(id).peer)}, fabric_.port(id).link});
+      const bool goes = std::ranges::binary_search(dispensable, id);
+      warnings_.add(cable_at_[id]->origin,
+                    fmt::format("the link {} is not Active, so it carries no data; {}", name_of_link(fabric_, id),
+                                goes ? "left it out" : "kept it, since there is no other way"));
+      if (goes) unplug(id);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "fabric/limits.h"
+#include "support/text.h"
 
 namespace ibweave {
 namespace {
@@ -31,6 +32,12 @@ IdVector<NodeId, bool> surviving_nodes(const Fabric& fabric, const Equipment& re
   return survives;
 }
 
+/// Anyone can write a description, and a false one would take a host out of the proof.
+bool is_made_to_aggregate(const Node& node) {
+  return node.kind == NodeKind::kCa &&
+         (node.device_id == kAggregationNodeDevice || trim(node.description) == kAggregationNodeName);
+}
+
 }  // namespace
 
 DraftId FabricBuilder::add_node(Node node, const Location& origin) {
@@ -42,7 +49,7 @@ DraftId FabricBuilder::add_node(Node node, const Location& origin) {
 
 void FabricBuilder::define_node(DraftId id, Node node, const Location& origin) {
   check_description(node.description, origin);
-  const bool aggregates = node.kind == NodeKind::kCa && node.description.find("Aggregation Node") != std::string::npos;
+  const bool aggregates = is_made_to_aggregate(node);
   nodes[id] = {std::move(node), origin, aggregates};
 }
 
@@ -51,9 +58,9 @@ void FabricBuilder::set_address(DraftPort port, const Address& address, const Lo
   addresses.push_back({port, address, origin});
 }
 
-void FabricBuilder::connect(DraftPort near, DraftPort far, Link link, const Location& origin) {
+void FabricBuilder::connect(DraftPort near, DraftPort far, Link link, const Location& origin, LinkState state) {
   check_port_total(cables.size() + 1, origin);
-  cables.push_back({near, far, link, origin});
+  cables.push_back({near, far, link, origin, state});
 }
 
 void FabricBuilder::set_label(DraftPort port, std::string text) { labels.push_back({port, std::move(text)}); }
@@ -63,6 +70,7 @@ FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
   const IdVector<NodeId, bool> survives = surviving_nodes(fabric, removed, cabled);
 
   FabricBuilder builder;
+  builder.capture = fabric.capture();
   IdVector<NodeId, DraftId> draft(fabric.nodes().size());
   for (const NodeId id : fabric.nodes()) {
     if (!survives[id]) continue;
@@ -82,6 +90,13 @@ FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
     builder.nodes[draft[port.node]].had_planes |= endpoint.plane_count > 1;
   }
   return builder;
+}
+
+void forget_assigned_lids(const Fabric& fabric, FabricBuilder& builder) {
+  for (FabricBuilder::DraftAddress& draft : builder.addresses) {
+    const EndpointId owner = fabric.owner(Lid(draft.address.lid));
+    if (owner.valid() && fabric.endpoint(owner).lid_was_assigned) draft.address.lid = 0;
+  }
 }
 
 }  // namespace ibweave

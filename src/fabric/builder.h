@@ -30,7 +30,7 @@ struct FabricBuilder {
   struct DraftNode {
     Node node;
     Location origin;
-    /// Set from the description, so that a later renaming does not turn the node into a host.
+    /// Set when the node is defined, so that a later renaming does not turn it into a host.
     bool is_aggregation_node = false;
     /// Its description was shared with a node that may have been left out since.
     bool had_namesake = false;
@@ -47,6 +47,7 @@ struct FabricBuilder {
     DraftPort far;
     Link link;
     Location origin;
+    LinkState state = LinkState::kNotGiven;
   };
   struct DraftLabel {
     DraftPort port;
@@ -59,7 +60,8 @@ struct FabricBuilder {
   /// For port 0 of a switch, or a cabled port of another node. The same address may be given again.
   void set_address(DraftPort port, const Address& address, const Location& origin = {});
   /// A cable may be given once, or once from each end.
-  void connect(DraftPort near, DraftPort far, Link link, const Location& origin = {});
+  void connect(DraftPort near, DraftPort far, Link link, const Location& origin = {},
+               LinkState state = LinkState::kNotGiven);
   void set_label(DraftPort port, std::string text);
 
   /// Keeps the name of a file that closes before build(), for the origins that refer to it.
@@ -74,6 +76,8 @@ struct FabricBuilder {
   std::vector<DraftLabel> labels;
   /// For formats that list every cable from both ends: one that is not means that the file is damaged.
   bool cables_listed_twice = false;
+  /// build() adds what the states of the cables say.
+  Capture capture;
   std::deque<std::string> file_names;
 };
 
@@ -85,5 +89,8 @@ struct Equipment {
 
 /// A builder that holds `fabric`, less `removed` and any CA or router that is left without a cable. LIDs stay.
 FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed = {});
+
+/// For a builder of `fabric`: has the LIDs that the input did not give assigned anew.
+void forget_assigned_lids(const Fabric& fabric, FabricBuilder& builder);
 
 }  // namespace ibweave

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fabric/capture.h"
 #include "fabric/ids.h"
 #include "fabric/link.h"
 
@@ -25,6 +26,10 @@ struct Node {
   std::uint32_t device_id = 0;
   bool enhanced_port0 = false;
 };
+
+/// What a SHARP aggregation node has from the factory.
+inline constexpr std::uint32_t kAggregationNodeDevice = 0xcf09;
+inline constexpr std::string_view kAggregationNodeName = "Mellanox Technologies Aggregation Node";
 
 struct Port {
   NodeId node;
@@ -55,6 +60,8 @@ struct Endpoint {
   [[nodiscard]] std::size_t lid_count() const { return std::size_t{1} << lmc; }
   [[nodiscard]] IdRange<Lid> lids() const { return {lid.index(), lid.index() + lid_count()}; }
   [[nodiscard]] bool is_host() const { return role == Role::kHost; }
+  /// A router passes on the traffic of hosts in other subnets.
+  [[nodiscard]] bool sends_data() const { return role == Role::kHost || role == Role::kRouter; }
 };
 
 class Fabric {
@@ -125,6 +132,8 @@ class Fabric {
   /// How many endpoints got their LIDs from the builder rather than from the input.
   [[nodiscard]] std::size_t assigned_lid_count() const;
 
+  [[nodiscard]] const Capture& capture() const { return capture_; }
+
  private:
   friend class FabricAssembler;
   Fabric() = default;
@@ -141,6 +150,7 @@ class Fabric {
   std::vector<EndpointId> hosts_;
   IdVector<Lid, EndpointId> owner_;
   std::size_t plane_count_ = 1;
+  Capture capture_;
 };
 
 }  // namespace ibweave

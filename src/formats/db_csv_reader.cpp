@@ -128,7 +128,7 @@ class DbCsvReader {
         read_section(*seen.insert(*name).first);
       } else {
         strays.ignore(scanner_, true);
-        while (scanner_.next_data() && !scanner_.line().starts_with("END_")) continue;
+        pass_section();
       }
     }
     for (const std::string_view name : kSections) {
@@ -145,19 +145,39 @@ class DbCsvReader {
   static constexpr std::array<std::string_view, 3> kSections = {"NODES", "PORTS", "LINKS"};
 
   static constexpr std::uint64_t kPortDown = 1;
+  static constexpr std::uint64_t kPortActive = 4;
 
   using PortKey = std::pair<Guid, PortNumber>;
   struct PortRow {
     Address address;
     Link link;
     Location origin;
-    bool is_up = false;
+    std::uint64_t state = 0;
   };
   struct LinkRow {
     PortKey near;
     PortKey far;
     Location origin;
   };
+
+  /// AR_INFO has a row for each switch that routes adaptively, and none if no switch does.
+  void pass_section() {
+    const bool is_ar_info = scanner_.line() == "START_AR_INFO";
+    std::size_t rows = 0;
+    bool has_end = false;
+    while (!has_end && scanner_.next_data()) {
+      if (scanner_.line().starts_with("START_")) {
+        scanner_.unread();
+        break;
+      }
+      has_end = scanner_.line().starts_with("END_");
+      rows += has_end || scanner_.line().starts_with("Node") ? 0U : 1U;
+    }
+    AdaptiveRouting& adaptive = builder_.capture.adaptive_routing;
+    if (!has_end && adaptive == AdaptiveRouting::kNotGiven) adaptive = AdaptiveRouting::kCutOff;
+    if (is_ar_info && has_end && adaptive != AdaptiveRouting::kOn) adaptive = AdaptiveRouting::kOff;
+    if (is_ar_info && rows > 0) adaptive = AdaptiveRouting::kOn;
+  }
 
   void read_section(std::string_view name) {
     for (Section rows(scanner_, name); rows.next();) {
@@ -196,7 +216,7 @@ class DbCsvReader {
         {width_of_code(value("LinkWidthActv")), speed_of_bits(value("LinkSpeedActv")),
          data_lanes_of_code(value("OpVLs"))},
         scanner_.location(),
-        value("PortState") > kPortDown};
+        value("PortState")};
   }
 
   [[nodiscard]] DraftPort locate(const PortKey& key, const Location& origin) const {
@@ -215,20 +235,23 @@ class DbCsvReader {
     for (const auto& [near, far, origin] : cables_) {
       for (const auto& [from, to] : {std::pair(near, far), std::pair(far, near)}) {
         const auto row = ports_.find(from);
-        builder_.connect(locate(from, origin), locate(to, origin), row == ports_.end() ? Link() : row->second.link,
-                         origin);
+        const PortRow port = row == ports_.end() ? PortRow() : row->second;
+        const LinkState state = port.state == kPortActive ? LinkState::kActive : LinkState::kInactive;
+        builder_.connect(locate(from, origin), locate(to, origin), port.link, origin,
+                         port.state == 0 ? LinkState::kNotGiven : state);
       }
     }
   }
 
-  void warn_of_silent_peers(Warnings& warnings) const {
+  void warn_of_silent_peers(Warnings& warnings) {
     std::set<PortKey> cabled;
     for (const LinkRow& cable : cables_) cabled.insert({cable.near, cable.far});
     for (const auto& [key, row] : ports_) {
-      if (!row.is_up || key.second == kManagementPort || cabled.contains(key)) continue;
+      if (row.state <= kPortDown || key.second == kManagementPort || cabled.contains(key)) continue;
       // An adapter's other port may be up in another subnet.
-      if (builder_.nodes[nodes_.at(key.first)].node.kind == NodeKind::kSwitch)
-        warnings.add(row.origin, kSilentPeerWarning);
+      if (builder_.nodes[nodes_.at(key.first)].node.kind != NodeKind::kSwitch) continue;
+      warnings.add(row.origin, kSilentPeerWarning);
+      ++builder_.capture.silent_links;
     }
   }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -13,6 +14,7 @@
 
 #include "support/control.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ibweave {
 namespace {
@@ -31,17 +33,9 @@ void stop_if_interrupted() {
 class OutputFile {
  public:
   /// Errors name `shown`, the path that the user knows.
-  OutputFile(const fs::path& path, int flags, std::string shown)
-      : shown_(std::move(shown)), descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666)) {
-    if (descriptor_ >= 0) return;
-    stop_if_interrupted();
-    throw_system_error(shown_, "create it", kCure);
-  }
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile() { close(descriptor_); }
+  OutputFile(int descriptor, std::string shown) : shown_(std::move(shown)), descriptor_(descriptor) {}
 
-  void fill(const std::function<void(const TextSink&)>& content) {
+  void fill(const FileContent& content) {
     content([this](std::string_view text) { append(text); });
     flush();
   }
@@ -97,12 +91,31 @@ class OutputFile {
   off_t sent_ = 0;
 };
 
-/// Makes the renames in a folder survive a crash, where the file system can.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
+[[noreturn]] void fail_to_create(const fs::path& path) {
+  stop_if_interrupted();
+  throw_system_error(path.native(), "create it", kCure);
+}
+
+void write_to_device(const fs::path& path, const FileContent& content) {
+  const std::unique_ptr<std::FILE, decltype(&std::fclose)> device(std::fopen(path.c_str(), "we"), &std::fclose);
+  if (!device) fail_to_create(path);
+  OutputFile(fileno(device.get()), path.string()).fill(content);
+}
+
+fs::path temporary_name(const fs::path& target, std::uint64_t number) {
+  return target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), number);
+}
+
+/// Those that killed runs have left.
+void remove_temporaries_of(const fs::path& target) {
+  std::error_code error;
+  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string dot_and_number = entry->path().stem().extension().string();
+    const std::optional number = dot_and_number.empty() ? std::nullopt : parse_unsigned(dot_and_number.substr(1));
+    if (number && entry->path().filename() == temporary_name(target, *number).filename())
+      LockedFile::remove_if_abandoned(entry->path());
+  }
 }
 
 }  // namespace
@@ -126,41 +139,55 @@ void FileSet::make_folders(const fs::path& folder) {
   if (error) throw InputError({folder.native()}, fmt::format("cannot create the folder: {}", error.message()), kCure);
 }
 
-void FileSet::write(const fs::path& path, const std::function<void(const TextSink&)>& content) {
+void FileSet::write(const fs::path& path, const FileContent& content) {
   std::error_code error;
   const fs::file_status old = fs::status(path, error);
-  if (exists(old) && !is_regular_file(old)) return OutputFile(path, 0, path.string()).fill(content);
+  if (exists(old) && !is_regular_file(old)) return write_to_device(path, content);
 
-  const fs::path target = exists(old) ? fs::canonical(path) : path;  // a link stays a link
-  const fs::path folder = target.parent_path();
-  const fs::path temporary = folder / fmt::format(".{}.{}.tmp", target.filename().string(), getpid());
-  pending_.push_back({temporary, target});
+  const fs::path target = fs::is_symlink(path, error) && exists(old) ? fs::canonical(path) : path;  // it stays a link
+  Pending& pending = pending_.emplace_back(Pending{.target = target});
   ++temporary_files;  // before the flag is read: either this thread sees the signal, or the signal sees the file
   stop_if_interrupted();
-  make_folders(folder);
-  unlink(temporary.c_str());  // left by a killed process that had this number
-  OutputFile file(temporary, O_CREAT | O_EXCL, path.string());
-  if (exists(old)) file.set_mode(old.permissions());
-  file.fill(content);
-  file.sync();
+  make_folders(target.parent_path());
+  remove_temporaries_of(target);
+  for (auto number = static_cast<std::uint64_t>(getpid());; ++number) {
+    std::optional created = LockedFile::create(temporary_name(target, number), O_EXCL);
+    if (!created && errno == EEXIST) continue;
+    if (!created) fail_to_create(path);
+    pending.temporary = temporary_name(target, number);
+    OutputFile file(pending.lock.emplace(std::move(*created)).descriptor(), path.string());
+    if (exists(old)) file.set_mode(old.permissions());
+    file.fill(content);
+    return file.sync();
+  }
 }
 
 void FileSet::remove(const fs::path& path) { stale_.push_back(path); }
 
-void FileSet::commit() {
+void FileSet::disown(const fs::path& path) { remove_temporaries_of(path); }
+
+void FileSet::withdraw_first() {
+  std::vector<fs::path> targets;
+  targets.reserve(pending_.size());
+  for (const Pending& file : pending_) targets.push_back(file.target);
+  stale_.insert(stale_.begin(), targets.begin(), targets.end());
+}
+
+void FileSet::commit(const std::function<void()>& prepare) {
   stop_if_interrupted();
+  if (prepare) prepare();
   for (const fs::path& path : stale_) {
     if (unlink(path.c_str()) != 0 && errno != ENOENT)
       throw_system_error(path.native(), "remove it", "remove it yourself");
   }
-  for (const auto& [temporary, target] : pending_) {
-    if (std::rename(temporary.c_str(), target.c_str()) != 0) {
-      throw_system_error(target.native(), "replace it", "check its permissions, and run the command again");
+  const fs::path folder = pending_.empty() ? "" : pending_.front().target.parent_path();
+  for (; !pending_.empty(); pending_.pop_back(), --temporary_files) {
+    const Pending& file = pending_.back();
+    if (std::rename(file.temporary.c_str(), file.target.c_str()) != 0) {
+      throw_system_error(file.target.native(), "replace it", "check its permissions, and run the command again");
     }
   }
-  if (!pending_.empty()) sync_folder(pending_.front().target.parent_path());
-  temporary_files -= pending_.size();
-  pending_.clear();
+  sync_folder(folder);
   new_folders_.clear();
 }
 

@@ -3,14 +3,19 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <vector>
 
+#include "formats/locked_file.h"
 #include "formats/text_sink.h"
 
 namespace ibweave {
 
+using FileContent = std::function<void(const TextSink&)>;
+
 /// Files are written and synced under temporary names, and take their places only in commit().
-/// Whatever is not committed is removed again. Every failure is an InputError, or Cancelled after interrupt().
+/// Whatever is not committed is removed again, after a kill by the next writer of that file. Files that must agree
+/// belong in a ResultFolder. Every failure is an InputError, or Cancelled after interrupt().
 class FileSet {
  public:
   FileSet() = default;
@@ -19,10 +24,15 @@ class FileSet {
   ~FileSet();
 
   /// Creates missing folders. A pipe or device, such as /dev/stdout, is written at once.
-  void write(const std::filesystem::path& path, const std::function<void(const TextSink&)>& content);
+  void write(const std::filesystem::path& path, const FileContent& content);
   /// Has commit() delete `path` if it exists, as the stale part of an earlier result.
   void remove(const std::filesystem::path& path);
-  void commit();
+  /// For a file that this run does not write, but a killed one may have been writing.
+  static void disown(const std::filesystem::path& path);
+  /// Has commit() delete all old files, the first one first, before any new one appears.
+  void withdraw_first();
+  /// The first file takes its place last. `prepare` runs once an interruption can no longer stop this.
+  void commit(const std::function<void()>& prepare = {});
 
   /// For a signal handler: has every set in the process throw Cancelled rather than write more or commit. Returns
   /// whether any has temporary files, and so must be given the time to remove them.
@@ -32,6 +42,7 @@ class FileSet {
   struct Pending {
     std::filesystem::path temporary;
     std::filesystem::path target;
+    std::optional<LockedFile> lock;
   };
 
   void make_folders(const std::filesystem::path& folder);

@@ -38,6 +38,7 @@ class TopoReader {
   explicit TopoReader(LineScanner& scanner) : scanner_(scanner) {}
 
   FabricBuilder read(Warnings& warnings) && {
+    builder_.capture.cut_would_show = false;
     StrayLines strays(warnings);
     while (scanner_.next_data()) {
       const Words words = words_of(scanner_.line());

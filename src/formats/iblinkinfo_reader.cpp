@@ -47,6 +47,7 @@ struct LinkLine {
   CableEnd own;                   ///< without the description, if the heading has it
   std::string label;
   Link link;
+  LinkState state = LinkState::kNotGiven;
   std::optional<CableEnd> peer;
   std::optional<std::size_t> peers_line;  ///< its place, where one of the two was made up from the other
 
@@ -87,7 +88,7 @@ class LinkInfoReader {
     heading.description = rest.substr(1, rest.size() - 2);
   }
 
-  LinkLine read_link_line() const {
+  LinkLine read_link_line() {
     const std::string_view text = scanner_.line();
     const std::size_t open = text.find(kStateOpen);
     const std::size_t close = text.find(kStateClose, open);
@@ -98,6 +99,9 @@ class LinkInfoReader {
     Cursor words(state);
     line.link.width = parse_width(words.word());
     line.link.speed = state.find("FDR10") != std::string_view::npos ? Speed::kFdr10 : speed_of_lane_rate(words.word());
+    const std::string_view before_slash = trim(state.substr(0, state.find('/')));
+    if (state.find('/') != std::string_view::npos)
+      line.state = parse_link_state(before_slash.substr(before_slash.find_last_of(" \t") + 1));
 
     Cursor cursor(text.substr(close + kStateClose.size()));
     if (!cursor.rest().starts_with('[') && cursor.rest() != R"("Port not available")") {
@@ -107,6 +111,7 @@ class LinkInfoReader {
       peer.node.description = take_description(cursor);
     } else if (state.find("Down/") == std::string_view::npos) {
       warnings_.add(line.where, kSilentPeerWarning);
+      ++capture_.silent_links;
     }
     return line;
   }
@@ -170,6 +175,7 @@ class LinkInfoReader {
     const std::vector<std::size_t> places = lines_to_unlisted_adapters();
     if (places.empty()) return;
     check_port_total(lines_.size() + places.size(), scanner_.location());
+    capture_.cut_would_show = false;
     std::set<Guid> adapters;
     for (const std::size_t place : places) {
       const std::optional<CableEnd> peer = lines_[place].peer;
@@ -220,7 +226,7 @@ class LinkInfoReader {
   }
 
   LinkLine seen_from_peer(const LinkLine& line, const CableEnd& peer) {
-    LinkLine back{.where = line.where, .own = peer, .link = line.link, .peer = line.own};
+    LinkLine back{.where = line.where, .own = peer, .link = line.link, .state = line.state, .peer = line.own};
     if (!line.is_headless()) {
       back.heading = &headings_.emplace_back(peer.node);
       back.own.address.guid = make_up_guid(as_unlisted(line, peer));
@@ -249,6 +255,7 @@ class LinkInfoReader {
   FabricBuilder join_ends() {
     CableList list;
     list.builder().cables_listed_twice = true;
+    list.builder().capture = capture_;
     std::vector<DraftPort> ports;
     std::map<PeerKey, std::size_t> line_of;
     for (const LinkLine& line : lines_) {
@@ -272,13 +279,14 @@ class LinkInfoReader {
       const auto found = line_of.find(key_of(*line.peer, line.peer->node.description, line.is_headless()));
       if (!line.peers_line && found == line_of.end()) fail_unlisted(line, *line.peer);
       const std::size_t far = line.peers_line ? *line.peers_line : found->second;
-      list.builder().connect(ports[i], ports[far], line.link, line.where);
+      list.builder().connect(ports[i], ports[far], line.link, line.where, line.state);
     }
     return std::move(list).finish(scanner_);
   }
 
   LineScanner& scanner_;
   Warnings& warnings_;
+  Capture capture_;
   std::deque<Node> headings_;
   std::vector<LinkLine> lines_;
   std::map<std::string, Guid> guid_of_planes_;

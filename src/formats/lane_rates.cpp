@@ -40,4 +40,9 @@ std::string_view lane_rate_of(Speed speed) {
   return {};
 }
 
+LinkState parse_link_state(std::string_view word) {
+  if (word.empty() || word == "N/A") return LinkState::kNotGiven;
+  return word == "Active" || word == "ACT" || word == "ACTIVE" ? LinkState::kActive : LinkState::kInactive;
+}
+
 }  // namespace ibweave

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/cursor.h"
+#include "tables/changes.h"
 
 namespace ibweave {
 
@@ -13,6 +14,17 @@ void LftEntries::start_table() {
   ++tables_;
   clear_row(std::span(ports_).first(std::exchange(end_, 0)));
   rising_ = true;
+}
+
+bool LftEntries::forget_unread_blocks() {
+  if (end_ == 0 || !ports_[0].valid()) return false;
+  for (std::size_t first = 0; first < end_; first += kLftBlockEntries) {
+    const std::span block = std::span(ports_).subspan(first, std::min(kLftBlockEntries, end_ - first));
+    if (!std::ranges::all_of(block, [](PortNumber port) { return !port.valid() || port == kManagementPort; })) break;
+    clear_row(block);
+  }
+  ports_[0] = PortNumber();
+  return true;
 }
 
 std::size_t LftEntries::routed() const {

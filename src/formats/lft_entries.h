@@ -32,6 +32,9 @@ class LftEntries {
 
   /// By the LIDs of the file, up to the highest one listed.
   [[nodiscard]] std::span<const PortNumber> ports() const { return std::span(ports_).first(end_); }
+  /// dump_fts and ibroute print a block that they could not read from what their buffer holds, which at first is zeros.
+  /// The sign is an entry for LID 0. Forgets those blocks, and returns whether the sign is there.
+  bool forget_unread_blocks();
   [[nodiscard]] std::size_t routed() const;
   [[nodiscard]] bool in_rising_order() const { return rising_; }
 

@@ -7,6 +7,7 @@
 #include "fabric/describe.h"
 #include "formats/cursor.h"
 #include "support/text.h"
+#include "tables/changes.h"
 
 namespace ibweave {
 namespace {
@@ -34,6 +35,12 @@ void require_first_private_table(const LineScanner& scanner) {
   if (scanner.require(number, "the number of a private table") == 0) return;
   scanner.fail("this switch has several private tables (pLFTs), and the file does not say which packets use which",
                "only fabrics with one table for each switch can be judged");
+}
+
+/// What dump_fts and ibroute say on standard error, which may land in the middle of another line.
+bool is_read_failure(std::string_view line) {
+  return !line.ends_with('\'') && !line.ends_with(')') && !line.ends_with(':') &&
+         (line.find("SubnGet(LFT) failed") != line.npos || line.find("SubnGet() failed") != line.npos);
 }
 
 bool is_closing_line(std::string_view line) { return line.ends_with("lids dumped") && Cursor(line).decimal(); }
@@ -64,7 +71,7 @@ void LftReader::read(LineScanner& scanner) {
   } catch (const TruncatedInput&) {
     if (headings_ == earlier) throw;
     close_table(Ending::kCut, scanner.location());
-    cut_files_.push_back(fmt::format("{}: the gzip data is cut short", scanner.name()));
+    file_gaps_.push_back(fmt::format("{}: the gzip data is cut short", scanner.name()));
   }
   if (headings_ == earlier && !fabric_.switches().empty()) strays_.refuse_file(scanner, kNoTables, kGiveTables);
 }
@@ -74,7 +81,11 @@ void LftReader::read_lines(LineScanner& scanner) {
   const std::size_t earlier = headings_;
   for (std::size_t stray_count = 0; scanner.next_data();) {
     const std::string_view line = scanner.line();
-    if (is_entry(line) && open_) {
+    if (is_read_failure(line)) {
+      file_gaps_.push_back(
+          fmt::format("{}: a block of some table could not be read, and what was printed for it is false",
+                      to_string(scanner.location())));
+    } else if (is_entry(line) && open_) {
       read_entry(scanner);
     } else if (is_lft_heading(line) || is_fdbs_heading(line)) {
       close_table(Ending::kNextHeading, scanner.location());
@@ -168,9 +179,8 @@ bool LftReader::is_whole(const Heading& heading, Ending ending) const {
 
 /// infiniband-diags 44 reads one block of 64 entries too few if the top LID is the first of its block.
 bool LftReader::lacks_top_lid(const Heading& heading) {
-  constexpr std::size_t kBlock = 64;
   const std::size_t top = heading.top_lid.value_or(0);
-  if (!heading.from_switch || top == 0 || top % kBlock != 0 || top > kMaxUnicastLid) return false;
+  if (!heading.from_switch || top == 0 || top % kLftBlockEntries != 0 || top > kMaxUnicastLid) return false;
   if (entries_.ports().size() > top || (lids_.is_identity() && !lids_[Lid(top)].valid())) return false;
   if (!std::exchange(told_of_top_lid_, true)) {
     warnings_.add(heading.where,
@@ -184,10 +194,12 @@ bool LftReader::lacks_top_lid(const Heading& heading) {
 void LftReader::close_table(Ending ending, const Location& where) {
   if (!open_) return;
   const Heading heading = *std::exchange(open_, std::nullopt);
-  const bool whole = is_whole(heading, ending);
+  any_from_switch_ = any_from_switch_ || heading.from_switch;
+  const bool has_unread_block = heading.from_switch && entries_.forget_unread_blocks();
+  const bool whole = !has_unread_block && is_whole(heading, ending);
   const std::size_t end = previous_end_ = entries_.ports().size();
   if (!heading.id.valid()) return;
-  const bool orderly = heading.first_lid <= 1 && entries_.in_rising_order() && lids_.is_identity();
+  const bool orderly = !has_unread_block && heading.first_lid <= 1 && entries_.in_rising_order() && lids_.is_identity();
   Lid first_unknown = whole ? Lid() : Lid(orderly ? end : 0);
   if (whole && lacks_top_lid(heading)) first_unknown = Lid(orderly ? heading.top_lid.value_or(0) : 0);
   store(heading, first_unknown);
@@ -196,6 +208,7 @@ void LftReader::close_table(Ending ending, const Location& where) {
       end == 0 ? "is cut short before its first entry" : fmt::format("is cut short after LID {}", end - 1);
   if (ending == Ending::kGarbled) state += ", and garbled from here on";
   if (heading.first_lid > 1) state = fmt::format("starts at LID {}", heading.first_lid);
+  if (has_unread_block) state = "has an entry for LID 0, the sign of a block that the tool could not read";
   gap_[heading.id] = fmt::format("{}: the table of {} {}", to_string(where), name_of(fabric_, heading.id), state);
 }
 
@@ -223,7 +236,12 @@ void LftReader::store(const Heading& heading, Lid first_unknown) {
   if (!first_unknown.valid()) tables_.set_partial(id, false);
 }
 
-ForwardingTables LftReader::finish(std::string_view name, std::vector<std::string>& gaps) && {
+ForwardingTables LftReader::finish(std::string_view name, Provenance& provenance) && {
+  std::vector<std::string>& gaps = provenance.gaps;
+  if (any_from_switch_) {
+    provenance.assumptions.emplace_back(
+        "dump_fts or ibroute read every block: after the first, only their standard error tells of a failure.");
+  }
   if (strangers_ > 0 && strangers_ == headings_) {
     throw InputError({name}, fmt::format("the fabric has none of these switches, such as {}", first_stranger_),
                      "give the tables of this fabric, and a fabric file that has the switches' GUIDs");
@@ -242,7 +260,7 @@ ForwardingTables LftReader::finish(std::string_view name, std::vector<std::strin
     tables_.set_partial(id, true);
     if (++missing <= kNamesShown) names.push_back(name_of(fabric_, id));
   }
-  for (const std::string& cut : cut_files_) gaps.push_back(printable(cut));
+  for (const std::string& cut : file_gaps_) gaps.push_back(printable(cut));
   if (missing > 0) {
     gaps.push_back(fmt::format("{}: no table for {}: {}{}", printable(name), counted(missing, "switch"),
                                join(names, ", "), missing > kNamesShown ? " and others" : ""));

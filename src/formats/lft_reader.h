@@ -10,7 +10,7 @@
 #include "formats/lid_map.h"
 #include "formats/line_scanner.h"
 #include "formats/stray_lines.h"
-#include "tables/forwarding_tables.h"
+#include "tables/routing.h"
 
 namespace ibweave {
 
@@ -26,9 +26,8 @@ class LftReader {
   /// Throws InputError if the file holds no table.
   void read(LineScanner& scanner);
 
-  /// `name` stands for all the files. Adds a line to `gaps` for each table that is cut short, and one for those
-  /// missing.
-  ForwardingTables finish(std::string_view name, std::vector<std::string>& gaps) &&;
+  /// `name` stands for all the files. Adds a gap for each table that is cut short, and one for those missing.
+  ForwardingTables finish(std::string_view name, Provenance& provenance) &&;
 
  private:
   struct Heading {
@@ -63,7 +62,8 @@ class LftReader {
   std::size_t previous_end_ = 0;            // of the table before this one in the file
   IdVector<SwitchId, std::string> origin_;  // empty until a table is read
   IdVector<SwitchId, std::string> gap_;
-  std::vector<std::string> cut_files_;
+  std::vector<std::string> file_gaps_;
+  bool any_from_switch_ = false;
   std::string first_stranger_;
   std::size_t strangers_ = 0;
   bool told_of_top_lid_ = false;

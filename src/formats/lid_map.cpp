@@ -8,6 +8,7 @@
 
 #include "fabric/describe.h"
 #include "support/text.h"
+#include "tables/changes.h"
 
 namespace ibweave {
 namespace {
@@ -50,8 +51,8 @@ bool LidMap::learn(Lid written, Guid port_guid) {
   const Guid earlier = std::exchange(guid_[written], port_guid);
   const bool changed = earlier != Guid{} && earlier != port_guid;
   if (!id.valid()) return changed;  // the LID stands as written, as it does for OpenSM
-  has_guids_ = true;
   const Endpoint& endpoint = fabric_.endpoint(id);
+  has_guids_ = has_guids_ || endpoint.role != Role::kSwitch;
   const Lid target = target_[written] = endpoint.lid + written.index() % endpoint.lid_count();
   if (target == written) return changed;
   renumbered_ = true;
@@ -61,9 +62,10 @@ bool LidMap::learn(Lid written, Guid port_guid) {
 
 void LidMap::learn_heading(SwitchId id, Lid written, const Location& where) {
   const Endpoint& endpoint = fabric_.endpoint(Fabric::endpoint_of(id));
-  if (endpoint.lids().contains(written) || !heading_conflict_.empty()) return;
-  heading_conflict_ = fmt::format("{}: {} has LID {} here but {} in the fabric", to_string(where), name_of(fabric_, id),
-                                  written.index(), endpoint.lid.index());
+  if (endpoint.lids().contains(written) || has_guids_ || heading_conflicts_.size() > fabric_.switches().size()) return;
+  heading_conflicts_.push_back({Fabric::endpoint_of(id), written,
+                                fmt::format("{}: {} has LID {} here but {} in the fabric", to_string(where),
+                                            name_of(fabric_, id), written.index(), endpoint.lid.index())});
 }
 
 void LidMap::translate(SwitchId id, std::span<const PortNumber> entries, std::span<PortNumber> row,
@@ -148,17 +150,48 @@ void LidMap::check_numbering(const ForwardingTables& tables, std::string_view na
   }
 }
 
+/// OpenSM writes every line, in the order of the file, even where no port has the LID.
+void LidMap::warn_of_file_engine(std::string_view name, Warnings& warnings) const {
+  std::vector<EndpointId> overwritten;
+  std::size_t last_ignored = 0;
+  for (const Lid written : target_.ids()) {
+    const Lid target = target_[written];
+    if (target.valid() && written < target && ignored_[target.index()] != 0)
+      overwritten.push_back(fabric_.owner(target));
+    if (ignored_[written.index()] != 0) last_ignored = written.index();
+  }
+  if (!overwritten.empty()) {
+    warnings.add({name}, fmt::format("`opensm -R file` would load other routes than these for {}, such as that of {}: "
+                                     "it lets the lines of an absent port overwrite those that it has moved to the "
+                                     "same LID; write the tables anew with `route --from`",
+                                     counted(overwritten.size(), "LID"), name_of(fabric_, overwritten.front())));
+  }
+  if (last_ignored / kLftBlockEntries <= fabric_.top_lid().index() / kLftBlockEntries) return;
+  warnings.add({name},
+               fmt::format("a newly started `opensm -R file` would corrupt its heap with the entries for LID {}, "
+                           "so far above the fabric's top LID; write the tables anew with `route --from`",
+                           last_ignored));
+}
+
 void LidMap::conclude(const ForwardingTables& tables, std::string_view name, Warnings& warnings) const {
   if (!has_guids_) {
-    if (!heading_conflict_.empty()) fail_for_numbering(fabric_, heading_conflict_);
+    for (const auto& [owner, written, text] : heading_conflicts_) {
+      if (fabric_.owner(target_[written]) != owner) fail_for_numbering(fabric_, text);
+    }
     check_lmc(tables, name);
     check_numbering(tables, name);
   }
+  // `route` gives the top LID to a switch where the fabric has none of its own.
+  const bool lacks_lids = fabric_.assigned_lid_count() > 0;
+  const auto is_moved_switch = [&](Lid written) {
+    const Endpoint& endpoint = fabric_.endpoint(fabric_.owner(target_[written]));
+    return endpoint.role == Role::kSwitch && written > fabric_.top_lid() && lacks_lids;
+  };
   std::size_t moved = 0;
   std::size_t inherited = 0;
   for (const Lid lid : target_.ids()) {
     if (!target_[lid].valid()) continue;
-    if (target_[lid] != lid) ++moved;
+    if (target_[lid] != lid && !is_moved_switch(lid)) ++moved;
     if (guid_[lid] != Guid{} && !fabric_.find_endpoint(guid_[lid]).valid()) ++inherited;
   }
   if (moved > 0) {
@@ -174,6 +207,7 @@ void LidMap::conclude(const ForwardingTables& tables, std::string_view name, War
     warnings.add({name}, fmt::format("ignored the entries for {} that no port of the fabric has, starting at LID {}",
                                      counted(static_cast<std::size_t>(std::ranges::count_if(ignored_, is_set)), "LID"),
                                      first - ignored_.begin()));
+    warn_of_file_engine(name, warnings);
   }
 }
 

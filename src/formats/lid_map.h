@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -40,6 +41,7 @@ class LidMap {
   void copy_as_written(std::span<const PortNumber> entries, std::span<PortNumber> row);
   void note_deliveries(SwitchId id, std::span<const PortNumber> entries);
   [[noreturn]] void fail_for_lmc(EndpointId id, std::size_t lids, const Location& where) const;
+  void warn_of_file_engine(std::string_view name, Warnings& warnings) const;
   void check_lmc(const ForwardingTables& tables, std::string_view name) const;
   void check_numbering(const ForwardingTables& tables, std::string_view name) const;
 
@@ -48,10 +50,15 @@ class LidMap {
   IdVector<Lid, Guid> guid_;           // 0 where no entry has given one
   std::vector<std::uint8_t> unused_;   // by LID; all ones if the fabric does not use it
   std::vector<std::uint8_t> ignored_;  // by LID; not 0 if it has an entry that leads to no port of the fabric
-  bool has_guids_ = false;
+  bool has_guids_ = false;             // for ports other than switches
   bool renumbered_ = false;
   IdVector<EndpointId, Lid> foreign_lid_;  // the highest LID that is delivered to the endpoint but is not its own
-  std::string heading_conflict_;
+  struct HeadingConflict {
+    EndpointId owner;
+    Lid written;
+    std::string text;
+  };
+  std::vector<HeadingConflict> heading_conflicts_;
 };
 
 }  // namespace ibweave

@@ -99,6 +99,7 @@ class NetDumpReader {
     }
     close_block();
     list_.builder().cables_listed_twice = true;
+    list_.builder().capture.cut_would_show = false;
     for (const Peer& peer : peers_) ports_of_[peer.guid].emplace(peer.lid, peer.lid == 0 ? peer.label : "");
     for (const Peer& peer : peers_) connect(peer);
     warn_of_a_hidden_cut();
@@ -116,6 +117,7 @@ class NetDumpReader {
   struct Peer {
     DraftPort near;
     Link link;
+    LinkState state = LinkState::kNotGiven;
     Guid guid{};
     std::size_t lid = 0;
     std::string label;
@@ -160,7 +162,9 @@ class NetDumpReader {
     if (fields.size() != columns_.count) scanner_.fail_expecting(counted(columns_.count, "value"));
     const DraftPort port = add_port(checked_label(fields[0]), fields[columns_.number]);
     if (!fields[columns_.peer_guid].empty() && fields[columns_.peer_guid] != "N/A") return add_peer(port, fields);
-    if (fields[columns_.state] != "DOWN") warnings_.add(scanner_.location(), kSilentPeerWarning);
+    if (fields[columns_.state] == "DOWN") return;
+    warnings_.add(scanner_.location(), kSilentPeerWarning);
+    ++list_.builder().capture.silent_links;
   }
 
   [[nodiscard]] std::string checked_label(std::string_view label) const {
@@ -194,6 +198,7 @@ class NetDumpReader {
     peers_.push_back(
         {.near = near,
          .link = {parse_width(fields[columns_.width]), speed_of_lane_rate(fields[columns_.speed])},
+         .state = parse_link_state(fields[columns_.state]),
          .guid = Guid{scanner_.require(parse_hex_or_decimal(fields[columns_.peer_guid]), "the neighbour's GUID")},
          .lid = lid_as_shown(scanner_.require(parse_hex_or_decimal(fields[columns_.peer_lid]), "the neighbour's LID")),
          .label = checked_label(fields[columns_.peer_label]),
@@ -207,7 +212,7 @@ class NetDumpReader {
     if (block == blocks_.end()) return connect_adapter(peer, where);
     const auto port = block->second.port_of_label.find(peer.label);
     if (port == block->second.port_of_label.end()) fail_unlisted(peer, where);
-    list_.builder().connect(peer.near, {block->second.id, port->second}, peer.link, where);
+    list_.builder().connect(peer.near, {block->second.id, port->second}, peer.link, where, peer.state);
   }
 
   void connect_adapter(const Peer& peer, const Location& where) {
@@ -223,8 +228,8 @@ class NetDumpReader {
     end.address = {.guid = ports_of_[peer.guid].size() == 1 ? peer.guid : Guid{}, .lid = peer.lid};
     const DraftPort far = list_.add_own(end, where);
     if (!parse_unsigned(peer.label)) list_.builder().set_label(far, peer.label);
-    list_.builder().connect(peer.near, far, peer.link, where);
-    list_.builder().connect(far, peer.near, peer.link, where);
+    list_.builder().connect(peer.near, far, peer.link, where, peer.state);
+    list_.builder().connect(far, peer.near, peer.link, where, peer.state);
   }
 
   /// The file has no end mark, but it has a row for every port, cabled or not.

@@ -18,7 +18,7 @@ class PathSlReader {
   PathSlReader(const Fabric& fabric, const LidMap& lids, LineScanner& scanner)
       : fabric_(fabric), lids_(lids), scanner_(scanner), rows_(fabric.nodes().size()) {}
 
-  PathSls read(Warnings& warnings) && {
+  PathSls read(Warnings& warnings, std::vector<std::string>& gaps) && {
     StrayLines strays(warnings);
     bool any_stray = false;
     while (scanner_.next_data()) {
@@ -36,7 +36,7 @@ class PathSlReader {
       strays.refuse_file(scanner_, "the file holds no path SL", "write lines of 0xNODEGUID LID SL");
     }
     if (!any_known_) warnings.add({scanner_.name()}, "the file is empty, so every path has SL 0");
-    warn_if_cut(warnings);
+    note_a_cut(gaps);
     return merge_equal_rows();
   }
 
@@ -107,7 +107,7 @@ class PathSlReader {
   }
 
   /// A file may list just some pairs. But one made for ibdmchk lists all of a source's destinations or none.
-  void warn_if_cut(Warnings& warnings) const {
+  void note_a_cut(std::vector<std::string>& gaps) const {
     const std::size_t missing = sources_.empty() ? 0 : unlisted_hosts(sources_[0]);
     if (missing == 0) return;
     bool any_other = false;
@@ -117,10 +117,9 @@ class PathSlReader {
       any_other = true;
     }
     if (!any_other) return;
-    warnings.add(scanner_.location(),
-                 fmt::format("the file seems cut short: every source lists all hosts, but the last, {}, lacks {}; "
-                             "paths that are not listed count as SL 0",
-                             name_of(fabric_, sources_[0]), with_commas(missing)));
+    gaps.push_back(fmt::format("{}: the file seems cut short: every source lists all hosts, but the last, {}, lacks {}",
+                               printable(to_string(scanner_.location())), name_of(fabric_, sources_[0]),
+                               with_commas(missing)));
   }
 
   /// The hosts of one switch mostly share their SLs, and the verifier then follows them as one.
@@ -165,8 +164,9 @@ class PathSlReader {
 
 }  // namespace
 
-PathSls read_path_sls(const Fabric& fabric, const LidMap& lids, LineScanner& scanner, Warnings& warnings) {
-  return PathSlReader(fabric, lids, scanner).read(warnings);
+PathSls read_path_sls(const Fabric& fabric, const LidMap& lids, LineScanner& scanner, Warnings& warnings,
+                      std::vector<std::string>& gaps) {
+  return PathSlReader(fabric, lids, scanner).read(warnings, gaps);
 }
 
 }  // namespace ibweave

@@ -9,6 +9,7 @@
 #include "formats/lane_readers.h"
 #include "formats/lft_reader.h"
 #include "formats/multicast_reader.h"
+#include "formats/result_folder.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -89,8 +90,8 @@ std::vector<std::string> table_files(const Folder& folder, const std::string& pa
   return lfts.empty() ? fdbs : lfts;
 }
 
-/// OpenSM dumps every switch, so one that it lacks has unknown lanes rather than the default ones.
-void mark_missing_sl2vl(const Fabric& fabric, LoadedRouting& loaded) {
+/// A switch that OpenSM's dump lacks has unknown lanes rather than the default ones.
+void mark_missing_sl2vl(const Fabric& fabric, LoadedRouting& loaded, Provenance& provenance) {
   std::size_t missing = 0;
   for (const SwitchId id : fabric.switches()) {
     if (loaded.routing.sl2vl.has_rows(id)) continue;
@@ -98,11 +99,12 @@ void mark_missing_sl2vl(const Fabric& fabric, LoadedRouting& loaded) {
     ++missing;
   }
   if (missing == 0) return;
-  loaded.gaps.push_back(
+  provenance.gaps.push_back(
       fmt::format("{}: no SL2VL table for {}", printable(loaded.paths.sl2vl), counted(missing, "switch")));
 }
 
-void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded, Warnings& warnings) {
+void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded, Provenance& provenance,
+               Warnings& warnings) {
   std::string& path = loaded.paths.sl2vl;
   if (path.empty()) path = folder.find({"sl2vl.dump", ".slvl"});
   const bool asked_for = !path.empty();
@@ -115,9 +117,23 @@ void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded
                                      asked_for ? "taking them as they are"
                                                : "taking lane = SL, unless you name the file with --sl2vl"));
   }
-  if (file.may_be_unprogrammed && !asked_for) return path.clear();
+  if (file.may_be_unprogrammed && !asked_for) {
+    provenance.unused_sl2vl_file = printable(std::exchange(path, ""));
+    return;
+  }
   loaded.routing.sl2vl = std::move(file.tables);
-  if (!asked_for) mark_missing_sl2vl(fabric, loaded);
+  if (file.is_from_opensm) mark_missing_sl2vl(fabric, loaded, provenance);
+}
+
+/// ibdiagnet's .far file has a block for each switch with port groups.
+std::string find_adaptive_file(const Folder& folder) {
+  for (const std::string& file : folder.files()) {
+    if (!file.ends_with(".far") && !file.ends_with(".far.gz")) continue;
+    for (LineScanner scanner(file); scanner.next_data();) {
+      if (scanner.line().find("Switch") != std::string_view::npos) return printable(file);
+    }
+  }
+  return {};
 }
 
 void warn_of_neighbours(const RoutingPaths& paths, Warnings& warnings) {
@@ -130,9 +146,7 @@ void warn_of_neighbours(const RoutingPaths& paths, Warnings& warnings) {
   }
 }
 
-}  // namespace
-
-LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings) {
+LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings) {
   const Folder folder(paths.tables);
   std::vector<std::string> others;
   const std::vector<std::string> files = table_files(folder, paths.tables, others, warnings);
@@ -142,16 +156,17 @@ LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warn
     LineScanner scanner(file);
     reader.read(scanner);
   }
-  std::vector<std::string> gaps;
-  ForwardingTables tables = std::move(reader).finish(files.size() == 1 ? files[0] : paths.tables, gaps);
-  LoadedRouting loaded{{std::move(tables)}, paths, files, std::move(gaps)};
+  Provenance provenance{.adaptive_file = find_adaptive_file(folder)};
+  ForwardingTables tables = std::move(reader).finish(files.size() == 1 ? files[0] : paths.tables, provenance);
+  LoadedRouting loaded{{std::move(tables)}, paths, files};
 
   if (paths.path_sls.empty()) loaded.paths.path_sls = folder.find({"path-sl.dump", ".psl"});
   if (!loaded.paths.path_sls.empty()) {
     LineScanner scanner(loaded.paths.path_sls);
-    loaded.routing.path_sls = read_path_sls(fabric, lids, scanner, warnings);
+    loaded.routing.path_sls = read_path_sls(fabric, lids, scanner, warnings, provenance.gaps);
+    provenance.assumptions.emplace_back("Paths that the file of path SLs does not list have SL 0.");
   }
-  add_sl2vl(fabric, folder, loaded, warnings);
+  add_sl2vl(fabric, folder, loaded, provenance, warnings);
   if (paths.multicast.empty()) loaded.paths.multicast = folder.find({".mcfdbs"});
   if (!loaded.paths.multicast.empty()) {
     LineScanner scanner(loaded.paths.multicast);
@@ -165,9 +180,27 @@ LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warn
 
   for (const std::string& file : others) {
     const bool used = file == loaded.paths.path_sls || file == loaded.paths.sl2vl || file == loaded.paths.multicast;
-    if (!used && file != order && !loaded.gaps.empty()) warnings.add({file}, "the file holds no forwarding table");
+    if (!used && file != order && !provenance.gaps.empty()) warnings.add({file}, "the file holds no forwarding table");
   }
   warn_of_neighbours(paths, warnings);
+  loaded.routing.provenance = std::move(provenance);
+  return loaded;
+}
+
+}  // namespace
+
+LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings) {
+  std::error_code error;
+  std::vector<ResultWatch> watches;
+  if (fs::is_directory(paths.tables, error)) {
+    // The main files of `route` and of `export ibdm`.
+    for (const char* name : {"opensm-lfts.dump", "opensm-subnet.lst"})
+      watches.emplace_back(fs::path(paths.tables) / name);
+  } else {
+    watches.emplace_back(paths.tables);
+  }
+  LoadedRouting loaded = read_files(fabric, paths, warnings);
+  for (const ResultWatch& watch : watches) watch.confirm();
   return loaded;
 }
 

@@ -19,14 +19,14 @@ struct RoutingPaths {
 };
 
 struct LoadedRouting {
-  /// Tables that are missing or cut short are marked as partial. The host order is that of the folder's
-  /// opensm-ftree-ca-order.dump, or empty.
+  /// Tables that are missing or cut short are marked as partial, and the provenance says why. The host order is that of
+  /// the folder's opensm-ftree-ca-order.dump, or empty.
   Routing routing;
   /// What was read, with the companions that the folder supplied.
   RoutingPaths paths;
   std::vector<std::string> table_files;
-  /// Why tables are partial, with file and line; safe to print.
-  std::vector<std::string> gaps;
+
+  [[nodiscard]] const std::vector<std::string>& gaps() const { return routing.provenance.value().gaps; }
 };
 
 /// Entries that carry GUIDs move to the LIDs that their ports have in `fabric`. Throws InputError.

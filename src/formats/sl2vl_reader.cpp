@@ -32,7 +32,7 @@ class Sl2VlReader {
       strays.refuse_file(scanner_, "the file holds no SL2VL row of a switch",
                          "give opensm-sl2vl.dump, or lines of 0xGUID IN OUT and eight hex bytes");
     }
-    return {std::move(tables_), only_opensm_zeros_};
+    return {std::move(tables_), only_opensm_zeros_, !any_in_bytes_};
   }
 
  private:
@@ -60,6 +60,7 @@ class Sl2VlReader {
     if (!tables_.has_rows(switch_)) bytes_ += ports * ports * sizeof(LaneMap);
     check_lane_memory(bytes_, ++rows_, scanner_.location());
     tables_.set(fabric_, switch_, PortNumber(in), PortNumber(out), map_);
+    any_in_bytes_ = any_in_bytes_ || in_bytes;
     only_opensm_zeros_ = only_opensm_zeros_ && !in_bytes && map_ == LaneMap(Lane(0));
   }
 
@@ -98,6 +99,7 @@ class Sl2VlReader {
   std::string last_lanes_;
   LaneMap map_;
   bool only_opensm_zeros_ = true;
+  bool any_in_bytes_ = false;
   UnknownNodes unknown_;
 };
 

@@ -42,6 +42,7 @@ class SubnetListReader {
     FabricBuilder& builder = list_.builder();
     builder.cables_listed_twice = builder.cables_listed_twice || any_cable_comes_back();
     find_disguised_switches();
+    builder.capture.cut_would_show = builder.cables_listed_twice;
     if (!builder.cables_listed_twice) warn_if_in_pieces();
     return std::move(list_).finish(scanner_);
   }
@@ -58,15 +59,15 @@ class SubnetListReader {
       list_.builder().cables_listed_twice = true;
     }
     Link link;
-    bool has_state = false;
+    std::string_view state;
     while (!cursor.at_end()) {
       const std::string_view word = cursor.word();
       if (word.starts_with("PHY=")) link.width = parse_width(word.substr(4));
       if (word.starts_with("SPD=")) link.speed = speed_of_lane_rate(word.substr(4));
-      has_state = has_state || word.starts_with("LOG=");
+      if (word.starts_with("LOG=")) state = word.substr(4);
     }
-    if (!has_state && scanner_.line_is_unfinished()) scanner_.fail_expecting("PHY= and LOG=");
-    list_.builder().connect(near, far, link, where);
+    if (state.size() < 3 && scanner_.line_is_unfinished()) scanner_.fail_expecting("PHY= and LOG=");
+    list_.builder().connect(near, far, link, where, parse_link_state(state));
   }
 
   CableEnd read_end(Cursor& cursor) {
@@ -119,16 +120,17 @@ class SubnetListReader {
 
   /// With each cable listed once, this is the only trace that a cut between two lines can leave.
   void warn_if_in_pieces() {
-    const FabricBuilder& builder = list_.builder();
+    FabricBuilder& builder = list_.builder();
     DisjointSets<DraftId> joined(builder.nodes.size());
     std::size_t pieces = builder.nodes.size();
     for (const FabricBuilder::DraftCable& cable : builder.cables) {
       if (joined.unite(cable.near.node, cable.far.node)) --pieces;
     }
     if (pieces < 2) return;
-    warnings_.add(
-        scanner_.location(),
-        fmt::format("the file seems cut short: its cables make {} pieces, but a discovery finds only one", pieces));
+    builder.capture.gaps.push_back(
+        fmt::format("{}: the file seems cut short: its cables make {} pieces, but a discovery finds only one",
+                    printable(to_string(scanner_.location())), pieces));
+    warnings_.add(builder.capture.gaps.back());
   }
 
   /// Some tools call every node a CA.

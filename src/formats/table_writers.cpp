@@ -28,7 +28,8 @@ class EntryLines {
       const Node& node = fabric.node(owner.node);
       lines_.push_back({lid, static_cast<std::uint32_t>(text_.size())});
       text_ += fmt::format("0x{:04x} 000", lid.index());
-      if (comments == EntryComments::kGuids) {
+      const bool is_on_top = owner.lids().contains(fabric.top_lid());
+      if (comments == EntryComments::kGuids || (comments == EntryComments::kTopLidOnly && is_on_top)) {
         text_ += fmt::format(" # {} portguid {}: '{}'", type_name(node.kind), to_string(owner.guid),
                              printable(node.description));
       }

@@ -11,7 +11,11 @@
 namespace ibweave {
 
 /// With GUIDs, OpenSM can move an entry whose port has changed its LID; without, the file is a tenth of the size.
-enum class EntryComments : std::uint8_t { kGuids, kNone };
+enum class EntryComments : std::uint8_t {
+  kGuids,
+  kNone,
+  kTopLidOnly,  ///< for a switch that was moved there, so that the tables still suit the captured fabric
+};
 
 /// opensm-lfts.dump.
 void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComments comments, const Control& control,

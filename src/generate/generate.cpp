@@ -34,7 +34,7 @@ std::size_t switch_port_count(const Blueprint& plan) {
 void add_aggregation_nodes(Blueprint& plan) {
   const std::size_t port = switch_port_count(plan) + 1;
   for (const DraftId id : plan.all(Role::kSwitch)) {
-    plan.connect_ports(id, port, plan.add(Role::kAggregationNode, "Mellanox Technologies Aggregation Node"), 1);
+    plan.connect_ports(id, port, plan.add(Role::kAggregationNode, std::string(kAggregationNodeName)), 1);
   }
 }
 
@@ -61,7 +61,7 @@ void add_nodes(FabricBuilder& builder, const Blueprint& plan, const GenerateOpti
          .port_count = is_switch ? radix : std::max<std::size_t>(part.highest_port, 1),
          .description = part.description,
          .vendor_id = 0x2c9,
-         .device_id = is_switch ? 0xcf08U : 0x1017U,
+         .device_id = is_switch ? 0xcf08U : (part.role == Role::kAggregationNode ? kAggregationNodeDevice : 0x1017U),
          .enhanced_port0 = is_switch});
   }
 }

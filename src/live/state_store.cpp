@@ -6,24 +6,29 @@
 
 #include <fmt/core.h>
 
+#include "formats/result_folder.h"
 #include "formats/routing_files.h"
 #include "pipeline/publish.h"
 
 namespace ibweave {
 
 std::optional<Routing> load_state(const Fabric& fabric, const std::string& folder, const LiveLog& log) {
-  std::error_code ignored;
-  if (folder.empty() || !std::filesystem::exists(std::filesystem::path(folder) / "opensm-lfts.dump", ignored))
-    return {};
+  const std::filesystem::path main_file = std::filesystem::path(folder) / "opensm-lfts.dump";
   try {
+    if (folder.empty()) return {};
+    const ResultWatch after_a_crash(main_file);
+    if (std::error_code ignored; !std::filesystem::exists(main_file, ignored)) return {};
+    require_unchanged_sizes(main_file);
     Warnings warnings;  // about equipment that has come or gone since, which is what a repair is for
     LoadedRouting loaded = read_routing(fabric, {folder}, warnings);
     const ForwardingTables& tables = loaded.routing.tables;
     for (const SwitchId id : fabric.switches()) {
       const bool cut_short = tables.is_partial(id) && std::ranges::any_of(tables.row(id), &PortNumber::valid);
       if (cut_short)
-        throw InputError(loaded.gaps.empty() ? "a table is cut short" : loaded.gaps.front(), "it will be replaced");
+        throw InputError(loaded.gaps().empty() ? "a table is cut short" : loaded.gaps().front(), "it will be replaced");
     }
+    // Without a record of the sizes, a cut between two tables looks like new switches.
+    for (const std::string& gap : loaded.gaps()) log(fmt::format("the saved tables are incomplete: {}", gap));
     return std::move(loaded.routing);
   } catch (const InputError& error) {
     log(fmt::format("ignored the saved tables: {}", error.what()));
@@ -48,7 +53,7 @@ void StateWriter::work(const std::stop_token& stop) {
     const std::string folder = folder_;
     lock.unlock();
     try {
-      publish(snapshot->fabric(), snapshot->verified(), folder, {});
+      std::ranges::for_each(publish(snapshot->fabric(), snapshot->verified(), folder, {}).warnings, log_);
     } catch (const std::exception& error) {
       log_(fmt::format("could not save the tables: {}", error.what()));
     }

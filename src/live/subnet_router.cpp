@@ -47,17 +47,19 @@ std::vector<std::string> describe_changes(const Fabric& before, const Fabric& af
   return parts;
 }
 
+std::string_view describe_update(const Transition& transition) {
+  if (transition.verdict == Verdict::kUnproven) return "; unproven transition, since the saved tables are incomplete";
+  return transition.safe() ? "; safe transition for every LID" : "; a loop is possible while switches are updated";
+}
+
 std::string describe_result(const RouteResult& result, const VerifiedRouting& verified, double seconds) {
   const Routing& routing = verified.routing();
   const std::string_view by_sl2vl = routing.sl2vl.empty() ? "" : " by SL2VL";
-  return fmt::format(
-      "{} in {:.3f} s; safe in {}{}{}",
-      result.changed ? fmt::format("entries moved: {}", with_commas(*result.changed)) : "routed afresh", seconds,
-      counted(verified.verification().lanes, "lane"),
-      routing.path_sls.all_zero() ? by_sl2vl : " by path SL, so not for applications that send on SL 0",
-      !result.transition
-          ? ""
-          : (result.transition->safe() ? "; safe transition" : "; a loop is possible while switches are updated"));
+  return fmt::format("{} in {:.3f} s; safe in {}{}{}",
+                     result.changed ? fmt::format("entries moved: {}", with_commas(*result.changed)) : "routed afresh",
+                     seconds, counted(verified.verification().lanes, "lane"),
+                     routing.path_sls.all_zero() ? by_sl2vl : " by path SL, so not for applications that send on SL 0",
+                     result.transition ? describe_update(*result.transition) : "");
 }
 
 /// Every group's tree is a part of this one's, so it stands for all of them in the proof.

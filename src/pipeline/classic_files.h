@@ -20,6 +20,8 @@ struct ClassicFiles {
   std::string uncounted_ports;  ///< -i
   std::string switch_ids;       ///< -m
   std::string port_groups;      ///< pgrp_policy_file, for the names in `roots`
+
+  bool operator==(const ClassicFiles&) const = default;
 };
 
 /// Equipment comes and goes, so a GUID that the fabric lacks is only a warning. A malformed line, which OpenSM would

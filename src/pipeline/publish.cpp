@@ -1,36 +1,78 @@
 #include "pipeline/publish.h"
 
-#include <functional>
+#include <stdexcept>
 
-#include "formats/file_set.h"
 #include "formats/mcfdbs_writer.h"
+#include "formats/result_folder.h"
+#include "pipeline/top_lid.h"
+#include "tables/carry_over.h"
 
 namespace ibweave {
+namespace {
 
-std::vector<std::string> publish(const Fabric& fabric, const VerifiedRouting& verified,
-                                 const std::filesystem::path& folder, const PublishOptions& options) {
+namespace fs = std::filesystem;
+
+/// Says whether the folder's LIDs are to be used, and so whether they are written.
+enum class Lids : std::uint8_t { kAsCaptured, kNew };
+
+Publication write_folder(const Fabric& fabric, const Routing& routing, Lids lids, const fs::path& folder,
+                         const PublishOptions& options) {
+  std::error_code error;
+  // OpenSM leaves these where it has its cache, and its dumps.
+  const bool is_cache = fs::exists(folder / "guid2mkey", error) && fs::exists(folder / "guid2lid", error);
+  const bool has_dumps = fs::exists(folder / "opensm-subnet.lst", error);
+  const Control& control = options.control;
+  ResultFolder result(folder);
+  result.add("opensm-lfts.dump",
+             [&](const TextSink& out) { write_lfts(fabric, routing.tables, options.comments, control, out); });
+  result.add(
+      "opensm-ftree-ca-order.dump", [&](const TextSink& out) { write_host_order(fabric, routing.host_order, out); },
+      Tie::kLoose);
+  if (lids == Lids::kNew || !is_cache) {
+    result.add_if(
+        lids == Lids::kNew, "guid2lid", [&](const TextSink& out) { write_guid2lid(fabric, out); }, Tie::kTight,
+        Stranger::kLeft);
+  }
+  result.add_if(!routing.path_sls.all_zero(), "path-sl.dump",
+                [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, control, out); });
+  result.add_if(!routing.sl2vl.empty(), "sl2vl.dump",
+                [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
+  result.add_if(
+      !routing.multicast.empty(), "opensm.mcfdbs",
+      [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); }, Tie::kLoose,
+      has_dumps ? Stranger::kLeft : Stranger::kMovedAside);
+  control.checkpoint("writing", 1, 1);
+  return {.files = result.names(), .warnings = result.commit(), .is_lid_cache = lids == Lids::kNew || is_cache};
+}
+
+/// `moved` differs from `fabric` in the LID of one switch.
+Publication write_renumbered(const Fabric& fabric, const VerifiedRouting& verified, const Fabric& moved,
+                             const fs::path& folder, PublishOptions options) {
+  Routing routing = carry_over(fabric, verified.routing(), moved);
+  routing.multicast = verified.routing().multicast;
+  const VerifiedRouting again(moved, std::move(routing), verified.promise(), {.control = options.control});
+  if (verified.verdict() == Verdict::kSafe && again.verdict() == Verdict::kUnsafe)
+    throw std::logic_error("the verifier rejected the renumbered tables");
+  if (options.comments == EntryComments::kNone) options.comments = EntryComments::kTopLidOnly;
+  Publication publication = write_folder(moved, again.routing(), Lids::kNew, folder, options);
+  publication.top_lid = moved.top_lid();
+  publication.moved_switch = moved.endpoint(moved.owner(moved.top_lid())).home;
+  return publication;
+}
+
+}  // namespace
+
+Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const fs::path& folder,
+                    const PublishOptions& options) {
   if (verified.verdict() != Verdict::kSafe && !options.allow_unsafe) return {};
   const Routing& routing = verified.routing();
-  FileSet files;
-  std::vector<std::string> written;
-  const auto add = [&](const char* name, bool needed, const std::function<void(const TextSink&)>& content) {
-    if (!needed) return files.remove(folder / name);
-    files.write(folder / name, content);
-    written.emplace_back(name);
-  };
-  add("opensm-lfts.dump", true,
-      [&](const TextSink& out) { write_lfts(fabric, routing.tables, options.comments, options.control, out); });
-  add("opensm-ftree-ca-order.dump", true,
-      [&](const TextSink& out) { write_host_order(fabric, routing.host_order, out); });
-  add("guid2lid", fabric.assigned_lid_count() > 0, [&](const TextSink& out) { write_guid2lid(fabric, out); });
-  add("path-sl.dump", !routing.path_sls.all_zero(),
-      [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, options.control, out); });
-  add("sl2vl.dump", !routing.sl2vl.empty(), [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
-  add("opensm.mcfdbs", !routing.multicast.empty(),
-      [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
-  options.control.checkpoint("writing", 1, 1);
-  files.commit();
-  return written;
+  const Lids lids = fabric.assigned_lid_count() > 0 ? Lids::kNew : Lids::kAsCaptured;
+  const bool suits_file_engine = routing.path_sls.all_zero() && routing.sl2vl.empty() && !fabric.has_planes();
+  if (suits_file_engine && (options.top_lid_on_switch || lids == Lids::kNew)) {
+    if (const std::optional moved = with_top_lid_on_switch(fabric))
+      return write_renumbered(fabric, verified, *moved, folder, options);
+  }
+  return write_folder(fabric, routing, lids, folder, options);
 }
 
 }  // namespace ibweave

@@ -15,11 +15,22 @@ struct PublishOptions {
   EntryComments comments = EntryComments::kGuids;
   bool allow_unsafe = false;
   Control control;
+  /// See top_lid.h. It is done anyway where the fabric lacked LIDs.
+  bool top_lid_on_switch = false;
 };
 
-/// Replaces the result in `folder` as a whole, or throws and leaves it as it was. Other files in the folder stay.
-/// Returns the names written: none for a routing that is not safe, unless that is allowed.
-std::vector<std::string> publish(const Fabric& fabric, const VerifiedRouting& verified,
-                                 const std::filesystem::path& folder, const PublishOptions& options);
+struct Publication {
+  std::vector<std::string> files;  ///< none for a routing that is not safe, unless that is allowed
+  std::vector<std::string> warnings;
+  /// In the files this switch has the top LID, in place of its own.
+  SwitchId moved_switch;
+  Lid top_lid;
+  /// OpenSM should take its LIDs from the folder's guid2lid.
+  bool is_lid_cache = false;
+};
+
+/// Replaces the result in `folder` as a whole: see ResultFolder. Other files in the folder stay.
+Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const std::filesystem::path& folder,
+                    const PublishOptions& options);
 
 }  // namespace ibweave

@@ -1,8 +1,12 @@
 #include "pipeline/route.h"
 
+#include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "engines/multicast/safe_trees.h"
+#include "fabric/describe.h"
 #include "pipeline/plane_by_plane.h"
 #include "support/stopwatch.h"
 #include "tables/changes.h"
@@ -10,11 +14,29 @@
 namespace ibweave {
 namespace {
 
+/// A switch or port that no old table has a route to, or none.
+EndpointId find_newcomer(const Fabric& fabric, const ForwardingTables& old) {
+  const std::vector<SwitchId> switches = fabric.switches().to_vector();
+  for (const EndpointId id : fabric.endpoints()) {
+    const Endpoint& endpoint = fabric.endpoint(id);
+    const auto has_route = [&](SwitchId at) { return old.port(at, endpoint.lid).valid(); };
+    if (endpoint.home.valid() && std::ranges::none_of(switches, has_route)) return id;
+  }
+  return {};
+}
+
 EngineResult run_engine(const Engine& engine, const Fabric& fabric, const RouteRequest& request) {
   if (engine.classic) {
     ClassicOptions options = request.classic_options;
-    if (request.previous != nullptr) options.port_choice.previous = &request.previous->tables;
-    return route_classic(*engine.classic, fabric, options, request.groups, request.control);
+    const EndpointId newcomer =
+        request.previous != nullptr ? find_newcomer(fabric, request.previous->tables) : EndpointId();
+    if (request.previous != nullptr && !newcomer.valid()) options.port_choice.previous = &request.previous->tables;
+    EngineResult result = route_classic(*engine.classic, fabric, options, request.groups, request.control);
+    if (auto* const solution = std::get_if<Solution>(&result); solution != nullptr && newcomer.valid()) {
+      solution->notes.push_back(
+          fmt::format("As in OpenSM, no old entry is kept, since {} has come up.", name_of(fabric, newcomer)));
+    }
+    return result;
   }
   RepairOptions mending = request.repair;
   mending.reserve_tree = mending.reserve_tree || !request.groups.empty();
@@ -46,11 +68,15 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
     result.notes = std::move(notes);
     result.routine_notes = std::move(routine_notes);
     const Traffic promise = engine.classic ? Traffic::kBetweenHosts : Traffic::kAll;
-    result.verified.emplace(fabric, std::move(routing), promise, request.control);
+    routing.provenance.reset();  // a repair may have started from a copy of the old tables
+    const VerifiedRouting& verified =
+        result.verified.emplace(fabric, std::move(routing), promise, VerifyOptions{.control = request.control});
     if (request.previous != nullptr) {
-      result.changed = count_changed_entries(fabric, request.previous->tables, result.verified->routing().tables);
-      if (request.with_transition)
-        result.transition = judge_transition(fabric, *request.previous, result.verified->routing());
+      result.changed = count_changed_entries(fabric, request.previous->tables, verified.routing().tables);
+      if (request.with_transition) {
+        result.transition = judge_transition(fabric, *request.previous, verified.routing(), verified.verification(),
+                                             promise, request.assumed);
+      }
     }
     result.verify_seconds = stopwatch.lap();
     break;

@@ -28,6 +28,7 @@ struct RouteRequest {
   const Routing* previous = nullptr;
   RepairOptions repair;
   bool with_transition = true;  ///< whether to judge the way from the old tables to the new
+  Assumed assumed;              ///< about the old tables
 };
 
 struct EngineRefusal {

@@ -12,10 +12,8 @@ namespace ibweave {
 class VerifiedRouting {
  public:
   /// `promise` is the traffic that the engine claims to carry safely.
-  VerifiedRouting(const Fabric& fabric, Routing routing, Traffic promise, const Control& control)
-      : routing_(std::move(routing)),
-        verification_(verify(fabric, routing_, {.control = control})),
-        promise_(promise) {}
+  VerifiedRouting(const Fabric& fabric, Routing routing, Traffic promise, const VerifyOptions& options)
+      : routing_(std::move(routing)), verification_(verify(fabric, routing_, options)), promise_(promise) {}
 
   [[nodiscard]] const Routing& routing() const { return routing_; }
   [[nodiscard]] const Verification& verification() const { return verification_; }

@@ -28,8 +28,9 @@ Fabric with_lmc(const Fabric& fabric, std::size_t lmc, Warnings& warnings) {
     const Endpoint& endpoint = fabric.endpoint(fabric.owner(Lid(draft.address.lid)));
     const bool is_switch = endpoint.role == Role::kSwitch;
     if (!is_switch) draft.address.lmc = lmc;
-    if (endpoint.lid_was_assigned || (!is_switch && !fit)) draft.address.lid = 0;
+    if (!is_switch && !fit) draft.address.lid = 0;
   }
+  forget_assigned_lids(fabric, builder);
   return builder.build(warnings);
 }
 

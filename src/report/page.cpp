@@ -112,6 +112,7 @@ class PageData {
       remarks.resize(kMostRemarks);
       remarks.emplace_back("ibweave check lists more.");
     }
+    for (const std::string& text : sheet.verification.premises.assumptions) remarks.push_back("Assumed: " + text);
     return {{"name", printable(sheet.name)},
             {"verdict", to_string(sheet.verdict)},
             {"pairs", report.pairs},

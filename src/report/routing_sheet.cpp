@@ -40,18 +40,17 @@ std::string pack(const Fabric& fabric, const ForwardingTables& tables, std::span
 
 }  // namespace
 
-RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const LoadedRouting& loaded,
-                                std::size_t routings, const Control& control) {
+RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Routing& routing, std::size_t routings,
+                                const VerifyOptions& options) {
   constexpr std::size_t kRoomForTables = 12'000'000;
   const std::vector<EndpointId> hosts = hosts_by_name(fabric);
   RoutingSheet sheet{.name = std::move(name),
-                     .verification = verify(fabric, loaded.routing, {.control = control}),
-                     .score = score_tables(fabric, loaded.routing.tables, {}),
-                     .has_path_sls = !loaded.routing.path_sls.all_zero(),
-                     .remarks = loaded.gaps,
-                     .packed_tables = pack(fabric, loaded.routing.tables, hosts, kRoomForTables / routings)};
+                     .verification = verify(fabric, routing, options),
+                     .score = score_tables(fabric, routing.tables, {}),
+                     .has_path_sls = !routing.path_sls.all_zero(),
+                     .packed_tables = pack(fabric, routing.tables, hosts, kRoomForTables / routings)};
   sheet.verdict = sheet.verification.verdict(Traffic::kBetweenHosts);
-  if (sheet.verdict == Verdict::kSafe && !loaded.gaps.empty()) sheet.verdict = Verdict::kUnproven;
+  sheet.remarks = sheet.verification.premises.open_for(Traffic::kBetweenHosts);
   return sheet;
 }
 

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "formats/routing_files.h"
 #include "score/score.h"
 #include "verify/verify.h"
 
@@ -22,7 +21,7 @@ struct RoutingSheet {
 };
 
 /// `routings` share the page's room for tables.
-RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const LoadedRouting& loaded,
-                                std::size_t routings, const Control& control);
+RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Routing& routing, std::size_t routings,
+                                const VerifyOptions& options);
 
 }  // namespace ibweave

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -41,10 +42,12 @@ inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, con
 /// Moves all senders towards a block of destinations hop by hop, and merges those that meet.
 class RouteCounter {
  public:
-  RouteCounter(const Routes& routes, const Exits& exits, const std::vector<HostGroup>& groups)
+  RouteCounter(const Routes& routes, const Exits& exits, const std::vector<HostGroup>& groups,
+               const std::set<Lid>& skipped)
       : routes_(routes),
         exits_(exits),
         groups_(groups),
+        skipped_(skipped),
         loads_(routes.fabric().switch_ports().size()),
         waiting_(routes.fabric().switches().size()),
         is_listed_(waiting_.size()),
@@ -57,7 +60,7 @@ class RouteCounter {
     for (std::size_t i = 0; i < lids.size(); ++i) {
       const EndpointId id = fabric.owner(lids[i]);
       if (!id.valid() || !fabric.endpoint(id).is_host() || fabric.endpoint(id).lid != lids[i]) continue;
-      is_target[i] = 1;
+      is_target[i] = skipped_.contains(lids[i]) ? 0 : 1;
       target_home[i] = static_cast<std::uint16_t>(fabric.endpoint(id).home.index());
     }
     if (is_target == BlockCounts{}) return;
@@ -78,15 +81,23 @@ class RouteCounter {
         if (i + kAhead < leaving_.size()) prefetch(leaving_[i + kAhead], lids);
         const BlockCounts senders = std::exchange(waiting_[leaving_[i]], {});
         is_listed_[leaving_[i]] = 0;
-        if (hop < waiting_.size()) advance(leaving_[i], lids, senders);
+        hop < waiting_.size() ? advance(leaving_[i], lids, senders) : note_loops(lids, senders);
       }
     }
   }
 
   [[nodiscard]] const LinkLoads& loads() const { return loads_; }
+  /// The loads hold the laps of these.
+  [[nodiscard]] const std::set<Lid>& looping() const { return looping_; }
 
  private:
   static constexpr std::size_t kAhead = 4;  // switches
+
+  void note_loops(IdRange<Lid> lids, const BlockCounts& senders) {
+    for (std::size_t i = 0; i < lids.size(); ++i) {
+      if (senders[i] > 0) looping_.insert(lids[i]);
+    }
+  }
 
   void prefetch(SwitchId at, IdRange<Lid> lids) const {
     __builtin_prefetch(&routes_.tables().row(at)[lids[0].index()]);
@@ -135,6 +146,8 @@ class RouteCounter {
   const Routes& routes_;
   const Exits& exits_;
   const std::vector<HostGroup>& groups_;
+  const std::set<Lid>& skipped_;
+  std::set<Lid> looping_;
   LinkLoads loads_;
   IdVector<SwitchId, BlockCounts> waiting_;
   IdVector<SwitchId, std::uint32_t> is_listed_;
@@ -164,21 +177,39 @@ std::vector<HostGroup> senders_in_order(const Fabric& fabric) {
   return groups;
 }
 
-}  // namespace
-
-LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
-  const Routes routes(fabric, tables);
+/// Leaves out the LIDs in `looping`, and adds to it those that it finds.
+LinkLoads count_in_blocks(const Routes& routes, const std::vector<HostGroup>& groups, std::set<Lid>& looping) {
+  const Fabric& fabric = routes.fabric();
   const Exits exits = exits_of(routes);
-  const std::vector<HostGroup> groups = senders_in_order(fabric);
-  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups); });
+  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups, looping); });
   parallel_blocks(fabric.top_lid().index() + 1, kLidsPerBlock, [&](std::size_t first, std::size_t last) {
     counters.local().add_routes_to({first, last});
   });
   LinkLoads total(fabric.switch_ports().size());
   counters.for_each([&](const RouteCounter& counter) {
     for (const PortId id : total.ids()) total[id] += counter.loads()[id];
+    looping.insert(counter.looping().begin(), counter.looping().end());
   });
   return total;
+}
+
+}  // namespace
+
+LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
+  const Routes routes(fabric, tables);
+  const std::vector<HostGroup> groups = senders_in_order(fabric);
+  std::set<Lid> looping;
+  LinkLoads loads = count_in_blocks(routes, groups, looping);
+  if (looping.empty()) return loads;
+  loads = count_in_blocks(routes, groups, looping);
+  for (const Lid lid : looping) {
+    const SwitchId target = fabric.endpoint(fabric.owner(lid)).home;
+    for (const HostGroup& group : groups) {
+      if (group.home == target || !routes.arrives(group.home, lid)) continue;
+      routes.follow(group.home, lid, [&](PortId link) { loads[link] += group.hosts.size(); });
+    }
+  }
+  return loads;
 }
 
 PortId busiest_link(const LinkLoads& loads) {

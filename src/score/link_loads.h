@@ -10,7 +10,8 @@ namespace ibweave {
 /// For each switch port, the ordered host pairs whose route leaves by it for another switch.
 using LinkLoads = IdVector<PortId, std::uint64_t>;
 
-/// Follows the routes to each host's first LID. A broken route counts as far as it gets.
+/// Follows the routes to each host's first LID. A broken route counts as far as it gets, but not at all if some
+/// route to that host goes round in a loop.
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables);
 
 /// The link with the most routes; none if no route crosses between switches.

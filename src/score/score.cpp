@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "fabric/switch_graph.h"
 #include "score/lower_bound.h"
@@ -74,7 +75,6 @@ PathLengths measure_paths(const Routes& routes) {
 void measure_loads(const Fabric& fabric, const ForwardingTables& tables, Score& score) {
   const LinkLoads loads = count_routes(fabric, tables);
   const std::uint32_t reference = reference_rate(fabric);
-  std::uint64_t hops = 0;
   for (const PortId id : fabric.switch_ports()) {
     if (!fabric.peer_switch(id).valid()) continue;
     const double weighted = static_cast<double>(loads[id]) * reference / fabric.megabits_per_second(id);
@@ -82,18 +82,21 @@ void measure_loads(const Fabric& fabric, const ForwardingTables& tables, Score& 
     score.max_routes = std::max(score.max_routes, loads[id]);
     score.weighted_max_routes = std::max(score.weighted_max_routes, weighted);
     score.idle_links += loads[id] == 0 ? 1U : 0U;
-    hops += loads[id];
   }
   std::ranges::stable_sort(score.links, std::greater(), &LinkLoad::weighted_routes);
-  const std::size_t hosts = fabric.hosts().size();
-  if (hosts > 1) score.mean_hops = static_cast<double>(hops) / static_cast<double>(hosts * (hosts - 1));
+}
+
+std::uint64_t total_hops(const PathLengths& lengths) {
+  std::uint64_t hops = 0;
+  for (std::size_t length = 0; length < lengths.pairs_by_hops.size(); ++length)
+    hops += length * lengths.pairs_by_hops[length];
+  return hops;
 }
 
 }  // namespace
 
 double PathLengths::stretch() const {
-  std::uint64_t hops = 0;
-  for (std::size_t length = 0; length < pairs_by_hops.size(); ++length) hops += length * pairs_by_hops[length];
+  const std::uint64_t hops = total_hops(*this);
   return hops == detour_hops ? 1 : static_cast<double>(hops) / static_cast<double>(hops - detour_hops);
 }
 
@@ -102,6 +105,8 @@ Score score_tables(const Fabric& fabric, const ForwardingTables& tables, std::sp
   Score score{random_pairings(routes), shifts(routes, order), ring(routes, order), recursive_doubling(routes, order),
               measure_paths(routes)};
   measure_loads(fabric, tables, score);
+  const std::uint64_t arrived = std::reduce(score.lengths.pairs_by_hops.begin(), score.lengths.pairs_by_hops.end());
+  if (arrived > 0) score.mean_hops = static_cast<double>(total_hops(score.lengths)) / static_cast<double>(arrived);
   return score;
 }
 

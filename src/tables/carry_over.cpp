@@ -84,6 +84,7 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
   for (const EndpointId host : routing.host_order) carried.host_order.push_back(host.valid() ? now(host) : host);
   carried.reserved_tree = now(routing.reserved_tree);
   std::erase_if(carried.reserved_tree, [&](PortId port) { return !after.peer_switch(port).valid(); });
+  carried.provenance = routing.provenance;
   return carried;
 }
 

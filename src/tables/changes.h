@@ -7,6 +7,9 @@
 
 namespace ibweave {
 
+/// A subnet manager sends a table to a switch in blocks of this many entries, one packet each.
+inline constexpr std::size_t kLftBlockEntries = 64;
+
 /// The rows and columns in which two sets of tables differ, both in rising order.
 struct ChangedEntries {
   std::vector<SwitchId> switches;

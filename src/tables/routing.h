@@ -1,6 +1,9 @@
 // Everything that decides how packets cross a fabric, as plain data.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <tuple>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -20,6 +23,17 @@ struct MulticastTree {
   bool operator==(const MulticastTree&) const = default;
 };
 
+/// What the files of a routing leave open, and what their reader had to take for granted. All is safe to print.
+struct Provenance {
+  /// Which files are incomplete, and where.
+  std::vector<std::string> gaps;
+  std::vector<std::string> assumptions;
+  /// An opensm-sl2vl.dump with lane 0 throughout, which was not used: OpenSM also writes that when it has set no lanes.
+  std::string unused_sl2vl_file;
+  /// A file of port groups for adaptive routing that lay beside the tables.
+  std::string adaptive_file;
+};
+
 struct Routing {
   ForwardingTables tables;
   PathSls path_sls;
@@ -32,7 +46,16 @@ struct Routing {
   /// so that multicast groups can be joined later. Empty if the engine reserved none.
   std::vector<PortId> reserved_tree;
 
-  bool operator==(const Routing&) const = default;
+  /// None for what an engine has made.
+  std::optional<Provenance> provenance;
+
+  /// Whether packets go the same ways, wherever the routings came from.
+  bool operator==(const Routing& other) const {
+    const auto parts = [](const Routing& one) {
+      return std::tie(one.tables, one.path_sls, one.sl2vl, one.multicast, one.host_order, one.reserved_tree);
+    };
+    return parts(*this) == parts(other);
+  }
 };
 
 }  // namespace ibweave

@@ -13,7 +13,7 @@ struct Headcount {
   std::uint64_t hosts = 0;
   std::uint64_t others = 0;
 
-  void add(const Endpoint& endpoint) { ++(endpoint.is_host() ? hosts : others); }
+  void add(const Endpoint& endpoint) { ++(endpoint.sends_data() ? hosts : others); }
 };
 
 /// Ordered pairs within one set.

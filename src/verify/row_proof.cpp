@@ -76,7 +76,7 @@ class RowReader {
     if (std::exchange(island_, island) == island) return;
     for (const Lid lid : IdRange<Lid>(0, kinds_.size())) {
       const EndpointId owner = model_.owner_in(island, lid);
-      kinds_[lid.index()] = !owner.valid() ? kForeign : fabric_.endpoint(owner).is_host() ? kOfHost : kOfOther;
+      kinds_[lid.index()] = !owner.valid() ? kForeign : fabric_.endpoint(owner).sends_data() ? kOfHost : kOfOther;
     }
   }
 

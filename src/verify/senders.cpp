@@ -31,7 +31,7 @@ Senders::Senders(const SwitchModel& model)
   IdVector<SwitchId, std::vector<std::size_t>> places_by_home(fabric.switches().size());
   for (const bool hosts : {true, false}) {
     for (const EndpointId id : fabric.endpoints()) {
-      if (fabric.endpoint(id).is_host() == hosts && fabric.endpoint(id).home.valid()) add(id, places_by_home);
+      if (fabric.endpoint(id).sends_data() == hosts && fabric.endpoint(id).home.valid()) add(id, places_by_home);
     }
   }
 }
@@ -43,7 +43,7 @@ void Senders::add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& p
   for (const std::size_t place : places_by_home[endpoint.home]) {
     Sender& sender = senders[place];
     const bool same_sls = model_.sl_count() == 1 || sls.source_class(sender.node) == sls.source_class(endpoint.node);
-    if (sender.is_host == endpoint.is_host() && same_sls && enter_alike(model_, sender.first, id)) {
+    if (sender.sends_data == endpoint.sends_data() && same_sls && enter_alike(model_, sender.first, id)) {
       if (++sender.count == 2) sender.second = id;
       place_[id] = place;
       return;
@@ -51,7 +51,7 @@ void Senders::add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& p
   }
   places_by_home[endpoint.home].push_back(place_[id] = senders.size());
   senders.push_back({{endpoint.home, endpoint.home_port},
-                     endpoint.is_host(),
+                     endpoint.sends_data(),
                      1,
                      id,
                      EndpointId(),

@@ -9,11 +9,11 @@
 
 namespace ibweave {
 
-/// Endpoints of one switch that agree in being hosts, in their path SLs and in their SL2VL rows. If they have
+/// Endpoints of one switch that agree in sending data, in their path SLs and in their SL2VL rows. If they have
 /// planes they agree in all, and so make one sender in each.
 struct Sender {
   Arrival entry;
-  bool is_host = false;
+  bool sends_data = false;
   std::uint32_t count = 0;
   EndpointId first;
   EndpointId second;       ///< stands in when the first is the destination

@@ -38,7 +38,7 @@ void for_each_flow_to(EndpointId owner, const SwitchModel& model, const Senders&
     const Sender& sender = all[place];
     const std::uint32_t pairs = sender.count - (place == own_place ? 1 : 0);
     if (pairs == 0) continue;
-    const auto traffic = static_cast<Traffic>(int{!sender.is_host} + int{!destination.is_host()});
+    const auto traffic = static_cast<Traffic>(int{!sender.sends_data} + int{!destination.sends_data()});
     const Path path{sender.first == owner ? sender.second : sender.first, lid};
     visit(SenderFlow{sender.first_plane, traffic, pairs, path, sender.entry, model.sl(sender.node, lid)});
   }
@@ -51,7 +51,7 @@ void for_each_stray(const SwitchModel& model, const Senders& senders, Lid lid, V
     if (model.owner_in(island, lid).valid()) continue;
     for (const Sender& sender : senders.on_island(island)) {
       if (!model.sends_strays(sender.first)) continue;
-      const auto traffic = static_cast<Traffic>(int{!sender.is_host} + int{!destination.is_host()});
+      const auto traffic = static_cast<Traffic>(int{!sender.sends_data} + int{!destination.sends_data()});
       const Path path{sender.first, lid};
       visit(
           SenderFlow{sender.first_plane, traffic, sender.count, path, sender.entry, model.sl(sender.node, lid), true});

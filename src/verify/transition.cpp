@@ -32,7 +32,7 @@ struct Mixture {
     std::erase_if(lids, [&](Lid lid) {
       if (!fabric.owner(lid).valid()) return true;
       const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
-      return !owner.home.valid() || (!owner.is_host() && traffic == Traffic::kBetweenHosts);
+      return !owner.home.valid() || (!owner.sends_data() && traffic == Traffic::kBetweenHosts);
     });
     return lids;
   }
@@ -46,8 +46,8 @@ class MixtureWalker {
     std::map<std::pair<SwitchId, bool>, std::size_t> alike;  // with plain lanes, two of a kind stand for all
     for (const EndpointId id : mixture.fabric.endpoints()) {
       const Endpoint& source = mixture.fabric.endpoint(id);
-      if (!source.home.valid() || (!source.is_host() && mixture.traffic == Traffic::kBetweenHosts)) continue;
-      if (!mixture.is_plain || ++alike[{source.home, source.is_host()}] <= 2) sources_.push_back(id);
+      if (!source.home.valid() || (!source.sends_data() && mixture.traffic == Traffic::kBetweenHosts)) continue;
+      if (!mixture.is_plain || ++alike[{source.home, source.sends_data()}] <= 2) sources_.push_back(id);
     }
   }
 
@@ -92,7 +92,7 @@ class MixtureWalker {
     const auto& [before, after] = mixture_.models;
     const Endpoint& source = mixture_.fabric.endpoint(from);
     const Endpoint& destination = mixture_.fabric.endpoint(mixture_.fabric.owner(lid));
-    if (static_cast<Traffic>(int{!source.is_host()} + int{!destination.is_host()}) > mixture_.traffic) return;
+    if (static_cast<Traffic>(int{!source.sends_data()} + int{!destination.sends_data()}) > mixture_.traffic) return;
     if (before.sl(source.node, lid) != sl && after.sl(source.node, lid) != sl) return;
     for_each_choice({source.home, source.home_port}, lid, sl, [&](const Hop& hop) { enter(hop); });
   }
@@ -262,7 +262,7 @@ std::optional<Transition> find_forwarding_loop(const Mixture& mixture) {
 
 }  // namespace
 
-Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after, Traffic traffic) {
+Transition judge_mixtures(const Fabric& fabric, const Routing& before, const Routing& after, Traffic traffic) {
   const Mixture mixture{fabric, {SwitchModel(fabric, before, false), SwitchModel(fabric, after, false)}, traffic};
   if (const std::optional loop = find_forwarding_loop(mixture))
     return *loop;  // the usual fault, and the quickest to find
@@ -274,6 +274,22 @@ Transition judge_transition(const Fabric& fabric, const Routing& before, const R
   if (cycle.empty()) return {known ? Verdict::kSafe : Verdict::kUnproven};
   Transition transition{Verdict::kUnsafe};
   for (const Buffer buffer : cycle) transition.credit_loop.push_back(buffer.link);
+  return transition;
+}
+
+Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after,
+                            const Verification& found, Traffic traffic, Assumed assumed) {
+  Transition transition = judge_mixtures(fabric, before, after, traffic);
+  transition.traffic = traffic;
+  if (found.verdict(traffic) == Verdict::kUnsafe) transition.verdict = Verdict::kUnsafe;
+  if (transition.verdict == Verdict::kUnsafe) return transition;
+  std::vector<std::string>& open = transition.open_questions = found.premises.open_for(traffic);
+  const auto add = [&](const std::string& text) {
+    if (!text.empty() && std::ranges::count(open, text) == 0) open.push_back(text);
+  };
+  std::ranges::for_each(find_premises(fabric, before, assumed).open_for(traffic), add);
+  for (const Routing* routing : {&before, &after}) add(doubt_about_lanes(*routing, assumed));
+  if (!open.empty() || found.verdict(traffic) == Verdict::kUnproven) transition.verdict = Verdict::kUnproven;
   return transition;
 }
 

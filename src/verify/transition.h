@@ -12,19 +12,25 @@
 namespace ibweave {
 
 struct Transition {
-  /// Unproven if there is no loop so far, but some packet needs an entry or row that a dump lacks.
+  /// Never better than that of the new routing. Unproven too if the files of the old one leave a question open.
   Verdict verdict = Verdict::kSafe;
   /// The witness, if unsafe: the switches that could pass `looping_lid` round, or else the links of a cycle of waits.
   Lid looping_lid;
   std::vector<SwitchId> forwarding_loop;
   std::vector<PortId> credit_loop;
+  Traffic traffic = Traffic::kBetweenHosts;  ///< what was judged
+  std::vector<std::string> open_questions;
 
   [[nodiscard]] bool safe() const { return verdict == Verdict::kSafe; }
 };
 
-/// Both routings' multicast trees count, but not mixtures of them. With one lane, this mostly costs a pass over the
-/// tables and a walk for each LID whose entries differ.
+/// Looks for loops alone. Both routings' multicast trees count, but not mixtures of them. With one lane, this mostly
+/// costs a pass over the tables and a walk for each LID whose entries differ.
+Transition judge_mixtures(const Fabric& fabric, const Routing& before, const Routing& after,
+                          Traffic traffic = Traffic::kBetweenHosts);
+
+/// The same, with what is known of the two routings themselves. `found` is the verification of `after`.
 Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after,
-                            Traffic traffic = Traffic::kBetweenHosts);
+                            const Verification& found, Traffic traffic, Assumed assumed);
 
 }  // namespace ibweave

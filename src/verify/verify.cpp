@@ -32,7 +32,7 @@ bool judge_by_rows(const SwitchModel& model, const Control& control, Dependencie
     return false;
   }
   dependencies.clear(Traffic::kAll);
-  sweep.judge([&](EndpointId id) { return marked[id] || !model.fabric().endpoint(id).is_host(); }, control);
+  sweep.judge([&](EndpointId id) { return marked[id] || !model.fabric().endpoint(id).sends_data(); }, control);
   if (dependencies.has_cycle(Traffic::kWithHostToSwitch)) sweep.judge([](EndpointId) { return true; }, control);
   return dependencies.has_cycle(Traffic::kAll);
 }
@@ -53,21 +53,7 @@ void explain_loops(const SwitchModel& model, const Senders& senders, const Depen
   }
 }
 
-}  // namespace
-
-std::string_view to_string(Verdict verdict) {
-  constexpr std::array<std::string_view, 3> kNames = {"safe", "unsafe", "unproven"};
-  return kNames[static_cast<std::size_t>(verdict)];
-}
-
-Verdict Verification::verdict(Traffic traffic) const {
-  const TrafficReport& report = of(traffic);
-  const bool broken_group = !std::ranges::all_of(multicast_faults, is_unproven, &MulticastFault::fate);
-  if (report.unreachable_pairs > 0 || !report.credit_loop.empty() || broken_group) return Verdict::kUnsafe;
-  return report.unproven_pairs > 0 || !multicast_faults.empty() ? Verdict::kUnproven : Verdict::kSafe;
-}
-
-Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOptions& options) {
+Verification follow_routes(const Fabric& fabric, const Routing& routing, const VerifyOptions& options) {
   options.control.checkpoint("verifying", 0, 1);
   const SwitchModel model(fabric, routing, options.ignore_path_sls);
   const Senders senders(model);
@@ -84,6 +70,36 @@ Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOp
   if (has_loop) explain_loops(model, senders, dependencies, verification);
   verification.lanes = use.highest.index() + 1;
   verification.lanes_folded = use.folded;
+  return verification;
+}
+
+}  // namespace
+
+std::string_view to_string(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> kNames = {"safe", "unsafe", "unproven"};
+  return kNames[static_cast<std::size_t>(verdict)];
+}
+
+Verdict Verification::verdict(Traffic traffic) const {
+  const TrafficReport& report = of(traffic);
+  const bool broken_group = !std::ranges::all_of(multicast_faults, is_unproven, &MulticastFault::fate);
+  if (report.unreachable_pairs > 0 || !report.credit_loop.empty() || broken_group) return Verdict::kUnsafe;
+  const bool is_open = report.unproven_pairs > 0 || !multicast_faults.empty() || !premises.open_for(traffic).empty();
+  return is_open ? Verdict::kUnproven : Verdict::kSafe;
+}
+
+Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOptions& options) {
+  Verification verification = follow_routes(fabric, routing, options);
+  verification.premises = find_premises(fabric, routing, options.assumed);
+  const std::string doubt = options.ignore_path_sls ? "" : doubt_about_lanes(routing, options.assumed);
+  if (doubt.empty()) return verification;
+  const Verification in_one_lane =
+      follow_routes(fabric, routing, {.ignore_path_sls = true, .control = options.control});
+  for (const Traffic traffic : {Traffic::kBetweenHosts, Traffic::kWithHostToSwitch, Traffic::kAll}) {
+    if (in_one_lane.of(traffic).credit_loop.empty()) continue;
+    verification.premises.open_questions.push_back({"in one lane there is a credit loop: " + doubt, traffic});
+    break;
+  }
   return verification;
 }
 

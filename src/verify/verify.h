@@ -2,7 +2,7 @@
 //
 // A routing is safe if every packet arrives and no credit loop can form. A packet that holds a buffer of one link waits
 // for one of the next; a credit loop is a cycle of such waits among (link, lane) pairs (Dally and Seitz).
-// The cost is about one step per table entry and SL, not one walk per pair. Adaptive routing is not modelled.
+// The cost is about one step per table entry and SL, not one walk per pair.
 #pragma once
 
 #include <array>
@@ -13,12 +13,9 @@
 #include "fabric/fabric.h"
 #include "support/control.h"
 #include "tables/routing.h"
+#include "verify/premises.h"
 
 namespace ibweave {
-
-/// Each kind includes those before it. Routers and aggregation nodes count with the switches.
-enum class Traffic : std::uint8_t { kBetweenHosts, kWithHostToSwitch, kAll };
-inline constexpr std::size_t kTrafficKinds = 3;
 
 enum class Verdict : std::uint8_t { kSafe, kUnsafe, kUnproven };
 std::string_view to_string(Verdict verdict);
@@ -83,14 +80,17 @@ struct Verification {
   std::size_t lanes = 1;  ///< the highest lane in use, plus one
   /// Some packet asks for a lane that its link lacks. It was judged on the lane that OpenSM would mask that to.
   bool lanes_folded = false;
+  Premises premises;
 
   [[nodiscard]] const TrafficReport& of(Traffic traffic) const { return reports[static_cast<std::size_t>(traffic)]; }
+  /// The one rule: unsafe for any fault that is shown, else unproven for anything that is left open, else safe.
   [[nodiscard]] Verdict verdict(Traffic traffic) const;
 };
 
 struct VerifyOptions {
   /// Judges the routing as if every application sent on SL 0, whatever the path's SL.
   bool ignore_path_sls = false;
+  Assumed assumed;
   Control control;
 };
 

@@ -179,7 +179,7 @@ TEST(Repair, PrefersRoutesThatCanBeInstalledUnderTraffic) {
       const Step returned(failed.now, whole.fabric);
       for (const Step* const step : {&failed, &returned}) {
         EXPECT_GT(step->changed(), 0U);
-        EXPECT_TRUE(judge_transition(step->now.fabric, step->previous, step->now.routing).safe()) << seed;
+        EXPECT_TRUE(judge_mixtures(step->now.fabric, step->previous, step->now.routing).safe()) << seed;
       }
     }
   }

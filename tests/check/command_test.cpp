@@ -267,7 +267,8 @@ class Subnet {
 
  private:
   /// Some formats know an adapter only by its port's GUID.
-  static std::string without_guids(const json& result) {
+  static std::string without_guids(json result) {
+    result.erase("assumptions");  // some formats say more than others
     return std::regex_replace(result.dump(), std::regex("0x[0-9a-f]{16}"), "");
   }
 

@@ -59,7 +59,8 @@ void expect_true_loop(const Fabric& fabric, const Routing& routing, const std::v
     const auto [source, lid] = loop[i].cause;
     ASSERT_TRUE(lid.valid());
     if (!source.valid()) continue;
-    EXPECT_GE(int{fabric.endpoint(source).is_host()} + int{fabric.endpoint(fabric.owner(lid)).is_host()}, hosts_needed);
+    EXPECT_GE(int{fabric.endpoint(source).sends_data()} + int{fabric.endpoint(fabric.owner(lid)).sends_data()},
+              hosts_needed);
     std::vector<PortId> links;
     for (SwitchId at = fabric.endpoint(source).home; at.valid() && links.size() <= 2 * fabric.switches().size();) {
       links.push_back(fabric.port_id(at, routing.tables.port(at, lid)));
@@ -253,8 +254,8 @@ TEST(Transition, TwoSafeRoutingsCanLoopWhenMixed) {
     EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kSafe);
     return routing;
   };
-  EXPECT_TRUE(judge_transition(ring, direct, via_neighbour(1)).safe());
-  const Transition transition = judge_transition(ring, via_neighbour(1), via_neighbour(2));
+  EXPECT_TRUE(judge_mixtures(ring, direct, via_neighbour(1)).safe());
+  const Transition transition = judge_mixtures(ring, via_neighbour(1), via_neighbour(2));
   EXPECT_EQ(transition.looping_lid, host.lid);
   EXPECT_EQ(transition.forwarding_loop.size(), 2);
 }
@@ -273,7 +274,7 @@ TEST(Transition, NamesTheLowestLidThatCanCircle) {
     after.tables.set(host.home, host.lid, PortNumber(41));
     looping.push_back(host.lid);
   }
-  const Transition transition = judge_transition(fabric, before, after);
+  const Transition transition = judge_mixtures(fabric, before, after);
   EXPECT_EQ(transition.looping_lid, std::ranges::min(looping));
   EXPECT_EQ(transition.forwarding_loop.size(), 2);
 }
@@ -289,8 +290,8 @@ TEST(Transition, RandomMixturesNeverLoopWhereItIsSafe) {
     const auto loops = [&](const Routing& routing) {
       return walk_every_pair(fabric, routing, Pairs(kind)).credit_loop;
     };
-    EXPECT_EQ(judge_transition(fabric, after, after, Traffic(kind)).safe(), !loops(after));
-    const bool safe = judge_transition(fabric, before, after, Traffic(kind)).safe();
+    EXPECT_EQ(judge_mixtures(fabric, after, after, Traffic(kind)).safe(), !loops(after));
+    const bool safe = judge_mixtures(fabric, before, after, Traffic(kind)).safe();
     ++counts[safe];
     for (int round = 0; safe && round < 4; ++round) {
       Routing mixed = random.below(2) == 0 ? before : after;

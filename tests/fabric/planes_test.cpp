@@ -314,8 +314,8 @@ TEST(Planes, ALoopInOnePlaneSpoilsTheTablesAndTheUpdate) {
   const TrafficReport hosts = verify(fabric, mixed).of(Traffic::kBetweenHosts);
   EXPECT_EQ(hosts.unreachable_pairs, 0);
   EXPECT_THAT(hosts.credit_loop, Not(IsEmpty()));
-  EXPECT_EQ(judge_transition(fabric, sound, mixed).verdict, Verdict::kUnsafe);
-  EXPECT_EQ(judge_transition(fabric, sound, sound).verdict, Verdict::kSafe);
+  EXPECT_EQ(judge_mixtures(fabric, sound, mixed).verdict, Verdict::kUnsafe);
+  EXPECT_EQ(judge_mixtures(fabric, sound, sound).verdict, Verdict::kSafe);
 }
 
 TEST(Planes, AGroupThatOnePlaneLacksIsUnproven) {
@@ -357,7 +357,7 @@ TEST(Planes, ALidMayBeLostButNotLoopInAPlaneThatLacksItsOwner) {
     const TrafficReport hosts = verify(fabric, looping).of(Traffic::kBetweenHosts);
     EXPECT_EQ(hosts.unreachable_pairs, 2) << gone;
     EXPECT_THAT(hosts.faults, ElementsAre(testing::Field(&Fault::fate, Fate::kForwardingLoop))) << gone;
-    EXPECT_EQ(judge_transition(fabric, looping, sound).verdict, Verdict::kUnsafe) << gone;
+    EXPECT_EQ(judge_mixtures(fabric, looping, sound).verdict, Verdict::kUnsafe) << gone;
 
     Routing partial = sound;
     partial.tables.set_partial(fabric.as_switch(NameIndex(fabric).node("leaf1/U2")), true);

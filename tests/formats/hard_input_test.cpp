@@ -285,7 +285,7 @@ std::string outcome_of_reading(const Fabric& fabric, const std::string& path, st
   Warnings warnings;
   const auto read = [&] {
     const LoadedRouting loaded = read_routing(fabric, {path}, warnings);
-    outcome = join(loaded.gaps, "\n");
+    outcome = join(loaded.gaps(), "\n");
     for (const SwitchId id : fabric.switches()) {
       const std::span<const PortNumber> row = loaded.routing.tables.row(id);
       outcome.append(reinterpret_cast<const char*>(row.data()), row.size());

@@ -109,7 +109,7 @@ TEST_F(TableFiles, AreTheSameInEveryForm) {
                                      run({"gzip"}, {.input = text}).out}) {
       const LoadedRouting loaded = read_text(saved);
       EXPECT_TRUE(loaded.routing.tables == expected) << text;
-      EXPECT_THAT(loaded.gaps, ElementsAre());
+      EXPECT_THAT(loaded.gaps(), ElementsAre());
       EXPECT_EQ(text_of(warnings), "");
     }
   }
@@ -119,14 +119,14 @@ TEST_F(TableFiles, ComeFromAFolderWithOneFileASwitch) {
   dir.write("1.txt", std::string("$ ibroute 1\n") + kLeft);
   dir.write("fabric.topo", kTwoSwitches);
   dir.write("2.txt", "ibroute: iberror: failed: dump tables\n");
-  EXPECT_THAT(read({dir.path()}).gaps, ElementsAre(HasSubstr("no table for 1 switch: \"right\"")));
+  EXPECT_THAT(read({dir.path()}).gaps(), ElementsAre(HasSubstr("no table for 1 switch: \"right\"")));
   EXPECT_THAT(text_of(warnings), HasSubstr("2.txt: the file holds no forwarding table"));
 
   dir.write("2-cut.txt", std::string(kRight).substr(0, 200));
   dir.write("2-retried.txt", kRight);
   const LoadedRouting loaded = read({dir.path()});
   EXPECT_TRUE(loaded.routing.tables == expected);
-  EXPECT_THAT(loaded.gaps, ElementsAre());
+  EXPECT_THAT(loaded.gaps(), ElementsAre());
 
   dir.write("old.txt", replaced(kRight, "0x0003 012", "0x0003 011"));
   EXPECT_THAT(error_of([&] { read({dir.path()}); }), HasSubstr("old.txt:1: this table of \"right\" differs at LID 3"));
@@ -142,7 +142,7 @@ TEST_F(TableFiles, CutAnywhereHoldNoFalseEntryAndNoFalseDeadEnd) {
       for (const SwitchId id : fabric.switches()) {
         for (const Lid lid : IdRange<Lid>(1, 5)) {
           const bool known = loaded.routing.tables.port(id, lid) == expected.port(id, lid);
-          ASSERT_TRUE(known || (loaded.routing.tables.is_unknown(id, lid) && !loaded.gaps.empty()))
+          ASSERT_TRUE(known || (loaded.routing.tables.is_unknown(id, lid) && !loaded.gaps().empty()))
               << text.substr(0, size);
         }
       }
@@ -155,13 +155,13 @@ TEST_F(TableFiles, TellAHoleFromACutARangeAndGarbage) {
   const LoadedRouting cut = read_text(kRight + holed.substr(0, holed.find("0x0004 ")));
   EXPECT_FALSE(cut.routing.tables.is_unknown(SwitchId(0), Lid(2)));
   EXPECT_TRUE(cut.routing.tables.is_unknown(SwitchId(0), Lid(4)));
-  EXPECT_THAT(cut.gaps, ElementsAre(HasSubstr("/t:12: the table of \"left\" is cut short after LID 3")));
-  EXPECT_THAT(read_text(kRight + holed).gaps, ElementsAre());
+  EXPECT_THAT(cut.gaps(), ElementsAre(HasSubstr("/t:12: the table of \"left\" is cut short after LID 3")));
+  EXPECT_THAT(read_text(kRight + holed).gaps(), ElementsAre());
   EXPECT_THAT(text_of(warnings), HasSubstr("3 entries, not 4"));
-  EXPECT_THAT(read_text(kRight + replaced(holed, "[0x0-", "[0x3-")).gaps, ElementsAre(HasSubstr("starts at LID 3")));
+  EXPECT_THAT(read_text(kRight + replaced(holed, "[0x0-", "[0x3-")).gaps(), ElementsAre(HasSubstr("starts at LID 3")));
 
   const LoadedRouting garbled = read_text(replaced(kLeft, "0x0004 ", "0x0003 ") + kRight);
-  EXPECT_THAT(garbled.gaps, ElementsAre(HasSubstr("garbled")));
+  EXPECT_THAT(garbled.gaps(), ElementsAre(HasSubstr("garbled")));
   EXPECT_TRUE(garbled.routing.tables.is_unknown(SwitchId(0), Lid(3)));
 }
 
@@ -239,7 +239,7 @@ TEST_F(TableFiles, LargerThanTheBufferReadWhole) {
   const std::string line = std::to_string(std::ranges::count(fdbs, '\n') + 1);
   EXPECT_THAT(error_of([&] { read_text(fdbs + "0xzz\n"); }), HasSubstr("/t:" + line + ":"));
   const std::string packed = run({"gzip"}, {.input = text}).out;
-  EXPECT_THAT(read_text(packed.substr(0, packed.size() / 2)).gaps, testing::Contains(HasSubstr("gzip data is cut")));
+  EXPECT_THAT(read_text(packed.substr(0, packed.size() / 2)).gaps(), testing::Contains(HasSubstr("gzip data is cut")));
 }
 
 TEST_F(TableFiles, PathSlsComeAsLinesOrBlocks) {
@@ -275,7 +275,9 @@ Switch 0x0000000000002000, base LID 1, "left"
   EXPECT_EQ(map.lane(Sl(15)), kDropLane);
   EXPECT_FALSE(tables.map(SwitchId(0), PortNumber(12), PortNumber(1)));
   EXPECT_FALSE(tables.has_rows(SwitchId(1)));
-  EXPECT_TRUE(read_with("sl2vl.dump", dump).sl2vl == tables);
+  const Sl2VlTables dumped = read_with("sl2vl.dump", dump).sl2vl;
+  EXPECT_TRUE(dumped.map(SwitchId(0), PortNumber(1), PortNumber(12)) == map);
+  EXPECT_FALSE(dumped.map(SwitchId(1), PortNumber(1), PortNumber(12))) << "OpenSM dumps every switch";
   expect_errors(
       "sl2vl.dump", bytes,
       {{" 0x6f", "", "dump:1: expected eight hex bytes"}, {"6f\n", "6", "cut short"}, {bytes, "", "no SL2VL row"}});
@@ -293,7 +295,7 @@ TEST_F(TableFiles, OpenSmsAllZeroSl2VlCountsOnlyIfAskedFor) {
 TEST_F(TableFiles, ASwitchThatOpenSmsSl2VlDumpLacksIsAGap) {
   read_with("opensm-sl2vl.dump", "Switch 0x2000, base LID 1, \"left\"\n1 12 : 0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n");
   const LoadedRouting loaded = read({dir.path()});
-  EXPECT_THAT(loaded.gaps, ElementsAre(HasSubstr("no SL2VL table for 1 switch")));
+  EXPECT_THAT(loaded.gaps(), ElementsAre(HasSubstr("no SL2VL table for 1 switch")));
   EXPECT_FALSE(loaded.routing.sl2vl.map(SwitchId(1), PortNumber(1), PortNumber(12)));
 }
 

@@ -23,6 +23,23 @@ class Library : public testing::Test {
   TempDir dir_;
 };
 
+TEST_F(Library, LeavesUnprovenWhatTheFilesLeaveOpen) {
+  const std::string cases = source_path("tests/cases/");
+  const Tables partial =
+      read_tables(read_fabric(cases + "incomplete-table/fabric.topo"), cases + "incomplete-table/tables");
+  EXPECT_EQ(check(partial).safety(), Safety::kUnproven);
+  EXPECT_THROW(write_tables(partial, dir() / "out"), Refused);
+
+  const Tables tables =
+      read_tables(read_fabric(cases + "adaptive/ibdiagnet2.db_csv"), cases + "adaptive/opensm-lfts.dump");
+  EXPECT_THAT(check(tables).open_questions(), testing::ElementsAre(HasSubstr("AR_INFO")));
+  const Report report = check(tables, Scope::kHosts, Options().assume("static").threads(1));
+  EXPECT_EQ(report.safety(), Safety::kSafe);
+  EXPECT_THAT(report.assumptions(), testing::Contains(HasSubstr("AR_INFO")));
+  EXPECT_EQ(check(repair(tables.fabric(), tables)).safety(), Safety::kSafe);
+  EXPECT_THROW(static_cast<void>(Options().assume("luck")), BadInput);
+}
+
 TEST_F(Library, WritesWhatTheCommandWritesAndReadsItBack) {
   const Fabric fabric = generated({"torus", "8", "--hosts", "1"});
   EXPECT_EQ(fabric.switches().size(), 8U);

@@ -203,6 +203,19 @@ TEST_F(Plugin, AnswersPathSlsAndKeepsThemThroughFailureAndRestart) {
   expect_safe(true, sls);
 }
 
+TEST_F(Plugin, SaysSoIfItsStateIsCutBetweenTwoTables) {
+  bring_up("tree --radix 4", {});
+  for (const bool is_format_1 : {false, true}) {
+    stop();
+    const std::string saved = dir().read("ibweave/opensm-lfts.dump");
+    dir().write("ibweave/opensm-lfts.dump", saved.substr(0, saved.find("Unicast", saved.size() / 2)));
+    if (is_format_1) std::filesystem::remove(dir() / "ibweave/.opensm-lfts.dump.parts");
+    start();
+    EXPECT_THAT(log(), HasSubstr(is_format_1 ? "the saved tables are incomplete" : "ignored the saved tables"));
+    expect_safe();
+  }
+}
+
 TEST_F(Plugin, RoutesLmcAndFollowsItsOptionsFile) {
   bring_up("tree --radix 8 --lmc 1", {"-l", "1"});
   expect_safe();

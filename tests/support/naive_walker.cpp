@@ -124,6 +124,8 @@ bool has_cycle(std::set<std::pair<LinkLane, LinkLane>> waits) {
   return !waits.empty();
 }
 
+bool is_data_port(const Endpoint& end) { return end.role != Role::kSwitch && end.role != Role::kAggregationNode; }
+
 }  // namespace
 
 NaiveResult walk_every_pair(const Fabric& fabric, const Routing& routing, Pairs pairs, bool all_on_sl0) {
@@ -135,7 +137,7 @@ NaiveResult walk_every_pair(const Fabric& fabric, const Routing& routing, Pairs 
     for (const EndpointId destination : fabric.endpoints()) {
       const Endpoint& from = fabric.endpoint(source);
       const Endpoint& to = fabric.endpoint(destination);
-      if (source == destination || int{from.is_host()} + int{to.is_host()} < hosts_needed) continue;
+      if (source == destination || int{is_data_port(from)} + int{is_data_port(to)} < hosts_needed) continue;
       ++result.pairs;
       if (!connected.contains(destination)) {
         ++result.disconnected;

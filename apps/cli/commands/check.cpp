@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/fabric_argument.h"
 #include "cli/host_sets.h"
+#include "cli/premise_text.h"
 #include "cli/tables_argument.h"
 #include "fabric/describe.h"
 #include "fabric/host_list.h"
@@ -17,6 +18,7 @@ namespace {
 struct CheckArguments {
   FabricArgument fabric;
   TablesArgument tables;
+  AssumeArgument assume;
   std::string expected;
   bool all = false;
   bool json = false;
@@ -61,6 +63,7 @@ void compare_with_expected(const std::string& expected, CheckSummary& summary) {
 
 ExitCode run_check(const CheckArguments& arguments) {
   Stopwatch stopwatch;
+  VerifyOptions options = arguments.assume.verify_options();
   const Fabric fabric = arguments.fabric.load(Planes::kHandled);
   const LoadedRouting loaded = arguments.tables.load_with_gaps(fabric);
   CheckSummary summary{fabric, loaded, arguments.all ? Traffic::kAll : Traffic::kBetweenHosts};
@@ -68,15 +71,14 @@ ExitCode run_check(const CheckArguments& arguments) {
   summary.read_seconds = stopwatch.lap();
 
   const Routing& routing = loaded.routing;
-  summary.verification = verify(fabric, routing, {.control = console_control()});
+  summary.verification = verify(fabric, routing, options);
+  options.ignore_path_sls = true;
   if (!routing.path_sls.all_zero()) {
-    summary.path_sls = {verify(fabric, routing, {.ignore_path_sls = true, .control = console_control()}),
-                        count_asymmetric_pairs(fabric, routing.path_sls)};
+    summary.path_sls = {verify(fabric, routing, options), count_asymmetric_pairs(fabric, routing.path_sls)};
   }
   summary.verify_seconds = stopwatch.lap();
   print_check_summary(summary, arguments.json);
-  if (summary.verdict() == Verdict::kUnproven) return ExitCode::kUnproven;
-  return summary.verdict() == Verdict::kSafe ? ExitCode::kFine : ExitCode::kNo;
+  return exit_code_for(summary.verdict());
 }
 
 void declare_check(Command& program) {
@@ -89,6 +91,7 @@ void declare_check(Command& program) {
   command.flag("--all", arguments.all, "Judge the traffic to and from switches too, instead of warning about it");
   command.option("--expect", arguments.expected, "HOSTS",
                  "Fail if one of these is missing: a host list, @FILE, or a number of host ports");
+  arguments.assume.declare(command);
   command.json_flag(arguments.json);
   command.on_run([&arguments] { return run_check(arguments); });
 }

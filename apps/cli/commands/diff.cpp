@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/fabric_argument.h"
 #include "cli/pair_text.h"
+#include "cli/premise_text.h"
 #include "cli/tables_argument.h"
 #include "cli/transition_text.h"
 
@@ -15,12 +16,14 @@ struct DiffArguments {
   FabricArgument fabric;
   std::string before;
   std::string after;
+  AssumeArgument assume;
   bool json = false;
 };
 
 constexpr std::size_t kSwitchesInText = 5;
 
-void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Transition& transition) {
+void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Verification& found,
+                     const Transition& transition) {
   const std::size_t hosts = fabric.hosts().size();
   print_field("Entries", fmt::format("{} changed, {} of them for hosts", with_commas(diff.total.entries),
                                      with_commas(diff.total.host_entries)));
@@ -44,6 +47,8 @@ void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Transi
     print_field("Lanes", fmt::format("another SL for {}; {} changed", counted(diff.pairs_with_other_sl, "host pair"),
                                      counted(diff.sl2vl_rows, "SL2VL row")));
   }
+  print_field("Verdict", fmt::format("the new tables are {} {}", to_string(found.verdict(transition.traffic)),
+                                     transition.traffic == Traffic::kAll ? "for every LID" : "between hosts"));
   print_field("Update", transition_text(fabric, transition));
   if (diff.total.unknown_entries > 0) {
     print_field("Unproven", fmt::format("entries that are missing from a dump were not compared: {}",
@@ -51,7 +56,8 @@ void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Transi
   }
 }
 
-void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Transition& transition) {
+void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Verification& found,
+                       const Transition& transition) {
   Json switches = Json::array();
   for (const auto& [id, changes] : diff.switches) {
     switches.push_back(node_json(fabric, Fabric::node_of(id)));
@@ -66,17 +72,26 @@ void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Tran
               {"mended_host_pairs", diff.mended.count},
               {"sl_host_pairs", diff.pairs_with_other_sl},
               {"sl2vl_rows", diff.sl2vl_rows},
+              {"verdict", to_string(found.verdict(transition.traffic))},
+              {"assumptions", found.premises.assumptions},
               {"transition", transition_json(fabric, transition)},
               {"switches", switches}});
 }
 
 ExitCode run_diff(const DiffArguments& arguments) {
+  const VerifyOptions options = arguments.assume.verify_options();
   const Fabric fabric = arguments.fabric.load();
   const Routing before = load_routing(fabric, arguments.before);
   const Routing after = load_routing(fabric, arguments.after);
   const RoutingDiff diff = diff_routings(fabric, before, after);
-  (arguments.json ? print_diff_object : print_diff_text)(fabric, diff, judge_transition(fabric, before, after));
-  return diff.total.unknown_entries > 0 ? ExitCode::kUnproven : ExitCode::kFine;
+  const Verification found = verify(fabric, after, options);
+  // The update must cover all that the new tables are safe for.
+  const bool serves_all = found.verdict(Traffic::kAll) == Verdict::kSafe;
+  const Transition transition = judge_transition(fabric, before, after, found,
+                                                 serves_all ? Traffic::kAll : Traffic::kBetweenHosts, options.assumed);
+  (arguments.json ? print_diff_object : print_diff_text)(fabric, diff, found, transition);
+  return diff.total.unknown_entries > 0 || transition.verdict == Verdict::kUnproven ? ExitCode::kUnproven
+                                                                                    : ExitCode::kFine;
 }
 
 void declare_diff(Command& program) {
@@ -86,6 +101,7 @@ void declare_diff(Command& program) {
   arguments.fabric.declare(command);
   command.positional("OLD", arguments.before, "Table file or folder");
   command.positional("NEW", arguments.after, "Another, for the same fabric");
+  arguments.assume.declare(command);
   command.json_flag(arguments.json);
   command.on_run([&arguments] { return run_diff(arguments); });
 }

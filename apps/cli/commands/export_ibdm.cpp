@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -7,9 +8,9 @@
 #include "cli/fabric_argument.h"
 #include "cli/json.h"
 #include "cli/tables_argument.h"
-#include "formats/file_set.h"
 #include "formats/ibdmchk_writers.h"
 #include "formats/mcfdbs_writer.h"
+#include "formats/result_folder.h"
 #include "formats/table_writers.h"
 #include "support/text.h"
 
@@ -41,23 +42,26 @@ void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing) {
 
 IbdmFiles write_ibdm_files(const Fabric& fabric, const Routing& routing, const std::filesystem::path& folder) {
   const Control control = console_control();
-  FileSet files;
-  IbdmFiles written;
-  const auto add = [&](char flag, const char* name, bool needed, const std::function<void(const TextSink&)>& content) {
-    if (!needed) return files.remove(folder / name);
-    files.write(folder / name, content);
-    written.names.emplace_back(name);
-    written.command += fmt::format(" -{} {}", flag, shell_quoted((folder / name).string()));
-  };
-  add('s', "opensm-subnet.lst", true, [&](const TextSink& out) { write_subnet_list(fabric, out); });
-  add('f', "opensm.fdbs", true, [&](const TextSink& out) { write_fdbs(fabric, routing.tables, control, out); });
-  add('m', "opensm.mcfdbs", true, [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
-  add('c', "path-sl.dump", !routing.path_sls.all_zero(),
-      [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, control, out); });
-  add('d', "sl2vl.dump", !routing.sl2vl.empty(), [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
-  if (!routing.multicast.empty()) written.command += " -M";
+  ResultFolder result(folder);
+  result.add("opensm-subnet.lst", [&](const TextSink& out) { write_subnet_list(fabric, out); });
+  result.add("opensm.fdbs", [&](const TextSink& out) { write_fdbs(fabric, routing.tables, control, out); });
+  result.add("opensm.mcfdbs", [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
+  result.add_if(!routing.path_sls.all_zero(), "path-sl.dump",
+                [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, control, out); });
+  result.add_if(!routing.sl2vl.empty(), "sl2vl.dump",
+                [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
   control.checkpoint("writing", 1, 1);
-  files.commit();
+  for (const std::string& note : result.commit()) warn(note);
+
+  const std::map<std::string, char> flags = {{"opensm-subnet.lst", 's'},
+                                             {"opensm.fdbs", 'f'},
+                                             {"opensm.mcfdbs", 'm'},
+                                             {"path-sl.dump", 'c'},
+                                             {"sl2vl.dump", 'd'}};
+  IbdmFiles written{result.names()};
+  for (const std::string& name : written.names)
+    written.command += fmt::format(" -{} {}", flags.at(name), shell_quoted((folder / name).string()));
+  if (!routing.multicast.empty()) written.command += " -M";
   return written;
 }
 

@@ -14,7 +14,7 @@
 #include "cli/tables_argument.h"
 #include "cli/with_warnings.h"
 #include "fabric/describe.h"
-#include "formats/file_set.h"
+#include "formats/result_folder.h"
 #include "linktest/plan_files.h"
 #include "linktest/runner.h"
 #include "linktest/soak.h"
@@ -63,12 +63,12 @@ void write_files(const Routes& routes, const PathSls& sls, const LinkPlan& plan,
   std::string text;
   write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
   refuse_other_results(folder, text);
-  FileSet files;
-  files.write(folder / "plan.txt", [&](const TextSink& out) { out(text); });
-  files.write(folder / "plan.csv", [&](const TextSink& out) {
+  ResultFolder files(folder);
+  files.add("plan.txt", [&](const TextSink& out) { out(text); });
+  files.add("plan.csv", [&](const TextSink& out) {
     with_warnings([&](Warnings& warnings) { write_plan_csv(routes, sls, plan.rows, out, warnings); });
   });
-  files.write(folder / "run.sh", [](const TextSink& out) { out(runner_script()); });
+  files.add("run.sh", [](const TextSink& out) { out(runner_script()); });
   files.commit();
   std::error_code error;
   fs::permissions(folder / "run.sh", fs::perms::owner_exec | fs::perms::group_exec, fs::perm_options::add, error);

@@ -6,7 +6,8 @@
 #include "cli/fabric_text.h"
 #include "cli/fault_text.h"
 #include "cli/json.h"
-#include "cli/with_warnings.h"
+#include "cli/premise_text.h"
+#include "cli/tables_argument.h"
 #include "formats/file_set.h"
 #include "report/page.h"
 #include "support/text.h"
@@ -18,13 +19,13 @@ struct ReportArguments {
   FabricArgument fabric;
   std::vector<std::string> tables;
   std::string output;
+  AssumeArgument assume;
   bool json = false;
 };
 
-RoutingSheet read_sheet(const Fabric& fabric, const std::string& path, std::size_t routings) {
-  const LoadedRouting loaded =
-      with_warnings([&](Warnings& warnings) { return read_routing(fabric, {path}, warnings); });
-  RoutingSheet sheet = make_routing_sheet(fabric, path, loaded, routings, console_control());
+RoutingSheet read_sheet(const Fabric& fabric, const std::string& path, const ReportArguments& arguments) {
+  RoutingSheet sheet = make_routing_sheet(fabric, path, load_routing(fabric, path), arguments.tables.size(),
+                                          arguments.assume.verify_options());
   for (const MulticastFault& fault : sheet.verification.multicast_faults)
     sheet.remarks.push_back(describe(fabric, fault));
   for (const Fault& fault : sheet.verification.of(Traffic::kBetweenHosts).faults)
@@ -38,14 +39,17 @@ void print_report_summary(const ReportArguments& arguments, const ReportContent&
   if (!arguments.json) {
     for (const RoutingSheet& sheet : content.routings) {
       print_field("Routing", fmt::format("{}: {}", printable(sheet.name), to_string(sheet.verdict)));
+      print_some("", sheet.verification.premises.open_for(Traffic::kBetweenHosts));
     }
     print_field("Lint", summarise(content.findings));
     print_field("Wrote", printable(arguments.output));
     return;
   }
   Json routings = Json::array();
-  for (const RoutingSheet& sheet : content.routings)
+  for (const RoutingSheet& sheet : content.routings) {
     routings.push_back({{"name", sheet.name}, {"verdict", to_string(sheet.verdict)}});
+    routings.back().update(premises_json(sheet.verification.premises, Traffic::kBetweenHosts));
+  }
   print_json({{"file", arguments.output},
               {"routings", routings},
               {"lint_errors", count_cases(content.findings, Severity::kError)},
@@ -61,8 +65,7 @@ ExitCode run_report(const ReportArguments& arguments) {
   ReportContent content{.title = path == "-" ? "Fabric" : std::filesystem::path(path).filename().string(),
                         .counts = describe_counts(fabric),
                         .findings = lint(fabric)};
-  for (const std::string& tables : arguments.tables)
-    content.routings.push_back(read_sheet(fabric, tables, arguments.tables.size()));
+  for (const std::string& tables : arguments.tables) content.routings.push_back(read_sheet(fabric, tables, arguments));
   if (to_standard_output) {
     write_report_page(fabric, content, print);
     return ExitCode::kFine;
@@ -82,6 +85,7 @@ void declare_report(Command& program) {
   command.positional("TABLES", arguments.tables, 0, "Table files or folders, to show side by side");
   command.option("-o,--output", arguments.output, "FILE", "Write the page here; - for standard output");
   command.require("--output");
+  arguments.assume.declare(command);
   command.json_flag(arguments.json);
   command.on_run([&arguments] { return run_report(arguments); });
 }

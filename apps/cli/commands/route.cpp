@@ -24,6 +24,7 @@ struct RouteArguments {
   std::string previous;
   bool no_guids = false;
   bool allow_unsafe = false;
+  bool top_lid_on_switch = false;
   bool json = false;
 };
 
@@ -70,12 +71,12 @@ ExitCode run_route(RouteArguments& arguments) {
   if (!arguments.folder.empty()) {
     stopwatch.lap();
     const EntryComments comments = arguments.no_guids ? EntryComments::kNone : EntryComments::kGuids;
-    summary.written =
-        publish(fabric, *result.verified, arguments.folder, {comments, arguments.allow_unsafe, request.control});
+    summary.publication = publish(fabric, *result.verified, arguments.folder,
+                                  {comments, arguments.allow_unsafe, request.control, arguments.top_lid_on_switch});
     summary.write_seconds = stopwatch.lap();
   }
   print_route_summary(summary, *result.verified, arguments.json);
-  return result.verified->verdict() == Verdict::kSafe ? ExitCode::kFine : ExitCode::kNo;
+  return exit_code_for(result.verified->verdict());
 }
 
 void declare_route(Command& program) {
@@ -92,6 +93,9 @@ void declare_route(Command& program) {
                  "Build multicast trees too: a file with a name and a host list a line, or all");
   command.flag("--no-guids", arguments.no_guids, "Leave the comment off each entry, for a much smaller file");
   command.flag("--allow-unsafe", arguments.allow_unsafe, "Write the tables even if they are unsafe");
+  command.flag("--top-lid-on-switch", arguments.top_lid_on_switch,
+               "Write a guid2lid that gives a switch the top LID, so that `opensm -R file` can start with hosts off");
+  arguments.routing.assume.declare(command);
   command.json_flag(arguments.json);
   arguments.routing.classic.declare(command);
   command.on_run([&arguments] { return run_route(arguments); });

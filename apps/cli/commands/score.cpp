@@ -2,26 +2,22 @@
 
 #include <fmt/core.h>
 
-#include "cli/classic_options.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/fabric_argument.h"
 #include "cli/host_sets.h"
+#include "cli/routing_arguments.h"
 #include "cli/score_text.h"
 #include "cli/tables_argument.h"
-#include "cli/with_warnings.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
 namespace {
 
 struct ScoreArguments {
-  FabricArgument fabric;
+  RoutingArguments routing;
   std::vector<std::string> tables;
   std::string order;
   std::size_t top = 5;
-  std::string engines;
-  AutoArguments steering;
   bool json = false;
 };
 
@@ -31,20 +27,21 @@ class Scorer {
       : fabric_(fabric),
         arguments_(arguments),
         order_(hosts_of(fabric, arguments.order)),
-        report_{.fabric = fabric, .compares_engines = !arguments.engines.empty(), .links_listed = arguments.top} {
+        report_{.fabric = fabric,
+                .compares_engines = !arguments.routing.classic.engines.empty(),
+                .links_listed = arguments.top} {
     if (order_.size() == 1) warn("--order names one host, so the shift, ring and doubling patterns have no flows");
   }
 
   void add_tables(const std::string& path) {
     const Routing routing = load_routing(fabric_, path);
     ScoredRouting& scored = add(path, routing);
-    if (report_.compares_engines) scored.safety = safety_of(verify(fabric_, routing, {.control = console_control()}));
+    if (report_.compares_engines)
+      scored.safety = safety_of(verify(fabric_, routing, arguments_.routing.assume.verify_options()));
   }
 
-  void add_engines(std::span<const Engine> engines) {
-    RouteRequest request{.auto_options = arguments_.steering.resolve(fabric_),
-                         .control = console_control(),
-                         .classic_options = ClassicArguments().resolve(fabric_, arguments_.steering)};
+  void add_engines(const std::vector<Engine>& engines) {
+    RouteRequest request = arguments_.routing.request_for(fabric_, engines);
     for (const Engine& engine : engines) {
       request.engines = {engine};
       const RouteResult result = route(fabric_, request);
@@ -63,7 +60,7 @@ class Scorer {
 
  private:
   static Safety safety_of(const Verification& verification) {
-    return {verification.verdict(Traffic::kBetweenHosts), verification.lanes};
+    return {verification.verdict(Traffic::kBetweenHosts), verification.lanes, verification.premises};
   }
 
   ScoredRouting& add(const std::string& name, const Routing& routing) {
@@ -87,21 +84,25 @@ class Scorer {
   ScoreReport report_;
 };
 
-std::vector<Engine> engines_of(const ScoreArguments& arguments) {
-  if (arguments.engines == "all") return {all_engines().begin(), all_engines().end()};
-  if (!arguments.engines.empty()) {
-    return with_warnings([&](Warnings& warnings) { return parse_engine_chain(arguments.engines, warnings); });
+std::vector<Engine> engines_of(ScoreArguments& arguments) {
+  RoutingArguments& routing = arguments.routing;
+  if (routing.classic.engines == "all") {
+    std::vector<std::string> names;
+    for (const Engine& engine : all_engines()) names.emplace_back(engine.name);
+    routing.classic.engines = join(names, ",");
   }
+  if (!routing.classic.engines.empty()) return routing.settle(false);
   if (arguments.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
-  if (arguments.steering.lanes || !arguments.steering.root_file.empty()) {
-    throw InputError("--lanes and -a steer engines, and none is to run", "add --engines, or leave them out");
+  if (routing.steering != AutoArguments() || routing.classic != ClassicArguments()) {
+    throw InputError("options such as --lanes, -a and -F steer engines, and none is to run",
+                     "add --engines, or leave them out");
   }
   return {};
 }
 
-ExitCode run_score(const ScoreArguments& arguments) {
+ExitCode run_score(ScoreArguments& arguments) {
   const std::vector<Engine> engines = engines_of(arguments);
-  const Fabric fabric = arguments.fabric.load();
+  const Fabric fabric = engines.empty() ? arguments.routing.fabric.load() : arguments.routing.load_fabric();
   if (fabric.hosts().size() < 2) warn("the fabric has fewer than two hosts, so there is no traffic to score");
   Scorer scorer(fabric, arguments);
   for (const std::string& path : arguments.tables) scorer.add_tables(path);
@@ -115,18 +116,18 @@ void declare_score(Command& program) {
   Command command = program.subcommand("score", "Measure how well tables spread traffic, for one routing or several",
                                        "ibweave score fabric.topo /var/log/opensm-lfts.dump routes");
   auto& arguments = command.make<ScoreArguments>();
-  arguments.fabric.declare(command);
+  arguments.routing.fabric.declare(command);
   command.positional("TABLES", arguments.tables, 0, "Table files or folders, one for each routing");
   command.option("--order", arguments.order, "SET",
                  "Hosts in rank order, as a host list or @FILE, for the shift, ring and doubling patterns");
   command.number("--top", arguments.top, {}, "How many of the busiest links to name");
+  arguments.routing.assume.declare(command);
   command.json_flag(arguments.json);
   command.group("Comparing engines");
-  command.option("--engines", arguments.engines, "LIST",
+  command.option("--engines", arguments.routing.classic.engines, "LIST",
                  "Route with each of these engines, or with `all`, and score it");
-  command.number("--lanes", arguments.steering.lanes, {1, kMaxDataLanes},
-                 "The most virtual lanes that an engine may use");
-  command.option("-a,--root_guid_file", arguments.steering.root_file, "FILE", "The GUIDs of a tree's top switches");
+  arguments.routing.steering.declare(command);
+  arguments.routing.classic.declare_options(command);
   command.on_run([&arguments] { return run_score(arguments); });
 }
 

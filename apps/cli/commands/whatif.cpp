@@ -70,11 +70,9 @@ std::vector<std::string> remarks_on(const RouteResult& result) {
 
 /// The tables before any failure; none if the engines refuse. auto first mends given ones, or else every failure would
 /// be charged with the same repairs.
-std::optional<Routing> starting_point(const Fabric& fabric, const WhatifArguments& arguments, RouteRequest request,
+std::optional<Routing> starting_point(const Fabric& fabric, std::optional<Routing> given, RouteRequest request,
                                       std::vector<std::string>& notes) {
-  std::optional<Routing> given;
-  if (!arguments.tables.empty()) {
-    given = load_routing(fabric, arguments.tables.front());
+  if (given) {
     if (request.engines.front().classic) return given;
     request.previous = &*given;
     request.repair.max_changes = 0;
@@ -89,7 +87,10 @@ std::optional<Routing> starting_point(const Fabric& fabric, const WhatifArgument
         "start from the result.",
         with_commas(result.changed.value_or(0))));
   }
-  return result.verified ? std::optional(result.verified->routing()) : std::nullopt;
+  if (!result.verified) return std::nullopt;
+  Routing start = result.verified->routing();
+  if (given) start.provenance = given->provenance;  // an update starts from what the switches really hold
+  return start;
 }
 
 void add_removal(const FailureStudy& study, const Equipment& failed, Json& report) {
@@ -141,17 +142,26 @@ void add_sweep(const FailureStudy& study, const std::vector<Equipment>& failures
   }
 }
 
+/// Unsafe tables at the start have been mended, and a note says so. What their files leave open stays open.
+Verdict worst_verdict(const Json& report) {
+  const Json outcomes = report.contains("after") ? Json::array({report.at("after")}) : report.at("failures");
+  bool is_open = report.at("before").at("verdict") == "unproven";
+  for (const Json& outcome : outcomes) {
+    if (outcome.at("verdict") != "safe" && outcome.at("verdict") != "unproven") return Verdict::kUnsafe;
+    is_open = is_open || outcome.at("verdict") == "unproven";
+  }
+  return is_open ? Verdict::kUnproven : Verdict::kSafe;
+}
+
 ExitCode show(Json& report, const WhatifArguments& arguments) {
   constexpr std::size_t kRowsOfText = 10;
-  const auto is_safe = [](const Json& outcome) { return outcome.at("verdict") == "safe"; };
-  const bool safe =
-      report.contains("after") ? is_safe(report.at("after")) : std::ranges::all_of(report.at("failures"), is_safe);
+  const Verdict verdict = worst_verdict(report);
   const bool is_for_merging = arguments.json && !arguments.shard.empty();
   if (report.contains("sweep") && !is_for_merging)
     conclude_sweep(report, arguments.json ? arguments.top : arguments.top.value_or(kRowsOfText));
   arguments.json ? print_json(report) : print_whatif(report);
   // A failed task would keep a scheduler from starting the merge, which gives the answer.
-  return safe || is_for_merging ? ExitCode::kFine : ExitCode::kNo;
+  return is_for_merging ? ExitCode::kFine : exit_code_for(verdict);
 }
 
 ExitCode run_merge(const WhatifArguments& arguments) {
@@ -177,14 +187,22 @@ ExitCode run_whatif(WhatifArguments& arguments) {
   names.reserve(engines.size());
   for (const Engine& engine : engines) names.emplace_back(engine.name);
   std::vector<std::string> notes;
-  const std::optional<Routing> before = starting_point(fabric, arguments, request, notes);
+  std::optional<Routing> given;
+  std::optional<Verification> found;
+  if (!arguments.tables.empty()) {
+    found = verify(fabric, given.emplace(load_routing(fabric, arguments.tables.front())),
+                   arguments.routing.assume.verify_options());
+  }
+  const std::optional<Routing> before = starting_point(fabric, std::move(given), request, notes);
   Json report = {{"engine", join(names, ",")}, {"notes", notes}, {"before", impact_json({})}};
   if (!before) {
     arguments.json ? print_json(report) : print_field("Refused", join(notes, " "));
     return ExitCode::kNo;
   }
   const FailureStudy study(fabric, *before, request);
-  report["before"] = impact_json(study.baseline());
+  if (!found) found = verify(fabric, *before, arguments.routing.assume.verify_options());
+  report["before"] = impact_json(study.baseline(found->verdict(Traffic::kBetweenHosts)));
+  report["before"].update(premises_json(found->premises, Traffic::kBetweenHosts));
   arguments.sweeps() ? add_sweep(study, failures, arguments, report) : add_removal(study, failures.front(), report);
   return show(report, arguments);
 }
@@ -206,6 +224,7 @@ void declare_whatif(Command& program) {
   command.number("--seed", arguments.seed, {}, "Their seed (default 1)");
   command.option("--shard", arguments.shard, "I/N", "Do the Ith of N parts of the sweep; keep its --json output");
   command.list("--merge", arguments.merge, "FILE", "Report the sweep that these shards make up; takes no FABRIC");
+  arguments.routing.assume.declare(command);
   command.json_flag(arguments.json);
   command.group("Routing");
   arguments.routing.steering.declare(command);

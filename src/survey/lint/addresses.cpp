@@ -1,9 +1,10 @@
-// LIDs and names.
+// What a subnet manager and the nodes set: LIDs, link states and names.
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "fabric/inactive_cables.h"
 #include "support/text.h"
 #include "survey/lint/checks.h"
 
@@ -33,6 +34,18 @@ void check_lids(CaseBook& book) {
               .fix = "see that a subnet manager runs, and what its log says of this port",
               .ends = book.ends(port),
               .harm = is_switch ? 1.0 : 0.0});
+  }
+}
+
+void check_link_states(CaseBook& book) {
+  const Fabric& fabric = book.fabric();
+  for (const PortId port : inactive_cables_in(fabric)) {
+    const bool is_internal = is_aggregation_node(book, fabric.port(fabric.port(port).peer).node);
+    book.add(LintKind::kLinkNotActive, is_internal ? Severity::kWarning : Severity::kError,
+             {.message = book.cable(port) + " is up but not Active, so it carries no data",
+              .fix = "see what the subnet manager's log says of this port, or reset it",
+              .ends = book.ends(port),
+              .harm = fabric.peer_switch(port).valid() ? 1.0 : 0.0});
   }
 }
 

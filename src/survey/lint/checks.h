@@ -30,6 +30,7 @@ void check_link_rates(const IdVector<SwitchId, std::size_t>& level_of, CaseBook&
 /// Hosts with several ports: rails, and ports on one switch.
 void check_servers(CaseBook& book);
 void check_lids(CaseBook& book);
+void check_link_states(CaseBook& book);
 void check_names(CaseBook& book);
 
 /// Comes last, since it withdraws the guesses that it can replace with facts.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "fabric/inactive_cables.h"
 #include "support/text.h"
 #include "survey/lint/checks.h"
 #include "topology/shape.h"
@@ -14,8 +15,9 @@ struct KindWords {
   std::string_view title;
 };
 
-constexpr std::array<KindWords, 22> kKindWords = {{{"island", "island"},
+constexpr std::array<KindWords, 23> kKindWords = {{{"island", "island"},
                                                    {"no_lid", "LID 0"},
+                                                   {"link_not_active", "link not active"},
                                                    {"uneven_planes", "uneven planes"},
                                                    {"swapped_cables", "swapped cables"},
                                                    {"lost", "lost"},
@@ -56,6 +58,11 @@ void check_island(const SwitchGraph& graph, IdVector<SwitchId, std::size_t>& lev
   check_single_points(graph, book);
 }
 
+/// An inactive cable is not a missing one.
+const Fabric& as_cabled(const Fabric& fabric, std::optional<Fabric>& storage) {
+  return fabric.capture().inactive_cables.empty() ? fabric : storage.emplace(with_inactive_cables(fabric));
+}
+
 }  // namespace
 
 std::string_view to_string(Severity severity) {
@@ -67,7 +74,10 @@ std::string_view key_of(LintKind kind) { return kKindWords[static_cast<std::size
 
 std::string_view to_string(LintKind kind) { return kKindWords[static_cast<std::size_t>(kind)].title; }
 
-std::vector<LintFinding> lint(const Fabric& fabric, const Fabric* old) {
+std::vector<LintFinding> lint(const Fabric& captured, const Fabric* captured_before) {
+  std::optional<Fabric> storage;
+  std::optional<Fabric> old_storage;
+  const Fabric& fabric = as_cabled(captured, storage);
   CaseBook book(fabric);
   const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
   IdVector<SwitchId, std::size_t> level_of(fabric.switches().size());
@@ -75,10 +85,11 @@ std::vector<LintFinding> lint(const Fabric& fabric, const Fabric* old) {
   check_islands(islands, book);
   check_planes(islands, book);
   check_lids(book);
+  check_link_states(book);
   check_link_rates(level_of, book);
   check_servers(book);
   check_names(book);
-  if (old != nullptr) list_changes(*old, book);
+  if (captured_before != nullptr) list_changes(as_cabled(*captured_before, old_storage), book);
   return std::move(book).findings();
 }
 

@@ -18,6 +18,7 @@ enum class Severity : std::uint8_t { kError, kWarning, kNote };
 enum class LintKind : std::uint8_t {
   kIsland,
   kNoLid,
+  kLinkNotActive,
   kUnevenPlanes,
   kSwappedCables,
   kLost,
@@ -70,8 +71,8 @@ struct LintFinding {
   std::vector<LintCase> cases;  ///< the worst first
 };
 
-/// The worst first. With `old`, also what was added, lost, moved or slowed since. O(turns).
-std::vector<LintFinding> lint(const Fabric& fabric, const Fabric* old = nullptr);
+/// The worst first. With an earlier capture, also what was added, lost, moved or slowed since. O(turns).
+std::vector<LintFinding> lint(const Fabric& captured, const Fabric* captured_before = nullptr);
 
 /// The same with one finding for each kind and severity, however few its cases.
 std::vector<LintFinding> merged_by_kind(const std::vector<LintFinding>& findings);

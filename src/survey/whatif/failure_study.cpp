@@ -37,10 +37,8 @@ FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, RouteReq
   request_.control.progress = nullptr;  // failures are examined side by side
 }
 
-Impact FailureStudy::baseline() const {
-  return {.verdict = verify(fabric_, before_).verdict(Traffic::kBetweenHosts),
-          .ebb = ledger_.bandwidth(),
-          .max_routes = most_routes(fabric_, before_.tables)};
+Impact FailureStudy::baseline(Verdict verdict) const {
+  return {.verdict = verdict, .ebb = ledger_.bandwidth(), .max_routes = most_routes(fabric_, before_.tables)};
 }
 
 /// Of the pieces that an island breaks into, the one with the most hosts lives on.

@@ -36,8 +36,8 @@ class FailureStudy {
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
   [[nodiscard]] const Routing& routing() const { return before_; }
-  /// Without any failure.
-  [[nodiscard]] Impact baseline() const;
+  /// Without any failure. The caller knows the verdict, which is that of the tables as they were given.
+  [[nodiscard]] Impact baseline(Verdict verdict) const;
 
   /// A host is lost if it is gone, or cut off from most of those that it could reach.
   [[nodiscard]] Aftermath examine(const Equipment& failed) const { return examine(failed, true); }

@@ -1,0 +1,54 @@
+// What a fabric's file says besides its nodes and cables, and what it leaves open. A verdict depends on both.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fabric/ids.h"
+#include "fabric/link.h"
+
+namespace ibweave {
+
+/// A link that is up but not Active, as in Initialize or Armed, carries no data.
+enum class LinkState : std::uint8_t { kNotGiven, kActive, kInactive };
+
+enum class LinkStates : std::uint8_t {
+  kNotGiven,  ///< for some links, or for all
+  kGiven,
+  kNoneActive,  ///< no subnet manager has run yet, so the states say nothing
+};
+
+enum class AdaptiveRouting : std::uint8_t {
+  kNotGiven,
+  kOff,
+  kOn,
+  kCutOff,  ///< the format would say, but the file breaks off before that
+};
+
+/// By GUID, so that it holds for every fabric that is made from this one.
+struct InactiveCable {
+  struct End {
+    Guid node{};
+    PortNumber port;
+  };
+  std::array<End, 2> ends;
+  Link link;
+};
+
+struct Capture {
+  LinkStates link_states = LinkStates::kNotGiven;
+  /// The fabric lacks those whose switches are joined by active cables too. It keeps the others, since a host or switch
+  /// that is just coming up needs routes.
+  std::vector<InactiveCable> inactive_cables;
+  AdaptiveRouting adaptive_routing = AdaptiveRouting::kNotGiven;
+  /// Links that are up, but were left out since their peer did not answer.
+  std::size_t silent_links = 0;
+  /// False if the file could lose its end and still be read.
+  bool cut_would_show = true;
+  /// Signs that the file is incomplete, each with its place; safe to print.
+  std::vector<std::string> gaps;
+};
+
+}  // namespace ibweave
