@@ -81,8 +81,7 @@ void print_inputs(const CheckSummary& summary) {
   mention("SL2VL", loaded.paths.sl2vl);
   mention("multicast", loaded.paths.multicast);
   print_field("Checked",
-              fmt::format("{}, {}, {} of {} tables whole, {}, {}",
-                          counted(summary.verification.of(Traffic::kBetweenHosts).pairs, "host pair"),
+              fmt::format("{}, {}, {} of {} tables whole, {}, {}", counted(host_pairs(summary.fabric), "host pair"),
                           counted(lids_in_use(summary.fabric), "LID"), with_commas(whole_tables(summary)),
                           with_commas(summary.fabric.switches().size()), counted(summary.verification.lanes, "lane"),
                           counted(loaded.routing.multicast.size(), "multicast group")));
@@ -194,7 +193,7 @@ void print_check_object(const CheckSummary& summary) {
   }
   const std::optional<PathSlFindings>& sls = summary.path_sls;
   Json object = {{"verdict", to_string(summary.verdict())},
-                 {"host_pairs", hosts.pairs},
+                 {"host_pairs", host_pairs(fabric)},
                  {"unreachable_host_pairs", hosts.unreachable_pairs},
                  {"disconnected_host_pairs", hosts.disconnected_pairs},
                  {"credit_loop", !judged.credit_loop.empty()},

@@ -139,13 +139,17 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
   Json object = route_object(summary, to_string(verified.verdict()));
   object.update({{"lanes", verified.verification().lanes},
                  {"lanes_by", lane_kind(verified.routing())},
-                 {"host_pairs", hosts.pairs},
+                 {"host_pairs", host_pairs(summary.fabric)},
                  {"unreachable_host_pairs", hosts.unreachable_pairs},
                  {"disconnected_host_pairs", hosts.disconnected_pairs},
                  {"max_routes", busiest.valid() ? loads[busiest] : 0},
                  {"busiest_link", busiest.valid() ? Json{{"ends", ends_json(summary.fabric, busiest)}} : Json()},
                  {"opensm_command", command.empty() ? Json() : Json(command)}});
   object.update(premises_json(verified.verification().premises, verified.promise()));
+  if (const SwitchId moved = summary.publication.moved_switch; moved.valid()) {
+    object["moved_switch"] = node_json(summary.fabric, Fabric::node_of(moved));
+    object["moved_switch"]["lid"] = summary.publication.top_lid.index();
+  }
   if (summary.result.changed) object["changed"] = *summary.result.changed;
   if (summary.result.transition) object["transition"] = transition_json(summary.fabric, *summary.result.transition);
   for (const MulticastGroup& group : summary.groups) {

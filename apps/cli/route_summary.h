@@ -17,7 +17,7 @@ struct RouteSummary {
   std::span<const MulticastGroup> groups;
   std::vector<std::string> explanation;  ///< the lines of --explain
   std::string folder;                    ///< empty without -o
-  Publication publication;               ///< names in the folder
+  Publication publication;
   double read_seconds = 0;
   double write_seconds = 0;
 };

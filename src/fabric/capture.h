@@ -24,7 +24,7 @@ enum class AdaptiveRouting : std::uint8_t {
   kNotGiven,
   kOff,
   kOn,
-  kCutOff,  ///< the format would say, but the file breaks off before that
+  kCutOff,  ///< the format would say, but the file is cut short or damaged there
 };
 
 /// By GUID, so that it holds for every fabric that is made from this one.
@@ -47,6 +47,8 @@ struct Capture {
   std::size_t silent_links = 0;
   /// False if the file could lose its end and still be read.
   bool cut_would_show = true;
+  /// Its last switch has fewer ports than any other.
+  bool ends_oddly = false;
   /// Signs that the file is incomplete, each with its place; safe to print.
   std::vector<std::string> gaps;
 };

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
+#include "formats/adaptive_signs.h"
 #include "formats/broken_lines.h"
 #include "formats/cable_list.h"
 #include "formats/cursor.h"
@@ -123,12 +124,13 @@ class DbCsvReader {
     while (scanner_.next_data()) {
       if (!scanner_.line().starts_with("START_")) {
         strays.ignore(scanner_);
+        pass_section(scanner_, builder_.capture.adaptive_routing);
       } else if (const auto* const name = std::ranges::find(kSections, scanner_.line().substr(6));
                  name != kSections.end()) {
         read_section(*seen.insert(*name).first);
       } else {
         strays.ignore(scanner_, true);
-        pass_section();
+        pass_section(scanner_, builder_.capture.adaptive_routing);
       }
     }
     for (const std::string_view name : kSections) {
@@ -159,25 +161,6 @@ class DbCsvReader {
     PortKey far;
     Location origin;
   };
-
-  /// AR_INFO has a row for each switch that routes adaptively, and none if no switch does.
-  void pass_section() {
-    const bool is_ar_info = scanner_.line() == "START_AR_INFO";
-    std::size_t rows = 0;
-    bool has_end = false;
-    while (!has_end && scanner_.next_data()) {
-      if (scanner_.line().starts_with("START_")) {
-        scanner_.unread();
-        break;
-      }
-      has_end = scanner_.line().starts_with("END_");
-      rows += has_end || scanner_.line().starts_with("Node") ? 0U : 1U;
-    }
-    AdaptiveRouting& adaptive = builder_.capture.adaptive_routing;
-    if (!has_end && adaptive == AdaptiveRouting::kNotGiven) adaptive = AdaptiveRouting::kCutOff;
-    if (is_ar_info && has_end && adaptive != AdaptiveRouting::kOn) adaptive = AdaptiveRouting::kOff;
-    if (is_ar_info && rows > 0) adaptive = AdaptiveRouting::kOn;
-  }
 
   void read_section(std::string_view name) {
     for (Section rows(scanner_, name); rows.next();) {

@@ -102,6 +102,15 @@ void write_to_device(const fs::path& path, const FileContent& content) {
   OutputFile(fileno(device.get()), path.string()).fill(content);
 }
 
+/// A link stays a link, even if a killed run has left it dangling.
+fs::path behind_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error); ++links)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
 fs::path temporary_name(const fs::path& target, std::uint64_t number) {
   return target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), number);
 }
@@ -144,7 +153,7 @@ void FileSet::write(const fs::path& path, const FileContent& content) {
   const fs::file_status old = fs::status(path, error);
   if (exists(old) && !is_regular_file(old)) return write_to_device(path, content);
 
-  const fs::path target = fs::is_symlink(path, error) && exists(old) ? fs::canonical(path) : path;  // it stays a link
+  const fs::path target = behind_links(path);
   Pending& pending = pending_.emplace_back(Pending{.target = target});
   ++temporary_files;  // before the flag is read: either this thread sees the signal, or the signal sees the file
   stop_if_interrupted();

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "fabric/inactive_cables.h"
 #include "formats/lane_rates.h"
 #include "support/text.h"
 
@@ -57,12 +58,15 @@ std::string end_text(const Fabric& fabric, PortId id, std::string_view descripti
 void write_subnet_list(const Fabric& fabric, const TextSink& out) {
   const IdVector<NodeId, std::string> descriptions = plain_descriptions(fabric);
   const auto text_of = [&](PortId id) { return end_text(fabric, id, descriptions[fabric.port(id).node]); };
+  IdVector<PortId, bool> inactive(fabric.ports().size());
+  for (const PortId id : inactive_cables_in(fabric)) inactive[id] = inactive[fabric.port(id).peer] = true;
   for (const PortId id : fabric.ports()) {
     const Port& port = fabric.port(id);
     if (!port.peer.valid()) continue;
     const std::string_view rate = lane_rate_of(port.link.speed);
-    out(fmt::format("{} {} PHY={}x LOG=ACT{}{}\n", text_of(id), text_of(port.peer),
-                    port.link.width == 0 ? 4 : port.link.width, rate.empty() ? "" : " SPD=", rate));
+    out(fmt::format("{} {} PHY={}x LOG={}{}{}\n", text_of(id), text_of(port.peer),
+                    port.link.width == 0 ? 4 : port.link.width, inactive[id] ? "INI" : "ACT",
+                    rate.empty() ? "" : " SPD=", rate));
   }
 }
 

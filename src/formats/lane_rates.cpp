@@ -41,7 +41,7 @@ std::string_view lane_rate_of(Speed speed) {
 }
 
 LinkState parse_link_state(std::string_view word) {
-  if (word.empty() || word == "N/A") return LinkState::kNotGiven;
+  if (word.empty() || word == "N/A" || word == "Gbps" || word.ends_with(')')) return LinkState::kNotGiven;
   return word == "Active" || word == "ACT" || word == "ACTIVE" ? LinkState::kActive : LinkState::kInactive;
 }
 

@@ -265,6 +265,8 @@ ForwardingTables LftReader::finish(std::string_view name, Provenance& provenance
     gaps.push_back(fmt::format("{}: no table for {}: {}{}", printable(name), counted(missing, "switch"),
                                join(names, ", "), missing > kNamesShown ? " and others" : ""));
   }
+  provenance.has_other_switches = strangers_ > 0;
+  provenance.has_other_lids = lids_.has_ignored_entries();
   lids_.conclude(tables_, name, warnings_);
   return std::move(tables_);
 }

@@ -46,6 +46,8 @@ LidMap::LidMap(const Fabric& fabric)
   }
 }
 
+bool LidMap::has_ignored_entries() const { return std::ranges::max(ignored_) != 0; }
+
 bool LidMap::learn(Lid written, Guid port_guid) {
   const EndpointId id = fabric_.find_endpoint(port_guid);
   const Guid earlier = std::exchange(guid_[written], port_guid);

@@ -25,6 +25,9 @@ class LidMap {
   [[nodiscard]] Lid operator[](Lid written) const { return target_[written]; }
   [[nodiscard]] bool is_identity() const { return !renumbered_; }
 
+  /// Whether some entry so far led to no port of the fabric.
+  [[nodiscard]] bool has_ignored_entries() const;
+
   /// An entry says that `written` belongs to this port. True if an earlier one gave it to another.
   bool learn(Lid written, Guid port_guid);
   /// A table's heading says that its switch has this LID.

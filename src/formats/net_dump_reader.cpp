@@ -245,6 +245,7 @@ class NetDumpReader {
       return &block.second == current_ || block.second.port_of_label.size() > current_->port_of_label.size();
     };
     if (blocks_.size() > 1 && std::ranges::all_of(blocks_, is_longer)) {
+      list_.builder().capture.ends_oddly = true;
       warnings_.add(current_->origin, "the last switch has fewer ports than any other, so the file may be cut short");
     }
   }

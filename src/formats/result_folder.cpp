@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <fstream>
-#include <iterator>
 #include <optional>
 
 #include <fcntl.h>
@@ -19,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Signature = ResultFolder::Signature;
+using Parts = ResultFolder::Parts;
 
 constexpr std::string_view kPartsHeading = "ibweave parts 1";
 
@@ -42,17 +42,26 @@ Signature signature_of(const fs::path& path) {
 }
 
 /// What a damaged record lacks counts as someone else's, so nothing is lost.
-std::map<std::string, Signature> read_parts(const fs::path& main_file) {
-  std::map<std::string, Signature> parts;
-  std::ifstream file(beside(main_file, "parts"));
-  std::string name;
-  if (!std::getline(file, name) || name != kPartsHeading) return parts;
-  for (Signature signature; file >> name >> signature.size >> signature.crc && file.get() == '\n';)
-    parts[name] = signature;
+Parts read_parts(const fs::path& record) {
+  Parts parts;
+  std::ifstream file(record);
+  std::string line;
+  if (!std::getline(file, line) || line != kPartsHeading) return parts;
+  while (std::getline(file, line) && !file.eof()) {
+    const std::vector<std::string_view> words = split(line, " ");
+    const std::optional size = words.size() == 3 ? parse_unsigned(words[1]) : std::nullopt;
+    if (size) parts.emplace(words[0], Signature{*size, parse_unsigned(words[2]).value_or(0)});
+  }
   return parts;
 }
 
-/// The lock of a result, and the list of the files that are being replaced.
+std::string text_of(const Parts& parts) {
+  std::string text = fmt::format("{}\n", kPartsHeading);
+  for (const auto& [name, signature] : parts) text += fmt::format("{} {} {}\n", name, signature.size, signature.crc);
+  return text;
+}
+
+/// The lock of a result, and the list of its old and new files while they are replaced.
 class Journal {
  public:
   explicit Journal(const fs::path& main_file) : path_(beside(main_file, "unfinished")), file_(open(path_)) {}
@@ -63,13 +72,10 @@ class Journal {
   }
 
   /// Those of a run that was killed.
-  [[nodiscard]] std::set<std::string> names() const {
-    std::ifstream file(path_);
-    return {std::istream_iterator<std::string>(file), {}};
-  }
+  [[nodiscard]] Parts parts() const { return read_parts(path_); }
 
-  void begin(const std::set<std::string>& names) const {
-    const std::string text = "\n" + join({names.begin(), names.end()}, "\n") + "\n";
+  void begin(const Parts& parts) const {
+    const std::string text = text_of(parts);
     if (write(file_.descriptor(), text.data(), text.size()) != std::ssize(text) || fdatasync(file_.descriptor()) != 0)
       throw_system_error(path_.native(), "write it", "make room, and run the command again");
     sync_folder(path_.parent_path());
@@ -125,31 +131,30 @@ void ResultFolder::add_if(bool needed, const std::string& name, const FileConten
   needed ? write(name, content, true) : FileSet::disown(folder_ / name);
 }
 
-std::vector<std::string> ResultFolder::plan(std::set<std::string>& ours) {
-  const std::map<std::string, Signature> parts = read_parts(folder_ / names_.front());
-  std::vector<std::string> strangers;
+std::vector<std::string> ResultFolder::plan(Parts& ours) {
+  std::vector<std::string> notes;
   for (const auto& [name, tie, stranger] : optional_) {
     const bool needed = written_.contains(name);
     std::error_code error;
     const bool is_there = fs::is_regular_file(folder_ / name, error);
     const Signature old = is_there ? signature_of(folder_ / name) : Signature();
     if (needed ? is_there && old == written_.at(name) : !is_there) continue;
-    const bool is_foreign = is_there && !ours.contains(name) && !(parts.contains(name) && old == parts.at(name));
-    if (is_foreign && !needed && stranger == Stranger::kLeft) continue;
-    is_foreign ? strangers.push_back(name) : void(ours.insert(name));
+    if (is_there && !ours.contains({name, old})) {
+      if (!needed && stranger == Stranger::kLeft) continue;
+      notes.push_back(move_aside(folder_ / name));
+      ours.emplace(name, old);
+    }
     if (!needed) files_.remove(folder_ / name);
     is_tied_ = is_tied_ || tie == Tie::kTight;
   }
-  return strangers;
+  return notes;
 }
 
 std::vector<std::string> ResultFolder::commit() {
   const fs::path main_file = folder_ / names_.front();
   if (std::ranges::any_of(optional_, [&](const OptionalFile& file) { return written_.contains(file.name); })) {
     files_.write(beside(main_file, "parts"), [&](const TextSink& out) {
-      out(fmt::format("{}\n", kPartsHeading));
-      for (const auto& [name, signature] : written_)
-        out(fmt::format("{} {} {}\n", name, signature.size, signature.crc));
+      out(text_of({written_.begin(), written_.end()}));
     });
   } else {
     FileSet::disown(beside(main_file, "parts"));
@@ -158,12 +163,10 @@ std::vector<std::string> ResultFolder::commit() {
   std::vector<std::string> notes;
   std::optional<Journal> journal;
   files_.commit([&] {
-    std::set<std::string> ours = journal.emplace(main_file).names();
-    for (const std::string& name : plan(ours)) {
-      notes.push_back(move_aside(folder_ / name));
-      ours.insert(name);
-    }
-    ours.insert(names_.begin(), names_.end());
+    Parts ours = journal.emplace(main_file).parts();
+    ours.merge(read_parts(beside(main_file, "parts")));
+    notes = plan(ours);
+    ours.insert(written_.begin(), written_.end());
     if (is_tied_) files_.withdraw_first();
     journal->begin(ours);
   });
@@ -189,17 +192,20 @@ void ResultWatch::confirm() const {
   throw InputError({main_file_.native()}, "the file was replaced while it was read", "try again");
 }
 
-void require_unchanged_sizes(const fs::path& main_file) {
-  for (const auto& [name, signature] : read_parts(main_file)) {
+std::string to_string(const ResizedFile& file) {
+  return fmt::format("{}: the file was written with {}, but now has {}", file.path.string(),
+                     counted(file.written_size, "byte"), with_commas(file.size));
+}
+
+std::vector<ResizedFile> find_resized_files(const fs::path& main_file) {
+  std::vector<ResizedFile> resized;
+  for (const auto& [name, signature] : read_parts(beside(main_file, "parts"))) {
     const fs::path path = main_file.parent_path() / name;
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
-    if (!error && size == signature.size) continue;
-    throw InputError({path.native()},
-                     fmt::format("the file was written with {}, but now {}", counted(signature.size, "byte"),
-                                 error ? "is missing" : "has " + with_commas(size)),
-                     "it will be replaced");
+    if (size != signature.size) resized.push_back({path, signature.size, error ? 0 : size});
   }
+  return resized;
 }
 
 }  // namespace ibweave

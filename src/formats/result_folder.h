@@ -42,8 +42,9 @@ class ResultFolder {
   struct Signature {
     std::uint64_t size = 0;
     std::uint64_t crc = 0;  ///< 0 for files that every result has, which may be huge
-    bool operator==(const Signature&) const = default;
+    friend auto operator<=>(const Signature&, const Signature&) = default;  // NOLINT(modernize-use-nullptr)
   };
+  using Parts = std::set<std::pair<std::string, Signature>>;
 
  private:
   struct OptionalFile {
@@ -53,8 +54,8 @@ class ResultFolder {
   };
 
   void write(const std::string& name, const FileContent& content, bool with_crc);
-  /// Returns the strangers that must go.
-  std::vector<std::string> plan(std::set<std::string>& ours);
+  /// Copies aside the strangers that must go, which makes them `ours` to remove, and says so.
+  std::vector<std::string> plan(Parts& ours);
 
   std::filesystem::path folder_;
   FileSet files_;
@@ -80,8 +81,14 @@ class ResultWatch {
   Stamp stamp_;
 };
 
-/// For results that nobody edits: throws InputError if a file is not as long as it was written, where that is on
-/// record.
-void require_unchanged_sizes(const std::filesystem::path& main_file);
+struct ResizedFile {
+  std::filesystem::path path;
+  std::uint64_t written_size = 0;
+  std::uint64_t size = 0;  ///< 0 if it is missing
+};
+std::string to_string(const ResizedFile& file);
+
+/// The files of a result that are not as long as they were written, where that is on record.
+std::vector<ResizedFile> find_resized_files(const std::filesystem::path& main_file);
 
 }  // namespace ibweave

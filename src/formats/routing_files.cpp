@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/adaptive_signs.h"
 #include "formats/host_order_reader.h"
 #include "formats/lane_readers.h"
 #include "formats/lft_reader.h"
@@ -125,15 +126,27 @@ void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded
   if (file.is_from_opensm) mark_missing_sl2vl(fabric, loaded, provenance);
 }
 
-/// ibdiagnet's .far file has a block for each switch with port groups.
-std::string find_adaptive_file(const Folder& folder) {
-  for (const std::string& file : folder.files()) {
-    if (!file.ends_with(".far") && !file.ends_with(".far.gz")) continue;
-    for (LineScanner scanner(file); scanner.next_data();) {
-      if (scanner.line().find("Switch") != std::string_view::npos) return printable(file);
-    }
+/// In the folder of the tables, or beside their file with the same start of the name, as ibdiagnet leaves them.
+std::string find_adaptive_file(const Folder& folder, const fs::path& tables) {
+  std::vector<std::string> files = folder.files();
+  const std::string name = tables.filename();
+  for (const char* kind : {".far", ".far.gz", ".db_csv", ".db_csv.gz"}) {
+    const fs::path neighbour = tables.parent_path() / (name.substr(0, name.find('.')) + kind);
+    if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
   }
-  return {};
+  const auto found = std::ranges::find_if(files, shows_adaptive_routing);
+  return found == files.end() ? "" : printable(*found);
+}
+
+/// These may lose whole lines without a trace. Their tables may have been edited, and the record is then of no use.
+void note_shortened_companions(const RoutingPaths& paths, Provenance& provenance) {
+  const fs::path main_file = fs::path(paths.tables) / "opensm-lfts.dump";
+  const std::vector<ResizedFile> resized = find_resized_files(main_file);
+  if (std::ranges::count(resized, main_file, &ResizedFile::path) > 0) return;
+  for (const ResizedFile& file : resized) {
+    const bool is_read = file.path == paths.path_sls || file.path == paths.sl2vl || file.path == paths.multicast;
+    if (is_read && file.size < file.written_size) provenance.gaps.push_back(printable(to_string(file)));
+  }
 }
 
 void warn_of_neighbours(const RoutingPaths& paths, Warnings& warnings) {
@@ -156,7 +169,7 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
     LineScanner scanner(file);
     reader.read(scanner);
   }
-  Provenance provenance{.adaptive_file = find_adaptive_file(folder)};
+  Provenance provenance{.adaptive_file = find_adaptive_file(folder, paths.tables)};
   ForwardingTables tables = std::move(reader).finish(files.size() == 1 ? files[0] : paths.tables, provenance);
   LoadedRouting loaded{{std::move(tables)}, paths, files};
 
@@ -183,6 +196,7 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
     if (!used && file != order && !provenance.gaps.empty()) warnings.add({file}, "the file holds no forwarding table");
   }
   warn_of_neighbours(paths, warnings);
+  note_shortened_companions(loaded.paths, provenance);
   loaded.routing.provenance = std::move(provenance);
   return loaded;
 }

@@ -18,7 +18,8 @@ std::optional<Routing> load_state(const Fabric& fabric, const std::string& folde
     if (folder.empty()) return {};
     const ResultWatch after_a_crash(main_file);
     if (std::error_code ignored; !std::filesystem::exists(main_file, ignored)) return {};
-    require_unchanged_sizes(main_file);
+    if (const std::vector<ResizedFile> resized = find_resized_files(main_file); !resized.empty())
+      throw InputError(to_string(resized.front()), "it will be replaced");
     Warnings warnings;  // about equipment that has come or gone since, which is what a repair is for
     LoadedRouting loaded = read_routing(fabric, {folder}, warnings);
     const ForwardingTables& tables = loaded.routing.tables;

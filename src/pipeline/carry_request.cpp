@@ -47,8 +47,7 @@ RouteRequest carry_request(const Fabric& before, const RouteRequest& request, co
           .control = request.control,
           .engines = request.engines,
           .classic_options = carry_options(now, request.classic_options),
-          .repair = {.max_changes = request.repair.max_changes, .lane_limit = request.repair.lane_limit},
-          .assumed = request.assumed};
+          .repair = {.max_changes = request.repair.max_changes, .lane_limit = request.repair.lane_limit}};
 }
 
 }  // namespace ibweave

@@ -1,7 +1,12 @@
 #include "pipeline/publish.h"
 
+#include <algorithm>
 #include <stdexcept>
 
+#include <fmt/core.h>
+
+#include "formats/cursor.h"
+#include "formats/guid_list.h"
 #include "formats/mcfdbs_writer.h"
 #include "formats/result_folder.h"
 #include "pipeline/top_lid.h"
@@ -15,16 +20,33 @@ namespace fs = std::filesystem;
 /// Says whether the folder's LIDs are to be used, and so whether they are written.
 enum class Lids : std::uint8_t { kAsCaptured, kNew };
 
+/// Whether OpenSM would give some port another LID than the fabric has.
+bool renumbers(const fs::path& cache, const Fabric& fabric) {
+  bool differs = false;
+  try {
+    LineScanner scanner(cache);
+    read_guid_list(scanner, [&](Guid guid, std::string_view lids) {
+      const EndpointId id = fabric.find_endpoint(guid);
+      differs = differs || (id.valid() && Cursor(lids).number() != fabric.endpoint(id).lid.index());
+    });
+  } catch (const InputError&) {
+    return true;
+  }
+  return differs;
+}
+
 Publication write_folder(const Fabric& fabric, const Routing& routing, Lids lids, const fs::path& folder,
                          const PublishOptions& options) {
   std::error_code error;
   // OpenSM leaves these where it has its cache, and its dumps.
   const bool is_cache = fs::exists(folder / "guid2mkey", error) && fs::exists(folder / "guid2lid", error);
   const bool has_dumps = fs::exists(folder / "opensm-subnet.lst", error);
+  const bool has_other_lids = is_cache && lids == Lids::kAsCaptured && renumbers(folder / "guid2lid", fabric);
+  const EntryComments comments = has_other_lids ? EntryComments::kGuids : options.comments;
   const Control& control = options.control;
   ResultFolder result(folder);
   result.add("opensm-lfts.dump",
-             [&](const TextSink& out) { write_lfts(fabric, routing.tables, options.comments, control, out); });
+             [&](const TextSink& out) { write_lfts(fabric, routing.tables, comments, control, out); });
   result.add(
       "opensm-ftree-ca-order.dump", [&](const TextSink& out) { write_host_order(fabric, routing.host_order, out); },
       Tie::kLoose);
@@ -42,7 +64,14 @@ Publication write_folder(const Fabric& fabric, const Routing& routing, Lids lids
       [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); }, Tie::kLoose,
       has_dumps ? Stranger::kLeft : Stranger::kMovedAside);
   control.checkpoint("writing", 1, 1);
-  return {.files = result.names(), .warnings = result.commit(), .is_lid_cache = lids == Lids::kNew || is_cache};
+  Publication publication{result.names(), result.commit()};
+  publication.is_lid_cache = lids == Lids::kNew || is_cache;
+  if (!has_other_lids) return publication;
+  publication.warnings.push_back(fmt::format(
+      "{} gives ports other LIDs than the fabric file does, so the entries carry GUIDs for OpenSM to follow; name it "
+      "with --guid2lid to route for those LIDs",
+      (folder / "guid2lid").string()));
+  return publication;
 }
 
 /// `moved` differs from `fabric` in the LID of one switch.
@@ -60,6 +89,13 @@ Publication write_renumbered(const Fabric& fabric, const VerifiedRouting& verifi
   return publication;
 }
 
+/// A running switch keeps its LID unless that would be dangerous.
+bool moves_by_default(const Fabric& fabric) {
+  if (fabric.assigned_lid_count() == 0) return false;
+  const auto is_new = [&](SwitchId id) { return fabric.endpoint(Fabric::endpoint_of(id)).lid_was_assigned; };
+  return !exposed_lids(fabric).empty() || std::ranges::all_of(fabric.switches().to_vector(), is_new);
+}
+
 }  // namespace
 
 Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const fs::path& folder,
@@ -68,7 +104,7 @@ Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const
   const Routing& routing = verified.routing();
   const Lids lids = fabric.assigned_lid_count() > 0 ? Lids::kNew : Lids::kAsCaptured;
   const bool suits_file_engine = routing.path_sls.all_zero() && routing.sl2vl.empty() && !fabric.has_planes();
-  if (suits_file_engine && (options.top_lid_on_switch || lids == Lids::kNew)) {
+  if (suits_file_engine && (options.top_lid_on_switch || moves_by_default(fabric))) {
     if (const std::optional moved = with_top_lid_on_switch(fabric))
       return write_renumbered(fabric, verified, *moved, folder, options);
   }

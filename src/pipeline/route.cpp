@@ -14,13 +14,15 @@
 namespace ibweave {
 namespace {
 
-/// A switch or port that no old table has a route to, or none.
+/// A switch or port that no old table has a route to, as far as a dump shows; or none.
 EndpointId find_newcomer(const Fabric& fabric, const ForwardingTables& old) {
   const std::vector<SwitchId> switches = fabric.switches().to_vector();
   for (const EndpointId id : fabric.endpoints()) {
     const Endpoint& endpoint = fabric.endpoint(id);
     const auto has_route = [&](SwitchId at) { return old.port(at, endpoint.lid).valid(); };
-    if (endpoint.home.valid() && std::ranges::none_of(switches, has_route)) return id;
+    const auto is_unknown = [&](SwitchId at) { return old.is_unknown(at, endpoint.lid); };
+    if (!endpoint.home.valid() || std::ranges::any_of(switches, has_route)) continue;
+    if (!std::ranges::all_of(switches, is_unknown)) return id;
   }
   return {};
 }

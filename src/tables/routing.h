@@ -28,9 +28,12 @@ struct Provenance {
   /// Which files are incomplete, and where.
   std::vector<std::string> gaps;
   std::vector<std::string> assumptions;
+  /// The files have tables, or entries, for what the fabric lacks.
+  bool has_other_switches = false;
+  bool has_other_lids = false;
   /// An opensm-sl2vl.dump with lane 0 throughout, which was not used: OpenSM also writes that when it has set no lanes.
   std::string unused_sl2vl_file;
-  /// A file of port groups for adaptive routing that lay beside the tables.
+  /// A file beside the tables that shows adaptive routing.
   std::string adaptive_file;
 };
 

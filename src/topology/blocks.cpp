@@ -133,7 +133,7 @@ std::vector<TreeBlock> connected_blocks(const Tiers& tiers, std::size_t level) {
   for (const Vertex v : tiers.members[level + 1]) {
     if (!tiers.below[v].empty()) by_part[parts.find(v)].upper.push_back(v);
   }
-  return with_members(std::move(by_part));
+  return with_members(by_part);
 }
 
 }  // namespace

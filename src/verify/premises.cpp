@@ -41,6 +41,11 @@ class PremiseFinder {
     for (const std::string& gap : capture_.gaps) ask(gap + "; capture the fabric again");
     if (!routing_.provenance) return;
     for (const std::string& gap : routing_.provenance->gaps) ask(gap + "; save it again");
+    const bool is_cut = (!capture_.cut_would_show && routing_.provenance->has_other_switches) ||
+                        (capture_.ends_oddly && routing_.provenance->has_other_lids);
+    if (!is_cut) return;
+    ask("the tables have more than the fabric file, which may be cut short; give the fabric as ibnetdiscover or "
+        "ibdiagnet2.db_csv has it");
   }
 
   /// Empty if nothing suggests it.
@@ -49,7 +54,7 @@ class PremiseFinder {
     if (routing_.provenance && !routing_.provenance->adaptive_file.empty())
       return routing_.provenance->adaptive_file + " says that switches route adaptively";
     if (capture_.adaptive_routing != AdaptiveRouting::kCutOff) return {};
-    return "the fabric file breaks off before AR_INFO ends, so switches may route adaptively";
+    return "the fabric file is damaged or cut short where AR_INFO may be, so switches may route adaptively";
   }
 
   void add_adaptive_routing() {

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <regex>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -166,6 +167,7 @@ TEST_F(Verdicts, TrafficThroughRoutersIsData) {
   write_routing(*dir, fabric, routing);
   dir->write("f", topology_text(fabric));
   expect_everywhere("unsafe", "f", ".");
+  EXPECT_EQ(json_of({"check", "f", "."})["host_pairs"], 6);
 }
 
 TEST_F(Verdicts, AMissingTableIsUnprovenEvenIfNoHostNeedsIt) {
@@ -222,6 +224,11 @@ TEST_F(Verdicts, MinhopRebalancesWhenASwitchHasComeUp) {
   EXPECT_EQ(table_differences(fabric, parse_table_dump(fabric, dir->read("t/opensm-lfts.dump")),
                               parse_table_dump(fabric, dir->read("opensm-after.txt"))),
             "");
+
+  const std::string tables = dir->read("opensm-after.txt");
+  dir->write("range", std::regex_replace(tables, std::regex("0x0008 .*\n.*dumped *\n"), ""));
+  EXPECT_THAT(text_of({"route", "fabric.topo", "-R", "minhop", "--from", "range"}).out,
+              testing::Not(HasSubstr("come up")));
 }
 
 TEST_F(Verdicts, AnUpdateCoversAllThatTheVerdictDoes) {
@@ -243,6 +250,56 @@ TEST_F(Verdicts, AnUpdateCoversAllThatTheVerdictDoes) {
     EXPECT_EQ(transition["traffic"], "all");
   }
   EXPECT_THAT(text_of({"route", "f", "-R", "minhop", "--from", "."}).out, HasSubstr("Update    safe between hosts"));
+}
+
+TEST_F(Verdicts, WhatifJudgesTheUpdateFromTheTablesAsGiven) {
+  open("");
+  const Fabric ring = generate(torus({5}, 2));
+  dir->write("f", topology_text(ring));
+  write_routing(*dir, ring, {shortest_tables(ring)});
+  json report = json_of({"whatif", "f", ".", "--remove", "node00000"});
+  EXPECT_EQ(report["before"]["verdict"], "unsafe");
+  EXPECT_EQ(report["after"]["verdict"], "safe");
+  EXPECT_EQ(report["after"]["transition"]["verdict"], "unsafe");
+}
+
+TEST_F(Verdicts, TablesShowACutThatTheFabricFileDoesNot) {
+  open("switches-only");
+  ASSERT_EQ(text_of({"route", "switches-only-l.txt", "-o", "t"}).status, 0);
+  const std::string whole = dir->read("switches-only-l.txt");
+  dir->write("cut", whole.substr(0, whole.find('\n', whole.find('\n') + 1) + 1));
+  EXPECT_EQ(text_of({"check", "cut", "t"}).status, 3);
+}
+
+TEST_F(Verdicts, SignsOfAdaptiveRoutingCountWhereverIbdiagnetLeftThem) {
+  open("adaptive");
+  std::filesystem::remove(*dir / "safe.far");
+  dir->write("x/f", topology_text(fabric_of(dir->read("ibdiagnet2.db_csv"))));
+  dir->write("ibdiagnet2.lfts", dir->read("opensm-lfts.dump"));
+  for (const char* tables : {".", "ibdiagnet2.lfts"}) EXPECT_EQ(text_of({"check", "x/f", tables}).status, 3) << tables;
+  for (const auto& [from, to] : {std::pair("START_AR_INFO", "START_AR_INFO,,,"), std::pair("START_AR_INFO", "")}) {
+    change("ibdiagnet2.db_csv", from, to);
+    EXPECT_EQ(text_of({"check", "ibdiagnet2.db_csv", "opensm-lfts.dump"}).status, 3) << to;
+  }
+}
+
+TEST_F(Verdicts, AFileThatIsShorterThanItsRecordIsIncomplete) {
+  open("");
+  dir->write("f", gen_text("torus 10 --hosts 1"));
+  ASSERT_EQ(text_of({"route", "f", "--lanes", "2", "-o", "t"}).status, 0);
+  const std::string rows = dir->read("t/sl2vl.dump");
+  dir->write("t/sl2vl.dump", rows.substr(0, rows.rfind('\n', rows.size() - 2) + 1));
+  EXPECT_THAT(texts(json_of({"check", "f", "t"})["gaps"]), ElementsAre(HasSubstr("was written with")));
+}
+
+TEST_F(Verdicts, AnExportKeepsAnInactiveLinkAndABlankStateIsNone) {
+  open("link-in-init");
+  change("iblinkinfo.txt", "Initialize/", "/");
+  EXPECT_EQ(text_of({"check", "iblinkinfo.txt", "opensm-lfts.dump"}).status, 0);
+  change("iblinkinfo.txt", "Active/  LinkUp)==>       6 ", "Armed/  LinkUp)==>       6 ");
+  EXPECT_THAT(text_of({"export", "ibdm", "iblinkinfo.txt", "opensm-lfts.dump", "-o", "x"}).err,
+              HasSubstr("leaves open"));
+  EXPECT_EQ(text_of({"check", "x/opensm-subnet.lst", "x"}).status, 3);
 }
 
 /// Cuts the text at a byte or at a line, or blanks some lines.

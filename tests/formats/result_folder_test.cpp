@@ -18,7 +18,7 @@ class ResultFolders : public testing::Test {
  protected:
   using Contents = std::map<std::string, std::string>;
 
-  ResultFolders() { dir.write("f", gen_text("torus 12 --hosts 1")); }
+  ResultFolders() { dir.write("f", gen_text("torus 12 --hosts 1 --in-order")); }
 
   [[nodiscard]] Outcome ibweave(const Arguments& arguments) const {
     return run_ibweave(arguments, {.directory = dir.path()});
@@ -140,6 +140,25 @@ TEST_F(ResultFolders, LeaveAGuid2lidThatIsNotTheirOwn) {
   dir.write("out/guid2mkey", "");
   EXPECT_THAT(ibweave({"route", "f", "-o", "out"}).out, HasSubstr("OSM_CACHE_DIR="));
   EXPECT_TRUE(dir.has("out/guid2lid"));
+}
+
+TEST_F(ResultFolders, WriteGuidsIfOpenSmsCacheHasOtherLids) {
+  write(one_lane + Arguments{"--top-lid-on-switch"}, "out");
+  dir.write("out/guid2mkey", "");
+  EXPECT_THAT(ibweave({"route", "f", "--no-guids", "-o", "out"}).err, HasSubstr("--guid2lid"));
+  EXPECT_THAT(dir.read("out/opensm-lfts.dump"), HasSubstr("Channel Adapter portguid"));
+}
+
+TEST_F(ResultFolders, LoseNeitherAStrangerNorALinkToACrash) {
+  dir.write("bare", gen_text("torus 12 --hosts 1 --no-lids"));
+  std::filesystem::create_directory(dir / "out");
+  std::filesystem::create_symlink(dir.write("real/tables", "old"), dir / "out/opensm-lfts.dump");
+  ASSERT_TRUE(kill_at(2, {"route", "bare"}));
+  dir.write("out/guid2lid", "mine");
+  write(one_lane, "out");
+  EXPECT_EQ(dir.read("out/guid2lid"), "mine");
+  EXPECT_TRUE(std::filesystem::is_symlink(dir / "out/opensm-lfts.dump"));
+  EXPECT_THAT(contents("real"), testing::ElementsAre(testing::Key("tables")));
 }
 
 TEST_F(ResultFolders, MoveAsideOtherFilesThatWouldBeReadWithTheTables) {

@@ -13,6 +13,7 @@
 #include "formats/result_folder.h"
 #include "formats/table_writers.h"
 #include "support/text.h"
+#include "verify/premises.h"
 
 namespace ibweave::cli {
 namespace {
@@ -38,6 +39,14 @@ void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing) {
       if (fabric.port(id).number.index() >= kMulticastPortLimit) return warn("ibdmchk drops multicast ports above 63");
     }
   }
+}
+
+void warn_of_open_questions(const Fabric& fabric, const Routing& routing) {
+  std::vector<std::string> open = find_premises(fabric, routing, {}).open_for(Traffic::kBetweenHosts);
+  if (std::string doubt = doubt_about_lanes(routing, {}); !doubt.empty()) open.push_back(std::move(doubt));
+  Warnings warnings;
+  for (const std::string& text : open) warnings.add("ibdmchk will not know what `ibweave check` leaves open: " + text);
+  warn(warnings);
 }
 
 IbdmFiles write_ibdm_files(const Fabric& fabric, const Routing& routing, const std::filesystem::path& folder) {
@@ -79,6 +88,7 @@ ExitCode run_export_ibdm(const IbdmArguments& arguments) {
     return ExitCode::kUnproven;
   }
   warn_of_ibdmchk_limits(fabric, routing);
+  warn_of_open_questions(fabric, routing);
   const IbdmFiles written = write_ibdm_files(fabric, routing, folder);
   if (arguments.json) {
     print_json({{"files", written.names}, {"ibdmchk_command", written.command}});

@@ -75,6 +75,9 @@ ExitCode run_route(RouteArguments& arguments) {
                                   {comments, arguments.allow_unsafe, request.control, arguments.top_lid_on_switch});
     summary.write_seconds = stopwatch.lap();
   }
+  if (arguments.top_lid_on_switch && !summary.publication.moved_switch.valid()) {
+    warn("--top-lid-on-switch has no effect: it needs -o, tables that `opensm -R file` can load, and a host on top");
+  }
   print_route_summary(summary, *result.verified, arguments.json);
   return exit_code_for(result.verified->verdict());
 }

@@ -70,7 +70,7 @@ std::vector<std::string> remarks_on(const RouteResult& result) {
 
 /// The tables before any failure; none if the engines refuse. auto first mends given ones, or else every failure would
 /// be charged with the same repairs.
-std::optional<Routing> starting_point(const Fabric& fabric, std::optional<Routing> given, RouteRequest request,
+std::optional<Routing> starting_point(const Fabric& fabric, const std::optional<Routing>& given, RouteRequest request,
                                       std::vector<std::string>& notes) {
   if (given) {
     if (request.engines.front().classic) return given;
@@ -87,19 +87,16 @@ std::optional<Routing> starting_point(const Fabric& fabric, std::optional<Routin
         "start from the result.",
         with_commas(result.changed.value_or(0))));
   }
-  if (!result.verified) return std::nullopt;
-  Routing start = result.verified->routing();
-  if (given) start.provenance = given->provenance;  // an update starts from what the switches really hold
-  return start;
+  return result.verified ? std::optional(result.verified->routing()) : std::nullopt;
 }
 
-void add_removal(const FailureStudy& study, const Equipment& failed, Json& report) {
+void add_removal(const FailureStudy& study, const Routing& installed, const Equipment& failed, Json& report) {
   const Aftermath aftermath = study.examine(failed);
   Json after = impact_json(aftermath.impact);
   after["notes"] = remarks_on(aftermath.result);
-  if (aftermath.remains && aftermath.result.transition) {
-    after["transition"] = transition_json(*aftermath.remains, *aftermath.result.transition);
-    after["transition"]["text"] = transition_text(*aftermath.remains, *aftermath.result.transition);
+  if (const std::optional transition = study.transition(installed, aftermath); transition && aftermath.remains) {
+    after["transition"] = transition_json(*aftermath.remains, *transition);
+    after["transition"]["text"] = transition_text(*aftermath.remains, *transition);
   }
   report["after"] = after;
   report["lost_hosts"] = Json::array();
@@ -193,7 +190,7 @@ ExitCode run_whatif(WhatifArguments& arguments) {
     found = verify(fabric, given.emplace(load_routing(fabric, arguments.tables.front())),
                    arguments.routing.assume.verify_options());
   }
-  const std::optional<Routing> before = starting_point(fabric, std::move(given), request, notes);
+  const std::optional<Routing> before = starting_point(fabric, given, request, notes);
   Json report = {{"engine", join(names, ",")}, {"notes", notes}, {"before", impact_json({})}};
   if (!before) {
     arguments.json ? print_json(report) : print_field("Refused", join(notes, " "));
@@ -203,7 +200,8 @@ ExitCode run_whatif(WhatifArguments& arguments) {
   if (!found) found = verify(fabric, *before, arguments.routing.assume.verify_options());
   report["before"] = impact_json(study.baseline(found->verdict(Traffic::kBetweenHosts)));
   report["before"].update(premises_json(found->premises, Traffic::kBetweenHosts));
-  arguments.sweeps() ? add_sweep(study, failures, arguments, report) : add_removal(study, failures.front(), report);
+  arguments.sweeps() ? add_sweep(study, failures, arguments, report)
+                     : add_removal(study, given ? *given : *before, failures.front(), report);
   return show(report, arguments);
 }
 

@@ -63,7 +63,7 @@ std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const
   return lost;
 }
 
-Aftermath FailureStudy::examine(const Equipment& failed, bool with_transition) const {
+Aftermath FailureStudy::examine(const Equipment& failed) const {
   const FabricBuilder builder = to_builder(fabric_, failed);
   if (builder.nodes.empty()) {
     return {{fabric_.hosts().size(), Verdict::kSafe}, {fabric_.hosts().begin(), fabric_.hosts().end()}};
@@ -77,7 +77,7 @@ Aftermath FailureStudy::examine(const Equipment& failed, bool with_transition) c
   const Routing previous = carry_over(fabric_, before_, remains);
   RouteRequest request = carry_request(fabric_, request_, remains);
   request.previous = &previous;
-  request.with_transition = with_transition;
+  request.with_transition = false;
   after.result = route(remains, request);
   if (!after.result.verified) return after;
 
@@ -90,6 +90,13 @@ Aftermath FailureStudy::examine(const Equipment& failed, bool with_transition) c
   after.impact.ebb = as_on_whole ? ledger_.bandwidth(carry_over(remains, routing, fabric_).tables)
                                  : random_pairings(Routes(remains, routing.tables)).bandwidth;
   return after;
+}
+
+std::optional<Transition> FailureStudy::transition(const Routing& installed, const Aftermath& after) const {
+  if (!after.remains || !after.result.verified) return std::nullopt;
+  const VerifiedRouting& verified = *after.result.verified;
+  return judge_transition(*after.remains, carry_over(fabric_, installed, *after.remains), verified.routing(),
+                          verified.verification(), verified.promise(), request_.assumed);
 }
 
 }  // namespace ibweave

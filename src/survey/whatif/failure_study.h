@@ -39,13 +39,14 @@ class FailureStudy {
   /// Without any failure. The caller knows the verdict, which is that of the tables as they were given.
   [[nodiscard]] Impact baseline(Verdict verdict) const;
 
-  /// A host is lost if it is gone, or cut off from most of those that it could reach.
-  [[nodiscard]] Aftermath examine(const Equipment& failed) const { return examine(failed, true); }
-  /// The same figures, without judging the transition. May be called from several threads.
-  [[nodiscard]] Impact impact(const Equipment& failed) const { return examine(failed, false).impact; }
+  /// A host is lost if it is gone, or cut off from most of those that it could reach. May be called from several
+  /// threads.
+  [[nodiscard]] Aftermath examine(const Equipment& failed) const;
+  [[nodiscard]] Impact impact(const Equipment& failed) const { return examine(failed).impact; }
+  /// From the tables that the switches hold to those after the failure. None if there are none.
+  [[nodiscard]] std::optional<Transition> transition(const Routing& installed, const Aftermath& after) const;
 
  private:
-  [[nodiscard]] Aftermath examine(const Equipment& failed, bool with_transition) const;
   [[nodiscard]] std::vector<EndpointId> hosts_lost_in(const Fabric& remains) const;
 
   const Fabric& fabric_;
