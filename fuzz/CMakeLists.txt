@@ -7,11 +7,9 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
 set(src "${PROJECT_SOURCE_DIR}/../src")
-file(GLOB layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/formats/*.cpp")
+file(GLOB layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/fabric/*.cpp" "${src}/formats/*.cpp")
 set(others
-    fabric/assembler fabric/builder fabric/chassis fabric/describe fabric/fabric fabric/glob_index fabric/host_list
-    fabric/limits fabric/link fabric/name_index fabric/plane_finder fabric/planes fabric/switch_graph
-    linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file
+    linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file pipeline/listed_names
     score/routes tables/lanes)
 list(TRANSFORM others REPLACE ".+" "${src}/\\0.cpp")
 
