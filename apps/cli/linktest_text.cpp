@@ -153,9 +153,11 @@ std::vector<std::size_t> rounds_of(const LocateSummary& summary, const Suspect& 
 }
 
 std::string describe_evidence(const LinkEvidence& seen) {
-  if (seen.flows == 0) return "not measured";
-  return fmt::format("{} of {} slow; the best got {:.1f} Gb/s, of {:.1f} expected", seen.slow_flows,
-                     counted(seen.flows, "flow"), seen.best_gbps, seen.expected_gbps);
+  const std::string answers =
+      seen.unanswered == 0 ? "" : fmt::format("; the way back of {}", counted(seen.unanswered, "failed flow"));
+  if (seen.flows == 0) return "not measured" + answers;
+  return fmt::format("{} of {} slow; the best got {:.1f} Gb/s, of {:.1f} expected{}", seen.slow_flows,
+                     counted(seen.flows, "flow"), seen.best_gbps, seen.expected_gbps, answers);
 }
 
 void print_suspects(const LocateSummary& summary) {

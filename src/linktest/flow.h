@@ -30,6 +30,11 @@ using LinkSet = IdVector<PortId, bool>;
 /// Every link of a flow in order, the hosts' own included. Empty if it does not arrive.
 std::vector<PortId> links_of(const Routes& routes, Flow flow);
 
+/// The flow that its acknowledgements make: they go to the sender's base LID.
+inline Flow way_back(const Fabric& fabric, Flow flow) {
+  return {fabric.owner(flow.to), fabric.endpoint(flow.from).lid};
+}
+
 /// The rate of the slowest of some links, in Gb/s; 0 if the fabric does not say.
 double line_rate(const Fabric& fabric, std::span<const PortId> links);
 

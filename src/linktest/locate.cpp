@@ -18,13 +18,17 @@ struct MeasuredFlow {
   double gbps = 0;
   double expected = 0;
   bool slow = false;
-  std::size_t picks = 0;  ///< how many of the picked cables explain it
+  std::size_t picks = 0;          ///< how many of the picked cables explain it
+  std::vector<PortId> dead_back;  ///< with a rate of 0: the links of the way back that may be dead
 };
 
 class Locator {
  public:
   Locator(const Routes& routes, const std::vector<Measurement>& measurements, std::optional<double> efficiency)
-      : fabric_(routes.fabric()), evidence_(fabric_.ports().size()), planned_(evidence_.size()) {
+      : fabric_(routes.fabric()),
+        evidence_(fabric_.ports().size()),
+        planned_(evidence_.size()),
+        alive_(evidence_.size()) {
     std::vector<RateSample> samples;
     for (std::size_t i = 0; i < measurements.size(); ++i) {
       std::vector<PortId> links = links_of(routes, measurements[i].row.flow);
@@ -36,6 +40,7 @@ class Locator {
     }
     for (const PortId link : evidence_.ids()) evidence_[link].link = link;
     if (!samples.empty()) weigh(find_baseline(samples, efficiency));
+    if (std::ranges::count(flows_, 0.0, &MeasuredFlow::gbps) > 0) follow_acknowledgements(routes, measurements);
   }
 
   Diagnosis diagnose() && {
@@ -46,7 +51,7 @@ class Locator {
     for (const PortId link : evidence_.ids()) {
       const LinkEvidence& seen = evidence_[link];
       if (planned_[link] && seen.flows == 0) diagnosis_.unmeasured.push_back(link);
-      if (seen.blamed && !named_.contains(cable_of(link))) diagnosis_.hidden.push_back(link);
+      if (seen.blamed && seen.flows > 0 && !named_.contains(cable_of(link))) diagnosis_.hidden.push_back(link);
     }
     return std::move(diagnosis_);
   }
@@ -71,6 +76,19 @@ class Locator {
     }
   }
 
+  void follow_acknowledgements(const Routes& routes, const std::vector<Measurement>& measurements) {
+    for (MeasuredFlow& flow : flows_) {
+      std::vector<PortId> back = links_of(routes, way_back(fabric_, measurements[flow.measurement].row.flow));
+      if (flow.gbps > 0) {
+        for (const PortId link : flow.links) alive_[link] = true;
+        for (const PortId link : back) alive_[link] = true;
+      } else {
+        flow.dead_back = std::move(back);
+      }
+    }
+    for (MeasuredFlow& flow : flows_) std::erase_if(flow.dead_back, [&](PortId link) { return alive_[link]; });
+  }
+
   /// A link that carried more is not what held the flow back. That holds whatever the links' line rates are.
   [[nodiscard]] bool could_explain(PortId link, const MeasuredFlow& flow) const {
     const double best = evidence_[link].best_gbps;
@@ -78,17 +96,29 @@ class Locator {
            best < (1 - diagnosis_.threshold / 2) * flow.expected;
   }
 
+  /// The links that could explain a slow flow, those of its own path first.
+  [[nodiscard]] std::vector<PortId> candidates_for(const MeasuredFlow& flow) const {
+    std::vector<PortId> links = flow.links;
+    std::erase_if(links, [&](PortId link) { return !could_explain(link, flow); });
+    links.insert(links.end(), flow.dead_back.begin(), flow.dead_back.end());
+    return links;
+  }
+
   void find_candidates() {
     for (std::size_t i = 0; i < flows_.size(); ++i) {
       if (!flows_[i].slow) continue;
-      bool explained = false;
-      for (const PortId link : flows_[i].links) {
-        if (!could_explain(link, flows_[i])) continue;
-        explained = evidence_[link].blamed = true;
+      const std::vector<PortId> links = candidates_for(flows_[i]);
+      for (const PortId link : links) {
+        evidence_[link].blamed = true;
         std::vector<std::size_t>& flows = explains_[cable_of(link)];
         if (flows.empty() || flows.back() != i) flows.push_back(i);
       }
-      if (!explained) diagnosis_.unexplained.push_back(flows_[i].measurement);
+      for (const PortId link : flows_[i].dead_back) {
+        LinkEvidence& seen = evidence_[link];
+        ++seen.unanswered;
+        if (seen.flows == 0) seen.expected_gbps = std::max(seen.expected_gbps, flows_[i].expected);
+      }
+      if (links.empty()) diagnosis_.unexplained.push_back(flows_[i].measurement);
     }
   }
 
@@ -127,16 +157,30 @@ class Locator {
     return needed;
   }
 
+  /// Higher for a cable that explains more flows by their data, then more at all, then for one that may be dead.
+  [[nodiscard]] std::tuple<std::size_t, std::size_t, bool> likelihood(PortId cable) const {
+    const std::vector<std::size_t>& flows = explains_.at(cable);
+    const auto by_data = [&](std::size_t i) {
+      const auto is_cause = [&](PortId link) { return cable_of(link) == cable && could_explain(link, flows_[i]); };
+      return std::ranges::any_of(flows_[i].links, is_cause);
+    };
+    const auto may_be_dead = [&](PortId link) { return evidence_[link].blamed && !alive_[link]; };
+    return {static_cast<std::size_t>(std::ranges::count_if(flows, by_data)), flows.size(),
+            may_be_dead(cable) || may_be_dead(fabric_.port(cable).peer)};
+  }
+
   /// A pick, and the cables that could take its place.
   void add_group(PortId pick) {
     const std::vector<std::size_t> own = flows_with(pick, 1);
     std::vector<PortId> group;
-    for (const PortId link : flows_[own.front()].links) {
+    std::vector<PortId> links = flows_[own.front()].links;
+    links.insert(links.end(), flows_[own.front()].dead_back.begin(), flows_[own.front()].dead_back.end());
+    for (const PortId link : links) {
       const auto found = explains_.find(cable_of(link));
       if (found == explains_.end() || !std::ranges::includes(found->second, own)) continue;
       if (named_.insert(found->first).second) group.push_back(found->first);
     }
-    std::ranges::stable_sort(group, std::greater(), [&](PortId cable) { return explains_.at(cable).size(); });
+    std::ranges::stable_sort(group, std::greater(), [&](PortId cable) { return likelihood(cable); });
     for (const PortId cable : group) {
       Suspect suspect{evidence_[cable], evidence_[fabric_.port(cable).peer], {}, groups_, group.size()};
       if (!suspect.there.blamed) std::swap(suspect.there, suspect.back);
@@ -150,6 +194,7 @@ class Locator {
   std::vector<MeasuredFlow> flows_;
   IdVector<PortId, LinkEvidence> evidence_;
   LinkSet planned_;
+  LinkSet alive_;  // carried some flow's data or acknowledgements; filled only if a flow got 0
   std::map<PortId, std::vector<std::size_t>> explains_;  // by cable: the slow flows that it could explain, rising
   std::set<PortId> named_;
   std::size_t groups_ = 0;

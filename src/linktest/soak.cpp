@@ -48,6 +48,7 @@ void add_evidence(LinkEvidence& sum, const LinkEvidence& more) {
   }
   sum.flows += more.flows;
   sum.slow_flows += more.slow_flows;
+  sum.unanswered += more.unanswered;
   sum.best_gbps = std::max(sum.best_gbps, more.best_gbps);
   sum.expected_gbps = std::max(sum.expected_gbps, more.expected_gbps);
 }

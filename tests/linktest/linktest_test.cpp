@@ -180,6 +180,18 @@ class Trials {
     return results;
   }
 
+  /// 0 for the flows whose data cross these links, and, if `answers` count, for those whose acknowledgements do.
+  std::vector<Measurement> measure_without(const std::set<PortId>& dead, bool answers) {
+    const auto crosses = [&](Flow flow) {
+      return std::ranges::any_of(links_of(routes, flow), [&](PortId link) { return dead.contains(link); });
+    };
+    std::vector<Measurement> results = measure();
+    for (Measurement& result : results) {
+      if (crosses(result.row.flow) || (answers && crosses(way_back(fabric, result.row.flow)))) result.gbps = 0;
+    }
+    return results;
+  }
+
   [[nodiscard]] std::vector<PortId> suspects(const std::vector<Measurement>& results,
                                              std::size_t most = SIZE_MAX) const {
     std::vector<PortId> cables;
@@ -233,6 +245,29 @@ TEST(Locate, AllowsForMixedRatesDeadCablesAndMissingRows) {
       if (results[i].gbps > 0) results[i].gbps.reset();
     }
     EXPECT_THAT(trials.suspects(results), testing::Contains(dead)) << trial;
+  }
+}
+
+void expect_dead_cable_named(Trials& trials, PortId cable, bool alone) {
+  const PortId peer = trials.fabric.port(cable).peer;
+  for (const std::set<PortId>& dead : {std::set{cable, peer}, std::set{cable}, std::set{peer}}) {
+    for (const bool answers : {true, false}) {
+      const std::vector<Measurement> results = trials.measure_without(dead, answers);
+      const std::vector<PortId> named = trials.suspects(results, alone && !answers ? 1 : SIZE_MAX);
+      EXPECT_THAT(named, testing::Contains(std::min(cable, peer))) << dead.size() << answers;
+      EXPECT_TRUE(!alone || named.size() == 1) << dead.size() << answers;
+      EXPECT_THAT(locate_faults(trials.routes, results).unexplained, IsEmpty());
+    }
+  }
+}
+
+TEST(Locate, NamesADeadCableWhetherOrNotAcknowledgementsDieWithIt) {
+  for (const TreeShape& shape : {full_tree_shape(8, 2), full_tree_shape(4, 3)}) {
+    for (const bool locate : {true, false}) {
+      Trials trials(fat_tree(shape), locate);
+      trials.noise = std::normal_distribution<double>(1, 0.001);
+      for (const PortId cable : trials.fabric.cables()) expect_dead_cable_named(trials, cable, locate);
+    }
   }
 }
 

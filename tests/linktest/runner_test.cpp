@@ -59,19 +59,23 @@ class Runner : public LinkTest {
     dir.write("t/plan.csv", csv);
   }
 
-  /// Gives this rate to the flows that leave leaf0 for spine0.
+  /// Gives this rate to the flows that leave leaf0 for spine0. A dead cable stops data and acknowledgements, both ways.
   void break_cable(const std::string& rate) const {
     const Fabric fabric = fabric_of(dir.read("f.topo"));
     const ForwardingTables tables = shortest_tables(fabric, 3);
     const auto is = [&](PortId port, std::string_view name) {
       return fabric.node(fabric.port(port).node).description == name;
     };
+    const auto crosses = [&](Flow flow) {
+      return std::ranges::any_of(links_of(Routes(fabric, tables), flow), [&](PortId link) {
+        const PortId peer = fabric.port(link).peer;
+        return (is(link, "leaf0") && is(peer, "spine0")) || (rate == "dead" && is(link, "spine0") && is(peer, "leaf0"));
+      });
+    };
     for (const std::vector<std::string>& row : flows()) {
       const Flow flow{fabric.owner(Lid(std::stoul(row[1]))), Lid(std::stoul(row[2]))};
-      for (const PortId link : links_of(Routes(fabric, tables), flow)) {
-        if (is(link, "leaf0") && is(fabric.port(link).peer, "spine0"))
-          dir.write(row[3] + "-" + row[7] + ".rate", rate + "\n");
-      }
+      if (crosses(flow) || (rate == "dead" && crosses(way_back(fabric, flow))))
+        dir.write(row[3] + "-" + row[7] + ".rate", rate + "\n");
     }
   }
 
@@ -157,7 +161,10 @@ TEST_F(Runner, NamesASlowOrDeadCableAmidDrops) {
       dir.write(fault, "once\n");
     }
     EXPECT_EQ(run_script(launcher + Arguments{"--tries", "5"}).status, launcher.empty() ? 1 : 0);
-    EXPECT_THAT(locate(), FieldsAre(1, ContainsRegex("Suspect   \"leaf0\" port . -> \"spine0\""), ""));
+    const char* const cable =
+        launcher.empty() ? "(leaf0.* <-> .spine0|spine0.* <-> .leaf0)" : "leaf0. port . -> .spine0";
+    EXPECT_THAT(locate(),
+                FieldsAre(1, AllOf(ContainsRegex(fmt::format("Suspect   .{}", cable)), Not(HasSubstr("Odd"))), ""));
     EXPECT_EQ(verdict()["suspects"].size(), 1);
   }
   EXPECT_EQ(lines("struck"), 6);
