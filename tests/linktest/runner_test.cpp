@@ -310,6 +310,23 @@ TEST_F(Runner, FindsDevicesByNameOrByEitherGuid) {
   }
 }
 
+TEST_F(Runner, TrustsARealGuidOverADeviceName) {
+  Blueprint blueprint = torus({2}, 1);
+  blueprint.rename(blueprint.find("node00000"), "node00000 mlx5_0");
+  use(blueprint);
+  ASSERT_EQ(plan().status, 0);
+  add_guid("node00000", "mlx5_0/node_guid", "0x0002c903aaaa0101");
+  EXPECT_THAT(run_script({"--tries", "1"}), FieldsAre(1, _, HasSubstr("no_device at node00000")));
+  add_guid("node00000", "mlx5_1/node_guid", guid_of("node00000"));
+  EXPECT_THAT(run_script(), FieldsAre(0, _, HasSubstr("node00000 has it on mlx5_1, not mlx5_0")));
+  EXPECT_THAT(dir.read("calls"), AllOf(HasSubstr("node00000 -d mlx5_1"), Not(HasSubstr("mlx5_0"))));
+
+  forget_results();
+  dir.write("t/plan.csv", std::regex_replace(dir.read("t/plan.csv"), std::regex(guid_of("node00000")), "0x10000004"));
+  EXPECT_THAT(run_script(), FieldsAre(0, _, "")) << "that GUID is made up";
+  EXPECT_THAT(dir.read("calls"), HasSubstr("node00000 -d mlx5_0"));
+}
+
 TEST_F(Runner, FindsDevicesForACaptureOfIblinkinfo) {
   dir.write("f.topo", read_file(source_path("fuzz/samples/iblinkinfo.two-switches")));
   const Fabric fabric = fabric_of(dir.read("f.topo"));

@@ -9,17 +9,19 @@ adapters=${SYSFS_PATH:-/sys}/class/infiniband
 # The last word shows that the line is whole.
 say() { printf '%s\n' "@ibweave $host $* ."; }
 
-# FILE GUID: whether a node GUID, or the lower half of a GID, is this one.
+# FILE GUID: whether a node GUID, or the lower half of a GID, is this one of 16 digits.
 holds_guid() {
   [ -r "$1" ] || return 1
-  case $(tr -d : <"$1") in *"${2#0x}") ;; *) false ;; esac
+  case $(tr -d : <"$1") in *"$2") ;; *) false ;; esac
 }
 
 # Sets `found` and `found_port` from $guid, which is the adapter's or, in captures of iblinkinfo, the port's. An adapter
-# may share its GUID with its first port, so another port's GUID is the last resort.
+# may share its GUID with its first port, so another port's GUID is the last resort. Of devices that share it, the
+# plan's comes first.
 find_by_guid() {
-  for file in "$adapters"/*/ports/"$port"/gids/0 "$adapters"/*/node_guid "$adapters"/*/ports/*/gids/0; do
-    holds_guid "$file" "$guid" || continue
+  for file in "$adapters/$device/ports/$port/gids/0" "$adapters/$device/node_guid" \
+    "$adapters"/*/ports/"$port"/gids/0 "$adapters"/*/node_guid "$adapters"/*/ports/*/gids/0; do
+    holds_guid "$file" "$digits" || continue
     found=${file#"$adapters"/} found_port=$port
     case $found in */gids/0) found_port=${found#*/ports/} ;; esac
     found=${found%%/*} found_port=${found_port%%/*}
@@ -27,14 +29,22 @@ find_by_guid() {
   done
 }
 
-# Sets `device` and `port`. Where sysfs shows no adapters, the choice is perftest's.
+# Sets `device` and `port`. Descriptions go stale, so a name counts only where the GUID cannot: if sysfs shows no
+# adapters, or if the GUID is made up, and so has no vendor in its first six digits. With neither, perftest chooses.
 choose_device() {
-  found=''
+  found='' named=${device#-} digits=${guid#0x}
+  while [ ${#digits} -lt 16 ]; do digits=0$digits; done
   find_by_guid
-  [ "$device" = - ] || return 0
-  device=$found port=${found_port:-$port}
+  if [ -n "$found" ]; then
+    device=$found port=$found_port
+    return
+  fi
+  device=$named
+  case $digits in 000000*) [ -z "$named" ] || return 0 ;; esac
   set -- "$adapters"/*
-  [ -n "$found" ] || [ ! -e "$1" ] || { echo "no adapter or port here has GUID $guid" && false; }
+  [ -e "$1" ] || return 0
+  echo "no adapter or port here has GUID $guid; if one was replaced, capture the fabric again"
+  false
 }
 
 # Sets `binder` or `binding`. A perftest that knows --numa_node binds itself, which would undo numactl's work.
@@ -79,7 +89,7 @@ run_client() {
 # the other end acknowledged nothing; other statuses point at a host. A port that is down counts only if it is the plan's.
 outcome() {
   [ ! -e "$tmp/over" ] || { cat "$tmp/over" && return; }
-  awk -v status="$status" -v identified="$([ -z "$found" ] || [ "$found" != "$device" ] || echo 1)" '
+  awk -v status="$status" -v identified="${found:+1}" '
     /BW average\[Gb\/sec\]/ { connected = 1 }
     connected && $1 ~ /^[0-9]+$/ && $4 ~ /^[0-9]+(\.[0-9]*)?$/ && NF >= 5 { rate = $4 }
     /Failed status( 12|-.*\(12\)):/ { what = "unanswered" }
@@ -102,6 +112,7 @@ run_end() {
   elif ! choose_binding 2>"$log"; then
     what=no_numa
   else
+    [ "${named:-$device}" = "$device" ] || say renamed "$device" "$named"
     if [ "$role" = client ]; then run_client; else run_perftest "$server_limit"; fi
     what=$(outcome)
   fi

@@ -52,6 +52,7 @@ FILENAME == ARGV[1] {
   if ($2 == "hello") present[$1] = 1
   if ($2 == "refused") refused[$1] = 1
   if ($2 == "unbound") print $1 >> (ENVIRON["work"] "/unbound")
+  if ($2 == "renamed") print $1, "has it on", $3 ", not", $4 >> (ENVIRON["work"] "/renamed")
   # Once the servers are told to stop, a client's failure says nothing of a cable.
   if ($1 == "@stop") stopping = 1
   if ($2 == "end") ended[$3, $4] = stopping && $4 == "client" && $5 != "dropped" ? "stopped" : $5

@@ -145,6 +145,8 @@ close_round() {
 sum_up() {
   [ -z "$halted" ] || say "stopped early: $halted"
   [ ! -s "$work/unbound" ] || say "not bound, since the adapter has no NUMA node: $(lines 1 1 "$work/unbound"), for one"
+  [ ! -s "$work/renamed" ] ||
+    say "went by the GUID where plan.csv names another device: $(lines 1 1 "$work/renamed"), for one"
   [ $failed = 0 ] || say "flows that failed: $failed; --retry-failed runs them again"
   [ $unmeasured = 0 ] || say "flows left unmeasured: $unmeasured; a new run tries those of the last round again"
   echo "Next: ibweave linktest locate FABRIC TABLES $PWD/plan.txt $PWD/results.txt"
