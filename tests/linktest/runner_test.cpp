@@ -267,6 +267,22 @@ TEST_F(Runner, TakesOneStepForEachStage) {
   EXPECT_EQ(dir.read("steps"), "6\n6\n6\n");
 }
 
+TEST_F(Runner, TakesAStepForEachHostIfSrunStartsOneTaskOnly) {
+  plan_three_flows();
+  dir.write("patient", "");
+  // The task has no name, that of a stranger, or, as under sbatch, that of the first host.
+  for (const auto& [name, logged] : {std::pair{"", "from (nameless)"}, std::pair{"../login\n", "from ../login"},
+                                     std::pair{"node00000\n", "no hello from node00001"}}) {
+    forget_results();
+    dir.write("wrapper", name);
+    const Outcome ran = run_script({"--srun", "--tries", "1", "--rounds", "2"});
+    EXPECT_THAT(ran, FieldsAre(0, _, HasSubstr("one step for each host")));
+    EXPECT_EQ(split(ran.err, "\n").size(), 1);
+    EXPECT_THAT(dir.read("t/logs/hellos"), HasSubstr(logged));
+    EXPECT_EQ(verdict()["results"], 6);
+  }
+}
+
 TEST_F(Runner, TakesFewStepsForALargePlan) {
   write_ring(11664, 4);
   const Outcome shown = run_script({"--srun", "--dry-run"});

@@ -3,7 +3,7 @@
 #
 # It says hello, reads the ends of flows up to "go", runs its own, and says "sent" when its clients have ended. It then
 # waits for "stop". If the input ends sooner, the connection is lost: nothing may go on sending, or pass for a result.
-host=${1:-$SLURMD_NODENAME}
+host=${1:-${SLURMD_NODENAME:-(nameless)}}
 adapters=${SYSFS_PATH:-/sys}/class/infiniband
 
 # The last word shows that the line is whole.

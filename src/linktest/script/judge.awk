@@ -40,7 +40,7 @@ function keep_log(role, host,    file, source, line) {
   file = logs "." role
   printf "--- round %d, try %d, %s\n%s", round, $15 + $16, host, output[FNR, role] >> file
   if (!((FNR, role) in ended)) {
-    source = batch "/said." (launcher == "ssh" ? host : "step")
+    source = batch "/said." (one_step ? "step" : host)
     while ((getline line < source) > 0) print line >> file
     close(source)
   }

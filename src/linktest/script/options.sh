@@ -105,7 +105,8 @@ done
 limit=${limit:-$((seconds + 30))}
 [ "$limit" -gt "$seconds" ] || die "every flow would time out; make --timeout longer than --seconds"
 # srun sends all the flows of a step to each of its hosts, so the traffic grows with the square of this.
-if [ $launcher = srun ]; then parallel=${parallel:-4096}; else parallel=${parallel:-128}; fi
+step_parallel=${parallel:-4096} host_parallel=${parallel:-128}
+if [ $launcher = srun ]; then one_step=1 parallel=$step_parallel; else one_step='' parallel=$host_parallel; fi
 case $numa$extra_flags in
   [!-]*--numa_node* | [!-]*--pin_cores* | [!-]*--disable_numa*) die "--numa and --perftest-flags both bind; give one" ;;
 esac

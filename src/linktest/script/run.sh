@@ -47,7 +47,7 @@ show_batch() {
 judge_batch() {
   awk '{ print $1, "refused" }' "$work/refused" >>"$batch/reports"
   awk -v tries="$tries" -v other_lids="$other_lids" -v round="$round" -v quiet="$quiet" \
-    -v launcher="$launcher" -v patient=$((limit >= seconds + 10)) "$judge_awk" "$batch/reports" "$batch/flows" \
+    -v one_step="$one_step" -v patient=$((limit >= seconds + 10)) "$judge_awk" "$batch/reports" "$batch/flows" \
     >"$batch/verdicts" || die "cannot write in $work or logs"
   cat "$batch/verdicts" >>"$1" || die "cannot write $1"
 }
@@ -57,22 +57,22 @@ pause() {
   wait $!
 }
 
-# FIRST FILE: runs a batch from this line of $work/todo. Verdicts are kept only from a whole batch, so that an
-# interruption never passes for a bad cable.
+# FIRST LAST FILE: runs a batch of these lines of $work/todo. Verdicts are kept only from a whole batch, so that
+# an interruption never passes for a bad cable.
 run_batch() {
   batches=$((batches + 1))
   batch=$work/$batches
   mkdir "$batch" || exit 2
-  lines "$1" $(($1 + parallel - 1)) "$work/todo" >"$batch/flows"
+  lines "$1" "$2" "$work/todo" >"$batch/flows"
   hosts_of "$batch/flows" >"$batch/hosts"
-  if [ "$launcher" = srun ] && [ -s "$batch/hosts" ]; then echo step; else cat "$batch/hosts"; fi >"$batch/sessions"
+  if [ -n "$one_step" ] && [ -s "$batch/hosts" ]; then echo step; else cat "$batch/hosts"; fi >"$batch/sessions"
   : >"$batch/reports"
   if [ -n "$dry_run" ]; then
     show_batch
   else
     [ ! -s "$batch/hosts" ] || run_sessions
     [ "$launcher" = ssh ] || [ ! -s "$batch/hosts" ] || find_refused_hosts
-    judge_batch "$2"
+    if has_strays; then take_a_step_for_each_host; else judge_batch "$3"; fi
     # A flow that has lost both its hosts may still be sending, and would slow the next over its links.
     [ ! -e "$batch/orphans" ] || pause $((limit + connect_seconds))
   fi
@@ -86,8 +86,9 @@ run_todo() {
     first=1 last=$(($(wc -l <"$work/todo")))
     while [ $first -le $last ]; do
       [ -z "$halted" ] || return
-      run_batch $first "$1"
-      first=$((first + parallel))
+      next=$((first + parallel))
+      run_batch $first $((next - 1)) "$1"
+      first=$next
     done
     mv "$work/again" "$work/todo" || exit 2
     [ ! -s "$work/todo" ] || [ -n "$halted" ] || { echo "# again: $(($(wc -l <"$work/todo"))) of the flows" && pause 2; }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154 # run.sh sets the variables
-# Runs one batch of flows, in a session for each host with ssh, or in one for all with srun.
+# Runs one batch of flows, in a session for each host, or, while `one_step` is set, in one Slurm step for all.
 #
 # A session is the launcher between a feed and a relay. The feeds wait at two gates, which are pipes that open for all
 # when this shell closes descriptors 5 and 7. The relays send events on descriptor 4, and reports to $batch/reports.
@@ -14,16 +14,22 @@ with_ssh() {
   "$1" ssh -T -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=5 "$2" "sh -c '$bootstrap' sh $2"
 }
 
-# RUN FILE COMMAND...: the same for all the hosts in a file. One that fails must not end the others.
+# RUN COUNT HOSTS COMMAND...: the same for one host, or for those in a file. One that fails must not end the others.
 with_srun() {
-  run=$1 list=$2 count=$(($(wc -l <"$2")))
-  shift 2
-  "$run" srun --nodes=$count --ntasks=$count --ntasks-per-node=1 --nodelist="$list" --overlap --whole --cpu-bind=none \
-    --mpi=none --no-kill --kill-on-bad-exit=0 --wait=0 --input=all "$@"
+  run=$1 count=$2 list=$3
+  shift 3
+  "$run" srun --nodes="$count" --ntasks="$count" --ntasks-per-node=1 --nodelist="$list" --overlap --whole \
+    --cpu-bind=none --mpi=none --no-kill --kill-on-bad-exit=0 --wait=0 --input=all "$@"
 }
 
 with_launcher() {
-  if [ "$launcher" = ssh ]; then with_ssh "$1" "$2"; else with_srun "$1" "$batch/hosts" sh -c "$bootstrap"; fi
+  if [ "$launcher" = ssh ]; then
+    with_ssh "$1" "$2"
+  elif [ -n "$one_step" ]; then
+    with_srun "$1" $(($(wc -l <"$batch/hosts"))) "$batch/hosts" sh -c "$bootstrap"
+  else
+    with_srun "$1" 1 "$2" sh -c "$bootstrap" sh "$2"
+  fi
 }
 
 feed() {
@@ -38,16 +44,35 @@ feed() {
   echo @stop
 }
 
+is_asked() { case $1 in */*) false ;; *) [ -e "$batch/host.$1" ] ;; esac }
+
 # HOST EVENT...: sends each event once for each host of the batch.
 mark() {
-  case $1 in */*) return ;; esac
-  [ -e "$batch/host.$1" ] && [ ! -e "$work/unheard" ] || return
+  is_asked "$1" && [ ! -e "$work/unheard" ] || return
   marked=$1
   shift
   for event; do
     [ -e "$batch/$event.$marked" ] || { : >"$batch/$event.$marked" && echo "$event" >&4; }
   done
 }
+
+# SESSION: nothing more is to be expected of its hosts.
+write_off() {
+  [ -n "$one_step" ] || { mark "$1" entered finished; return; }
+  while read -r host; do mark "$host" entered finished; done <"$batch/hosts"
+}
+
+# SESSION HOST
+greet() {
+  if is_asked "$2"; then
+    : >"$batch/heard.$1" && mark "$2" entered
+  else
+    printf 'hello from %s, which was not asked for\n' "$2" >>logs/hellos
+    [ -e "$batch/stray.$1" ] || { : >"$batch/stray.$1" && write_off "$1"; }
+  fi
+}
+
+has_strays() { [ -n "$one_step" ] && [ -e "$batch/stray.step" ]; }
 
 # Keeps the last few lines that are not an agent's, since they tell why a session failed.
 relay() {
@@ -59,7 +84,7 @@ relay() {
         line=${line#*@ibweave } && line=${line% .}
         printf '%s\n' "$line" >>"$batch/reports"
         case ${line#* } in
-          hello) : >"$batch/heard.$1" && mark "${line%% *}" entered ;;
+          hello) greet "$1" "${line%% *}" ;;
           sent) mark "${line%% *}" finished ;;
         esac
         ;;
@@ -89,11 +114,7 @@ run_session() {
   session=$1
   feed "$1" 2>/dev/null | with_launcher launch "$1" | {
     relay "$1"
-    if [ "$launcher" = ssh ]; then
-      mark "$1" entered finished
-    else
-      while read -r host; do mark "$host" entered finished; done <"$batch/hosts"
-    fi
+    write_off "$1"
     echo gone >&4
   }
 }
@@ -139,8 +160,8 @@ start_sessions() {
 # Only now is it known which flows have both their hosts.
 hand_out_ends() {
   awk '$2 == "hello" { print $1 }' "$batch/reports" >"$batch/present"
-  list_ends | awk -v launcher="$launcher" '{
-    file = ENVIRON["batch"] "/ends." (launcher == "ssh" ? $1 : "step")
+  list_ends | awk -v one_step="$one_step" '{
+    file = ENVIRON["batch"] "/ends." (one_step ? "step" : $1)
     print >> file
     close(file)
   }' || die "cannot write in $work"
@@ -157,7 +178,7 @@ run_sessions() {
   # shellcheck disable=SC2094 # both ends of each pipe
   exec 5<>"$batch/gate1" 6<"$batch/gate1" 7<>"$batch/gate2" 8<"$batch/gate2"
   start_sessions
-  hand_out_ends
+  has_strays || hand_out_ends
   exec 5>&-
   await finished "$hosts" $((limit + connect_seconds + slack))
   echo @stop >>"$batch/reports"

@@ -12,15 +12,20 @@ refuse_hosts_outside_job() {
 
 try_briefly() { timeout -k 5 "$limit" "$@" </dev/null >"$work/answer" 2>&1; }
 
-# FIRST LAST: whether a step starts on these lines of $work/silent.
+# FIRST LAST: whether a step starts on these lines of $work/silent. One that does must have run on just those hosts.
 step_starts() {
   lines "$1" "$2" "$work/silent" >"$work/asked"
-  with_srun try_briefly "$work/asked" sh -c :
+  if [ "$1" = "$2" ]; then asked=$(cat "$work/asked"); else asked=$work/asked; fi
+  # shellcheck disable=SC2016 # the host expands it
+  with_srun try_briefly $(($2 - $1 + 1)) "$asked" sh -c 'echo "@ibweave ${SLURMD_NODENAME-}"' || return
+  awk 'FILENAME == ARGV[1] { if (sub(/.*@ibweave /, "")) heard[$1]; next }
+    !($1 in heard) { print "no hello from " $1 ", though its step ran"; lacking = 1 }
+    END { exit lacking }' "$work/answer" "$work/asked" >>logs/hellos || : >"$batch/stray.step"
 }
 
 # FIRST LAST: halves these lines until the refused hosts stand alone.
 sift() {
-  if step_starts "$1" "$2"; then return; fi
+  if has_strays || step_starts "$1" "$2"; then return; fi
   if [ "$1" -lt "$2" ]; then
     sift "$1" $((($1 + $2) / 2))
     sift $((($1 + $2) / 2 + 1)) "$2"
@@ -40,10 +45,11 @@ any_step_starts() {
 
 # After a step. Sets `halted` if no later one can start.
 find_refused_hosts() {
-  if grep -q 'Step limit reached' "$batch/said.step"; then
+  if grep -q 'Step limit reached' "$batch"/said.*; then
     halted='this job has used all the steps that Slurm allows; run the script again in a new job'
     return
   fi
+  [ -n "$one_step" ] && ! has_strays || return 0
   awk 'FILENAME == ARGV[1] { present[$1]; next } !($1 in present)' "$batch/present" "$batch/hosts" >"$work/silent"
   silent=$(($(wc -l <"$work/silent")))
   if [ $silent -gt 16 ] && [ ! -s "$batch/present" ] && ! any_step_starts $silent; then
@@ -51,4 +57,12 @@ find_refused_hosts() {
   elif [ $silent -gt 0 ]; then
     sift 1 $silent
   fi
+}
+
+# For a wrapper of srun that starts one task only, or does not tell a task its host. The batch does not count as a try.
+take_a_step_for_each_host() {
+  say "the tasks of an srun step did not answer as the hosts asked for (see logs/hellos); going on with one step for \
+each host"
+  one_step='' parallel=$host_parallel
+  cat "$batch/flows" >>"$work/again" || die "cannot write in $work"
 }
