@@ -189,6 +189,15 @@ TEST_F(Runner, GivesZeroOnlyForAFailureThatRepeats) {
   EXPECT_THAT(locate(), FieldsAre(0, HasSubstr("Suspects  none"), HasSubstr("earlier result")));
 }
 
+TEST_F(Runner, TakesASlowStartForNoStall) {
+  plan_three_flows();
+  dir.write("node00000.rate", "late\n");
+  EXPECT_EQ(run_script({"--tries", "2"}).status, 1);
+  EXPECT_THAT(causes(), ElementsAre("timeout"));
+  EXPECT_EQ(locate().status, 3);
+  EXPECT_THAT(run_script({"--timeout", "99"}), FieldsAre(1, _, HasSubstr("failed: node00000 to node00001")));
+}
+
 TEST_F(Runner, BlamesAPortThatIsDownOnlyIfItIsThePlans) {
   use(torus({2}, 1));
   ASSERT_EQ(plan().status, 0);

@@ -65,6 +65,7 @@ choose_binding() {
 
 # SECONDS: runs perftest. A program that is killed loses the output that it has buffered.
 run_perftest() {
+  : >"$log.began"
   # shellcheck disable=SC2086 # lists of plain words
   timeout -k 2 "$1" $line_buffer $binder ib_write_bw ${device:+-d "$device"} -i "$port" $binding $flags $own_flags \
     >"$log" 2>&1 &
@@ -85,11 +86,18 @@ run_client() {
   done
 }
 
+# Whether the flow connected soon enough to have ended in time. The heading is the last output of one that hangs.
+connected_in_time() {
+  began=$(date -r "$log.began" +%s) && wrote=$(date -r "$log" +%s) && [ $((wrote - began)) -le "$spare" ]
+}
+
 # What perftest's output shows. The heading of the rates comes once the two ends have connected. Status 12 means that
 # the other end acknowledged nothing; other statuses point at a host. A port that is down counts only if it is the plan's.
 outcome() {
   [ ! -e "$tmp/over" ] || { cat "$tmp/over" && return; }
-  awk -v status="$status" -v identified="${found:+1}" '
+  in_time=''
+  if [ "$status" = 124 ] && connected_in_time; then in_time=1; fi
+  awk -v status="$status" -v in_time="$in_time" -v identified="${found:+1}" '
     /BW average\[Gb\/sec\]/ { connected = 1 }
     connected && $1 ~ /^[0-9]+$/ && $4 ~ /^[0-9]+(\.[0-9]*)?$/ && NF >= 5 { rate = $4 }
     /Failed status( 12|-.*\(12\)):/ { what = "unanswered" }
@@ -99,7 +107,7 @@ outcome() {
     END {
       if (status == 0) print "finished", rate
       else if (what) print what
-      else if (status == 124) print (connected && rate == "" ? "stalled" : "timeout")
+      else if (status == 124) print (connected && in_time && rate == "" ? "stalled" : "timeout")
       else print (status == 1 ? "error" : "crashed")
     }' "$log"
 }
@@ -146,7 +154,7 @@ if command -v stdbuf >/dev/null; then line_buffer='stdbuf -oL'; fi
 tmp=$(mktemp -d) || exit 1
 trap 'finish dropped' HUP INT TERM PIPE
 say hello
-read -r limit server_limit numa flags || finish dropped
+read -r limit spare server_limit numa flags || finish dropped
 while read -r name end && [ "$name" != @go ]; do
   [ "$name" != "$host" ] || printf '%s\n' "$end"
 done >"$tmp/ends"

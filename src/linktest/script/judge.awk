@@ -29,7 +29,6 @@ function verdict(client, server,    why) {
   if (client == "no_connection" && server == "error") return blame("perftest_failed", $8)
   if (client == "no_connection" || server == "no_connection") return "no_connection"
   if (client ~ /^(stopped|timeout)$/ || server ~ /^(stalled|timeout)$/) return "timeout"
-  if (client == "stalled" && !patient) return "timeout"
   if (!is_up(server)) return blame("perftest_failed", $8)
   if (client == "finished" && rate[FNR] != "") return "measured"
   if (client != "unanswered" && client != "stalled") return blame("perftest_failed", $4)

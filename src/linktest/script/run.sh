@@ -43,12 +43,12 @@ show_batch() {
   }'
 }
 
-# FILE: appends the verdicts. A client that was cut off with little time to spare may merely have been late.
+# FILE: appends the verdicts.
 judge_batch() {
   awk '{ print $1, "refused" }' "$work/refused" >>"$batch/reports"
   awk -v tries="$tries" -v other_lids="$other_lids" -v round="$round" -v quiet="$quiet" \
-    -v one_step="$one_step" -v patient=$((limit >= seconds + 10)) "$judge_awk" "$batch/reports" "$batch/flows" \
-    >"$batch/verdicts" || die "cannot write in $work or logs"
+    -v one_step="$one_step" "$judge_awk" "$batch/reports" "$batch/flows" >"$batch/verdicts" ||
+    die "cannot write in $work or logs"
   cat "$batch/verdicts" >>"$1" || die "cannot write $1"
 }
 

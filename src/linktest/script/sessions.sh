@@ -8,6 +8,7 @@
 # shellcheck disable=SC2016 # the host expands these
 bootstrap='eval "$(while IFS= read -r l; do [ "$l" = @end ] && break; printf "%s\n" "$l"; done)"'
 connect_seconds=16 # the pauses of agent.sh between a client's attempts
+stall_seconds=10   # how far a connected flow must overrun --seconds to count as stalled
 
 # RUN HOST: gives RUN the command that starts an agent.
 with_ssh() {
@@ -37,7 +38,7 @@ feed() {
   read -r _ <&6
   [ -e "$batch/go" ] || return
   # A server outlives its client's every attempt.
-  echo "$limit $((limit + connect_seconds + slack)) $numa $flags"
+  echo "$limit $((limit - seconds - stall_seconds)) $((limit + connect_seconds + slack)) $numa $flags"
   [ ! -e "$batch/ends.$1" ] || cat "$batch/ends.$1"
   echo @go
   read -r _ <&8
