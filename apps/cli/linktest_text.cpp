@@ -137,9 +137,9 @@ std::string describe_row(const Fabric& fabric, const PlanRow& row) {
 
 std::string describe_measurement(const LocateSummary& summary, std::size_t index) {
   const Measurement& measurement = summary.measurements[index];
-  return fmt::format("{}{}: {:.1f} Gb/s",
-                     summary.coverage.rounds > 1 ? fmt::format("round {}, ", measurement.round) : "",
-                     describe_row(summary.fabric, measurement.row), measurement.gbps.value_or(0));
+  return fmt::format("{}{}: {}", summary.coverage.rounds > 1 ? fmt::format("round {}, ", measurement.round) : "",
+                     describe_row(summary.fabric, measurement.row),
+                     measurement.gbps ? fmt::format("{:.1f} Gb/s", *measurement.gbps) : "unmeasured");
 }
 
 /// Those in which it was slow, rising.
@@ -214,6 +214,32 @@ void print_unmeasured_flows(const LocateSummary& summary) {
   }
 }
 
+void print_lapses(const LocateSummary& summary) {
+  std::string_view heading = "Gaps";
+  for (const GapText& text : kGaps) {
+    std::vector<Lapse> lapses = summary.coverage.lapses;
+    std::erase_if(lapses, [&](const Lapse& lapse) { return lapse.gap != text.gap; });
+    if (lapses.empty()) continue;
+    print_field(std::exchange(heading, ""),
+                fmt::format("in some rounds, {} {}", counted(lapses.size(), "unmeasured flow"), text.cause));
+    print_some(lapses, [&](const Lapse& lapse) {
+      return fmt::format("{}: in {} of {}", describe_row(summary.fabric, lapse.row), with_commas(lapse.rounds),
+                         counted(summary.coverage.rounds, "round"));
+    });
+  }
+}
+
+void print_failed_tries(const LocateSummary& summary) {
+  const std::vector<std::size_t>& flows = summary.coverage.failed_once;
+  if (flows.empty()) return;
+  print_field(
+      "Flaky",
+      fmt::format(
+          "{} failed once as over a dead cable, but not twice; a cable may be intermittent. See the logs of run.sh",
+          counted(flows.size(), "flow")));
+  print_some(flows, [&](std::size_t i) { return describe_measurement(summary, i); });
+}
+
 void print_totals(const LocateSummary& summary) {
   const Diagnosis& diagnosis = summary.diagnosis;
   const Coverage& coverage = summary.coverage;
@@ -252,7 +278,9 @@ void print_locate_text(const LocateSummary& summary) {
                                    counted(diagnosis.unexplained.size(), "slow flow")));
     print_some(diagnosis.unexplained, [&](std::size_t i) { return describe_measurement(summary, i); });
   }
+  print_failed_tries(summary);
   print_unmeasured_flows(summary);
+  print_lapses(summary);
   print_links(fabric, "Unproven", "without any result, so neither sound nor faulty", diagnosis.unmeasured);
   print_follow_up(summary);
 }
@@ -277,6 +305,25 @@ Json unmeasured_json(const LocateSummary& summary) {
   for (const std::size_t i : summary.coverage.unmeasured) {
     list.push_back(row_json(summary.fabric, summary.measurements[i].row));
     list.back()["cause"] = std::ranges::find(kGaps, summary.measurements[i].gap, &GapText::gap)->key;
+  }
+  return list;
+}
+
+Json lapses_json(const LocateSummary& summary) {
+  Json list = Json::array();
+  for (const Lapse& lapse : summary.coverage.lapses) {
+    list.push_back(row_json(summary.fabric, lapse.row));
+    list.back()["cause"] = std::ranges::find(kGaps, lapse.gap, &GapText::gap)->key;
+    list.back()["missed_rounds"] = lapse.rounds;
+  }
+  return list;
+}
+
+Json failed_once_json(const LocateSummary& summary) {
+  Json list = Json::array();
+  for (const std::size_t i : summary.coverage.failed_once) {
+    list.push_back(row_json(summary.fabric, summary.measurements[i].row));
+    list.back()["round"] = summary.measurements[i].round;
   }
   return list;
 }
@@ -307,6 +354,8 @@ void print_locate_object(const LocateSummary& summary) {
               {"suspects", suspects},
               {"hidden_links", links_json(fabric, diagnosis.hidden)},
               {"unmeasured_flows", unmeasured_json(summary)},
+              {"partly_measured_flows", lapses_json(summary)},
+              {"failed_once_flows", failed_once_json(summary)},
               {"unmeasured_links", links_json(fabric, diagnosis.unmeasured)},
               {"unexplained_flows", flows_json(summary, diagnosis.unexplained)},
               {"retest", retest},

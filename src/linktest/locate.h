@@ -23,6 +23,7 @@ struct Measurement {
   std::optional<double> gbps;  ///< none if the flow is unmeasured; 0 if the fabric did not carry it
   Gap gap = Gap::kNotRun;      ///< why there is no rate
   std::size_t round = 1;
+  bool failed_once = false;  ///< a try failed as if by the fabric's fault, and no second one confirmed it
 };
 
 /// What the measured flows over one link got.

@@ -148,7 +148,9 @@ class ResultsReader {
     const std::size_t place = place_of(rows_.row());
     const std::optional gbps = rows_.rate();
     if (!gbps) return warnings_.add(scanner_.location(), "the row has no rate");
-    renew(place).gbps = gbps;
+    Measurement& measurement = renew(place);
+    measurement.gbps = gbps;
+    if (*gbps == 0) measurement.failed_once = false;
     if (scanner_.line_is_unfinished())
       warnings_.add(scanner_.location(), "the line has no end, so its rate may be cut short");
     if (*gbps == 0 && format_ == 1 && from_run_script_) doubtful_zeros_[latest_[place]] = scanner_.location().line;
@@ -162,6 +164,7 @@ class ResultsReader {
     } else if (format_ > 1 && !words.empty()) {
       if (words[0] == "round" && words.size() == 2) read_round(words[1]);
       if (words[0] == "unmeasured") read_gap(words);
+      if (words[0] == "failed_once") read_failed_try(words);
     }
   }
 
@@ -191,6 +194,14 @@ class ResultsReader {
     renew(place).gap = text->gap;
   }
 
+  void read_failed_try(const Words& words) {
+    if (words.size() != 4) {
+      scanner_.fail(fmt::format("{} is not a flow that failed once", excerpt(scanner_.line())),
+                    "write # failed_once STAGE FROM-LID TO-LID, or remove the line");
+    }
+    in_this_round(place_of(rows_.row_of(std::span(words).subspan(1)))).failed_once = true;
+  }
+
   [[nodiscard]] std::size_t place_of(const PlanRow& row) const {
     const auto found = std::ranges::lower_bound(plan_, row);
     if (found == plan_.end() || *found != row) {
@@ -200,19 +211,24 @@ class ResultsReader {
     return static_cast<std::size_t>(found - plan_.begin());
   }
 
-  /// A blank measurement for a row of the plan in this round.
-  Measurement& renew(std::size_t place) {
+  /// The measurement for a row of the plan.
+  Measurement& in_this_round(std::size_t place) {
     if (!std::exchange(any_, true)) {  // the file may be a soak's last part
       for (Measurement& measurement : measurements_) measurement.round = round_;
     }
     if (measurements_[latest_[place]].round != round_) {
       latest_[place] = measurements_.size();
-      return measurements_.emplace_back(Measurement{.row = plan_[place], .round = round_});
+      measurements_.push_back({.row = plan_[place], .round = round_});
     }
-    Measurement& measurement = measurements_[latest_[place]];
+    return measurements_[latest_[place]];
+  }
+
+  /// The same, without any earlier result.
+  Measurement& renew(std::size_t place) {
+    Measurement& measurement = in_this_round(place);
     if (measurement.gbps) warnings_.add(scanner_.location(), "the flow has an earlier result; this one counts");
     doubtful_zeros_.erase(latest_[place]);
-    return measurement = {.row = plan_[place], .round = round_};
+    return measurement = {.row = plan_[place], .round = round_, .failed_once = measurement.failed_once};
   }
 
   std::span<const PlanRow> plan_;

@@ -2,8 +2,9 @@
 //
 // Readers take blanks, tabs, commas or semicolons between columns, `#` comments and a header row.
 //
-// After the comment "ibweave linktest results, format 2", two more have a meaning: "round N", and "unmeasured STAGE
-// FROM-LID TO-LID CAUSE". A tool that knows only format 1 thus never takes an unmeasured flow for a rate.
+// After the comment "ibweave linktest results, format 2", three more have a meaning: "round N", "unmeasured STAGE
+// FROM-LID TO-LID CAUSE" and "failed_once STAGE FROM-LID TO-LID". A tool that knows only format 1 thus never takes them
+// for rates.
 #pragma once
 
 #include <span>

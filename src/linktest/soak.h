@@ -11,11 +11,23 @@
 
 namespace ibweave {
 
+/// Rounds that lack a flow's result, for one cause.
+struct Lapse {
+  PlanRow row;
+  Gap gap = Gap::kNotRun;
+  std::size_t rounds = 0;
+};
+
 struct Coverage {
   std::size_t flows = 0;  ///< of the plan
   std::size_t rounds = 0;
-  std::size_t results = 0;              ///< in all rounds
-  std::vector<std::size_t> unmeasured;  ///< for each flow that no round measured, the last word on it
+  std::size_t results = 0;               ///< in all rounds
+  std::vector<std::size_t> unmeasured;   ///< for each flow that no round measured, the last word on it
+  std::vector<Lapse> lapses;             ///< of the flows that other rounds measured
+  std::vector<std::size_t> failed_once;  ///< measurements
+
+  /// A soak is there to find what happens in single rounds, so it must have no holes.
+  [[nodiscard]] bool leaves_doubt() const { return !failed_once.empty() || (rounds > 1 && results < rounds * flows); }
 };
 
 /// `measurements` are those of read_results().

@@ -126,6 +126,7 @@ TEST_F(LinkTest, ReadsUnmeasuredFlowsAndRefusesBadMarks) {
         std::pair{"# unmeasured $1 $2", "is not an unmeasured flow"},
         std::pair{"# unmeasured 9 $2 $3 dropped", "results.txt:2: the plan has no row"},
         std::pair{"# round 3\n# round 2", "results.txt:3: '2' is not a round that can follow round 3"},
+        std::pair{"# failed_once $1 $2", "is not a flow that failed once"},
         std::pair{"# round x", "results.txt:2: 'x' is not a round"},
         std::pair{"# ibweave linktest results, format 3", "results.txt:2: the results have format '3'"}}) {
     write_results(kFormat2, form);
@@ -151,6 +152,28 @@ TEST_F(LinkTest, JudgesEachRoundAlone) {
   EXPECT_EQ(found["measured"], found["flows"]);
   for (const char* key : {"unmeasured_flows", "unmeasured_links", "hidden_links"})
     EXPECT_EQ(found[key].size(), 0) << key;
+}
+
+TEST_F(LinkTest, ListsWhatWentWrongInSingleRoundsOfASoak) {
+  ASSERT_EQ(plan().status, 0);
+  const std::string sound = rows_as("$1 $2 $3 96");
+  const std::string flow = sound.substr(0, sound.find(" 96\n"));
+  const std::string others = sound.substr(sound.find('\n') + 1);
+  const std::string start = kFormat2 + sound + "# round 2\n";
+  dir.write("t/results.txt", start + sound);
+  EXPECT_EQ(locate().status, 0);
+
+  dir.write("t/results.txt", start + "# failed_once " + flow + "\n" + sound);
+  EXPECT_THAT(locate(), FieldsAre(3, AllOf(HasSubstr("Suspects  none"), HasSubstr("round 2, stage 1")), ""));
+  EXPECT_EQ(verdict()["failed_once_flows"].size(), 1);
+
+  dir.write("t/results.txt", start + "# unmeasured " + flow + " dropped\n" + others + "# round 3\n" + others);
+  EXPECT_THAT(locate(), FieldsAre(3, AllOf(HasSubstr("in some rounds"), HasSubstr("in 1 of 3 rounds")), ""));
+  const Json lapses = verdict()["partly_measured_flows"];
+  ASSERT_EQ(lapses.size(), 2);
+  EXPECT_EQ(lapses[0]["cause"], "not_run");
+  EXPECT_EQ(lapses[1]["cause"], "dropped");
+  EXPECT_EQ(lapses[1]["missed_rounds"], 1);
 }
 
 TEST_F(LinkTest, PlansForTheTablesOfARealSite) {

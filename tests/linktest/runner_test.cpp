@@ -117,7 +117,7 @@ TEST_P(Drops, NameNoCable) {
   dir.write(drop.fault, always ? "always\n" : "once\n");
   const Outcome ran = run_script(srun ? Arguments{"--srun"} : Arguments{});
   EXPECT_GT(lines("struck"), 0);
-  EXPECT_THAT(dir.read("t/results.txt"), Not(HasSubstr(" 0\n")));
+  EXPECT_THAT(dir.read("t/results.txt"), AllOf(Not(HasSubstr(" 0\n")), Not(HasSubstr("failed_once"))));
   EXPECT_EQ(verdict()["suspects"].size(), 0);
   if (!always) {
     EXPECT_THAT(ran, FieldsAre(0, HasSubstr("# again"), ""));
@@ -174,6 +174,7 @@ TEST_F(Runner, GivesZeroOnlyForAFailureThatRepeats) {
   plan_three_flows();
   dir.write("node00000.unanswered", "once\n");
   EXPECT_THAT(run_script(), FieldsAre(0, _, HasSubstr("failed once, then ran: node00000")));
+  EXPECT_THAT(locate(), FieldsAre(3, AllOf(HasSubstr("Suspects  none"), HasSubstr("1 flow failed once")), ""));
   forget_results();
   dir.write("node00000.rate", "stall\n");
   EXPECT_EQ(run_script({"--timeout", "14", "--tries", "1"}).status, 1);

@@ -162,7 +162,8 @@ ExitCode run_locate(const LocateArguments& arguments) {
   }
   print_locate_summary(summary, arguments.json);
   if (!diagnosis.suspects.empty() || diagnosis.slow_throughout) return ExitCode::kNo;
-  return diagnosis.unmeasured.empty() && diagnosis.unexplained.empty() ? ExitCode::kFine : ExitCode::kUnproven;
+  const bool proven = diagnosis.unmeasured.empty() && diagnosis.unexplained.empty() && !summary.coverage.leaves_doubt();
+  return proven ? ExitCode::kFine : ExitCode::kUnproven;
 }
 
 void declare_plan(Command& linktest) {

@@ -86,6 +86,8 @@ FILENAME == ARGV[1] {
     print "# unmeasured", flow, found
     if (!quiet) tell("unmeasured: " $4 " to " $8 ": " found (culprit == "" ? "" : " at " culprit) "; see " logs ".*")
   } else {
+    # Recorded at once, since the next try may run, or be lost.
+    if (found == "dead") print "# failed_once", flow
     print >> (ENVIRON["work"] "/again")
   }
 }
