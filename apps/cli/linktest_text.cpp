@@ -77,8 +77,8 @@ Json alike_json(const Fabric& fabric, const LinkPlan& plan) {
   return sets;
 }
 
-void print_how_to_run(const std::string& folder) {
-  print_field("Wrote", "plan.txt, plan.csv, run.sh in " + printable(folder));
+void print_how_to_run(const std::string& folder, const std::vector<std::string>& files) {
+  print_field("Wrote", join(files, ", ") + " in " + printable(folder));
   const std::string script = printable(shell_quoted((std::filesystem::path(folder) / "run.sh").string()));
   print_verbatim_field("Next", script + "    (--dry-run shows what it would do)");
 }
@@ -108,7 +108,7 @@ void print_plan_text(const PlanSummary& summary) {
   }
   print_alike(fabric, plan);
   if (summary.folder.empty()) return print_field("Wrote", "nothing, since no flow can run");
-  print_how_to_run(summary.folder);
+  print_how_to_run(summary.folder, summary.files);
 }
 
 void print_plan_object(const PlanSummary& summary) {
@@ -200,7 +200,7 @@ void print_follow_up(const LocateSummary& summary) {
   print_some(plan.rows, [&](const PlanRow& row) { return describe_row(summary.fabric, row); });
   print_alike(summary.fabric, plan);
   if (summary.folder.empty()) return print_field("Next", "add -o DIR to write that plan and its run.sh");
-  print_how_to_run(summary.folder);
+  print_how_to_run(summary.folder, summary.files);
 }
 
 void print_unmeasured_flows(const LocateSummary& summary) {

@@ -15,6 +15,7 @@ struct PlanSummary {
   const LinkPlan& plan;
   bool locate = false;
   std::string folder;  ///< empty if nothing was written
+  std::vector<std::string> files;
 };
 
 void print_plan_summary(const PlanSummary& summary, bool as_json);
@@ -26,6 +27,7 @@ struct LocateSummary {
   Coverage coverage;
   LinkPlan follow_up;  ///< tells apart the suspects that the results do not; without rows if there are none
   std::string folder;  ///< where that was written, if anywhere
+  std::vector<std::string> files;
 };
 
 void print_locate_summary(const LocateSummary& summary, bool as_json);

@@ -48,6 +48,23 @@ TEST_F(LinkTest, KeepsDescriptionsOutOfCommandsAndFormulas) {
   EXPECT_EQ(run_script({"--seconds", "x"}).status, 2);
 }
 
+TEST_F(LinkTest, LosesNoEditOfPlanCsv) {
+  ASSERT_EQ(plan({"--locate"}).status, 0);
+  EXPECT_THAT(plan(), FieldsAre(0, HasSubstr("plan.txt, plan.csv, run.sh in"), ""));
+  const std::string fresh = dir.read("t/plan.csv");
+  const std::string edited = std::regex_replace(fresh, std::regex("node00001,"), "other,mlx5_1");
+  dir.write("t/plan.csv", edited);
+  EXPECT_THAT(plan(), FieldsAre(0, HasSubstr("plan.csv.new"), HasSubstr("kept plan.csv")));
+  EXPECT_EQ(dir.read("t/plan.csv"), edited);
+  EXPECT_EQ(dir.read("t/plan.csv.new"), fresh);
+
+  dir.write("t/plan.csv.old", "older");
+  EXPECT_THAT(plan({"--locate"}), FieldsAre(0, _, HasSubstr("is now plan.csv.old2")));
+  EXPECT_EQ(dir.read("t/plan.csv.old"), "older");
+  EXPECT_EQ(dir.read("t/plan.csv.old2"), edited);
+  EXPECT_THAT(dir.read("t/plan.csv"), Not(HasSubstr("other")));
+}
+
 TEST_F(LinkTest, LimitsAPlanToHostsOrCables) {
   EXPECT_THAT(plan({"--hosts", "node[00000-00003]", "--exclude", "node00003"}).out,
               HasSubstr("let more hosts take part"));

@@ -48,31 +48,88 @@ struct LocateArguments {
   bool json = false;
 };
 
+/// Empty if there is none.
+std::string text_of(const fs::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return text.str();
+}
+
 /// run.sh would take the results of another plan for its own.
 void refuse_other_results(const fs::path& folder, const std::string& plan) {
   std::error_code ignored;
-  if (!fs::exists(folder / "results.txt", ignored)) return;
-  std::ostringstream old_plan;
-  old_plan << std::ifstream(folder / "plan.txt").rdbuf();
-  if (old_plan.str() == plan) return;
+  if (!fs::exists(folder / "results.txt", ignored) || text_of(folder / "plan.txt") == plan) return;
   throw InputError({(folder / "results.txt").native()}, "these are the results of another plan",
                    "move them away, or choose another folder");
 }
 
-void write_files(const Routes& routes, const PathSls& sls, const LinkPlan& plan, const fs::path& folder) {
+std::string csv_of(const Routes& routes, const PathSls& sls, std::span<const PlanRow> rows, Warnings& warnings) {
+  std::string csv;
+  write_plan_csv(
+      routes, sls, rows, [&](std::string_view piece) { csv += piece; }, warnings);
+  return csv;
+}
+
+/// Whether the folder's plan.csv holds only what its plan.txt and this fabric give.
+bool is_unedited(const Routes& routes, const PathSls& sls, const fs::path& folder, std::string_view csv) {
+  const auto sorted_lines = [](std::string_view text) {
+    std::vector<std::string_view> lines = split(text, "\n");
+    std::ranges::sort(lines);
+    return lines;
+  };
+  try {
+    LineScanner scanner((folder / "plan.txt").native());
+    Warnings unheard;
+    return sorted_lines(csv) == sorted_lines(csv_of(routes, sls, read_plan(routes, scanner), unheard));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::string unused_name(const fs::path& folder, const std::string& stem) {
+  std::string name = stem;
+  std::error_code ignored;
+  for (std::size_t i = 2; fs::exists(folder / name, ignored); ++i) name = fmt::format("{}{}", stem, i);
+  return name;
+}
+
+/// Adds plan.csv without losing what an operator has filled in. Returns what they must be told, if anything.
+std::string add_csv(ResultFolder& files, const Routes& routes, const PathSls& sls, const LinkPlan& plan,
+                    const fs::path& folder, bool same_plan) {
+  const auto add = [&](const std::string& name, const std::string& text) {
+    files.add(name, [&](const TextSink& out) { out(text); });
+  };
+  const std::string csv = with_warnings([&](Warnings& warnings) { return csv_of(routes, sls, plan.rows, warnings); });
+  const std::string old = text_of(folder / "plan.csv");
+  const bool differs = !old.empty() && old != csv;
+  if (differs && same_plan) {
+    add("plan.csv.new", csv);
+    return "kept plan.csv, which differs from what this fabric and these options give; to use that instead, rename "
+           "plan.csv.new to plan.csv";
+  }
+  add("plan.csv", csv);
+  if (!differs || is_unedited(routes, sls, folder, old)) return {};
+  const std::string name = unused_name(folder, "plan.csv.old");
+  add(name, old);
+  return fmt::format("the plan has changed; the plan.csv of the last one may have been edited, and is now {}", name);
+}
+
+/// Returns the names of the files.
+std::vector<std::string> write_files(const Routes& routes, const PathSls& sls, const LinkPlan& plan,
+                                     const fs::path& folder) {
   std::string text;
   write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
   refuse_other_results(folder, text);
   ResultFolder files(folder);
   files.add("plan.txt", [&](const TextSink& out) { out(text); });
-  files.add("plan.csv", [&](const TextSink& out) {
-    with_warnings([&](Warnings& warnings) { write_plan_csv(routes, sls, plan.rows, out, warnings); });
-  });
+  const std::string notice = add_csv(files, routes, sls, plan, folder, text_of(folder / "plan.txt") == text);
   files.add("run.sh", [](const TextSink& out) { out(runner_script()); });
   files.commit();
+  if (!notice.empty()) warn(notice);
   std::error_code error;
   fs::permissions(folder / "run.sh", fs::perms::owner_exec | fs::perms::group_exec, fs::perm_options::add, error);
   if (error) warn("cannot make run.sh executable; start it with sh");
+  return files.names();
 }
 
 PlanOptions options_of(const Fabric& fabric, const PlanArguments& arguments) {
@@ -112,8 +169,12 @@ ExitCode run_plan(const PlanArguments& arguments) {
                     counted(plan.broken_routes, "broken route"), name_of(fabric, plan.broken_example.from),
                     name_of(fabric, fabric.owner(plan.broken_example.to))));
   }
-  if (!plan.rows.empty()) write_files(routes, routing.path_sls, plan, arguments.folder);
-  print_plan_summary({fabric, plan, arguments.locate, plan.rows.empty() ? "" : arguments.folder}, arguments.json);
+  PlanSummary summary{fabric, plan, arguments.locate};
+  if (!plan.rows.empty()) {
+    summary.files = write_files(routes, routing.path_sls, plan, arguments.folder);
+    summary.folder = arguments.folder;
+  }
+  print_plan_summary(summary, arguments.json);
   return plan.rows.empty() ? ExitCode::kNo : ExitCode::kFine;
 }
 
@@ -157,7 +218,7 @@ ExitCode run_locate(const LocateArguments& arguments) {
   LocateSummary summary{fabric, measurements, diagnosis, coverage_of(measurements),
                         plan_follow_up(routes, plan, diagnosis, base_only ? LidChoice::kBase : LidChoice::kAny)};
   if (!arguments.folder.empty() && !summary.follow_up.rows.empty()) {
-    write_files(routes, routing.path_sls, summary.follow_up, arguments.folder);
+    summary.files = write_files(routes, routing.path_sls, summary.follow_up, arguments.folder);
     summary.folder = arguments.folder;
   }
   print_locate_summary(summary, arguments.json);
