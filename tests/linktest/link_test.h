@@ -24,8 +24,8 @@ class LinkTest : public testing::Test {
     use(fat_tree({{2, 3}, {2}}));
     std::filesystem::copy(source_path("tests/linktest/stand_ins"), dir / "bin");
     // PATH holds nothing else, so the real ssh cannot be found.
-    for (const std::string tool : {"awk", "cat", "dirname", "grep", "mkdir", "mkfifo", "mktemp", "mv", "rm", "sh",
-                                   "stdbuf", "tail", "tee", "timeout", "tr", "wc"}) {
+    for (const std::string tool : {"awk", "cat", "dirname", "flock", "grep", "mkdir", "mkfifo", "mktemp", "mv", "rm",
+                                   "sh", "stdbuf", "tail", "tee", "timeout", "tr", "wc"}) {
       const bool in_usr = std::filesystem::exists("/usr/bin/" + tool);
       std::filesystem::create_symlink((in_usr ? "/usr/bin/" : "/bin/") + tool, dir / ("bin/" + tool));
     }

@@ -245,6 +245,23 @@ TEST_F(Runner, ResumesAfterAnInterruption) {
   }
 }
 
+TEST_F(Runner, RunsOnceAtATimeAndResumesAfterAKill) {
+  plan_three_flows();
+  dir.write("node00003.rate", "hang\n");
+  Process script({dir / "t/run.sh"}, options);
+  script.wait_until([&] { return dir.has("hanging"); });
+  EXPECT_THAT(run_script(), FieldsAre(2, "", HasSubstr("another run.sh is running")));
+  EXPECT_EQ(run_script({"--dry-run"}).status, 0);
+  dir.write("node00003.rate", "95\n");
+  script.signal(SIGKILL);
+  script.wait();
+  EXPECT_EQ(run_script().status, 0);
+  EXPECT_THAT(locate(), FieldsAre(0, HasSubstr("3 of 3 flows measured"), ""));
+
+  std::filesystem::remove(dir / "bin/flock");
+  EXPECT_THAT(run_script(), FieldsAre(0, _, HasSubstr("make sure that no other run.sh runs")));
+}
+
 TEST_F(Runner, LogsInOnceForEachHostAndStageAndFewAtATime) {
   write_ring(12, 2);
   dir.write("patient", "");

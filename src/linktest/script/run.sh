@@ -53,7 +53,7 @@ judge_batch() {
 }
 
 pause() {
-  sleep "$1" >/dev/null 2>&1 &
+  sleep "$1" >/dev/null 2>&1 9>&- &
   wait $!
 }
 
@@ -109,6 +109,18 @@ flows_that_are() {
 }
 
 record() { echo "$1" >>results.txt || die "cannot write results.txt"; }
+
+# The kernel frees the lock however this shell ends, so whatever may outlive the shell must close descriptor 9.
+lock_folder() {
+  true >>.run.lock || die "cannot write in $PWD"
+  exec 9>>.run.lock
+  flock -n 9 2>/dev/null
+  case $? in
+    0) ;;
+    1) die "another run.sh is running in $PWD; wait for it, or stop it" ;;
+    *) say "flock is missing, or cannot lock in $PWD; make sure that no other run.sh runs there" ;;
+  esac
+}
 
 open_results() {
   mkdir -p logs || exit 2
@@ -177,6 +189,7 @@ trap interrupt INT TERM HUP
 awk "$plan_awk" plan.csv >"$work/plan" || exit 2
 nameless=$(awk '$4 == "-" || $8 == "-" { count++ } END { print count + 0 }' "$work/plan")
 [ "$nameless" = 0 ] || say "flows left out for want of a host name in plan.csv: $nameless"
+[ -n "$dry_run" ] || lock_folder
 read_results
 if [ -n "$dry_run" ]; then
   run_round

@@ -111,7 +111,7 @@ launch() {
 
 # NAME: a host's, or "step".
 run_session() {
-  exec 5>&- 7>&-
+  exec 5>&- 7>&- 9>&-
   session=$1
   feed "$1" 2>/dev/null | with_launcher launch "$1" | {
     relay "$1"
@@ -191,7 +191,10 @@ run_sessions() {
 open_events() {
   mkfifo "$work/events" || exit 2
   exec 4<>"$work/events"
-  while sleep 1 && kill -0 $$; do echo tick; done >&4 2>/dev/null &
+  {
+    exec >&4 2>/dev/null 9>&-
+    while sleep 1 && kill -0 $$; do echo tick; done
+  } &
   ticker=$!
 }
 

@@ -10,7 +10,7 @@ refuse_hosts_outside_job() {
   say "hosts of the plan that are not in this job: $(($(wc -l <"$work/refused"))), such as $(lines 1 1 "$work/refused")"
 }
 
-try_briefly() { timeout -k 5 "$limit" "$@" </dev/null >"$work/answer" 2>&1; }
+try_briefly() { timeout -k 5 "$limit" "$@" </dev/null >"$work/answer" 2>&1 9>&-; }
 
 # FIRST LAST: whether a step starts on these lines of $work/silent. One that does must have run on just those hosts.
 step_starts() {
