@@ -420,7 +420,8 @@ TEST_F(Runner, PassesFlagsToBothEnds) {
   EXPECT_EQ(run_script({"--perftest-flags", "-q 4", "--perftest-flags", "-s 1048576"}).status, 0);
   const std::string calls = dir.read("calls");
   for (const std::string_view call : split(calls, "\n")) EXPECT_THAT(std::string(call), HasSubstr(" -q 4 -s 1048576 "));
-  for (const std::string flags : {"-q 4; id", "-b", "-Nb", "--bidir", "--dlid=4", "-D 9", "-R", "4", ""})
+  for (const std::string flags :
+       {"-q 4; id", "-b", "-Nb", "--bidir", "--dlid=4", "-D 9", "-R", "-w 90", "-y1", "-Nw 90", "4", ""})
     EXPECT_THAT(run_script({"--perftest-flags", flags}), FieldsAre(2, "", HasSubstr("--perftest-flags"))) << flags;
   forget_results();
   EXPECT_EQ(run_script({"--perftest-flags", "--no_such_flag", "--tries", "1"}).status, 1);

@@ -65,7 +65,7 @@ is_reserved() {
       done
       false
       ;;
-    -[pdiSDFnabORzchV]*) ;;
+    -[pdiSDFnabORzcwyhV]*) ;;
     -[egvNCHUZP]?*) is_reserved "-${1#-?}" ;;
     *) false ;;
   esac
