@@ -115,7 +115,7 @@ TEST_P(Drops, NameNoCable) {
   const auto& [srun, drop, always] = GetParam();
   plan_three_flows();
   dir.write(drop.fault, always ? "always\n" : "once\n");
-  const Outcome ran = run_script(srun ? Arguments{"--srun"} : Arguments{});
+  const Outcome ran = run_script((srun ? Arguments{"--srun"} : Arguments{}) + Arguments{"--tries", "2"});
   EXPECT_GT(lines("struck"), 0);
   EXPECT_THAT(dir.read("t/results.txt"), AllOf(Not(HasSubstr(" 0\n")), Not(HasSubstr("failed_once"))));
   EXPECT_EQ(verdict()["suspects"].size(), 0);
@@ -129,18 +129,27 @@ TEST_P(Drops, NameNoCable) {
   EXPECT_THAT(causes(), ElementsAre(drop.cause));
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    LinkTest, Drops,
-    testing::Combine(testing::Bool(),
-                     testing::Values(Drop{"node00000.refuse", "no_login"}, Drop{"node00001.refuse", "no_login"},
-                                     Drop{"node00000.drop_client", "dropped"}, Drop{"node00001.drop_server", "dropped"},
-                                     Drop{"node00001.crash_server", "perftest_failed"}),
-                     testing::Bool()),
-    [](const testing::TestParamInfo<Drops::ParamType>& test) {
-      return fmt::format("{}_{}_{}", std::get<0>(test.param) ? "srun" : "ssh",
-                         std::regex_replace(std::get<1>(test.param).fault, std::regex("\\."), "_"),
-                         std::get<2>(test.param) ? "always" : "once");
-    });
+std::string name_of_drop(const testing::TestParamInfo<Drops::ParamType>& test) {
+  return fmt::format("{}_{}_{}", std::get<0>(test.param) ? "srun" : "ssh",
+                     std::regex_replace(std::get<1>(test.param).fault, std::regex("\\."), "_"),
+                     std::get<2>(test.param) ? "always" : "once");
+}
+
+INSTANTIATE_TEST_SUITE_P(LinkTest, Drops,
+                         testing::Combine(testing::Bool(),
+                                          testing::Values(Drop{"node00000.refuse", "no_login"},
+                                                          Drop{"node00001.refuse", "no_login"},
+                                                          Drop{"node00000.drop_client", "dropped"},
+                                                          Drop{"node00001.drop_server", "dropped"}),
+                                          testing::Bool()),
+                         name_of_drop);
+
+// The launcher has no part in a crash.
+INSTANTIATE_TEST_SUITE_P(LinkTestCrash, Drops,
+                         testing::Combine(testing::Values(false),
+                                          testing::Values(Drop{"node00001.crash_server", "perftest_failed"}),
+                                          testing::Bool()),
+                         name_of_drop);
 
 TEST_F(Runner, TriesAnUnmeasuredFlowAgainInTheNextRun) {
   plan_three_flows();
