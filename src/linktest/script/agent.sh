@@ -94,6 +94,8 @@ connected_in_time() {
 # What perftest's output shows. The heading of the rates comes once the two ends have connected. Status 12 means that
 # the other end acknowledged nothing; other statuses point at a host. A port that is down counts only if it is the plan's.
 outcome() {
+  # A crash just before the stop is still a crash, lest the other end's failure pass for the fabric's.
+  case ${status-} in 132 | 134 | 135 | 136 | 139) echo crashed && return ;; esac
   [ ! -e "$tmp/over" ] || { cat "$tmp/over" && return; }
   in_time=''
   if [ "$status" = 124 ] && connected_in_time; then in_time=1; fi
