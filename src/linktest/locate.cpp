@@ -22,6 +22,8 @@ struct MeasuredFlow {
   std::vector<PortId> dead_back;  ///< with a rate of 0: the links of the way back that may be dead
 };
 
+using Likelihood = std::tuple<std::size_t, std::size_t, bool>;
+
 class Locator {
  public:
   Locator(const Routes& routes, const std::vector<Measurement>& measurements, std::optional<double> efficiency)
@@ -41,6 +43,19 @@ class Locator {
     for (const PortId link : evidence_.ids()) evidence_[link].link = link;
     if (!samples.empty()) weigh(find_baseline(samples, efficiency));
     if (std::ranges::count(flows_, 0.0, &MeasuredFlow::gbps) > 0) follow_acknowledgements(routes, measurements);
+  }
+
+  /// Whether a flow got 0 though no link of either way can be dead, and a link of its own path could explain that.
+  [[nodiscard]] bool spares_acknowledgements() const {
+    return std::ranges::any_of(flows_, [&](const MeasuredFlow& flow) {
+      return flow.gbps == 0 && flow.dead_back.empty() &&
+             std::ranges::all_of(flow.links, [&](PortId link) { return alive_[link]; }) &&
+             !candidates_for(flow).empty();
+    });
+  }
+
+  void forget_ways_back() {
+    for (MeasuredFlow& flow : flows_) flow.dead_back.clear();
   }
 
   Diagnosis diagnose() && {
@@ -132,18 +147,18 @@ class Locator {
   /// Takes the cable that explains most of what is left, until nothing is; then drops those that later ones made
   /// needless.
   std::vector<PortId> pick_cables() {
-    std::priority_queue<std::tuple<std::size_t, std::size_t, PortId>> queue;  // counts only fall, so may be stale
-    for (const auto& [cable, flows] : explains_) queue.emplace(flows.size(), flows.size(), cable);
+    std::priority_queue<std::tuple<std::size_t, Likelihood, PortId>> queue;  // counts only fall, so may be stale
+    for (const auto& [cable, flows] : explains_) queue.emplace(flows.size(), likelihood(cable), cable);
     std::vector<PortId> picked;
     while (!queue.empty()) {
-      const auto [claimed, all, cable] = queue.top();
+      const auto [claimed, rank, cable] = queue.top();
       queue.pop();
       const std::size_t left = flows_with(cable, 0).size();
       if (left == claimed) {
         picked.push_back(cable);
         for (const std::size_t i : explains_.at(cable)) ++flows_[i].picks;
       } else if (left > 0) {
-        queue.emplace(left, all, cable);
+        queue.emplace(left, rank, cable);
       }
     }
     std::vector<PortId> needed;
@@ -158,7 +173,7 @@ class Locator {
   }
 
   /// Higher for a cable that explains more flows by their data, then more at all, then for one that may be dead.
-  [[nodiscard]] std::tuple<std::size_t, std::size_t, bool> likelihood(PortId cable) const {
+  [[nodiscard]] Likelihood likelihood(PortId cable) const {
     const std::vector<std::size_t>& flows = explains_.at(cable);
     const auto by_data = [&](std::size_t i) {
       const auto is_cause = [&](PortId link) { return cable_of(link) == cable && could_explain(link, flows_[i]); };
@@ -201,11 +216,25 @@ class Locator {
   Diagnosis diagnosis_;
 };
 
+/// What a diagnosis must assume: flows that failed for no reason, then faults.
+std::pair<std::size_t, std::size_t> assumptions(const Diagnosis& diagnosis) {
+  std::size_t groups = 0;
+  for (const Suspect& suspect : diagnosis.suspects) groups = std::max(groups, suspect.group + 1);
+  return {diagnosis.unexplained.size(), groups};
+}
+
 }  // namespace
 
 Diagnosis locate_faults(const Routes& routes, const std::vector<Measurement>& measurements,
                         std::optional<double> efficiency) {
-  return Locator(routes, measurements, efficiency).diagnose();
+  Locator locator(routes, measurements, efficiency);
+  if (!locator.spares_acknowledgements()) return std::move(locator).diagnose();
+  // Where faults let acknowledgements pass, the ways back only add suspects, unless they explain more.
+  Diagnosis both_ways = Locator(locator).diagnose();
+  locator.forget_ways_back();
+  Diagnosis forward = std::move(locator).diagnose();
+  if (assumptions(both_ways) < assumptions(forward)) return both_ways;
+  return forward;
 }
 
 }  // namespace ibweave

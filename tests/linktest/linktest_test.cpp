@@ -271,6 +271,17 @@ TEST(Locate, NamesADeadCableWhetherOrNotAcknowledgementsDieWithIt) {
   }
 }
 
+TEST(Locate, NamesADeadCableBesideOneThatPassesOnlyAcknowledgements) {
+  Trials trials(fat_tree(full_tree_shape(8, 2)));
+  std::vector<PortId> cables = trials.fabric.cables();
+  std::erase_if(cables, [&](PortId cable) { return !joins_switches(trials.fabric, cable); });
+  const PortId dead = cables.front();
+  const PortId sick = cables.back();
+  trials.faults[sick] = 0;
+  EXPECT_THAT(trials.suspects(trials.measure_without({dead, trials.fabric.port(dead).peer}, true)),
+              testing::IsSupersetOf({dead, sick}));
+}
+
 TEST(Locate, BlamesNoCableForOneFailedFlowOrForASlowFabric) {
   Trials trials(fat_tree(full_tree_shape(12, 2)));
   std::vector<Measurement> results = trials.measure();
