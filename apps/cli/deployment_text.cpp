@@ -28,11 +28,10 @@ void warn_of_absent_hosts(const Fabric& fabric) {
 void warn_of_top_lid(const Fabric& fabric) {
   const IdRange<Lid> lids = exposed_lids(fabric);
   if (lids.empty()) return;
-  warn(
-      fmt::format("no switch has one of the top LIDs, {} to {}: if their hosts are off when `opensm -R file` starts, "
-                  "it corrupts its "
-                  "heap and dies. --top-lid-on-switch writes a guid2lid that prevents this",
-                  lids[0].index(), fabric.top_lid().index()));
+  warn(fmt::format(
+      "no switch has a LID above {}. If the hosts that do are off when `opensm -R file` starts, it corrupts its heap "
+      "and dies; --top-lid-on-switch writes a guid2lid that prevents this",
+      lids[0].index() - 1));
 }
 
 }  // namespace
