@@ -7,10 +7,11 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
 set(src "${PROJECT_SOURCE_DIR}/../src")
-file(GLOB layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/fabric/*.cpp" "${src}/formats/*.cpp")
+file(GLOB_RECURSE layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/fabric/*.cpp" "${src}/formats/*.cpp")
+list(FILTER layers EXCLUDE REGEX "/formats/export/")
 set(others
     linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file pipeline/listed_names
-    score/routes tables/lanes)
+    tables/next_hops tables/lanes)
 list(TRANSFORM others REPLACE ".+" "${src}/\\0.cpp")
 
 add_executable(fuzzer main.cpp ${layers} ${others})

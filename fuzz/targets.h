@@ -13,19 +13,19 @@
 
 #include "fabric/host_list.h"
 #include "fabric/name_index.h"
-#include "formats/fabric_file.h"
-#include "formats/host_list_file.h"
-#include "formats/host_order_reader.h"
-#include "formats/ibdm_types.h"
-#include "formats/ibnetdiscover_writer.h"
-#include "formats/lane_readers.h"
-#include "formats/lft_reader.h"
-#include "formats/mcfdbs_writer.h"
-#include "formats/multicast_reader.h"
-#include "formats/opensm_conf.h"
-#include "formats/port_groups.h"
-#include "formats/routing_files.h"
-#include "formats/table_writers.h"
+#include "formats/config/host_list_file.h"
+#include "formats/config/opensm_conf.h"
+#include "formats/config/port_groups.h"
+#include "formats/tables/host_order_reader.h"
+#include "formats/tables/lane_readers.h"
+#include "formats/tables/lft_reader.h"
+#include "formats/tables/mcfdbs_writer.h"
+#include "formats/tables/multicast_reader.h"
+#include "formats/tables/routing_files.h"
+#include "formats/tables/table_writers.h"
+#include "formats/topology/fabric_file.h"
+#include "formats/topology/ibdm_types.h"
+#include "formats/topology/ibnetdiscover_writer.h"
 #include "linktest/plan_files.h"
 #include "live/settings.h"
 #include "pipeline/classic_files.h"
@@ -39,7 +39,7 @@ struct Setting {
   /// `made` is a folder that make-seeds has filled.
   explicit Setting(const std::string& made) : folder(made), fabric(ring({})), routing(read_tables(made + "/lash")) {
     LineScanner scanner(made + "/linktest/plan.txt");
-    plan = read_plan(Routes(fabric, routing.tables), scanner);
+    plan = read_plan(NextHops(fabric, routing.tables), scanner);
   }
 
   [[nodiscard]] Fabric ring(const FabricSupplements& supplements) const {
@@ -196,7 +196,7 @@ inline void try_groups(Trial& trial) {
 
 inline void try_plan(Trial& trial) {
   LineScanner scanner = trial.scanner();
-  write_plan(trial.fabric, read_plan(Routes(trial.fabric, trial.setting.routing.tables), scanner), trial.sink());
+  write_plan(trial.fabric, read_plan(NextHops(trial.fabric, trial.setting.routing.tables), scanner), trial.sink());
 }
 
 inline void try_results(Trial& trial) {

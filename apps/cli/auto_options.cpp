@@ -7,7 +7,7 @@
 #include "cli/console.h"
 #include "cli/host_sets.h"
 #include "cli/with_warnings.h"
-#include "formats/guid_list.h"
+#include "formats/config/guid_list.h"
 #include "pipeline/classic_files.h"
 #include "pipeline/listed_names.h"
 #include "support/text.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/routing_files.h"
+#include "formats/tables/routing_files.h"
 #include "verify/verify.h"
 
 namespace ibweave::cli {

@@ -9,7 +9,7 @@
 
 #include "cli/console.h"
 #include "cli/with_warnings.h"
-#include "formats/opensm_conf.h"
+#include "formats/config/opensm_conf.h"
 #include "support/text.h"
 
 namespace ibweave::cli {

@@ -13,7 +13,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "formats/file_set.h"
+#include "formats/output/file_set.h"
 #include "support/text.h"
 
 namespace ibweave::cli {

@@ -12,8 +12,6 @@
 namespace ibweave::cli {
 namespace {
 
-bool needs_lanes(const Routing& routing) { return !routing.path_sls.all_zero() || !routing.sl2vl.empty(); }
-
 /// OpenSM hands LIDs out without gaps, but for alignment, and keeps those of ports that are off.
 void warn_of_absent_hosts(const Fabric& fabric) {
   if (fabric.max_lmc() > 0 || fabric.assigned_lid_count() > 0) return;
@@ -77,7 +75,7 @@ void print_deployment(const RouteSummary& summary, const VerifiedRouting& verifi
       print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
     if (verified.verdict() == Verdict::kUnsafe && verified.promise() != Traffic::kAll)
       print_field("Next", "`-R auto` routes any fabric safely");
-  } else if (needs_lanes(routing)) {
+  } else if (routing.needs_lanes()) {
     print_field(
         "Next",
         "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "

@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "fabric/fabric.h"
-#include "formats/fabric_file.h"
+#include "formats/topology/fabric_file.h"
 
 namespace ibweave::cli {
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "formats/host_list_file.h"
+#include "formats/config/host_list_file.h"
 
 namespace ibweave::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "analysis/flows.h"
 #include "cli/json.h"
-#include "explain/flows.h"
 #include "fabric/describe.h"
 #include "support/text.h"
 

@@ -11,9 +11,9 @@
 #include "cli/premise_text.h"
 #include "cli/transition_text.h"
 #include "fabric/describe.h"
-#include "score/island_index.h"
-#include "score/link_loads.h"
+#include "fabric/island_index.h"
 #include "support/text.h"
+#include "tables/link_loads.h"
 
 namespace ibweave::cli {
 namespace {
@@ -96,7 +96,7 @@ void print_route_text(const RouteSummary& summary, const VerifiedRouting& verifi
         "", fmt::format("Assigned LIDs to {} without usable ones; guid2lid tells OpenSM.", counted(assigned, "port")));
   }
   print_field("Engine", describe_engine(result));
-  for (const std::string& note : result.notes) print_field("", note);
+  for (const Note& note : result.notes) print_field("", note.text);
   print_verdict(fabric, verified);
   if (summary.result.changed) {
     print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*summary.result.changed)));
@@ -117,7 +117,7 @@ Json route_object(const RouteSummary& summary, std::string_view verdict) {
   const RouteResult& result = summary.result;
   Json object = {{"engine", result.engine},
                  {"verdict", verdict},
-                 {"notes", result.notes},
+                 {"notes", texts_of(result.notes)},
                  {"refusals", Json::array()},
                  {"files", summary.publication.files},
                  {"seconds",

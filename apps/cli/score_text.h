@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/score/lower_bound.h"
+#include "analysis/score/score.h"
 #include "pipeline/route.h"
-#include "score/lower_bound.h"
-#include "score/score.h"
 
 namespace ibweave::cli {
 

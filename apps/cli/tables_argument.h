@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "formats/routing_files.h"
+#include "formats/tables/routing_files.h"
 
 namespace ibweave::cli {
 

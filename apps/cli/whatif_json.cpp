@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "cli/whatif_report.h"
-#include "formats/line_scanner.h"
+#include "formats/text/line_scanner.h"
 #include "support/text.h"
 
 namespace ibweave::cli {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/whatif/failure_sweep.h"
 #include "cli/json.h"
-#include "survey/whatif/failure_sweep.h"
 
 namespace ibweave::cli {
 

@@ -6,8 +6,8 @@
 
 #include "fabric/describe.h"
 #include "fabric/name_index.h"
-#include "formats/fabric_file.h"
-#include "formats/routing_files.h"
+#include "formats/tables/routing_files.h"
+#include "formats/topology/fabric_file.h"
 #include "pipeline/publish.h"
 #include "pipeline/route.h"
 #include "support/parallel.h"

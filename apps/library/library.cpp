@@ -20,6 +20,7 @@ struct Tables::State {
   Fabric fabric;
   std::optional<Routing> as_read;
   RouteResult result;  ///< has no routing if they were read
+  std::vector<std::string> notes;
 
   [[nodiscard]] const Routing& routing() const {
     return result.verified ? result.verified->routing() : as_read.value();
@@ -85,10 +86,10 @@ Tables run_engines(const Fabric& fabric, const RouteRequest& request, const Opti
   for (const EngineRefusal& refusal : result.refusals)
     refusals.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
   if (!result.verified) throw Refused(join(refusals, "; "));
-  result.notes.insert(result.notes.begin(), refusals.begin(), refusals.end());
-  const std::vector<std::string>& passed_over = Access::state(options).engine_notes;
-  result.notes.insert(result.notes.begin(), passed_over.begin(), passed_over.end());
-  return Access::make<Tables>({fabric, std::nullopt, std::move(result)});
+  std::vector<std::string> notes = Access::state(options).engine_notes;
+  notes.insert(notes.end(), refusals.begin(), refusals.end());
+  for (const Note& note : result.notes) notes.push_back(note.text);
+  return Access::make<Tables>({fabric, std::nullopt, std::move(result), std::move(notes)});
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ Fabric Fabric::without(std::string_view parts) const {
 
 Tables::Tables(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 const Fabric& Tables::fabric() const { return state_->fabric; }
-const std::vector<std::string>& Tables::notes() const { return state_->result.notes; }
+const std::vector<std::string>& Tables::notes() const { return state_->notes; }
 std::uint64_t Tables::changed() const { return state_->result.changed.value_or(0); }
 
 std::optional<std::uint8_t> Tables::port(std::uint64_t switch_guid, std::uint16_t lid) const {
@@ -211,7 +212,7 @@ Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_fo
     Warnings warnings;
     LoadedRouting loaded = read_routing(inside(fabric), {file_or_folder.string()}, warnings);
     for (const std::string& gap : loaded.gaps()) warnings.add(gap);
-    return Access::make<Tables>({fabric, std::move(loaded.routing), {.notes = warnings.messages()}});
+    return Access::make<Tables>({fabric, std::move(loaded.routing), {}, warnings.messages()});
   });
 }
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "deadlock/cycle_guard.h"
+#include "graph/incremental_order.h"
 
 namespace ibweave {
 namespace {
@@ -66,8 +66,8 @@ std::pair<Rank, Rank> best_gap(std::span<const std::pair<Rank, std::int64_t>> ne
 void BufferOrder::rebuild(std::vector<Dependency> dependencies, std::size_t patience) {
   std::ranges::stable_sort(dependencies, std::greater(), &Dependency::weight);
   spread_ranks();
-  const auto node = [&](Buffer b) { return static_cast<CycleGuard::Node>(ranks_[b] / kSpacing - 1); };
-  CycleGuard graph(ranks_.size());
+  const auto node = [&](Buffer b) { return static_cast<IncrementalOrder::Node>(ranks_[b] / kSpacing - 1); };
+  IncrementalOrder graph(ranks_.size());
   for (const auto& [from, to, weight] : dependencies) {
     graph.try_add(node(from), node(to), weight >= Dependency::kEssential ? SIZE_MAX : patience);
   }

@@ -5,7 +5,7 @@
 namespace ibweave {
 namespace {
 
-CycleGuard::Node node_of(Channel c) { return static_cast<CycleGuard::Node>(c.index()); }
+IncrementalOrder::Node node_of(Channel c) { return static_cast<IncrementalOrder::Node>(c.index()); }
 
 }  // namespace
 
@@ -30,7 +30,7 @@ bool Layering::try_add(std::span<const Turn> turns, std::size_t lane) {
   const LaneMask bit = LaneMask{1} << lane;
   if (std::ranges::any_of(turns, [&](Turn turn) { return (refused_[index_of(turn)] & bit) != 0; })) return false;
   while (lanes_.size() <= lane) {
-    lanes_.push_back({CycleGuard(turn_base_.size()), std::vector<std::uint32_t>(refused_.size())});
+    lanes_.push_back({IncrementalOrder(turn_base_.size()), std::vector<std::uint32_t>(refused_.size())});
   }
   bool any_new = false;
   for (std::size_t i = 0; i < turns.size(); ++i) {

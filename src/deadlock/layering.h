@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
+#include "graph/incremental_order.h"
 
 namespace ibweave {
 
@@ -38,7 +38,7 @@ class Layering {
   using LaneMask = std::uint32_t;
 
   struct Lane {
-    CycleGuard graph;
+    IncrementalOrder graph;
     std::vector<std::uint32_t> uses;  // per turn
   };
 

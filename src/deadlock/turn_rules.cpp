@@ -24,7 +24,7 @@ TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder
   return rules;
 }
 
-std::vector<Dependency> dependencies_along(const SpanningTree& tree, const Turns& turns, const LanePlan& plan) {
+std::vector<Dependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan) {
   IdVector<Channel, States> carried(turns.graph().channels().size(), only(0));
   turns.for_each([&](Turn turn, Channel in, Channel out) {
     if (tree.contains(in) && tree.contains(out)) carried[out] |= only(plan.state_after(turn, 0));

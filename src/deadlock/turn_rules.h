@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "deadlock/buffer_order.h"
+#include "deadlock/escape_tree.h"
 #include "deadlock/lane_plan.h"
-#include "deadlock/spanning_tree.h"
 
 namespace ibweave {
 
@@ -41,6 +41,6 @@ TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder
 Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out, LanePlan::State state);
 
 /// Those that traffic on SL 0 makes along the tree, marked as essential.
-std::vector<Dependency> dependencies_along(const SpanningTree& tree, const Turns& turns, const LanePlan& plan);
+std::vector<Dependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan);
 
 }  // namespace ibweave

@@ -1,1 +1,1 @@
-ibweave_layer(engines USES deadlock score)
+ibweave_layer(engines USES deadlock topology)

@@ -3,18 +3,15 @@
 
 #include <string>
 #include <variant>
-#include <vector>
 
+#include "support/notes.h"
 #include "tables/routing.h"
 
 namespace ibweave {
 
 struct Solution {
   Routing routing;
-  /// Sentences for the summary: which method ran and why, and anything that it could not honour.
-  std::vector<std::string> notes;
-  /// Those of the notes that tell of nothing unusual, and that a log can do without.
-  std::vector<std::string> routine_notes;
+  Notes notes;
 };
 
 /// This engine cannot route this fabric.

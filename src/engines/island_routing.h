@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "deadlock/spanning_tree.h"
+#include "deadlock/escape_tree.h"
 
 namespace ibweave {
 
 /// What comes with the tables of one connected graph. See Routing for the first two.
 struct IslandRouting {
   std::vector<EndpointId> host_order;
-  SpanningTree reserved_tree;
+  EscapeTree escape_tree;
   /// How it was routed, and why that way.
   std::string method;
 };

@@ -1,1 +1,1 @@
-ibweave_layer(fabric USES support)
+ibweave_layer(fabric USES graph)

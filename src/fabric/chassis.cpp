@@ -9,7 +9,7 @@
 
 #include "fabric/describe.h"
 #include "fabric/switch_graph.h"
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "support/text.h"
 
 namespace ibweave {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 
 namespace ibweave {
 
@@ -80,18 +80,10 @@ IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric,
 }
 
 IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
-  IdVector<Vertex, std::uint32_t> hops(graph.vertices().size(), kUnreached);
-  std::vector<Vertex> queue(sources.begin(), sources.end());
-  for (const Vertex v : sources) hops[v] = 0;
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    const Vertex v = queue[head];
-    for (const Channel c : graph.out(v)) {
-      if (hops[graph.to(c)] != kUnreached) continue;
-      hops[graph.to(c)] = hops[v] + 1;
-      queue.push_back(graph.to(c));
-    }
-  }
-  return hops;
+  const auto neighbours = [&](Vertex v, auto reach) {
+    for (const Channel c : graph.out(v)) reach(graph.to(c));
+  };
+  return breadth_first(graph.vertices().size(), sources, neighbours).hops;
 }
 
 }  // namespace ibweave

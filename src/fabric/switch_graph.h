@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "fabric/fabric.h"
+#include "graph/breadth_first.h"
 
 namespace ibweave {
 
@@ -68,8 +69,6 @@ std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVe
 
 /// Each switch's place in `islands`.
 IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& islands);
-
-inline constexpr std::uint32_t kUnreached = UINT32_MAX;
 
 /// Cables between each vertex and the nearest of `sources`, or kUnreached.
 IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources);

@@ -1,1 +1,1 @@
-ibweave_layer(formats USES tables LIBRARIES ZLIB::ZLIB)
+ibweave_layer(formats USES tables topology LIBRARIES ZLIB::ZLIB)

@@ -1,4 +1,4 @@
-ibweave_layer(linktest USES formats score)
+ibweave_layer(linktest USES formats)
 
 # run.sh is put together from script/, and built in as a string. "#include FILE" stands for a part's text, and
 # "#quote NAME.EXT" sets the shell variable NAME_EXT to it.

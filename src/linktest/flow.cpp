@@ -4,7 +4,7 @@
 
 namespace ibweave {
 
-std::vector<PortId> links_of(const Routes& routes, Flow flow) {
+std::vector<PortId> links_of(const NextHops& routes, Flow flow) {
   const Fabric& fabric = routes.fabric();
   const Endpoint& source = fabric.endpoint(flow.from);
   std::vector<PortId> links = {source.port};

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "score/routes.h"
+#include "tables/next_hops.h"
 
 namespace ibweave {
 
@@ -28,7 +28,7 @@ enum class LidChoice : std::uint8_t { kAny, kBase };
 using LinkSet = IdVector<PortId, bool>;
 
 /// Every link of a flow in order, the hosts' own included. Empty if it does not arrive.
-std::vector<PortId> links_of(const Routes& routes, Flow flow);
+std::vector<PortId> links_of(const NextHops& routes, Flow flow);
 
 /// The flow that its acknowledgements make: they go to the sender's base LID.
 inline Flow way_back(const Fabric& fabric, Flow flow) {

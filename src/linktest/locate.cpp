@@ -26,7 +26,7 @@ using Likelihood = std::tuple<std::size_t, std::size_t, bool>;
 
 class Locator {
  public:
-  Locator(const Routes& routes, const std::vector<Measurement>& measurements, std::optional<double> efficiency)
+  Locator(const NextHops& routes, const std::vector<Measurement>& measurements, std::optional<double> efficiency)
       : fabric_(routes.fabric()),
         evidence_(fabric_.ports().size()),
         planned_(evidence_.size()),
@@ -91,7 +91,7 @@ class Locator {
     }
   }
 
-  void follow_acknowledgements(const Routes& routes, const std::vector<Measurement>& measurements) {
+  void follow_acknowledgements(const NextHops& routes, const std::vector<Measurement>& measurements) {
     for (MeasuredFlow& flow : flows_) {
       std::vector<PortId> back = links_of(routes, way_back(fabric_, measurements[flow.measurement].row.flow));
       if (flow.gbps > 0) {
@@ -225,7 +225,7 @@ std::pair<std::size_t, std::size_t> assumptions(const Diagnosis& diagnosis) {
 
 }  // namespace
 
-Diagnosis locate_faults(const Routes& routes, const std::vector<Measurement>& measurements,
+Diagnosis locate_faults(const NextHops& routes, const std::vector<Measurement>& measurements,
                         std::optional<double> efficiency) {
   Locator locator(routes, measurements, efficiency);
   if (!locator.spares_acknowledgements()) return std::move(locator).diagnose();

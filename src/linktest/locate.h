@@ -60,7 +60,7 @@ struct Diagnosis {
 };
 
 /// Every flow must arrive. `efficiency` is a healthy flow's share of line rate, if the user knows it.
-Diagnosis locate_faults(const Routes& routes, const std::vector<Measurement>& measurements,
+Diagnosis locate_faults(const NextHops& routes, const std::vector<Measurement>& measurements,
                         std::optional<double> efficiency = {});
 
 }  // namespace ibweave

@@ -60,7 +60,7 @@ void find_off_path(const Fabric& fabric, std::vector<UntestableLink>& untestable
   }
 }
 
-void find_obstacles(const Routes& routes, const PlanOptions& options, std::vector<UntestableLink>& untestable) {
+void find_obstacles(const NextHops& routes, const PlanOptions& options, std::vector<UntestableLink>& untestable) {
   const Fabric& fabric = routes.fabric();
   std::optional<Survey> with_all;
   if (!untestable.empty() && options.hosts.size() < fabric.hosts().size())
@@ -87,7 +87,7 @@ void find_obstacles(const Routes& routes, const PlanOptions& options, std::vecto
 
 }  // namespace
 
-LinkPlan plan_link_test(const Routes& routes, const PlanOptions& options) {
+LinkPlan plan_link_test(const NextHops& routes, const PlanOptions& options) {
   const Survey survey(routes, options.hosts, options.lids);
   LinkPlan plan{.broken_routes = survey.broken_routes(), .broken_example = survey.broken_example()};
   LinkSet wanted = links_asked_for(routes.fabric(), options);

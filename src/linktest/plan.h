@@ -43,6 +43,6 @@ struct LinkPlan {
 };
 
 /// Links to aggregation nodes are no cables, and are ignored.
-LinkPlan plan_link_test(const Routes& routes, const PlanOptions& options);
+LinkPlan plan_link_test(const NextHops& routes, const PlanOptions& options);
 
 }  // namespace ibweave

@@ -12,8 +12,8 @@
 
 #include "fabric/describe.h"
 #include "fabric/limits.h"
-#include "formats/cursor.h"
-#include "formats/stray_lines.h"
+#include "formats/text/cursor.h"
+#include "formats/text/stray_lines.h"
 #include "support/text.h"
 
 namespace ibweave {
@@ -256,7 +256,7 @@ void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextS
   out(text.append(kRule));
 }
 
-std::vector<PlanRow> read_plan(const Routes& routes, LineScanner& scanner) {
+std::vector<PlanRow> read_plan(const NextHops& routes, LineScanner& scanner) {
   constexpr std::string_view kCure = "give the fabric and tables that the plan was made for";
   const Fabric& fabric = routes.fabric();
   Warnings unheard;  // a lost row shows, as a result that the plan lacks

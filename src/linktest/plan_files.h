@@ -10,8 +10,8 @@
 #include <span>
 #include <vector>
 
-#include "formats/line_scanner.h"
-#include "formats/text_sink.h"
+#include "formats/text/line_scanner.h"
+#include "formats/text/text_sink.h"
 #include "linktest/locate.h"
 
 namespace ibweave {
@@ -19,7 +19,7 @@ namespace ibweave {
 void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextSink& out);
 
 /// Throws InputError unless every flow arrives, and shares no link within its stage. The rows come sorted.
-std::vector<PlanRow> read_plan(const Routes& routes, LineScanner& scanner);
+std::vector<PlanRow> read_plan(const NextHops& routes, LineScanner& scanner);
 
 /// A measurement for each row of a sorted plan, then those that later rounds mention, round by round. Of several
 /// results for one flow in a round, the last counts.

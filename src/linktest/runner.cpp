@@ -56,7 +56,7 @@ class HostCells {
 
 }  // namespace
 
-void write_plan_csv(const Routes& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
+void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
                     Warnings& warnings) {
   const Fabric& fabric = routes.fabric();
   HostCells cells(fabric);

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "formats/text_sink.h"
+#include "formats/text/text_sink.h"
 #include "linktest/flow.h"
 #include "support/error.h"
 #include "tables/lanes.h"
@@ -14,7 +14,7 @@
 namespace ibweave {
 
 /// Warns of the hosts whose description gives no usable name. Their cells stay empty.
-void write_plan_csv(const Routes& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
+void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
                     Warnings& warnings);
 
 std::string_view runner_script();

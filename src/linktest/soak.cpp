@@ -20,7 +20,7 @@ std::size_t place_in(std::span<const Measurement> plan, const Measurement& measu
 }
 
 /// Judges the round that starts at `next` against the whole plan, and moves on.
-Diagnosis judge_round(const Routes& routes, const std::vector<Measurement>& all, std::size_t& next,
+Diagnosis judge_round(const NextHops& routes, const std::vector<Measurement>& all, std::size_t& next,
                       std::optional<double> efficiency) {
   const std::span<const Measurement> plan = first_round(all);
   std::vector<Measurement> round;
@@ -171,7 +171,7 @@ Coverage coverage_of(const std::vector<Measurement>& measurements) {
   return coverage;
 }
 
-Diagnosis locate_in_rounds(const Routes& routes, const std::vector<Measurement>& measurements,
+Diagnosis locate_in_rounds(const NextHops& routes, const std::vector<Measurement>& measurements,
                            std::optional<double> efficiency) {
   if (first_round(measurements).size() == measurements.size()) return locate_faults(routes, measurements, efficiency);
   RoundMerger merger(routes.fabric());

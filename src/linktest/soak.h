@@ -35,7 +35,7 @@ Coverage coverage_of(const std::vector<Measurement>& measurements);
 
 /// The suspects of all rounds, and the links that none measured. The healthy rate and the noise are those of the
 /// fullest round, and `measured` adds up all rounds.
-Diagnosis locate_in_rounds(const Routes& routes, const std::vector<Measurement>& measurements,
+Diagnosis locate_in_rounds(const NextHops& routes, const std::vector<Measurement>& measurements,
                            std::optional<double> efficiency = {});
 
 }  // namespace ibweave

@@ -96,7 +96,7 @@ class Survey::Sweeper {
 
   /// Finds out how far the LID is from `start`. Switches enter `order_` after those that they send to.
   Stop& settle(SwitchId start, Lid lid) {
-    const Routes& routes = survey_.routes_;
+    const NextHops& routes = survey_.routes_;
     SwitchId at = start;
     while (at.valid() && stops_[at].lid != lid) {
       stops_[at] = {.lid = lid, .exit = routes.exit(at, lid)};  // stays lost if the walk comes back here
@@ -158,7 +158,7 @@ class Survey::Sweeper {
   Flow broken_example_;
 };
 
-Survey::Survey(const Routes& routes, std::span<const EndpointId> hosts, LidChoice choice)
+Survey::Survey(const NextHops& routes, std::span<const EndpointId> hosts, LidChoice choice)
     : routes_(routes),
       choice_(choice),
       islands_(routes.fabric()),

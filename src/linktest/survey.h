@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "fabric/island_index.h"
 #include "linktest/flow.h"
-#include "score/island_index.h"
 
 namespace ibweave {
 
@@ -22,9 +22,9 @@ struct LinkUse {
 
 class Survey {
  public:
-  Survey(const Routes& routes, std::span<const EndpointId> hosts, LidChoice choice);
+  Survey(const NextHops& routes, std::span<const EndpointId> hosts, LidChoice choice);
 
-  [[nodiscard]] const Routes& routes() const { return routes_; }
+  [[nodiscard]] const NextHops& routes() const { return routes_; }
   [[nodiscard]] const Fabric& fabric() const { return routes_.fabric(); }
   [[nodiscard]] const std::vector<HostGroup>& groups() const { return groups_; }
   /// The LIDs that flows may go to, rising.
@@ -53,7 +53,7 @@ class Survey {
   void sweep();
   void find_cut_off();
 
-  const Routes& routes_;
+  const NextHops& routes_;
   LidChoice choice_;
   IslandIndex islands_;
   std::vector<HostGroup> groups_;

@@ -8,7 +8,7 @@
 #include "fabric/host_list.h"
 #include "fabric/limits.h"
 #include "fabric/name_index.h"
-#include "formats/cursor.h"
+#include "formats/text/cursor.h"
 #include "support/text.h"
 
 namespace ibweave {

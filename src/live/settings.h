@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engines/auto/auto_engine.h"
-#include "formats/line_scanner.h"
+#include "formats/text/line_scanner.h"
 
 namespace ibweave {
 

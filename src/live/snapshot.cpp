@@ -14,7 +14,7 @@ Snapshot::Snapshot(Fabric fabric, VerifiedRouting verified)
       depth_(to_parent_.size()),
       root_(to_parent_.size()) {
   IdVector<PortId, bool> in_tree(fabric_.switch_ports().size());
-  for (const PortId port : routing().reserved_tree) in_tree[port] = in_tree[fabric_.port(port).peer] = true;
+  for (const PortId port : routing().escape_tree) in_tree[port] = in_tree[fabric_.port(port).peer] = true;
   for (const SwitchId root : fabric_.switches()) {
     if (root_[root].valid()) continue;
     for (std::vector<SwitchId> open{root}; !open.empty();) {

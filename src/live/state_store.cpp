@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/result_folder.h"
-#include "formats/routing_files.h"
+#include "formats/output/result_folder.h"
+#include "formats/tables/routing_files.h"
 #include "pipeline/publish.h"
 
 namespace ibweave {

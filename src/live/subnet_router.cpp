@@ -104,7 +104,7 @@ RouteRequest SubnetRouter::request_for(const Discovery& sweep, const LiveSetting
   for (const std::string& message : warnings.messages()) log_(message);
   request.auto_options.lanes = std::min(settings.lanes, sweep.lanes);
   request.repair = {
-      .lane_limit = request.auto_options.lanes, .reserve_tree = true, .without_multicast = sweep.without_multicast};
+      .lane_limit = request.auto_options.lanes, .with_escape_tree = true, .without_multicast = sweep.without_multicast};
   return request;
 }
 
@@ -133,8 +133,8 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep,
   if (!result.verified || result.verified->verdict() != Verdict::kSafe)
     throw std::runtime_error("the verifier rejected the new tables");
   log_(fmt::format("{}: {}", occasion, describe_result(result, *result.verified, stopwatch.lap())));
-  for (const std::string& note : result.notes) {
-    if (std::ranges::count(result.routine_notes, note) + std::ranges::count(last_notes_, note) == 0) log_(note);
+  for (const Note& note : result.notes) {
+    if (!note.is_routine && std::ranges::count(last_notes_, note) == 0) log_(note.text);
   }
 
   auto snapshot = std::make_shared<const Snapshot>(std::move(sweep.fabric), std::move(*result.verified));

@@ -41,7 +41,7 @@ class SubnetRouter {
   std::string default_state_folder_;
   LiveLog log_;
   std::optional<LiveSettings> settings_;  // of the current routing
-  std::vector<std::string> last_notes_;
+  Notes last_notes_;
   mutable std::mutex current_guard_;
   std::shared_ptr<const Snapshot> current_;
   StateWriter writer_;

@@ -8,9 +8,9 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
-#include "formats/guid_list.h"
-#include "formats/opensm_number.h"
-#include "formats/port_groups.h"
+#include "formats/config/guid_list.h"
+#include "formats/config/port_groups.h"
+#include "formats/text/opensm_number.h"
 #include "pipeline/listed_names.h"
 #include "support/text.h"
 

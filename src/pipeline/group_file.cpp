@@ -7,8 +7,8 @@
 
 #include "fabric/host_list.h"
 #include "fabric/name_index.h"
-#include "formats/cursor.h"
-#include "formats/host_list_file.h"
+#include "formats/config/host_list_file.h"
+#include "formats/text/cursor.h"
 #include "support/text.h"
 
 namespace ibweave {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engines/multicast/group.h"
-#include "formats/line_scanner.h"
+#include "formats/text/line_scanner.h"
 
 namespace ibweave {
 

@@ -45,7 +45,7 @@ class PlaneRouter {
   /// What an island's latest routing gave besides its tables, in the ids of the whole fabric.
   struct Part {
     std::vector<MulticastTree> trees;
-    std::vector<std::string> notes;
+    Notes notes;
     std::uint64_t changes = 0;
   };
 
@@ -72,7 +72,7 @@ class PlaneRouter {
       return Refusal{fmt::format("in the plane of {}, {}", name_of(fabric_, chip), refusal->reason)};
     }
     const Routing& routing = std::get<Solution>(result).routing;
-    if (routing.path_sls.all_zero() && routing.sl2vl.empty()) return {};
+    if (!routing.needs_lanes()) return {};
     return Refusal{fmt::format("the plane of {} would need lanes, but {}", name_of(fabric_, chip), kOneSl)};
   }
 
@@ -142,18 +142,17 @@ class PlaneRouter {
   }
 
   /// What holds for every plane is said once.
-  [[nodiscard]] std::vector<std::string> joined_notes() const {
-    std::vector<std::string> notes{
-        fmt::format("Routed each of the {} on its own.", counted(fabric_.plane_count(), "plane"))};
-    if (request_.auto_options.lanes > 1) notes.push_back(fmt::format("The budget is 1 lane, since {}.", kOneSl));
+  [[nodiscard]] Notes joined_notes() const {
+    Notes notes{{fmt::format("Routed each of the {} on its own.", counted(fabric_.plane_count(), "plane"))}};
+    if (request_.auto_options.lanes > 1) notes.push_back({fmt::format("The budget is 1 lane, since {}.", kOneSl)});
     std::map<std::string_view, std::set<std::size_t>> islands_with;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      for (const std::string& note : parts_[i].notes) islands_with[note].insert(i);
+      for (const Note& note : parts_[i].notes) islands_with[note.text].insert(i);
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      for (const std::string& note : parts_[i].notes) {
-        if (islands_with[note].size() < parts_.size()) {
-          notes.push_back(fmt::format("In the plane of {}: {}", name_of(fabric_, islands_[i].front()), note));
+      for (const Note& note : parts_[i].notes) {
+        if (islands_with[note.text].size() < parts_.size()) {
+          notes.push_back({fmt::format("In the plane of {}: {}", name_of(fabric_, islands_[i].front()), note.text)});
         } else if (i == 0) {
           notes.push_back(note);
         }

@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "formats/cursor.h"
-#include "formats/guid_list.h"
-#include "formats/mcfdbs_writer.h"
-#include "formats/result_folder.h"
+#include "formats/config/guid_list.h"
+#include "formats/output/result_folder.h"
+#include "formats/tables/mcfdbs_writer.h"
+#include "formats/text/cursor.h"
 #include "pipeline/top_lid.h"
 #include "tables/carry_over.h"
 
@@ -103,7 +103,7 @@ Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const
   if (verified.verdict() != Verdict::kSafe && !options.allow_unsafe) return {};
   const Routing& routing = verified.routing();
   const Lids lids = fabric.assigned_lid_count() > 0 ? Lids::kNew : Lids::kAsCaptured;
-  const bool suits_file_engine = routing.path_sls.all_zero() && routing.sl2vl.empty() && !fabric.has_planes();
+  const bool suits_file_engine = !routing.needs_lanes() && !fabric.has_planes();
   if (suits_file_engine && (options.top_lid_on_switch || moves_by_default(fabric))) {
     if (const std::optional moved = with_top_lid_on_switch(fabric))
       return write_renumbered(fabric, verified, *moved, folder, options);

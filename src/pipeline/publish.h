@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/table_writers.h"
+#include "formats/tables/table_writers.h"
 #include "pipeline/verified_routing.h"
 #include "support/control.h"
 

@@ -36,12 +36,12 @@ EngineResult run_engine(const Engine& engine, const Fabric& fabric, const RouteR
     EngineResult result = route_classic(*engine.classic, fabric, options, request.groups, request.control);
     if (auto* const solution = std::get_if<Solution>(&result); solution != nullptr && newcomer.valid()) {
       solution->notes.push_back(
-          fmt::format("As in OpenSM, no old entry is kept, since {} has come up.", name_of(fabric, newcomer)));
+          {fmt::format("As in OpenSM, no old entry is kept, since {} has come up.", name_of(fabric, newcomer))});
     }
     return result;
   }
   RepairOptions mending = request.repair;
-  mending.reserve_tree = mending.reserve_tree || !request.groups.empty();
+  mending.with_escape_tree = mending.with_escape_tree || !request.groups.empty();
   Solution solution = request.previous != nullptr
                           ? repair(fabric, *request.previous, request.auto_options, mending, request.control)
                           : route_auto(fabric, request.auto_options, request.control);
@@ -66,9 +66,8 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request) {
       result.refusals.push_back({result.engine, refusal->reason});
       continue;
     }
-    auto& [routing, notes, routine_notes] = std::get<Solution>(outcome);
+    auto& [routing, notes] = std::get<Solution>(outcome);
     result.notes = std::move(notes);
-    result.routine_notes = std::move(routine_notes);
     const Traffic promise = engine.classic ? Traffic::kBetweenHosts : Traffic::kAll;
     routing.provenance.reset();  // a repair may have started from a copy of the old tables
     const VerifiedRouting& verified =

@@ -38,8 +38,7 @@ struct EngineRefusal {
 
 struct RouteResult {
   std::string engine;  ///< the last one tried
-  std::vector<std::string> notes;
-  std::vector<std::string> routine_notes;  ///< see Solution
+  Notes notes;
   std::vector<EngineRefusal> refusals;
   std::optional<VerifiedRouting> verified;  ///< none if every engine refused
   std::optional<std::uint64_t> changed;     ///< with old tables: see count_changed_entries

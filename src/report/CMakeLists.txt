@@ -1,5 +1,5 @@
 find_package(nlohmann_json REQUIRED)
-ibweave_layer(report USES survey LIBRARIES nlohmann_json::nlohmann_json ZLIB::ZLIB)
+ibweave_layer(report USES analysis lint LIBRARIES nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 # The page is built in as one string. In page.html, /*NAME*/ stands for the file NAME.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html)

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/text_sink.h"
+#include "formats/text/text_sink.h"
+#include "lint/lint.h"
 #include "report/routing_sheet.h"
-#include "survey/lint/lint.h"
 
 namespace ibweave {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "score/score.h"
+#include "analysis/score/score.h"
 #include "verify/verify.h"
 
 namespace ibweave {

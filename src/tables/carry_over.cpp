@@ -82,8 +82,8 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
   }
   const Renumbering now(before, after);
   for (const EndpointId host : routing.host_order) carried.host_order.push_back(host.valid() ? now(host) : host);
-  carried.reserved_tree = now(routing.reserved_tree);
-  std::erase_if(carried.reserved_tree, [&](PortId port) { return !after.peer_switch(port).valid(); });
+  carried.escape_tree = now(routing.escape_tree);
+  std::erase_if(carried.escape_tree, [&](PortId port) { return !after.peer_switch(port).valid(); });
   carried.provenance = routing.provenance;
   return carried;
 }

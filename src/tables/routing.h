@@ -47,15 +47,18 @@ struct Routing {
   std::vector<EndpointId> host_order;
   /// One end of each cable of a spanning forest whose turns cannot close a credit loop with the unicast routes on SL 0,
   /// so that multicast groups can be joined later. Empty if the engine reserved none.
-  std::vector<PortId> reserved_tree;
+  std::vector<PortId> escape_tree;
 
   /// None for what an engine has made.
   std::optional<Provenance> provenance;
 
+  /// Whether path SLs or SL2VL tables go with the forwarding tables.
+  [[nodiscard]] bool needs_lanes() const { return !path_sls.all_zero() || !sl2vl.empty(); }
+
   /// Whether packets go the same ways, wherever the routings came from.
   bool operator==(const Routing& other) const {
     const auto parts = [](const Routing& one) {
-      return std::tie(one.tables, one.path_sls, one.sl2vl, one.multicast, one.host_order, one.reserved_tree);
+      return std::tie(one.tables, one.path_sls, one.sl2vl, one.multicast, one.host_order, one.escape_tree);
     };
     return parts(*this) == parts(other);
   }

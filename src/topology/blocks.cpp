@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "support/votes.h"
 
 namespace ibweave {

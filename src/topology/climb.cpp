@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "support/votes.h"
 
 namespace ibweave {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "topology/grid.h"
 
 namespace ibweave {

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "support/votes.h"
 #include "topology/neighbours.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 
 namespace ibweave {
 

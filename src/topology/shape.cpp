@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "support/text.h"
 
 namespace ibweave {

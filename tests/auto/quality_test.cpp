@@ -5,11 +5,11 @@
 
 #include <gmock/gmock.h>
 
+#include "analysis/score/score.h"
 #include "engines/auto/auto_engine.h"
 #include "fabric/name_index.h"
 #include "generate/families.h"
 #include "generate/generate.h"
-#include "score/score.h"
 #include "support/random.h"
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
@@ -178,7 +178,7 @@ TEST(Lanes, AreNoMoreThanTheLinksHave) {
   const Fabric fabric = generate(slim_fly(5, 1), {.link = {.width = 4, .speed = Speed::kEdr, .data_lanes = 1}});
   const Solution solution = route_auto(fabric, {.lanes = 8});
   EXPECT_TRUE(solution.routing.sl2vl.empty());
-  EXPECT_THAT(solution.notes, Contains(HasSubstr("The budget is 1 lane")));
+  EXPECT_THAT(texts_of(solution.notes), Contains(HasSubstr("The budget is 1 lane")));
 }
 
 TEST(Steering, AQuarterRateCableGetsAboutAQuarterOfTheRoutes) {
@@ -253,7 +253,7 @@ TEST(Steering, AvoidedEquipmentCarriesNoHostRouteButStaysReachable) {
 TEST(Steering, SaysWhatCannotBeAvoided) {
   const Fabric fabric = generate(mesh({3}, 1));
   const Solution solution = route_auto(fabric, {.avoid = {{NameIndex(fabric).node("sw1")}}});
-  EXPECT_THAT(solution.notes, Contains(HasSubstr("\"sw1\" stays in use")));
+  EXPECT_THAT(texts_of(solution.notes), Contains(HasSubstr("\"sw1\" stays in use")));
   EXPECT_TRUE(walk_every_pair(fabric, solution.routing).safe());
 }
 
@@ -262,7 +262,8 @@ TEST(Steering, RootsAreAHint) {
   const auto id = [](const Fabric& fabric, const char* name) { return fabric.as_switch(NameIndex(fabric).node(name)); };
   EXPECT_EQ(score_of(tree, {.roots = {id(tree, "spine0"), id(tree, "spine1")}}).shift.worst, 1U);
   const Fabric ring = generate(torus({5, 5}, 1));
-  EXPECT_THAT(route_auto(ring, {.roots = {id(ring, "sw0.0")}}).notes, Contains(HasSubstr("roots are not the top")));
+  EXPECT_THAT(texts_of(route_auto(ring, {.roots = {id(ring, "sw0.0")}}).notes),
+              Contains(HasSubstr("roots are not the top")));
 }
 
 }  // namespace

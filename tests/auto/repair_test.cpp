@@ -6,14 +6,14 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "analysis/score/patterns.h"
 #include "fabric/name_index.h"
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
 #include "generate/generate.h"
-#include "score/link_loads.h"
-#include "score/patterns.h"
 #include "tables/carry_over.h"
 #include "tables/changes.h"
+#include "tables/link_loads.h"
 #include "testing/broadcast.h"
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
@@ -48,7 +48,7 @@ struct Step {
 
   Network repaired(Fabric fabric, const RepairOptions& options, const AutoOptions& steering) {
     Solution solution = repair(fabric, previous, steering, options);
-    notes = std::move(solution.notes);
+    notes = texts_of(solution.notes);
     return {std::move(fabric), std::move(solution.routing)};
   }
 
@@ -59,7 +59,7 @@ struct Step {
 
   /// Entries for hosts whose old route no longer arrives, and those that changed although it does.
   [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> broken_and_moved() const {
-    const Routes old(now.fabric, previous.tables);
+    const NextHops old(now.fabric, previous.tables);
     std::pair<std::uint64_t, std::uint64_t> counts;
     for (const EndpointId host : now.fabric.hosts()) {
       const Lid lid = now.fabric.endpoint(host).lid;
@@ -89,7 +89,7 @@ struct Step {
 };
 
 double ebb_of(const Network& network) {
-  return random_pairings(Routes(network.fabric, network.routing.tables)).bandwidth;
+  return random_pairings(NextHops(network.fabric, network.routing.tables)).bandwidth;
 }
 
 Equipment random_losses(const Fabric& fabric, Random& random) {
@@ -107,12 +107,12 @@ RC_GTEST_PROP(Repair, KeepsAnyFabricSafeThroughFailuresAndReturns, (std::uint64_
   const Fabric whole = random_fabric(seed);
   Network network = routed(whole, {.lanes = 1 + random.below(2) * random.below(8), .effort = Effort::kFast});
   for (int event = 0; event < 3; ++event) {
-    RepairOptions options{.reserve_tree = random.below(2) == 0};
+    RepairOptions options{.with_escape_tree = random.below(2) == 0};
     if (random.below(4) == 0) options.max_changes = random.below(40);
     Step step(network, without(whole, random_losses(whole, random)), options);
     const auto& [fabric, routing] = step.now;
-    RC_ASSERT(!options.reserve_tree ||
-              routing.reserved_tree.size() == fabric.switches().size() - find_islands(fabric).size());
+    RC_ASSERT(!options.with_escape_tree ||
+              routing.escape_tree.size() == fabric.switches().size() - find_islands(fabric).size());
     const NaiveResult walked = walk_every_pair(fabric, with_reserved_broadcast(fabric, routing));
     RC_ASSERT(walked.unreachable + walked.unproven == 0U);
     RC_ASSERT(!walked.credit_loop);
@@ -135,7 +135,7 @@ RC_GTEST_PROP(Repair, MakesAnyTablesSafe, (std::uint64_t seed)) {
 RC_GTEST_PROP(Repair, ChangesNothingForOthersWhenHostsComeAndGo, (std::uint64_t seed)) {
   const Fabric whole = random_fabric(seed, {.islands = false});
   RC_PRE(whole.hosts().size() > 4);
-  const RepairOptions options{.reserve_tree = true};
+  const RepairOptions options{.with_escape_tree = true};
   const Fabric fewer = without(whole, {{whole.endpoint(whole.hosts()[seed % whole.hosts().size()]).node}});
   const Step gone(routed(whole, {.lanes = 1 + seed % 2, .effort = Effort::kFast}), fewer, options);
   // A cable that only this host's routes used looks like one that has just returned.
@@ -212,7 +212,7 @@ TEST(Repair, KeepsEveryPairsSlOnATorus) {
   Network network = routed(generate(plan), {.lanes = 2, .effort = Effort::kFast});
   ASSERT_FALSE(network.routing.path_sls.all_zero());
   for (const std::size_t failed : {1U, 2U, 0U}) {
-    Step step(network, generate(plan, {.failures = {.cables = failed}}), {.reserve_tree = true});
+    Step step(network, generate(plan, {.failures = {.cables = failed}}), {.with_escape_tree = true});
     EXPECT_TRUE(!step.afresh() && step.kept_sls()) << failed;
     EXPECT_TRUE(walk_every_pair(step.now.fabric, step.now.routing).safe());
     network = std::move(step.now);

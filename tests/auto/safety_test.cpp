@@ -68,7 +68,7 @@ RC_GTEST_PROP(Auto, RoutesEveryLidOfAnyFabricSafelyWithinTheBudget, (std::uint64
   RC_ASSERT(!walked.credit_loop);
   RC_ASSERT(walked.lanes <= options.lanes);
   RC_ASSERT(has_one_sl_per_pair(fabric, routing.path_sls));
-  RC_ASSERT(routing.reserved_tree.size() == fabric.switches().size() - find_islands(fabric).size());
+  RC_ASSERT(routing.escape_tree.size() == fabric.switches().size() - find_islands(fabric).size());
 
   std::vector<EndpointId> ordered = routing.host_order;
   std::erase(ordered, EndpointId());
@@ -118,7 +118,7 @@ TEST(Auto, RoutesASingleSwitch) {
   const Fabric fabric = generate(plan, {.lmc = 1});
   const Solution solution = route_auto(fabric, {});
   EXPECT_TRUE(walk_every_pair(fabric, solution.routing).safe());
-  EXPECT_THAT(solution.notes, Contains(HasSubstr("a single switch")));
+  EXPECT_THAT(texts_of(solution.notes), Contains(HasSubstr("a single switch")));
 }
 
 TEST(Auto, RoutesTwoHostsBackToBack) {
@@ -144,8 +144,8 @@ TEST(Auto, RoutesIslandsApartAndSaysSo) {
   const NaiveResult walked = walk_every_pair(fabric, solution.routing, Pairs::kBothHosts);
   EXPECT_TRUE(walked.safe());
   EXPECT_EQ(walked.disconnected, 2U * 9 * 6);
-  EXPECT_THAT(solution.notes, Contains(HasSubstr("is a ring of 9 switches")));
-  EXPECT_THAT(solution.notes, Contains(HasSubstr("is a fat tree of 2 levels")));
+  EXPECT_THAT(texts_of(solution.notes), Contains(HasSubstr("is a ring of 9 switches")));
+  EXPECT_THAT(texts_of(solution.notes), Contains(HasSubstr("is a fat tree of 2 levels")));
 }
 
 TEST(Auto, RoutesPathsTooLongForATreesHopCounts) {

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fabric/name_index.h"
-#include "formats/ibdmchk_writers.h"
+#include "formats/tables/ibdmchk_writers.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/random.h"

@@ -6,7 +6,7 @@
 #include "engines/auto/auto_engine.h"
 #include "engines/classic/classic.h"
 #include "fabric/builder.h"
-#include "formats/routing_files.h"
+#include "formats/tables/routing_files.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/parallel.h"

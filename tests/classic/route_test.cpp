@@ -8,13 +8,13 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
 #include "generate/generate.h"
-#include "score/link_loads.h"
+#include "graph/incremental_order.h"
 #include "support/text.h"
 #include "tables/changes.h"
+#include "tables/link_loads.h"
 #include "testing/fabric_text.h"
 #include "testing/ibdmchk.h"
 #include "testing/naive_walker.h"
@@ -28,10 +28,10 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-using Edges = std::vector<std::pair<CycleGuard::Node, CycleGuard::Node>>;
+using Edges = std::vector<std::pair<IncrementalOrder::Node, IncrementalOrder::Node>>;
 
 /// For up to 64 nodes.
-bool has_path(const Edges& edges, CycleGuard::Node start, CycleGuard::Node goal) {
+bool has_path(const Edges& edges, IncrementalOrder::Node start, IncrementalOrder::Node goal) {
   std::uint64_t reached = std::uint64_t{1} << start;
   for (std::uint64_t before = 0; std::exchange(before, reached) != reached;) {
     for (const auto& [from, to] : edges) reached |= (reached >> from & 1) << to;
@@ -39,14 +39,14 @@ bool has_path(const Edges& edges, CycleGuard::Node start, CycleGuard::Node goal)
   return (reached >> goal & 1) != 0;
 }
 
-TEST(CycleGuard, RefusesJustTheEdgesThatCloseACycle) {
+TEST(IncrementalOrder, RefusesJustTheEdgesThatCloseACycle) {
   constexpr std::size_t kNodes = 40;
   Random random(1);
-  CycleGuard guard(kNodes);
+  IncrementalOrder guard(kNodes);
   Edges edges;
   for (int step = 0; step < 20'000; ++step) {
-    const auto from = static_cast<CycleGuard::Node>(random.below(kNodes));
-    const auto to = static_cast<CycleGuard::Node>(random.below(kNodes));
+    const auto from = static_cast<IncrementalOrder::Node>(random.below(kNodes));
+    const auto to = static_cast<IncrementalOrder::Node>(random.below(kNodes));
     const bool fits = !has_path(edges, to, from);
     ASSERT_EQ(guard.try_add(from, to), fits) << "step " << step;
     if (fits) edges.emplace_back(from, to);

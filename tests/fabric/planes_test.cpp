@@ -6,12 +6,12 @@
 
 #include "fabric/name_index.h"
 #include "fabric/switch_graph.h"
+#include "lint/lint.h"
 #include "pipeline/group_file.h"
 #include "pipeline/route.h"
 #include "pipeline/with_lmc.h"
 #include "support/random.h"
 #include "support/text.h"
-#include "survey/lint/lint.h"
 #include "tables/carry_over.h"
 #include "tables/changes.h"
 #include "testing/fabric_text.h"

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
-#include "formats/fabric_file.h"
+#include "formats/topology/fabric_file.h"
 #include "reading.h"
 #include "testing/fabric_text.h"
 

@@ -1,6 +1,6 @@
 // A file of another kind gets one error that says what it seems to be.
 #include "fabric_outline.h"
-#include "formats/routing_files.h"
+#include "formats/tables/routing_files.h"
 #include "sample_fabric.h"
 #include "testing/process.h"
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/file_set.h"
+#include "formats/output/file_set.h"
 #include "reading.h"
 #include "support/control.h"
 #include "testing/fabric_text.h"

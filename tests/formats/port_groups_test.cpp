@@ -1,5 +1,5 @@
 // The port groups of NVIDIA's subnet manager, as they name roots.
-#include "formats/port_groups.h"
+#include "formats/config/port_groups.h"
 
 #include "sample_fabric.h"
 #include "testing/fabric_text.h"

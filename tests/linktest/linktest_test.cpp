@@ -79,13 +79,13 @@ TEST(LinkPlan, CoversAndSeparatesAllThatAnyFlowsCould) {
                  fabric.endpoint(hosts[random.below(hosts.size())]).lid, PortNumber(random.below(8)));
     }
     const Signatures possible = possible_flows(fabric, tables, hosts);
-    const LinkPlan cover = plan_link_test(Routes(fabric, tables), {hosts});
+    const LinkPlan cover = plan_link_test(NextHops(fabric, tables), {hosts});
     EXPECT_EQ(planned_flows(fabric, tables, cover).size(), possible.size());
     EXPECT_EQ(cover.links, possible.size());
     EXPECT_LE(cover.lower_bound, cover.stages);
     for (const UntestableLink& entry : cover.untestable) EXPECT_FALSE(possible.contains(entry.link));
 
-    const LinkPlan plan = plan_link_test(Routes(fabric, tables), {.hosts = hosts, .locate = true});
+    const LinkPlan plan = plan_link_test(NextHops(fabric, tables), {.hosts = hosts, .locate = true});
     std::set<std::vector<PortId>> classes = classes_of(possible);
     EXPECT_EQ(classes_of(planned_flows(fabric, tables, plan)), classes);
     std::erase_if(classes, [](const std::vector<PortId>& links) { return links.size() == 1; });
@@ -102,7 +102,7 @@ TEST(LinkPlan, SaysWhyALinkIsUntestable) {
   std::vector<EndpointId> hosts = all_hosts(fabric);
   hosts.pop_back();
   tables.set(fabric.endpoint(hosts[0]).home, fabric.endpoint(hosts[0]).lid, PortNumber());
-  const LinkPlan plan = plan_link_test(Routes(fabric, tables), {hosts});
+  const LinkPlan plan = plan_link_test(NextHops(fabric, tables), {hosts});
   std::map<Obstacle, int> counts;
   for (const UntestableLink& entry : plan.untestable) ++counts[entry.obstacle];
   EXPECT_EQ(counts, (std::map<Obstacle, int>{{Obstacle::kHostsLeftOut, 2},
@@ -116,9 +116,9 @@ TEST(LinkPlan, SaysWhyALinkIsUntestable) {
 TEST(LinkPlan, KeepsToBaseLidsAndSaysWhatThatCosts) {
   const Fabric fabric = generate(fat_tree({{1, 2}, {4}}), {.lmc = 3});
   const ForwardingTables tables = shortest_tables(fabric, 1);
-  const LinkPlan any = plan_link_test(Routes(fabric, tables), {all_hosts(fabric)});
+  const LinkPlan any = plan_link_test(NextHops(fabric, tables), {all_hosts(fabric)});
   const LinkPlan base =
-      plan_link_test(Routes(fabric, tables), {.hosts = all_hosts(fabric), .locate = true, .lids = LidChoice::kBase});
+      plan_link_test(NextHops(fabric, tables), {.hosts = all_hosts(fabric), .locate = true, .lids = LidChoice::kBase});
   for (const PlanRow& row : base.rows) EXPECT_EQ(row.flow.to, fabric.endpoint(fabric.owner(row.flow.to)).lid);
   EXPECT_LT(base.links, any.links);
   EXPECT_EQ(std::ranges::count(base.untestable, Obstacle::kOtherLids, &UntestableLink::obstacle),
@@ -130,7 +130,7 @@ TEST(LinkPlan, DoesNotBlameTheTablesForIslands) {
   blueprint.add_host(blueprint.add_switch("apart"));
   const Fabric fabric = generate(blueprint);
   const ForwardingTables tables = shortest_tables(fabric);
-  const LinkPlan plan = plan_link_test(Routes(fabric, tables), {all_hosts(fabric)});
+  const LinkPlan plan = plan_link_test(NextHops(fabric, tables), {all_hosts(fabric)});
   EXPECT_EQ(plan.links, 10);
   EXPECT_EQ(plan.broken_routes, 0);
   const auto lonely = testing::Field(&UntestableLink::obstacle, Obstacle::kNoHost);
@@ -141,7 +141,7 @@ TEST(LinkPlan, IsTheSameOnAnyNumberOfThreads) {
   const Fabric fabric = generate(fat_tree(full_tree_shape(12, 3)), {.failures = {.cables = 9}});
   const ForwardingTables tables = shortest_tables(fabric, 1);
   const auto plan = [&] {
-    return plan_link_test(Routes(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows;
+    return plan_link_test(NextHops(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows;
   };
   std::vector<PlanRow> alone;
   run_with_threads(1, [&] { alone = plan(); });
@@ -203,7 +203,7 @@ class Trials {
 
   Fabric fabric;
   ForwardingTables tables;
-  Routes routes;
+  NextHops routes;
   LinkPlan plan;
   std::map<PortId, double> faults;
   std::mt19937_64 random{1};

@@ -67,7 +67,7 @@ class Runner : public LinkTest {
       return fabric.node(fabric.port(port).node).description == name;
     };
     const auto crosses = [&](Flow flow) {
-      return std::ranges::any_of(links_of(Routes(fabric, tables), flow), [&](PortId link) {
+      return std::ranges::any_of(links_of(NextHops(fabric, tables), flow), [&](PortId link) {
         const PortId peer = fabric.port(link).peer;
         return (is(link, "leaf0") && is(peer, "spine0")) || (rate == "dead" && is(link, "spine0") && is(peer, "leaf0"));
       });

@@ -1,4 +1,4 @@
-#include "survey/lint/lint.h"
+#include "lint/lint.h"
 
 #include <set>
 

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "generate/generate.h"
+#include "lint/lint.h"
 #include "support/random.h"
-#include "survey/lint/lint.h"
 
 namespace ibweave::test {
 

@@ -1,5 +1,5 @@
 // `export`, with the programs that read its files. Those that are not installed are skipped.
-#include "report/exports.h"
+#include "formats/export/exports.h"
 
 #include <regex>
 #include <set>

@@ -1,14 +1,14 @@
-#include "score/score.h"
+#include "analysis/score/score.h"
 
 #include <gmock/gmock.h>
 
-#include "explain/diff.h"
+#include "analysis/diff.h"
+#include "analysis/score/lower_bound.h"
 #include "fabric/host_list.h"
 #include "fabric/name_index.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "pipeline/route.h"
-#include "score/lower_bound.h"
 #include "testing/hand_routes.h"
 #include "testing/random_fabric.h"
 
@@ -50,7 +50,7 @@ TEST(Score, HostsCabledBackToBackReachEachOtherAlone) {
   plan.connect(plan.add(Role::kHost, "a"), plan.add(Role::kHost, "b"));
   const Fabric fabric = generate(plan);
   const ForwardingTables tables = shortest_tables(fabric);
-  const Routes routes(fabric, tables);
+  const NextHops routes(fabric, tables);
   EXPECT_EQ(shifts(routes, NameIndex(fabric).endpoints("a,b")).bandwidth, 1);
   const FlowReport report = find_shared_links(routes, fabric.hosts(), fabric.hosts(), Pairing::kAllToAll);
   EXPECT_EQ(report.flows, 6);
@@ -62,7 +62,7 @@ TEST(Flows, TakesExamplesInTheOrderOfTheSetsWhateverTheirLids) {
   const ForwardingTables tables = shortest_tables(fabric);
   const std::vector<EndpointId> from = NameIndex(fabric).endpoints("node[00001-00003]");
   const std::vector<EndpointId> to = NameIndex(fabric).endpoints("node[00100-00199]");
-  const FlowReport report = find_shared_links(Routes(fabric, tables), from, to, Pairing::kAllToAll);
+  const FlowReport report = find_shared_links(NextHops(fabric, tables), from, to, Pairing::kAllToAll);
   ASSERT_EQ(report.shared.size(), 1);
   EXPECT_EQ(report.shared[0].flows.count, 300);
   EXPECT_EQ(report.shared[0].flows.examples,
@@ -104,7 +104,7 @@ TEST(Score, AgreesWithAWalkOfEveryPair) {
     }
     EXPECT_EQ(count_routes(fabric, tables), loads) << seed;
     const FlowReport flows =
-        find_shared_links(Routes(fabric, tables), fabric.hosts(), fabric.hosts(), Pairing::kAllToAll);
+        find_shared_links(NextHops(fabric, tables), fabric.hosts(), fabric.hosts(), Pairing::kAllToAll);
     for (const SharedLink& shared : flows.shared) EXPECT_EQ(shared.flows.count, loads[shared.link]) << seed;
   }
 }

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "formats/fabric_file.h"
-#include "formats/ibnetdiscover_writer.h"
+#include "formats/topology/fabric_file.h"
+#include "formats/topology/ibnetdiscover_writer.h"
 #include "support/text.h"
 
 namespace ibweave::test {

@@ -1,7 +1,7 @@
 #include "testing/hand_routes.h"
 
 #include "fabric/switch_graph.h"
-#include "formats/table_writers.h"
+#include "formats/tables/table_writers.h"
 #include "support/random.h"
 
 namespace ibweave::test {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "formats/mcfdbs_writer.h"
-#include "formats/table_writers.h"
+#include "formats/tables/mcfdbs_writer.h"
+#include "formats/tables/table_writers.h"
 #include "testing/files.h"
 #include "testing/hand_routes.h"
 

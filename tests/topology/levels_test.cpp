@@ -5,7 +5,7 @@
 
 #include "fabric/name_index.h"
 #include "generate/families.h"
-#include "survey/lint/lint.h"
+#include "lint/lint.h"
 #include "testing/fabric_text.h"
 #include "testing/files.h"
 #include "testing/process.h"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "generate/families.h"
-#include "survey/lint/lint.h"
+#include "lint/lint.h"
 #include "testing/shapes.h"
 
 namespace ibweave::test {

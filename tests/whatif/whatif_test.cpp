@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "analysis/score/pairing_ledger.h"
+#include "analysis/score/patterns.h"
 #include "engines/auto/auto_engine.h"
-#include "score/pairing_ledger.h"
-#include "score/patterns.h"
 #include "support/random.h"
 #include "testing/fabric_text.h"
 
@@ -150,7 +150,7 @@ TEST(PairingLedger, AgreesWithAFullCountWhateverIsChanged) {
         const Lid lid = fabric.endpoint(fabric.hosts()[random.below(fabric.hosts().size())]).lid;
         others.set(id, lid, PortNumber(random.below(fabric.ports(id).size() + 1)));
       }
-      EXPECT_NEAR(ledger.bandwidth(others), random_pairings(Routes(fabric, others)).bandwidth, 1e-12) << shape;
+      EXPECT_NEAR(ledger.bandwidth(others), random_pairings(NextHops(fabric, others)).bandwidth, 1e-12) << shape;
     }
   }
 }

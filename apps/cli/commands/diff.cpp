@@ -1,4 +1,4 @@
-#include "explain/diff.h"
+#include "analysis/diff.h"
 
 #include <fmt/core.h>
 

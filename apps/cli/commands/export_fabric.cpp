@@ -1,14 +1,14 @@
 // The formats of `export` that are one text file.
 #include <algorithm>
 
+#include "analysis/score/patterns.h"
 #include "cli/export_formats.h"
 #include "cli/fabric_argument.h"
 #include "cli/host_sets.h"
 #include "cli/tables_argument.h"
 #include "cli/with_warnings.h"
-#include "formats/file_set.h"
-#include "report/exports.h"
-#include "score/patterns.h"
+#include "formats/export/exports.h"
+#include "formats/output/file_set.h"
 
 namespace ibweave::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "explain/flows.h"
+#include "analysis/flows.h"
 
 #include <fmt/core.h>
 
@@ -67,7 +67,7 @@ ExitCode run_flows(const FlowsArguments& arguments) {
                      "give --pairwise two sets of the same size");
   }
   const Routing routing = arguments.tables.load(fabric);
-  const FlowReport report = find_shared_links(Routes(fabric, routing.tables), from, to,
+  const FlowReport report = find_shared_links(NextHops(fabric, routing.tables), from, to,
                                               arguments.pairwise ? Pairing::kInOrder : Pairing::kAllToAll);
   if (report.flows == 0) throw InputError("these sets make no flow, since nobody sends to itself", "name other nodes");
   if (arguments.json) {

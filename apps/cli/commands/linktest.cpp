@@ -14,7 +14,7 @@
 #include "cli/tables_argument.h"
 #include "cli/with_warnings.h"
 #include "fabric/describe.h"
-#include "formats/result_folder.h"
+#include "formats/output/result_folder.h"
 #include "linktest/plan_files.h"
 #include "linktest/runner.h"
 #include "linktest/soak.h"
@@ -63,7 +63,7 @@ void refuse_other_results(const fs::path& folder, const std::string& plan) {
                    "move them away, or choose another folder");
 }
 
-std::string csv_of(const Routes& routes, const PathSls& sls, std::span<const PlanRow> rows, Warnings& warnings) {
+std::string csv_of(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows, Warnings& warnings) {
   std::string csv;
   write_plan_csv(
       routes, sls, rows, [&](std::string_view piece) { csv += piece; }, warnings);
@@ -71,7 +71,7 @@ std::string csv_of(const Routes& routes, const PathSls& sls, std::span<const Pla
 }
 
 /// Whether the folder's plan.csv holds only what its plan.txt and this fabric give.
-bool is_unedited(const Routes& routes, const PathSls& sls, const fs::path& folder, std::string_view csv) {
+bool is_unedited(const NextHops& routes, const PathSls& sls, const fs::path& folder, std::string_view csv) {
   const auto sorted_lines = [](std::string_view text) {
     std::vector<std::string_view> lines = split(text, "\n");
     std::ranges::sort(lines);
@@ -94,7 +94,7 @@ std::string unused_name(const fs::path& folder, const std::string& stem) {
 }
 
 /// Adds plan.csv without losing what an operator has filled in. Returns what they must be told, if anything.
-std::string add_csv(ResultFolder& files, const Routes& routes, const PathSls& sls, const LinkPlan& plan,
+std::string add_csv(ResultFolder& files, const NextHops& routes, const PathSls& sls, const LinkPlan& plan,
                     const fs::path& folder, bool same_plan) {
   const auto add = [&](const std::string& name, const std::string& text) {
     files.add(name, [&](const TextSink& out) { out(text); });
@@ -115,7 +115,7 @@ std::string add_csv(ResultFolder& files, const Routes& routes, const PathSls& sl
 }
 
 /// Returns the names of the files.
-std::vector<std::string> write_files(const Routes& routes, const PathSls& sls, const LinkPlan& plan,
+std::vector<std::string> write_files(const NextHops& routes, const PathSls& sls, const LinkPlan& plan,
                                      const fs::path& folder) {
   std::string text;
   write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
@@ -160,7 +160,7 @@ ExitCode run_plan(const PlanArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const PlanOptions options = options_of(fabric, arguments);
   const Routing routing = arguments.tables.load(fabric);
-  const Routes routes(fabric, routing.tables);
+  const NextHops routes(fabric, routing.tables);
   const LinkPlan plan = plan_link_test(routes, options);
   if (plan.broken_routes > 0) {
     warn(
@@ -180,7 +180,7 @@ ExitCode run_plan(const PlanArguments& arguments) {
 
 /// Among the hosts of the first plan if they suffice, since the others may be busy. It takes in every suspect, so that
 /// its results stand on their own.
-LinkPlan plan_follow_up(const Routes& routes, const std::vector<PlanRow>& first, const Diagnosis& diagnosis,
+LinkPlan plan_follow_up(const NextHops& routes, const std::vector<PlanRow>& first, const Diagnosis& diagnosis,
                         LidChoice lids) {
   if (std::ranges::all_of(diagnosis.suspects, [](const Suspect& suspect) { return suspect.group_size == 1; }))
     return {};
@@ -200,7 +200,7 @@ LinkPlan plan_follow_up(const Routes& routes, const std::vector<PlanRow>& first,
 ExitCode run_locate(const LocateArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const Routing routing = arguments.tables.load(fabric);
-  const Routes routes(fabric, routing.tables);
+  const NextHops routes(fabric, routing.tables);
   LineScanner plan_file(arguments.plan);
   const std::vector<PlanRow> plan = read_plan(routes, plan_file);
   LineScanner results_file(arguments.results);

@@ -8,7 +8,7 @@
 #include "cli/json.h"
 #include "cli/premise_text.h"
 #include "cli/tables_argument.h"
-#include "formats/file_set.h"
+#include "formats/output/file_set.h"
 #include "report/page.h"
 #include "support/text.h"
 

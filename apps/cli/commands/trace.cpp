@@ -1,4 +1,4 @@
-#include "explain/trace.h"
+#include "analysis/trace.h"
 
 #include <algorithm>
 #include <tuple>

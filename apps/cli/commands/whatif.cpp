@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/score/patterns.h"
 #include "cli/command.h"
 #include "cli/count_or_share.h"
 #include "cli/host_sets.h"
@@ -10,7 +11,6 @@
 #include "cli/tables_argument.h"
 #include "cli/transition_text.h"
 #include "cli/whatif_report.h"
-#include "score/patterns.h"
 
 namespace ibweave::cli {
 namespace {
@@ -63,8 +63,9 @@ std::vector<std::string> remarks_on(const RouteResult& result) {
   std::vector<std::string> remarks;
   for (const EngineRefusal& refusal : result.refusals)
     remarks.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
-  std::ranges::copy_if(result.notes, std::back_inserter(remarks),
-                       [&](const std::string& note) { return std::ranges::count(result.routine_notes, note) == 0; });
+  for (const Note& note : result.notes) {
+    if (!note.is_routine) remarks.push_back(note.text);
+  }
   return remarks;
 }
 

@@ -63,19 +63,20 @@ class AutoEngine {
   Solution run() && {
     constexpr std::size_t kIslandsDescribed = 4;
     const std::vector<std::vector<SwitchId>> islands = find_islands(fabric_);
-    std::vector<std::string> methods;
+    Notes methods;
     for (const std::vector<SwitchId>& island : islands) {
       const std::string method = route_island(graph_avoiding(fabric_, island, options_.avoid, solution_.notes));
       if (islands.size() == 1) {
-        methods.push_back(fmt::format("Found {}.", method));
+        methods.push_back({fmt::format("Found {}.", method)});
       } else if (methods.size() < kIslandsDescribed) {
-        methods.push_back(fmt::format("The island of {} is {}.", name_of(fabric_, island.front()), method));
+        methods.push_back({fmt::format("The island of {} is {}.", name_of(fabric_, island.front()), method)});
       }
     }
     if (islands.size() > kIslandsDescribed) {
-      methods.push_back(fmt::format("Also routed {}.", counted(islands.size() - kIslandsDescribed, "smaller island")));
+      methods.push_back(
+          {fmt::format("Also routed {}.", counted(islands.size() - kIslandsDescribed, "smaller island"))});
     }
-    if (islands.empty()) methods.emplace_back("There is no switch, so no table is needed.");
+    if (islands.empty()) methods.push_back({"There is no switch, so no table is needed."});
     solution_.notes.insert(solution_.notes.begin(), methods.begin(), methods.end());
     std::ranges::copy_if(fabric_.hosts(), std::back_inserter(solution_.routing.host_order),
                          [&](EndpointId host) { return !fabric_.endpoint(host).home.valid(); });
@@ -98,9 +99,9 @@ class AutoEngine {
     }
     if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);
     const IslandRouting& chosen = general ? static_cast<const IslandRouting&>(*general) : tree.value();
-    if (!general || !general->plan.uses_sls()) record_tree(graph, chosen.reserved_tree, routing().tables);
+    if (!general || !general->plan.uses_sls()) record_tree(graph, chosen.escape_tree, routing().tables);
     std::ranges::copy(chosen.host_order, std::back_inserter(routing().host_order));
-    std::ranges::copy(chosen.reserved_tree.cables(), std::back_inserter(routing().reserved_tree));
+    std::ranges::copy(chosen.escape_tree.cables(), std::back_inserter(routing().escape_tree));
     return fmt::format("{}: {}", describe(graph, shape), chosen.method);
   }
 
@@ -111,7 +112,7 @@ class AutoEngine {
     }
     if (roots.empty()) return find_shape(graph);
     if (std::optional levels = levels_below(graph, roots)) return {.levels = std::move(levels)};
-    solution_.notes.emplace_back("The given roots are not the top of a tree, so they were not used.");
+    solution_.notes.push_back({"The given roots are not the top of a tree, so they were not used."});
     return find_shape(graph);
   }
 
@@ -135,7 +136,7 @@ class AutoEngine {
     WorkBudget repair_work(scale_passes(options_.effort, std::max(kRepairPerPass * per_pass, kLeastRepair)));
     std::optional general = try_general(graph, shape, demand, tree.to_beat, repair_work);
     if (!general && repair_work.is_used_up()) {
-      solution_.notes.emplace_back("A search for better routes of another shape ran out of work.");
+      solution_.notes.push_back({"A search for better routes of another shape ran out of work."});
     }
     return general;
   }
@@ -151,8 +152,8 @@ class AutoEngine {
       narrowest = graph.port(c);
     }
     if (narrowest.valid()) {
-      solution_.notes.push_back(fmt::format("The budget is {}, since {} has no more.", counted(budget.lanes, "lane"),
-                                            name_of_link(fabric_, narrowest)));
+      solution_.notes.push_back({fmt::format("The budget is {}, since {} has no more.", counted(budget.lanes, "lane"),
+                                             name_of_link(fabric_, narrowest))});
     }
     const IdVector<NodeId, SwitchId> home = single_homes(fabric_);
     for (const Vertex v : graph.vertices()) {

@@ -5,15 +5,14 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
-#include "support/disjoint_sets.h"
+#include "graph/disjoint_sets.h"
 #include "topology/shape.h"
 
 namespace ibweave {
 namespace {
 
 /// A leaf of a tree carries no routes but its own hosts', and those need all its cables.
-IdVector<Vertex, bool> switches_to_drain(const SwitchGraph& graph, const Equipment& avoid,
-                                         std::vector<std::string>& notes) {
+IdVector<Vertex, bool> switches_to_drain(const SwitchGraph& graph, const Equipment& avoid, Notes& notes) {
   const std::optional levels = find_shape(graph).levels;
   IdVector<Vertex, bool> drained(graph.vertices().size());
   for (const NodeId node : avoid.nodes) {
@@ -22,8 +21,8 @@ IdVector<Vertex, bool> switches_to_drain(const SwitchGraph& graph, const Equipme
     const bool has_hosts = !graph.hosts(v).empty();
     drained[v] = !has_hosts || !levels || levels->of[v] > 0;
     if (!has_hosts) continue;
-    notes.push_back(fmt::format("{} still carries the routes of its own hosts{}.", name_of(graph.fabric(), node),
-                                drained[v] ? ", over one cable" : ""));
+    notes.push_back({fmt::format("{} still carries the routes of its own hosts{}.", name_of(graph.fabric(), node),
+                                 drained[v] ? ", over one cable" : "")});
   }
   return drained;
 }
@@ -31,7 +30,7 @@ IdVector<Vertex, bool> switches_to_drain(const SwitchGraph& graph, const Equipme
 }  // namespace
 
 SwitchGraph graph_avoiding(const Fabric& fabric, const std::vector<SwitchId>& island, const Equipment& avoid,
-                           std::vector<std::string>& notes) {
+                           Notes& notes) {
   SwitchGraph whole(fabric, island);
   if (avoid.nodes.empty() && avoid.cables.empty()) return whole;
   const IdVector<Vertex, bool> drained = switches_to_drain(whole, avoid, notes);
@@ -53,26 +52,26 @@ SwitchGraph graph_avoiding(const Fabric& fabric, const std::vector<SwitchId>& is
       continue;
     }
     if (named[whole.port(c)]) {
-      notes.push_back(fmt::format("{} stays in use: there is no other way.", name_of_link(fabric, whole.port(c))));
+      notes.push_back({fmt::format("{} stays in use: there is no other way.", name_of_link(fabric, whole.port(c)))});
     }
     for (const Vertex v : {whole.from(c), whole.to(c)}) {
       if (!drained[v] || ++cables_kept[v] != 2) continue;
       notes.push_back(
-          fmt::format("{} stays in use: some switches have no other way.", name_of(fabric, whole.switch_of(v))));
+          {fmt::format("{} stays in use: some switches have no other way.", name_of(fabric, whole.switch_of(v)))});
     }
   }
   return {fabric, island, left_out};
 }
 
-std::vector<std::string> notes_on_unavoidable(const Fabric& fabric, const Equipment& avoid) {
-  std::vector<std::string> notes;
+Notes notes_on_unavoidable(const Fabric& fabric, const Equipment& avoid) {
+  Notes notes;
   for (const NodeId node : avoid.nodes) {
     if (fabric.as_switch(node).valid()) continue;
-    notes.push_back(fmt::format("{} is no switch: only its own routes reach it.", name_of(fabric, node)));
+    notes.push_back({fmt::format("{} is no switch: only its own routes reach it.", name_of(fabric, node))});
   }
   for (const PortId port : avoid.cables) {
     if (fabric.peer_switch(port).valid() && fabric.peer_switch(fabric.port(port).peer).valid()) continue;
-    notes.push_back(fmt::format("{} stays in use: it is the port's only cable.", name_of_link(fabric, port)));
+    notes.push_back({fmt::format("{} stays in use: it is the port's only cable.", name_of_link(fabric, port))});
   }
   return notes;
 }

@@ -106,11 +106,11 @@ EngineResult route_ftree(const Fabric& fabric, const ClassicOptions& options, co
   const std::vector<EndpointId>& order = solution.routing.host_order;
   const auto dummies = static_cast<std::size_t>(std::ranges::count(order, EndpointId()));
   const auto roots = static_cast<std::size_t>(std::ranges::count(shape.ranks, 0U));
-  solution.notes.push_back(fmt::format(
+  solution.notes.push_back({fmt::format(
       "A tree of {} levels, from {} that {}, with {}, {} and {}.", shape.leaf_rank + 1, counted(roots, "root"),
       options.roots.empty() ? "it detected" : "-a names", counted(order.size() - dummies, "compute port"),
-      counted(shape.other_ports.size(), "other CA port"), counted(dummies, "dummy host")));
-  if (fabric.count(Role::kRouter) > 0) solution.notes.emplace_back("As in OpenSM, routers get no routes.");
+      counted(shape.other_ports.size(), "other CA port"), counted(dummies, "dummy host"))});
+  if (fabric.count(Role::kRouter) > 0) solution.notes.push_back({"As in OpenSM, routers get no routes."});
   return solution;
 }
 

@@ -199,12 +199,11 @@ WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, con
     return ranks[to] > ranks[from] ? Step::kUp : Step::kDown;
   });
   SearchResult found = search_all(fabric, wiring, kNoWay, control);
-  std::vector<std::string> notes = {
-      fmt::format("Up, then down, ranked from the {} with hosts.", counted(leaves.size(), "switch"))};
+  Notes notes = {{fmt::format("Up, then down, ranked from the {} with hosts.", counted(leaves.size(), "switch"))}};
   if (options.connect_roots) {
     constexpr unsigned kOpenSmCostLimit = 64;
     found = search_all(fabric, wiring, found.largest_offer + 1, control);
-    if (found.largest_offer > kOpenSmCostLimit) notes.emplace_back("With -z and paths this long, OpenSM may differ.");
+    if (found.largest_offer > kOpenSmCostLimit) notes.push_back({"With -z and paths this long, OpenSM may differ."});
   }
   return FoundWays{std::move(found.ways), std::move(notes)};
 }

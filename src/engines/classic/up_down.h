@@ -16,7 +16,7 @@ namespace ibweave {
 
 struct FoundWays {
   Ways ways;
-  std::vector<std::string> notes;
+  Notes notes;
 };
 using WaysOrRefusal = std::variant<FoundWays, Refusal>;
 

@@ -54,7 +54,7 @@ BufferOrder dimension_order(const SwitchGraph& graph, const Grid& grid, const La
 
 /// All cables of the first axis but those that close rings, then those of the second at position 0 of the first, and so
 /// on. Where one is missing, the ring's other way stands in, or else the nearest parallel cable.
-SpanningTree comb_tree(const SwitchGraph& graph, const Grid& grid) {
+EscapeTree comb_tree(const SwitchGraph& graph, const Grid& grid) {
   const auto reluctance = [&](Channel c) {
     const std::size_t axis = std::min(grid.axis_of[c], grid.axes.size());
     std::size_t off_trunk = 0;
@@ -65,7 +65,7 @@ SpanningTree comb_tree(const SwitchGraph& graph, const Grid& grid) {
   };
   std::vector<Channel> channels = graph.channels().to_vector();
   std::ranges::stable_sort(channels, {}, reluctance);
-  return SpanningTree::greedy(graph, channels);
+  return EscapeTree::greedy(graph, channels);
 }
 
 LanePlan straight_on_lanes(const Turns& turns, const Grid& grid) {

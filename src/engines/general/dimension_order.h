@@ -11,7 +11,7 @@ namespace ibweave {
 BufferOrder dimension_order(const SwitchGraph& graph, const Grid& grid, const LanePlan& plan);
 
 /// A comb that grows from a corner. On a mesh its turns close no cycle with those of dimension order.
-SpanningTree comb_tree(const SwitchGraph& graph, const Grid& grid);
+EscapeTree comb_tree(const SwitchGraph& graph, const Grid& grid);
 
 /// Lane 1 for going straight on, lane 0 after a turn. That frees rings of up to seven switches.
 LanePlan straight_on_lanes(const Turns& turns, const Grid& grid);

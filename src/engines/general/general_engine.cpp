@@ -137,14 +137,14 @@ void write_switch_routes(const SwitchGraph& graph, const RouteTrees& to_switches
   });
 }
 
-std::vector<EndpointId> hosts_along(const SwitchGraph& graph, const SpanningTree& tree) {
+std::vector<EndpointId> hosts_along(const SwitchGraph& graph, const EscapeTree& tree) {
   std::vector<EndpointId> hosts;
   for (const Vertex v : tree.preorder()) std::ranges::copy(graph.hosts(v), std::back_inserter(hosts));
   return hosts;
 }
 
 GeneralRouting route_without_traffic(const SwitchGraph& graph, ForwardingTables& tables) {
-  const SpanningTree tree = central_tree(graph);
+  const EscapeTree tree = central_tree(graph);
   RouteTrees to_switches = trees_for_switches(graph);
   RouteTree routes(graph);
   for (const Vertex home : graph.vertices()) {

@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "engines/balance/quality.h"
 #include "engines/effort.h"
 #include "engines/general/strategies.h"
 #include "engines/general/work_budget.h"
 #include "engines/island_routing.h"
+#include "engines/search/quality.h"
 #include "tables/routing.h"
 
 namespace ibweave {

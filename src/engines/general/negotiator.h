@@ -7,9 +7,9 @@
 
 #include <vector>
 
-#include "engines/balance/balancer.h"
 #include "engines/general/strategies.h"
 #include "engines/general/turn_grower.h"
+#include "engines/search/balancer.h"
 
 namespace ibweave {
 

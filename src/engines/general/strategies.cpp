@@ -21,7 +21,7 @@ LanePlan scattered_lanes(const Turns& turns, std::size_t lanes) {
 }  // namespace
 
 /// The centre is judged from a few far-flung switches.
-SpanningTree central_tree(const SwitchGraph& graph) {
+EscapeTree central_tree(const SwitchGraph& graph) {
   constexpr std::size_t kLandmarks = 8;
   IdVector<Vertex, std::uint64_t> remoteness(graph.vertices().size());
   Vertex landmark(0);
@@ -31,7 +31,7 @@ SpanningTree central_tree(const SwitchGraph& graph) {
     landmark = Vertex(static_cast<std::size_t>(std::ranges::max_element(remoteness) - remoteness.begin()));
   }
   const Vertex centre(static_cast<std::size_t>(std::ranges::min_element(remoteness) - remoteness.begin()));
-  return SpanningTree::from_root(graph, centre);
+  return EscapeTree::from_root(graph, centre);
 }
 
 std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, const LaneBudget& budget) {

@@ -14,7 +14,7 @@ namespace ibweave {
 struct Strategy {
   std::string description;
   LanePlan plan;
-  SpanningTree reserved;
+  EscapeTree reserved;
   /// The order to draw the first routes with. Without one they are drawn freely.
   std::optional<BufferOrder> start;
   /// False if the first routes already make concessions: to one lane on a ring, or to their SLs.
@@ -32,7 +32,7 @@ struct LaneBudget {
 };
 
 /// Breadth first from a switch that is near to all others.
-SpanningTree central_tree(const SwitchGraph& graph);
+EscapeTree central_tree(const SwitchGraph& graph);
 
 /// The easiest to deploy first: one lane, then lanes by SL2VL alone, then path SLs. The first always gives routes.
 /// `grid` may be null. The makers refer to the arguments.

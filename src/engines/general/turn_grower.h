@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "deadlock/turn_rules.h"
-#include "engines/balance/grower.h"
 #include "engines/general/cost_queue.h"
 #include "engines/general/work_budget.h"
+#include "engines/search/grower.h"
 
 namespace ibweave {
 
@@ -25,7 +25,7 @@ struct TurnTerms {
 
   const Turns* turns = nullptr;
   const LanePlan* plan = nullptr;
-  const SpanningTree* reserved = nullptr;  ///< the rules must allow its turns
+  const EscapeTree* reserved = nullptr;  ///< the rules must allow its turns
   TurnRules rules;
   /// What a route pays to break a rule.
   float fine = kForbidden;

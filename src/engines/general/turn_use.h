@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "deadlock/lane_plan.h"
-#include "engines/balance/demand.h"
+#include "engines/search/demand.h"
 
 namespace ibweave {
 

@@ -18,7 +18,7 @@ using TreeCables = std::vector<Channel>;
 
 TreeCables reserved_cables(const SwitchGraph& graph, const Routing& routing) {
   TreeCables cables;
-  for (const PortId id : routing.reserved_tree) {
+  for (const PortId id : routing.escape_tree) {
     const Port& port = graph.fabric().port(id);
     const Channel c = graph.channel_at(graph.vertex_of(graph.fabric().as_switch(port.node)), port.number);
     cables.insert(cables.end(), {c, graph.reverse(c)});
@@ -143,7 +143,7 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
   const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
   const TreeCables reserved = reserved_cables(graph, routing);
   std::optional<TreeSpreader> spreader;
-  if (groups.size() > 1 && routing.path_sls.all_zero() && routing.sl2vl.empty()) {
+  if (groups.size() > 1 && !routing.needs_lanes()) {
     spreader.emplace(graph, routing.tables, reserved);
   }
 
@@ -168,9 +168,9 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
     on_reserved += uses_reserved ? 1 : 0;
   }
   solution.notes.push_back(
-      fmt::format("Multicast: {} on the spanning tree that is kept safe for it, {} on shortest paths.",
-                  counted(on_reserved, "group"), with_commas(groups.size() - on_reserved)));
-  solution.routine_notes.push_back(solution.notes.back());
+      {fmt::format("Multicast: {} on the spanning tree that is kept safe for it, {} on shortest paths.",
+                   counted(on_reserved, "group"), with_commas(groups.size() - on_reserved))});
+  solution.notes.back().is_routine = true;
 }
 
 }  // namespace ibweave

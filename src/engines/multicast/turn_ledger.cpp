@@ -36,7 +36,7 @@ void TurnLedger::number_in_order_of_turns() {
   std::erase_if(sorted, [&](Channel c) { return turns_into[c] > 0; });
   for (std::size_t place = 0; place < sorted.size(); ++place) {
     const Channel in = sorted[place];
-    node_[in] = static_cast<CycleGuard::Node>(place);
+    node_[in] = static_cast<IncrementalOrder::Node>(place);
     for (const Channel out : graph_.out(graph_.to(in))) {
       if (taken_[in][graph_.offset(out)] && --turns_into[out] == 0) sorted.push_back(out);
     }

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
+#include "graph/incremental_order.h"
 #include "tables/forwarding_tables.h"
 
 namespace ibweave {
@@ -26,8 +26,8 @@ class TurnLedger {
 
   const SwitchGraph& graph_;
   IdVector<Channel, std::vector<bool>> taken_;  // by the offset of the next channel
-  IdVector<Channel, CycleGuard::Node> node_;
-  CycleGuard order_;
+  IdVector<Channel, IncrementalOrder::Node> node_;
+  IncrementalOrder order_;
   bool acyclic_ = true;
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "engines/balance/channel_loads.h"
+#include "engines/search/channel_loads.h"
 
 namespace ibweave {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "engines/balance/demand.h"
 #include "engines/repair/improver.h"
 #include "engines/repair/lone_entry.h"
+#include "engines/search/demand.h"
 #include "engines/tree_record.h"
 
 namespace ibweave {
@@ -50,7 +50,7 @@ bool IslandRepair::mend(const RepairOptions& options) {
   was_unsafe_ = !waits_.settle();
   if (was_unsafe_) keep_heaviest_waits(nullptr);
   tree_ = find_tree(graph_, lanes_, tree_hint(), without_multicast_, waits_);
-  if (!tree_->fits && options.reserve_tree) make_room_for_tree();
+  if (!tree_->fits && options.with_escape_tree) make_room_for_tree();
 
   const MendingRules rules{.sparing = options.max_changes.has_value()};
   if (!was_unsafe_ && !made_room_ && lanes_.is_plain() && attempt(rules, true)) return true;
@@ -70,8 +70,8 @@ IdVector<Channel, bool> IslandRepair::tree_hint() const {
     }
     return hint;
   }
-  const bool only_multicast = previous_.reserved_tree.empty() && !previous_.multicast.empty();
-  for (const PortId id : only_multicast ? previous_.multicast.front().ports : previous_.reserved_tree) {
+  const bool only_multicast = previous_.escape_tree.empty() && !previous_.multicast.empty();
+  for (const PortId id : only_multicast ? previous_.multicast.front().ports : previous_.escape_tree) {
     const Port& port = graph_.fabric().port(id);
     const Vertex v = graph_.vertex_of(graph_.fabric().as_switch(port.node));
     if (v.valid() && index_.at(v, port.number).valid()) hint[index_.at(v, port.number)] = true;
@@ -173,7 +173,7 @@ void IslandRepair::rebalance(std::optional<std::uint64_t> budget) {
   if (!attractions.empty()) improve(state_, attractions, UINT64_MAX, control_);
 }
 
-std::optional<std::vector<PortId>> IslandRepair::reserved_tree() const {
+std::optional<std::vector<PortId>> IslandRepair::escape_tree() const {
   return tree_ && tree_->fits ? std::optional(tree_->tree.cables()) : std::nullopt;
 }
 

@@ -8,7 +8,7 @@
 #include "engines/repair/mender.h"
 #include "engines/repair/repair.h"
 #include "engines/repair/tree_finder.h"
-#include "score/link_loads.h"
+#include "tables/link_loads.h"
 
 namespace ibweave {
 
@@ -32,7 +32,7 @@ class IslandRepair {
   /// Whether working routes had to give way to the reserved tree.
   [[nodiscard]] bool made_room() const { return made_room_; }
   /// Nothing if none fits.
-  [[nodiscard]] std::optional<std::vector<PortId>> reserved_tree() const;
+  [[nodiscard]] std::optional<std::vector<PortId>> escape_tree() const;
 
  private:
   [[nodiscard]] IdVector<Channel, bool> tree_hint() const;

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "deadlock/spanning_tree.h"
+#include "deadlock/escape_tree.h"
 #include "engines/repair/route_editor.h"
 #include "support/control.h"
 
@@ -23,7 +23,7 @@ struct MendingRules {
   /// What a turn costs that no route takes yet, in hops. Such turns use up room that later routes may need.
   float novelty_toll = 0;
   /// The way out of a corner, if its waits are in the graph.
-  const SpanningTree* reserved = nullptr;
+  const EscapeTree* reserved = nullptr;
 };
 
 class Mender {

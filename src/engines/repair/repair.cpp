@@ -44,26 +44,26 @@ std::string why_unusable(const Islands& islands, const RepairOptions& options) {
 }
 
 /// The first note is always there.
-std::vector<std::string> notes_on(const Islands& islands, const RepairOptions& options, std::uint64_t forced) {
+Notes notes_on(const Islands& islands, const RepairOptions& options, std::uint64_t forced) {
   std::size_t damaged = 0;
   std::size_t returned = 0;
   for (const IslandRepair& island : islands) {
     damaged += island.inspection().damaged.size();
     returned += island.inspection().returned.size() / 2;
   }
-  std::vector<std::string> notes;
-  notes.push_back(damaged == 0 ? "The old tables still reach every LID."
-                               : fmt::format("Repaired the old tables, in which routes to {} were broken or missing.",
-                                             counted(damaged, "LID")));
+  Notes notes;
+  notes.push_back({damaged == 0 ? "The old tables still reach every LID."
+                                : fmt::format("Repaired the old tables, in which routes to {} were broken or missing.",
+                                              counted(damaged, "LID"))});
   if (std::ranges::any_of(islands, &IslandRepair::was_unsafe)) {
-    notes.emplace_back("The old tables had a loop, counting traffic between switches, so some working routes moved.");
+    notes.push_back({"The old tables had a loop, counting traffic between switches, so some working routes moved."});
   } else if (std::ranges::any_of(islands, &IslandRepair::made_room)) {
-    notes.emplace_back("Some working routes moved, since they left no safe way for others or for multicast.");
+    notes.push_back({"Some working routes moved, since they left no safe way for others or for multicast."});
   }
-  if (returned > 0) notes.push_back(fmt::format("Offered routes to {} that had none.", counted(returned, "cable")));
+  if (returned > 0) notes.push_back({fmt::format("Offered routes to {} that had none.", counted(returned, "cable"))});
   if (options.max_changes && forced > *options.max_changes) {
     notes.push_back(
-        fmt::format("Safety and reachability took {} changes, which is over the budget.", with_commas(forced)));
+        {fmt::format("Safety and reachability took {} changes, which is over the budget.", with_commas(forced))});
   }
   return notes;
 }
@@ -80,7 +80,7 @@ void rebalance(const Fabric& fabric, const Routing& previous, const Routing& rou
 std::vector<PortId> reserved_forest(const Islands& islands) {
   std::vector<PortId> forest;
   for (const IslandRepair& island : islands) {
-    const std::optional tree = island.reserved_tree();
+    const std::optional tree = island.escape_tree();
     if (!tree) return {};
     forest.insert(forest.end(), tree->begin(), tree->end());
   }
@@ -95,7 +95,7 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
     AutoOptions fresh = steering;
     fresh.lanes = std::min(std::max(fresh.lanes, lanes), options.lane_limit.value_or(kMaxDataLanes));
     Solution solution = route_auto(fabric, fresh, control);
-    solution.notes.insert(solution.notes.begin(), fmt::format("Routed the fabric afresh, since {}.", reason));
+    solution.notes.insert(solution.notes.begin(), {fmt::format("Routed the fabric afresh, since {}.", reason)});
     return solution;
   };
 
@@ -119,13 +119,13 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
   rebalance(fabric, previous, routing, options, islands);
 
   routing.host_order = host_order_after(fabric, previous.host_order);
-  routing.reserved_tree = reserved_forest(islands);
-  const std::vector<std::string> notes = notes_on(islands, options, forced);
+  routing.escape_tree = reserved_forest(islands);
+  const Notes notes = notes_on(islands, options, forced);
   solution.notes.insert(solution.notes.begin(), notes.begin(), notes.end());
-  solution.routine_notes.push_back(notes.front());
+  solution.notes.front().is_routine = true;
   if (!steering.jobs.empty() || !steering.io_hosts.empty() || !steering.compute_hosts.empty() ||
       !steering.roots.empty()) {
-    solution.notes.emplace_back("Jobs, host classes and roots steer only fresh routes, not a repair.");
+    solution.notes.push_back({"Jobs, host classes and roots steer only fresh routes, not a repair."});
   }
   return solution;
 }

@@ -19,7 +19,7 @@ struct RepairOptions {
   std::optional<std::size_t> lane_limit;
   /// Whether routes that work should move, if need be, to make room for a reserved tree. Otherwise the result may lack
   /// one.
-  bool reserve_tree = false;
+  bool with_escape_tree = false;
   /// The reserved tree passes through these only where there is no other way.
   std::vector<SwitchId> without_multicast;
 };

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "engines/balance/channel_loads.h"
 #include "engines/repair/column.h"
 #include "engines/repair/lane_model.h"
+#include "engines/search/channel_loads.h"
 
 namespace ibweave {
 

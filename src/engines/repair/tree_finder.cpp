@@ -48,7 +48,7 @@ class TreeFinder {
       ++joined;
     }
     waits_.forget_refusals();
-    return {SpanningTree(graph_, std::move(to_parent_)), fits, follows_hint};
+    return {EscapeTree(graph_, std::move(to_parent_)), fits, follows_hint};
   }
 
  private:

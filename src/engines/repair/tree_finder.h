@@ -1,13 +1,13 @@
 // Finds a spanning tree whose turns are safe beside the routes that exist, on SL 0.
 #pragma once
 
-#include "deadlock/spanning_tree.h"
+#include "deadlock/escape_tree.h"
 #include "engines/repair/lane_model.h"
 
 namespace ibweave {
 
 struct FoundTree {
-  SpanningTree tree;
+  EscapeTree tree;
   /// Whether all its waits were added. If not, it has as few others as the search could manage.
   bool fits = true;
   /// Whether it has every cable of the hint that it could reach.

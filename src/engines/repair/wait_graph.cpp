@@ -77,7 +77,7 @@ bool WaitGraph::try_add(const Wait& wait) {
   if (status_[index] != kAbsent) return status_[index] == kPresent;
   const Node from = rank_[buffer(wait.in, wait.in_lane)];
   const Node to = rank_[buffer(wait.out, wait.out_lane)];
-  CycleGuard& guard = guard_.value();
+  IncrementalOrder& guard = guard_.value();
   const bool added = guard.try_add(from, to, is_patient() ? SIZE_MAX : kShortSearch);
   if (is_patient() && guard.last_search() > kShortSearch)
     searched_in_vain_ = added ? 0 : searched_in_vain_ + guard.last_search();

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "deadlock/cycle_guard.h"
 #include "fabric/switch_graph.h"
+#include "graph/incremental_order.h"
 #include "tables/lanes.h"
 
 namespace ibweave {
@@ -66,7 +66,7 @@ class WaitGraph {
   }
 
  private:
-  using Node = CycleGuard::Node;
+  using Node = IncrementalOrder::Node;
   enum Status : std::uint8_t { kAbsent, kPresent, kRefused };
 
   struct Place {
@@ -88,7 +88,7 @@ class WaitGraph {
   std::size_t searched_in_vain_ = 0;  // buffers, since a long search last cleared a wait
   std::vector<Wait> added_;
   std::vector<Node> rank_;  // by buffer, as settled; also its node in the guard
-  std::optional<CycleGuard> guard_;
+  std::optional<IncrementalOrder> guard_;
 };
 
 }  // namespace ibweave

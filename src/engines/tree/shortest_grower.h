@@ -9,7 +9,7 @@
 
 #include <vector>
 
-#include "engines/balance/grower.h"
+#include "engines/search/grower.h"
 #include "engines/tree/allowed_hops.h"
 
 namespace ibweave {

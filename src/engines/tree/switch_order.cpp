@@ -86,7 +86,7 @@ SwitchOrder order_switches(const SwitchGraph& graph, const Levels& levels) {
     highest.pop_front();
     if (place[v] == kUnplaced) append(v);
   }
-  return {std::move(order), std::move(place), SpanningTree(graph, std::move(to_parent))};
+  return {std::move(order), std::move(place), EscapeTree(graph, std::move(to_parent))};
 }
 
 }  // namespace ibweave

@@ -9,7 +9,7 @@
 
 #include <vector>
 
-#include "deadlock/spanning_tree.h"
+#include "deadlock/escape_tree.h"
 #include "topology/levels.h"
 
 namespace ibweave {
@@ -17,7 +17,7 @@ namespace ibweave {
 struct SwitchOrder {
   std::vector<Vertex> vertices;
   IdVector<Vertex, std::size_t> place;
-  SpanningTree tree;  ///< each parent is earlier than its child, so the rule allows all its turns
+  EscapeTree tree;  ///< each parent is earlier than its child, so the rule allows all its turns
 };
 
 SwitchOrder order_switches(const SwitchGraph& graph, const Levels& levels);

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "engines/balance/demand.h"
-#include "engines/balance/quality.h"
 #include "engines/effort.h"
 #include "engines/island_routing.h"
+#include "engines/search/demand.h"
+#include "engines/search/quality.h"
 #include "topology/levels.h"
 
 namespace ibweave {

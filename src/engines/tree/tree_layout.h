@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "engines/balance/demand.h"
+#include "engines/search/demand.h"
 #include "topology/levels.h"
 
 namespace ibweave {

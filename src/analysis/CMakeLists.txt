@@ -1,0 +1,1 @@
+ibweave_layer(analysis USES pipeline topology)

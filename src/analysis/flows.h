@@ -1,0 +1,46 @@
+// Which links between switches some flows share.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tables/next_hops.h"
+
+namespace ibweave {
+
+struct EndpointPair {
+  EndpointId from;
+  EndpointId to;
+  bool operator==(const EndpointPair&) const = default;
+};
+
+/// A number of flows, and the first few of them.
+struct FlowTally {
+  static constexpr std::size_t kExamples = 4;
+
+  std::uint64_t count = 0;
+  std::vector<EndpointPair> examples;
+};
+
+struct SharedLink {
+  PortId link;
+  FlowTally flows;
+};
+
+struct FlowReport {
+  std::uint64_t flows = 0;
+  FlowTally lost;     ///< they do not arrive, and load no link
+  FlowTally unknown;  ///< likewise, for want of an entry in a partial table
+  std::size_t links_used = 0;
+  std::vector<SharedLink> shared;  ///< links with two flows or more, the most first
+};
+
+enum class Pairing : std::uint8_t { kAllToAll, kInOrder };
+
+/// Flows go to an endpoint's first LID, and nobody sends to itself. A set holds no endpoint twice, and kInOrder needs
+/// sets of one size.
+FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId> from, std::span<const EndpointId> to,
+                             Pairing pairing);
+
+}  // namespace ibweave

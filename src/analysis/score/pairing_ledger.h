@@ -1,0 +1,61 @@
+// The effective bisection bandwidth of tables that differ little from known ones.
+//
+// It keeps, for every link, the flows of all pairings that cross it. Only the flows that move, and those that share a
+// link with them, are then followed again.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "analysis/score/pairings.h"
+#include "tables/next_hops.h"
+
+namespace ibweave {
+
+class PairingLedger {
+ public:
+  /// Both must outlive the ledger.
+  PairingLedger(const Fabric& fabric, const ForwardingTables& tables);
+
+  /// The bandwidth of random_pairings(), for the known tables and for others of the same fabric.
+  [[nodiscard]] double bandwidth() const { return bandwidth_; }
+  [[nodiscard]] double bandwidth(const ForwardingTables& others) const;
+
+ private:
+  struct Flow {
+    std::uint16_t pairing = 0;
+    std::uint16_t sender = 0;  // a place among the hosts
+    friend auto operator<=>(const Flow&, const Flow&) = default;
+  };
+
+  /// A change in the number of flows of one pairing on one link.
+  struct Shift {
+    std::uint16_t pairing = 0;
+    PortId link;
+    int flows = 0;
+  };
+
+  template <class Visit>
+  bool follow(const NextHops& routes, Flow flow, Visit visit) const;
+  template <class Visit>
+  bool follow_all(Visit visit) const;
+  [[nodiscard]] Lid target(Flow flow) const;
+  [[nodiscard]] std::size_t slot(PortId link, std::size_t pairing) const;
+  void add_flows_on(PortId link, std::size_t pairing, std::vector<Flow>& flows) const;
+  [[nodiscard]] std::vector<PortId> links_left_by(const ForwardingTables& others) const;
+  [[nodiscard]] std::vector<Shift> shifts_of(std::span<const Flow> moved, const NextHops& others) const;
+  [[nodiscard]] double share(const NextHops& routes, Flow flow, std::span<const Shift> shifts) const;
+
+  NextHops routes_;
+  Pairings pairings_;
+  double bandwidth_;
+  std::vector<SwitchId> homes_;  // these two by place
+  std::vector<Lid> lids_;
+  // Flows are counted pairing by pairing and listed link by link, which is how each is looked up.
+  std::vector<IdVector<PortId, std::uint16_t>> counts_;
+  std::vector<std::uint32_t> first_;  // by slot, into senders_; empty if the ledger is of no use
+  std::vector<std::uint16_t> senders_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,40 @@
+// Traffic patterns in which each host sends to at most one other at a time.
+//
+// A flow gets 1 / the most flows on any link of its path, and nothing if it does not arrive.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tables/next_hops.h"
+
+namespace ibweave {
+
+struct PatternScore {
+  std::size_t steps = 0;  ///< that were measured
+  bool sampled = false;   ///< the pattern has more steps than these
+  double bandwidth = 0;   ///< a flow's share of line rate: the mean over each step's flows, then over the steps
+  /// The same where a link's rate is shared out, as a part of the rate of the flow's slower host.
+  double weighted_bandwidth = 0;
+  std::uint32_t worst = 0;  ///< the most flows on a link in any step
+};
+
+/// Effective bisection bandwidth: the hosts pair up at random, and both of a pair send. The pairings are always the
+/// same.
+PatternScore random_pairings(const NextHops& routes);
+
+// In an order of hosts, "none" is an empty place, which neither sends nor receives.
+
+/// In step k each host sends to the one k places on. Above 4,096 places the steps are a sample.
+PatternScore shifts(const NextHops& routes, std::span<const EndpointId> order);
+/// Each host sends to the next, and in a second step to the one before. Empty places are passed over.
+PatternScore ring(const NextHops& routes, std::span<const EndpointId> order);
+/// In step k each host exchanges with the one whose place differs in bit k.
+PatternScore recursive_doubling(const NextHops& routes, std::span<const EndpointId> order);
+
+/// As a scheduler lists them: by description, with node9 before node10.
+std::vector<EndpointId> hosts_by_name(const Fabric& fabric);
+
+}  // namespace ibweave

@@ -1,0 +1,49 @@
+// The figures by which routings are compared. They cover traffic between hosts, to each host's first LID, on directed
+// links between switches.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "analysis/score/patterns.h"
+#include "tables/link_loads.h"
+
+namespace ibweave {
+
+struct PathLengths {
+  std::vector<std::uint64_t> pairs_by_hops;  ///< of the ordered host pairs that arrive
+  std::uint64_t lost_pairs = 0;              ///< cables join them, but the tables do not
+  std::uint64_t detour_hops = 0;             ///< beyond those of shortest paths
+
+  [[nodiscard]] std::size_t max_hops() const { return pairs_by_hops.empty() ? 0 : pairs_by_hops.size() - 1; }
+  /// The hops of the routes that arrive, over those of shortest paths.
+  [[nodiscard]] double stretch() const;
+};
+
+struct LinkLoad {
+  PortId link;
+  std::uint64_t routes = 0;
+  double weighted_routes = 0;  ///< see reference_rate()
+};
+
+struct Score {
+  PatternScore ebb;
+  PatternScore shift;
+  PatternScore ring;
+  PatternScore recursive_doubling;
+  PathLengths lengths;
+  double mean_hops = 0;
+  std::vector<LinkLoad> links;  ///< all of them, the highest weighted load first
+  std::uint64_t max_routes = 0;
+  double weighted_max_routes = 0;
+  std::size_t idle_links = 0;
+};
+
+/// `order` is the order of ranks for the patterns that have one.
+Score score_tables(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> order);
+
+/// Bin 0 counts idle links, and bin n those with more than (n - 1) * width routes, up to n * width.
+std::vector<std::size_t> load_histogram(const Score& score, std::uint64_t width);
+
+}  // namespace ibweave

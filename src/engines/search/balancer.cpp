@@ -1,0 +1,123 @@
+#include "engines/search/balancer.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "support/parallel.h"
+#include "support/random.h"
+
+namespace ibweave {
+namespace {
+
+/// Trees of one batch cannot see each other and may all jump to the same idle link, so a batch stays a small part of
+/// the whole.
+constexpr std::size_t kHomesPerQueue = 12;
+constexpr std::size_t kMostQueues = 16;
+
+}  // namespace
+
+Balancer::Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees, double share)
+    : graph_(&graph),
+      demand_(&demand),
+      trees_(std::move(trees)),
+      loads_(graph, std::max<Load>(1, static_cast<Load>(share * static_cast<double>(demand.host_cable_load())))) {
+  count_loads();
+}
+
+void Balancer::count_loads() {
+  PerThread<IdVector<Channel, Load>> sums([&] { return IdVector<Channel, Load>(graph_->channels().size()); });
+  parallel_blocks(trees_.size(), 64, [&](std::size_t first, std::size_t last) {
+    IdVector<Channel, Load>& sum = sums.local();
+    RouteTree tree(*graph_);
+    IdVector<Vertex, Load> flow;
+    for (std::size_t i = first; i < last; ++i) {
+      if (!trees_.has(i)) continue;
+      trees_.load(i, tree);
+      demand_->sources(trees_.destination(i), flow);
+      accumulate(*graph_, tree, flow);
+      for (const Vertex v : std::span(tree.order).subspan(1)) sum[tree.next[v]] += flow[v];
+    }
+  });
+  sums.for_each([&](const IdVector<Channel, Load>& sum) {
+    for (const Channel c : graph_->channels()) loads_.add(c, sum[c]);
+  });
+}
+
+/// A batch takes one tree from each queue. The hosts of a switch stand in one queue, so they never share a batch, and
+/// its grower can share work among them.
+std::vector<std::vector<std::size_t>> Balancer::deal_queues() {
+  std::vector<std::vector<std::size_t>> by_home;
+  for (std::size_t i = 0; i < trees_.size(); ++i) {
+    if (i == 0 || trees_.destination(i).home != trees_.destination(i - 1).home) by_home.emplace_back();
+    by_home.back().push_back(i);
+  }
+  Random(++passes_).shuffle(by_home);
+  std::vector<std::vector<std::size_t>> queues(
+      std::bit_floor(std::clamp<std::size_t>(by_home.size() / kHomesPerQueue, 1, kMostQueues)));
+  for (const std::vector<std::size_t>& trees : by_home) {
+    std::vector<std::size_t>& shortest = *std::ranges::min_element(queues, {}, &std::vector<std::size_t>::size);
+    shortest.insert(shortest.end(), trees.begin(), trees.end());
+  }
+  return queues;
+}
+
+bool Balancer::pass(const GrowerFactory& make_grower, const RerouteRules& rules, const Control& control) {
+  struct alignas(64) Worker {
+    std::unique_ptr<Grower> grower;
+    LoadChanges changes;
+    bool complete = true;
+  };
+  loads_.rescale();
+  const std::vector<std::vector<std::size_t>> queues = deal_queues();
+  std::vector<Worker> workers(queues.size());
+  for (Worker& worker : workers) worker.grower = make_grower();
+  PerThread<Rerouter> rerouters([&] { return Rerouter(*graph_, *demand_, loads_); });
+
+  const std::size_t batches = std::ranges::max_element(queues, {}, &std::vector<std::size_t>::size)->size();
+  Load moved = 0;
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    control.checkpoint("balancing", batch, batches);
+    parallel_for(queues.size(), [&](std::size_t q) {
+      if (batch >= queues[q].size()) return;
+      Rerouter& rerouter = rerouters.local();
+      rerouter.refresh(batch);
+      Worker& worker = workers[q];
+      if (!rerouter.reroute(trees_, queues[q][batch], *worker.grower, rules, worker.changes)) worker.complete = false;
+    });
+    for (Worker& worker : workers) {
+      for (const auto& [c, change] : worker.changes) {
+        loads_.add(c, change);
+        moved += std::abs(change);
+      }
+      worker.changes.clear();
+    }
+  }
+  Load total = 1;
+  for (const Channel c : graph_->channels()) total += 2 * loads_[c];
+  movement_ = static_cast<double>(moved) / static_cast<double>(total);
+  return std::ranges::all_of(workers, &Worker::complete);
+}
+
+void write_host_routes(const SwitchGraph& graph, const Demand& demand, RouteTrees first,
+                       const GrowerFactory& make_grower, std::size_t passes, const Control& control,
+                       ForwardingTables& tables) {
+  std::vector<RouteTrees> siblings;
+  siblings.push_back(std::move(first));
+  siblings.back().copy_to(tables);
+  for (std::size_t host_class = 0; host_class < demand.classes().size(); ++host_class, siblings.clear()) {
+    while (true) {
+      RouteTrees trees(graph, demand.destinations(host_class, siblings.size()));
+      if (trees.size() == 0) break;
+      trees.copy_from(tables);
+      Balancer balancer(graph, demand, std::move(trees));
+      for (std::size_t pass = 0; pass < passes; ++pass) {
+        balancer.pass(make_grower, {pass > 0, siblings, 2 * balancer.loads().mean_price()}, control);
+      }
+      siblings.push_back(std::move(balancer).take_trees());
+      siblings.back().copy_to(tables);
+    }
+  }
+}
+
+}  // namespace ibweave

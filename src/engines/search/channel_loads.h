@@ -1,0 +1,56 @@
+// The load of every channel, and the price that follows from it.
+//
+// Flows to one destination never compete in a permutation, so a destination pays only for the load that the others put
+// on a channel: routes to one host merge, and routes to different hosts part. A steep term holds down the maximum.
+#pragma once
+
+#include "engines/search/grower.h"
+#include "engines/search/route_tree.h"
+
+namespace ibweave {
+
+class ChannelLoads {
+ public:
+  /// Loads up to `harmless` are no bottleneck.
+  ChannelLoads(const SwitchGraph& graph, Load harmless);
+
+  void add(Channel c, Load change) { prices_[c] = price(c, loads_[c] += change); }
+  /// Sets the scale of the prices from the present loads.
+  void rescale();
+
+  [[nodiscard]] Load operator[](Channel c) const { return loads_[c]; }
+  [[nodiscard]] const Prices& prices() const { return prices_; }
+  /// The price if the channel carried `load`; about 1 on a busy one.
+  [[nodiscard]] float price(Channel c, Load load) const {
+    const float x = static_cast<float>(load) * per_load_[c];
+    const float x2 = x * x;
+    const float x4 = x2 * x2;
+    return kHop + x + kSteep * x4 * x4;
+  }
+  /// A channel should not carry more while there is room elsewhere.
+  [[nodiscard]] Load limit(Channel c) const { return limits_[c]; }
+
+  /// The common rate over the channel's.
+  [[nodiscard]] float slowness(Channel c) const { return slowness_[c]; }
+  /// The highest load, with each scaled to the common rate; never below what is harmless.
+  [[nodiscard]] double busiest() const;
+  /// The highest load over what the busiest switch's channels would carry if they shared it evenly.
+  [[nodiscard]] double imbalance() const { return busiest() / scale_; }
+  /// The price of a hop for the average route.
+  [[nodiscard]] float mean_price() const;
+
+ private:
+  static constexpr float kHop = 0.02F;
+  static constexpr float kSteep = 0.1F;
+
+  const SwitchGraph* graph_;
+  Load harmless_;
+  double scale_ = 1;
+  IdVector<Channel, float> slowness_;
+  IdVector<Channel, float> per_load_;
+  IdVector<Channel, Load> loads_;
+  IdVector<Channel, Load> limits_;
+  Prices prices_;
+};
+
+}  // namespace ibweave

@@ -1,0 +1,19 @@
+// How the engine chooses among finished candidates.
+#pragma once
+
+#include "engines/search/balancer.h"
+
+namespace ibweave {
+
+struct Quality {
+  double bandwidth = 0;  ///< the mean share of the common rate that a flow gets when the hosts pair up at random
+  double busiest = 1;    ///< see ChannelLoads::busiest
+};
+
+/// All candidates for one fabric see the same pairings, so that differences are not noise.
+Quality measure(const SwitchGraph& graph, const Balancer& balancer);
+
+/// By what fraction `a` is better than `b`. One percent of bandwidth weighs as much as twelve on the busiest link.
+double advantage(const Quality& a, const Quality& b);
+
+}  // namespace ibweave

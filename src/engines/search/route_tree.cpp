@@ -1,0 +1,94 @@
+#include "engines/search/route_tree.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "support/parallel.h"
+
+namespace ibweave {
+
+RouteTrees::RouteTrees(const SwitchGraph& graph, std::vector<Destination> destinations)
+    : graph_(&graph),
+      destinations_(std::move(destinations)),
+      index_of_(graph.fabric().top_lid().index() + 1),
+      offsets_(destinations_.size(), graph.vertices().size(), std::uint8_t{0}),
+      present_(destinations_.size()) {
+  for (std::size_t i = 0; i < size(); ++i) index_of_[destinations_[i].lid] = static_cast<std::uint16_t>(i);
+}
+
+/// Fills the order from its end: a vertex is placed once all that send to it are. This needs no branch.
+void RouteTrees::load(std::size_t i, RouteTree& tree) const {
+  const Vertex home = destinations_[i].home;
+  const std::span<const std::uint8_t> offsets = offsets_.row(i);
+  IdVector<Vertex, std::uint8_t> senders(tree.next.size());
+  for (const Vertex v : graph_->vertices()) {
+    tree.next[v] = v == home ? Channel() : graph_->out(v)[offsets[v.index()]];
+    if (v != home) ++senders[graph_->to(tree.next[v])];
+  }
+  tree.order.resize(tree.next.size());
+  std::size_t free = tree.order.size() - 1;
+  senders[home] = UINT8_MAX;
+  for (const Vertex v : graph_->vertices()) {
+    tree.order[free] = v;
+    free -= senders[v] == 0 ? 1U : 0U;
+  }
+  for (std::size_t place = tree.order.size() - 1; place > 0; --place) {
+    const Vertex v = tree.order[free] = graph_->to(tree.next[tree.order[place]]);
+    free -= --senders[v] == 0 ? 1U : 0U;
+  }
+  tree.order[0] = home;
+}
+
+void RouteTrees::store(std::size_t i, const RouteTree& tree) {
+  const std::span<std::uint8_t> offsets = offsets_.row(i);
+  for (const Vertex v : graph_->vertices()) {
+    offsets[v.index()] = static_cast<std::uint8_t>(tree.next[v].index() - graph_->out(v)[0].index());
+  }
+  offsets[destinations_[i].home.index()] = 0;
+  present_[i] = 1;
+}
+
+void RouteTrees::copy_tree(std::size_t i, const RouteTrees& other, std::size_t other_index) {
+  std::ranges::copy(other.offsets_.row(other_index), offsets_.row(i).begin());
+  present_[i] = 1;
+}
+
+/// Tables run by switch and trees by destination, so this works in tiles that fit the cache.
+template <class Visit>
+void RouteTrees::for_each_entry(Visit visit) const {
+  constexpr std::size_t kTile = 64;
+  parallel_blocks(graph_->vertices().size(), kTile, [&](std::size_t first, std::size_t last) {
+    for (std::size_t start = 0; start < size(); start += 4 * kTile) {
+      for (const Vertex v : IdRange<Vertex>(first, last)) visit(v, start, std::min(size(), start + 4 * kTile));
+    }
+  });
+}
+
+void RouteTrees::copy_from(const ForwardingTables& tables) {
+  const Fabric& fabric = graph_->fabric();
+  IdVector<PortId, std::uint8_t> offset_at(fabric.switch_ports().size());
+  for (const Channel c : graph_->channels()) offset_at[graph_->port(c)] = static_cast<std::uint8_t>(graph_->offset(c));
+  for_each_entry([&](Vertex v, std::size_t first, std::size_t last) {
+    const std::span<const PortNumber> row = tables.row(graph_->switch_of(v));
+    const IdRange<PortId> ports = fabric.ports(graph_->switch_of(v));
+    for (std::size_t i = first; i < last; ++i)
+      offsets_.row(i)[v.index()] = offset_at[ports[row[destinations_[i].lid.index()].index()]];
+  });
+  std::ranges::fill(present_, 1);
+}
+
+void RouteTrees::copy_to(ForwardingTables& tables) const {
+  const Fabric& fabric = graph_->fabric();
+  IdVector<Channel, PortNumber> number(graph_->channels().size());
+  for (const Channel c : graph_->channels()) number[c] = graph_->port_number(c);
+  for_each_entry([&](Vertex v, std::size_t first, std::size_t last) {
+    const std::span<PortNumber> row = tables.row(graph_->switch_of(v));
+    for (std::size_t i = first; i < last; ++i) {
+      const auto [lid, home] = destinations_[i];
+      row[lid.index()] = v == home ? fabric.endpoint(fabric.owner(lid)).home_port : number[next(i, v)];
+    }
+  });
+}
+
+}  // namespace ibweave

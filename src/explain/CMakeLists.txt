@@ -1,1 +1,0 @@
-ibweave_layer(explain USES score verify)

@@ -1,0 +1,26 @@
+// Reads path SLs and SL2VL tables, in the forms that ibdmchk takes.
+#pragma once
+
+#include "formats/tables/lid_map.h"
+#include "formats/text/line_scanner.h"
+#include "tables/lanes.h"
+
+namespace ibweave {
+
+/// Lines of source node GUID, destination LID and SL, or blocks headed by a port. Pairs not listed have SL 0.
+/// Adds to `gaps` if the file seems cut short.
+PathSls read_path_sls(const Fabric& fabric, const LidMap& lids, LineScanner& scanner, Warnings& warnings,
+                      std::vector<std::string>& gaps);
+
+struct Sl2VlFile {
+  Sl2VlTables tables;
+  /// An opensm-sl2vl.dump with nothing but lane 0, which is what OpenSM writes when it has not programmed SL2VL.
+  bool may_be_unprogrammed = false;
+  /// OpenSM dumps every switch. Other files may list only those with tables of their own.
+  bool is_from_opensm = false;
+};
+
+/// ibdmchk's rows of eight bytes, or opensm-sl2vl.dump.
+Sl2VlFile read_sl2vl(const Fabric& fabric, LineScanner& scanner, Warnings& warnings);
+
+}  // namespace ibweave

@@ -1,0 +1,221 @@
+#include "formats/tables/routing_files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "formats/output/result_folder.h"
+#include "formats/tables/host_order_reader.h"
+#include "formats/tables/lane_readers.h"
+#include "formats/tables/lft_reader.h"
+#include "formats/tables/multicast_reader.h"
+#include "formats/topology/adaptive_signs.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The visible files of a folder, in order of name; none if the path is something else.
+class Folder {
+ public:
+  explicit Folder(const std::string& path) {
+    std::error_code error;
+    exists_ = path != "-" && fs::is_directory(path, error);
+    if (!exists_) return;
+    for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+      std::error_code ignored;  // a dangling link is listed, and reported if it is opened
+      const bool skipped = entry->path().filename().string().starts_with('.') || fs::is_other(entry->status(ignored));
+      if (!skipped && !entry->is_directory(ignored)) files_.push_back(entry->path().string());
+    }
+    if (error) throw InputError({path}, "cannot list the folder: " + error.message(), "check its permissions");
+    std::ranges::sort(files_);
+  }
+
+  [[nodiscard]] bool exists() const { return exists_; }
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
+
+  /// The file that has the first of `names` that any has, gzipped or not. A name with a leading dot is an extension.
+  [[nodiscard]] std::string find(std::initializer_list<std::string_view> names) const {
+    for (const std::string_view name : names) {
+      std::vector<std::string> found;
+      for (const std::string& file : files_) {
+        const fs::path plain = file.ends_with(".gz") ? fs::path(file).stem() : fs::path(file).filename();
+        if (plain == name || plain.extension() == name) found.push_back(file);
+      }
+      if (found.size() > 1) throw InputError("cannot choose between " + join(found, " and "), "move all but one away");
+      if (!found.empty()) return found[0];
+    }
+    return {};
+  }
+
+ private:
+  bool exists_ = false;
+  std::vector<std::string> files_;
+};
+
+enum class Content : std::uint8_t { kLfts, kFdbs, kOther };
+
+Content sniff(const std::string& path, Warnings& warnings) {
+  constexpr std::size_t kLinesTried = 100;
+  try {
+    LineScanner scanner(path);
+    for (std::size_t line = 0; line < kLinesTried && scanner.next_data(); ++line) {
+      if (is_lft_heading(scanner.line())) return Content::kLfts;
+      if (is_fdbs_heading(scanner.line())) return Content::kFdbs;
+    }
+  } catch (const InputError& error) {
+    warnings.add(error.what());
+  }
+  return Content::kOther;
+}
+
+/// OpenSM dumps the same tables in two forms, of which only the first carries GUIDs.
+std::vector<std::string> table_files(const Folder& folder, const std::string& path, std::vector<std::string>& others,
+                                     Warnings& warnings) {
+  if (!folder.exists()) return {path};
+  if (std::string dump = folder.find({"opensm-lfts.dump"}); !dump.empty()) return {dump};
+  std::vector<std::string> lfts;
+  std::vector<std::string> fdbs;
+  for (const std::string& file : folder.files()) {
+    const Content content = sniff(file, warnings);
+    (content == Content::kLfts ? lfts : (content == Content::kFdbs ? fdbs : others)).push_back(file);
+  }
+  if (lfts.empty() && fdbs.empty()) {
+    throw InputError({path}, "no file in this folder holds forwarding tables",
+                     "save them with `dump_fts > FILE`, or run OpenSM with -D 0x43 to have it dump them");
+  }
+  if (!lfts.empty() && !fdbs.empty()) warnings.add({fdbs[0]}, "not read, since the folder also has " + lfts[0]);
+  return lfts.empty() ? fdbs : lfts;
+}
+
+/// A switch that OpenSM's dump lacks has unknown lanes rather than the default ones.
+void mark_missing_sl2vl(const Fabric& fabric, LoadedRouting& loaded, Provenance& provenance) {
+  std::size_t missing = 0;
+  for (const SwitchId id : fabric.switches()) {
+    if (loaded.routing.sl2vl.has_rows(id)) continue;
+    loaded.routing.sl2vl.set(fabric, id, kManagementPort, kManagementPort, LaneMap());  // a row that no packet uses
+    ++missing;
+  }
+  if (missing == 0) return;
+  provenance.gaps.push_back(
+      fmt::format("{}: no SL2VL table for {}", printable(loaded.paths.sl2vl), counted(missing, "switch")));
+}
+
+void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded, Provenance& provenance,
+               Warnings& warnings) {
+  std::string& path = loaded.paths.sl2vl;
+  if (path.empty()) path = folder.find({"sl2vl.dump", ".slvl"});
+  const bool asked_for = !path.empty();
+  if (!asked_for) path = folder.find({"opensm-sl2vl.dump"});
+  if (path.empty()) return;
+  LineScanner scanner(path);
+  Sl2VlFile file = read_sl2vl(fabric, scanner, warnings);
+  if (file.may_be_unprogrammed && !loaded.routing.path_sls.all_zero()) {
+    warnings.add({path}, fmt::format("all lanes are 0, which OpenSM also writes when it runs without -Q; {}",
+                                     asked_for ? "taking them as they are"
+                                               : "taking lane = SL, unless you name the file with --sl2vl"));
+  }
+  if (file.may_be_unprogrammed && !asked_for) {
+    provenance.unused_sl2vl_file = printable(std::exchange(path, ""));
+    return;
+  }
+  loaded.routing.sl2vl = std::move(file.tables);
+  if (file.is_from_opensm) mark_missing_sl2vl(fabric, loaded, provenance);
+}
+
+/// In the folder of the tables, or beside their file with the same start of the name, as ibdiagnet leaves them.
+std::string find_adaptive_file(const Folder& folder, const fs::path& tables) {
+  std::vector<std::string> files = folder.files();
+  const std::string name = tables.filename();
+  for (const char* kind : {".far", ".far.gz", ".db_csv", ".db_csv.gz"}) {
+    const fs::path neighbour = tables.parent_path() / (name.substr(0, name.find('.')) + kind);
+    if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
+  }
+  const auto found = std::ranges::find_if(files, shows_adaptive_routing);
+  return found == files.end() ? "" : printable(*found);
+}
+
+/// These may lose whole lines without a trace. Their tables may have been edited, and the record is then of no use.
+void note_shortened_companions(const RoutingPaths& paths, Provenance& provenance) {
+  const fs::path main_file = fs::path(paths.tables) / "opensm-lfts.dump";
+  const std::vector<ResizedFile> resized = find_resized_files(main_file);
+  if (std::ranges::count(resized, main_file, &ResizedFile::path) > 0) return;
+  for (const ResizedFile& file : resized) {
+    const bool is_read = file.path == paths.path_sls || file.path == paths.sl2vl || file.path == paths.multicast;
+    if (is_read && file.size < file.written_size) provenance.gaps.push_back(printable(to_string(file)));
+  }
+}
+
+void warn_of_neighbours(const RoutingPaths& paths, Warnings& warnings) {
+  if (fs::path(paths.tables).filename() != "opensm-lfts.dump") return;
+  for (const auto& [name, given] : {std::pair("path-sl.dump", paths.path_sls), std::pair("sl2vl.dump", paths.sl2vl)}) {
+    const fs::path neighbour = fs::path(paths.tables).replace_filename(name);
+    if (std::error_code error; given.empty() && fs::exists(neighbour, error)) {
+      warnings.add({neighbour.native()}, "not read; name the folder to include it");
+    }
+  }
+}
+
+LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings) {
+  const Folder folder(paths.tables);
+  std::vector<std::string> others;
+  const std::vector<std::string> files = table_files(folder, paths.tables, others, warnings);
+  LidMap lids(fabric);
+  LftReader reader(fabric, lids, warnings);
+  for (const std::string& file : files) {
+    LineScanner scanner(file);
+    reader.read(scanner);
+  }
+  Provenance provenance{.adaptive_file = find_adaptive_file(folder, paths.tables)};
+  ForwardingTables tables = std::move(reader).finish(files.size() == 1 ? files[0] : paths.tables, provenance);
+  LoadedRouting loaded{{std::move(tables)}, paths, files};
+
+  if (paths.path_sls.empty()) loaded.paths.path_sls = folder.find({"path-sl.dump", ".psl"});
+  if (!loaded.paths.path_sls.empty()) {
+    LineScanner scanner(loaded.paths.path_sls);
+    loaded.routing.path_sls = read_path_sls(fabric, lids, scanner, warnings, provenance.gaps);
+    provenance.assumptions.emplace_back("Paths that the file of path SLs does not list have SL 0.");
+  }
+  add_sl2vl(fabric, folder, loaded, provenance, warnings);
+  if (paths.multicast.empty()) loaded.paths.multicast = folder.find({".mcfdbs"});
+  if (!loaded.paths.multicast.empty()) {
+    LineScanner scanner(loaded.paths.multicast);
+    loaded.routing.multicast = read_multicast(fabric, scanner, warnings);
+  }
+  const std::string order = folder.find({"opensm-ftree-ca-order.dump"});
+  if (!order.empty()) {
+    LineScanner scanner(order);
+    loaded.routing.host_order = read_host_order(fabric, lids, scanner, warnings);
+  }
+
+  for (const std::string& file : others) {
+    const bool used = file == loaded.paths.path_sls || file == loaded.paths.sl2vl || file == loaded.paths.multicast;
+    if (!used && file != order && !provenance.gaps.empty()) warnings.add({file}, "the file holds no forwarding table");
+  }
+  warn_of_neighbours(paths, warnings);
+  note_shortened_companions(loaded.paths, provenance);
+  loaded.routing.provenance = std::move(provenance);
+  return loaded;
+}
+
+}  // namespace
+
+LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings) {
+  std::error_code error;
+  std::vector<ResultWatch> watches;
+  if (fs::is_directory(paths.tables, error)) {
+    // The main files of `route` and of `export ibdm`.
+    for (const char* name : {"opensm-lfts.dump", "opensm-subnet.lst"})
+      watches.emplace_back(fs::path(paths.tables) / name);
+  } else {
+    watches.emplace_back(paths.tables);
+  }
+  LoadedRouting loaded = read_files(fabric, paths, warnings);
+  for (const ResultWatch& watch : watches) watch.confirm();
+  return loaded;
+}
+
+}  // namespace ibweave

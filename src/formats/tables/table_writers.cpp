@@ -1,0 +1,148 @@
+#include "formats/tables/table_writers.h"
+
+#include <array>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+std::string_view type_name(NodeKind kind) {
+  constexpr std::array<std::string_view, 3> kNames = {"Switch", "Channel Adapter", "Router"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+/// The entry lines of one switch. They differ between switches only in three digits, so the text is made once.
+class EntryLines {
+ public:
+  EntryLines(const Fabric& fabric, EntryComments comments) {
+    for (std::size_t port = 0; port < digits_.size(); ++port) fmt::format("{:03}", port).copy(digits_[port].data(), 3);
+    for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
+      if (!fabric.owner(lid).valid()) continue;
+      const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
+      const Node& node = fabric.node(owner.node);
+      lines_.push_back({lid, static_cast<std::uint32_t>(text_.size())});
+      text_ += fmt::format("0x{:04x} 000", lid.index());
+      const bool is_on_top = owner.lids().contains(fabric.top_lid());
+      if (comments == EntryComments::kGuids || (comments == EntryComments::kTopLidOnly && is_on_top)) {
+        text_ += fmt::format(" # {} portguid {}: '{}'", type_name(node.kind), to_string(owner.guid),
+                             printable(node.description));
+      }
+      text_ += '\n';
+    }
+  }
+
+  /// A LID without a route gets no line: OpenSM rejects a file that names port 255.
+  void write(std::span<const PortNumber> row, const TextSink& out) {
+    constexpr std::size_t kPortColumn = 7;
+    char* const text = text_.data();
+    std::size_t unwritten = 0;
+    for (const auto& [lid, offset] : lines_) {
+      const PortNumber port = row[lid.index()];
+      if (port.valid()) {
+        std::memcpy(text + offset + kPortColumn, digits_[port.index()].data(), 3);
+        continue;
+      }
+      out({text + unwritten, offset - unwritten});
+      unwritten = text_.find('\n', offset) + 1;
+    }
+    out({text + unwritten, text_.size() - unwritten});
+  }
+
+ private:
+  struct Line {
+    Lid lid;
+    std::uint32_t offset;
+  };
+
+  std::array<std::array<char, 4>, kMaxPorts + 1> digits_{};
+  std::vector<Line> lines_;
+  std::string text_;
+};
+
+/// "LID SL\n" for every destination of `source`; nothing if all its SLs are 0.
+std::vector<std::string> sl_line_ends(const Fabric& fabric, const PathSls& sls, NodeId source) {
+  std::vector<std::string> ends;
+  bool all_zero = true;
+  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
+    if (!fabric.owner(lid).valid()) continue;
+    const std::size_t sl = sls.sl(source, lid).index();
+    all_zero = all_zero && sl == 0;
+    ends.push_back(std::to_string(lid.index()) + ' ' + std::to_string(sl) + '\n');
+  }
+  return all_zero ? std::vector<std::string>() : ends;
+}
+
+}  // namespace
+
+void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComments comments, const Control& control,
+                const TextSink& out) {
+  EntryLines lines(fabric, comments);
+  const std::size_t top = fabric.top_lid().index();
+  for (const SwitchId id : fabric.switches()) {
+    control.checkpoint("writing", id.index(), fabric.switches().size());
+    const Node& node = fabric.node(id);
+    out(fmt::format("Unicast lids [0-{}] of switch Lid {} guid {} ('{}'):\n", top,
+                    fabric.endpoint(Fabric::endpoint_of(id)).lid.index(), to_string(node.guid),
+                    printable(node.description)));
+    lines.write(tables.row(id), out);
+    out(fmt::format("{} lids dumped\n", top));
+  }
+}
+
+void write_host_order(const Fabric& fabric, std::span<const EndpointId> order, const TextSink& out) {
+  for (const EndpointId id : order) {
+    out(id.valid() ? fmt::format("0x{:04x}\t{}\n", fabric.endpoint(id).lid.index(),
+                                 printable(fabric.node(fabric.endpoint(id).node).description))
+                   : "0xFFFF\tDUMMY\n");
+  }
+}
+
+void write_guid2lid(const Fabric& fabric, const TextSink& out) {
+  for (const EndpointId id : fabric.endpoints()) {
+    const Endpoint& endpoint = fabric.endpoint(id);
+    if (endpoint.first_plane != id && endpoint.guid == fabric.endpoint(endpoint.first_plane).guid) continue;
+    // Without the blank line OpenSM silently loses the next entry.
+    out(fmt::format("{} 0x{:04x} 0x{:04x}\n\n", to_string(endpoint.guid), endpoint.lid.index(),
+                    endpoint.lid.index() + endpoint.lid_count() - 1));
+  }
+}
+
+void write_path_sls(const Fabric& fabric, const PathSls& sls, const Control& control, const TextSink& out) {
+  std::string lines;
+  for (const NodeId source : fabric.nodes()) {
+    control.checkpoint("writing path SLs", source.index(), fabric.nodes().size());
+    const std::string start = to_string(fabric.node(source).guid) + ' ';
+    lines.clear();
+    for (const std::string& end : sl_line_ends(fabric, sls, source)) lines.append(start).append(end);
+    out(lines);
+  }
+}
+
+void write_sl2vl(const Fabric& fabric, const Sl2VlTables& sl2vl, const TextSink& out) {
+  for (const SwitchId id : fabric.switches()) {
+    if (!sl2vl.has_rows(id)) continue;
+    const IdRange<PortNumber> numbers(0, fabric.ports(id).size());
+    const std::string guid = to_string(fabric.node(id).guid);
+    for (const PortNumber from : numbers) {
+      for (const PortNumber to : numbers) {
+        const std::optional<LaneMap> map = sl2vl.map(id, from, to);
+        if (!map) continue;
+        constexpr std::string_view kHex = "0123456789abcdef";
+        std::string row = fmt::format("{} {} {}", guid, from.index(), to.index());
+        for (const Sl sl : IdRange<Sl>(0, kSlCount)) {
+          if (sl.index() % 2 == 0) row += " 0x";
+          row += kHex[map->lane(sl).index()];
+        }
+        out(row + '\n');
+      }
+    }
+  }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,157 @@
+// What is cut off, and what one failure would cut off.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "fabric/planes.h"
+#include "lint/checks.h"
+#include "support/text.h"
+
+namespace ibweave {
+namespace {
+
+/// A part of the graph that hangs on one switch.
+struct HangingPart {
+  std::size_t hosts = 0;
+  Channel way_in;  ///< from that switch
+  bool by_one_cable = false;
+};
+
+/// For each switch, the parts with hosts that remain without it, by Hopcroft and Tarjan's depth-first search.
+class PartFinder {
+ public:
+  explicit PartFinder(const SwitchGraph& graph) : graph_(graph), visits_(graph.vertices().size()) {
+    parts_.assign(graph.vertices().size(), {});
+    enter(Vertex(0), Channel());
+    while (!stack_.empty()) step();
+  }
+
+  [[nodiscard]] const std::vector<HangingPart>& parts(Vertex v) const { return parts_[v]; }
+
+ private:
+  struct Visit {
+    std::size_t order = 0;  // from 1
+    std::size_t low = 0;    // the earliest switch that a cable from its subtree leads back to
+    std::size_t hosts = 0;  // in its subtree
+    std::size_t next = 0;
+    Channel way_back;
+  };
+
+  void enter(Vertex v, Channel way_back) {
+    ++entered_;
+    visits_[v] = {entered_, entered_, graph_.hosts(v).size(), 0, way_back};
+    stack_.push_back(v);
+  }
+
+  void step() {
+    const Vertex v = stack_.back();
+    Visit& visit = visits_[v];
+    if (visit.next == graph_.out(v).size()) return leave(v);
+    const Channel c = graph_.out(v)[visit.next++];
+    if (visits_[graph_.to(c)].order == 0) return enter(graph_.to(c), graph_.reverse(c));
+    if (c != visit.way_back) visit.low = std::min(visit.low, visits_[graph_.to(c)].order);
+  }
+
+  void leave(Vertex v) {
+    stack_.pop_back();
+    const Visit& visit = visits_[v];
+    if (stack_.empty()) return;
+    Visit& parent = visits_[stack_.back()];
+    const bool bridge = visit.low > parent.order;
+    std::size_t rest = graph_.host_count() - graph_.hosts(v).size();
+    for (const HangingPart& part : parts_[v]) rest -= part.hosts;
+    if (rest > 0) parts_[v].push_back({rest, visit.way_back, bridge});
+    if (visit.low >= parent.order && visit.hosts > 0) {
+      parts_[stack_.back()].push_back({visit.hosts, graph_.reverse(visit.way_back), bridge});
+    }
+    parent.low = std::min(parent.low, visit.low);
+    parent.hosts += visit.hosts;
+  }
+
+  const SwitchGraph& graph_;
+  IdVector<Vertex, Visit> visits_;
+  IdVector<Vertex, std::vector<HangingPart>> parts_;
+  std::vector<Vertex> stack_;
+  std::size_t entered_ = 0;
+};
+
+bool has_cycle(const SwitchGraph& graph) {
+  std::size_t neighbours = 0;
+  for (const Channel c : graph.channels()) {
+    neighbours += channels_between(graph, graph.from(c), graph.to(c)).front() == c ? 1U : 0U;
+    if (neighbours >= 2 * graph.vertices().size()) return true;
+  }
+  return false;
+}
+
+void add_single_points(const SwitchGraph& graph, Vertex v, std::vector<HangingPart> parts, const CaseBook& book,
+                       std::vector<LintCase>& cases) {
+  const auto add = [&](const std::string& what, std::size_t hosts, std::string fix, PortId port) {
+    cases.push_back({.message = fmt::format("{} is the only way to {}", what, counted(hosts, "host")),
+                     .fix = std::move(fix),
+                     .ends = book.ends(port),
+                     .harm = static_cast<double>(hosts)});
+  };
+  if (parts.empty()) return;
+  for (const HangingPart& part : parts) {
+    const auto own = std::pair(part.hosts, graph.to(part.way_in));
+    const PortId port = graph.port(graph.reverse(part.way_in));
+    if (part.by_one_cable && own < std::pair(graph.host_count() - part.hosts, v)) {
+      add("the cable from " + book.cable(port), part.hosts, "lay a second cable, best to another switch", port);
+    }
+  }
+  parts.erase(std::ranges::max_element(parts, {}, &HangingPart::hosts));
+  if (parts.empty() || (parts.size() == 1 && parts.front().by_one_cable)) return;
+  std::size_t hosts = 0;
+  for (const HangingPart& part : parts) hosts += part.hosts;
+  const Channel way_in = parts.front().way_in;
+  add("the switch " + book.name(graph.switch_of(v)), hosts,
+      fmt::format("cable {} to another switch too", book.name(graph.switch_of(graph.to(way_in)))), graph.port(way_in));
+}
+
+}  // namespace
+
+void check_single_points(const SwitchGraph& graph, CaseBook& book) {
+  const PartFinder finder(graph);
+  std::vector<LintCase> cases;
+  for (const Vertex v : graph.vertices()) add_single_points(graph, v, finder.parts(v), book, cases);
+  double exposed = 0;
+  for (const LintCase& one : cases) exposed += one.harm;
+  // A fabric that was built without redundancy has nothing wrong with it.
+  const bool exception = 2 * exposed < static_cast<double>(graph.host_count()) && has_cycle(graph);
+  for (LintCase& one : cases) {
+    book.add(LintKind::kSinglePointOfFailure, exception ? Severity::kWarning : Severity::kNote, std::move(one));
+  }
+}
+
+void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book) {
+  const Fabric& fabric = book.fabric();
+  if (islands.empty()) return;
+  IdVector<SwitchId, std::size_t> hosts_at(fabric.switches().size());
+  for (const EndpointId id : fabric.hosts_in_every_plane()) {
+    const Endpoint& host = fabric.endpoint(id);
+    if (host.home.valid()) {
+      ++hosts_at[host.home];
+    } else if (const PortId peer = fabric.port(host.port).peer; host.port < peer) {
+      book.add(LintKind::kIsland, Severity::kError,
+               {book.cable(host.port) + " reaches no switch", "plug both ends into switches", book.ends(host.port)});
+    }
+  }
+  const std::vector<std::size_t> planes = main_planes(fabric, islands);
+  for (std::size_t i = 0; i < islands.size(); ++i) {
+    if (std::ranges::count(planes, i) > 0) continue;
+    std::size_t hosts = 0;
+    for (const SwitchId id : islands[i]) hosts += hosts_at[id];
+    const SwitchId first = islands[i].front();
+    const std::size_t others = islands[i].size() - 1;
+    book.add(
+        LintKind::kIsland, hosts > 0 ? Severity::kError : Severity::kWarning,
+        {.message = fmt::format("no cable leads from the main fabric to {}{}, with {}", book.name(first),
+                                others == 0 ? "" : " and " + counted(others, "more switch"), counted(hosts, "host")),
+         .fix = "restore the uplinks; if it is another subnet, give it a file of its own",
+         .ends = book.ends(book.first_cable(Fabric::node_of(first))),
+         .harm = static_cast<double>(hosts)});
+  }
+}
+
+}  // namespace ibweave

@@ -1,0 +1,134 @@
+// Finds links that are narrower or slower than their peers, and tells the faulty from the merely old.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "lint/checks.h"
+#include "support/votes.h"
+
+namespace ibweave {
+namespace {
+
+/// Orders links by rate, or by width where the speed is unknown.
+using Grade = std::tuple<std::uint32_t, std::uint8_t, Speed>;
+
+Grade grade_of(const Link& link) { return {link.megabits_per_second(), link.width, link.speed}; }
+
+Link link_of(const Grade& grade) { return {std::get<1>(grade), std::get<2>(grade)}; }
+
+/// Cables are peers if they join the same levels, hosts being level 0, and their speeds are all known or all not.
+using CableClass = std::tuple<std::size_t, std::size_t, bool>;
+
+class RateJudge {
+ public:
+  RateJudge(const IdVector<SwitchId, std::size_t>& level_of, CaseBook& book)
+      : fabric_(book.fabric()), level_of_(level_of), book_(book), cables_(fabric_.cables()), best_(level_of.size()) {
+    std::erase_if(cables_, [&](PortId id) {
+      const EndpointId far = fabric_.port(fabric_.port(id).peer).endpoint;
+      const bool loopback = nodes_of(id)[0] == nodes_of(id)[1];
+      return loopback || fabric_.port(id).link.width == 0 ||
+             (far.valid() && fabric_.endpoint(far).role == Role::kAggregationNode);
+    });
+    for (const PortId id : cables_) {
+      const Grade grade = grade_of(fabric_.port(id).link);
+      everywhere_[class_of(id)].add(grade);
+      for (const NodeId node : nodes_of(id)) {
+        const SwitchId at = fabric_.as_switch(node);
+        Grade& best = at.valid() ? best_[at] : best_of_model_[fabric_.node(node).device_id];
+        best = std::max(best, grade);
+        if (at.valid()) nearby_[{node, class_of(id)}].add(grade);
+      }
+    }
+  }
+
+  void judge() {
+    std::map<std::pair<CableClass, Grade>, std::vector<PortId>> slow;
+    for (const PortId id : cables_) {
+      const Grade grade = grade_of(fabric_.port(id).link);
+      if (std::pair(std::get<0>(grade), std::get<1>(grade)) < std::pair(std::get<0>(due(id)), std::get<1>(due(id)))) {
+        slow[{class_of(id), grade}].push_back(id);
+      }
+    }
+    for (const auto& [key, cables] : slow) {
+      // So many alike were bought that way, as a dragonfly's long cables may be.
+      const bool common = cables.size() > 2 && 8 * cables.size() > everywhere_.at(key.first).total();
+      for (const PortId id : cables) {
+        const bool one_lane = fabric_.port(id).link.width == 1 && link_of(due(id)).width > 1;
+        if (one_lane || !common) report(id, one_lane || could_be_faster(id));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::array<NodeId, 2> nodes_of(PortId id) const {
+    return {fabric_.port(id).node, fabric_.port(fabric_.port(id).peer).node};
+  }
+
+  [[nodiscard]] CableClass class_of(PortId id) const {
+    const auto height = [&](NodeId node) {
+      return fabric_.as_switch(node).valid() ? 1 + level_of_[fabric_.as_switch(node)] : 0;
+    };
+    const std::size_t a = height(nodes_of(id)[0]);
+    const std::size_t b = height(nodes_of(id)[1]);
+    return {std::min(a, b), std::max(a, b), fabric_.port(id).link.speed != Speed::kUnknown};
+  }
+
+  /// The best of what is usual in the whole fabric and at either end.
+  [[nodiscard]] Grade due(PortId id) const {
+    Grade best = everywhere_.at(class_of(id)).winner();
+    for (const NodeId node : nodes_of(id)) {
+      if (fabric_.as_switch(node).valid()) best = std::max(best, nearby_.at({node, class_of(id)}).winner());
+    }
+    return best;
+  }
+
+  /// Whether each end has shown that it can do better, and the link is not just one of a rack of slower hosts.
+  [[nodiscard]] bool could_be_faster(PortId id) const {
+    const Grade grade = grade_of(fabric_.port(id).link);
+    const bool to_host = !fabric_.peer_switch(id).valid();
+    return std::ranges::all_of(nodes_of(id), [&](NodeId node) {
+      const SwitchId at = fabric_.as_switch(node);
+      if (!at.valid()) return best_of_model_.at(fabric_.node(node).device_id) > grade;
+      const Votes<Grade>& nearby = nearby_.at({node, class_of(id)});
+      return best_[at] > grade && !(to_host && nearby.winner() == grade && nearby.count(grade) > 1);
+    });
+  }
+
+  void report(PortId id, bool faulty) {
+    const Link link = fabric_.port(id).link;
+    const Link usual = link_of(due(id));
+    const bool narrow = link.width < usual.width;
+    const bool to_host = !fabric_.peer_switch(id).valid();
+    const double share = link.speed == Speed::kUnknown
+                             ? static_cast<double>(link.width) / usual.width
+                             : static_cast<double>(link.megabits_per_second()) / usual.megabits_per_second();
+    const PortId from = to_host ? fabric_.port(id).peer : id;
+    book_.add(
+        narrow ? LintKind::kNarrowLink : LintKind::kSlowLink, faulty ? Severity::kWarning : Severity::kNote,
+        {.message = fmt::format("{} runs at {}, its peers at {}", book_.cable(from), to_string(link), to_string(usual)),
+         .fix = faulty ? "reseat or replace the cable, then reset the port"
+                       : "none if the equipment is older; otherwise check the cable and the ports' settings",
+         .ends = book_.ends(from),
+         .harm = (to_host ? 1 : 2) - share});
+  }
+
+  const Fabric& fabric_;
+  const IdVector<SwitchId, std::size_t>& level_of_;
+  CaseBook& book_;
+  std::vector<PortId> cables_;
+  std::map<CableClass, Votes<Grade>> everywhere_;
+  std::map<std::pair<NodeId, CableClass>, Votes<Grade>> nearby_;
+  IdVector<SwitchId, Grade> best_;
+  std::map<std::uint32_t, Grade> best_of_model_;  // of adapters
+};
+
+}  // namespace
+
+void check_link_rates(const IdVector<SwitchId, std::size_t>& level_of, CaseBook& book) {
+  RateJudge(level_of, book).judge();
+}
+
+}  // namespace ibweave

@@ -1,0 +1,154 @@
+// Hosts with several ports. Servers that share a leaf on one rail are expected to share one on the others.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "fabric/describe.h"
+#include "lint/checks.h"
+#include "support/text.h"
+#include "support/votes.h"
+#include "topology/rails.h"
+
+namespace ibweave {
+namespace {
+
+class ServerJudge {
+ public:
+  explicit ServerJudge(CaseBook& book)
+      : fabric_(book.fabric()),
+        book_(book),
+        servers_(find_servers(fabric_)),
+        rails_at_(fabric_.switches().size()),
+        servers_at_(fabric_.switches().size()) {
+    for (const Server& server : servers_) {
+      for (const EndpointId id : server) {
+        rails_at_[home(id)].add(rail(id));
+        servers_at_[home(id)].push_back(&server);
+      }
+    }
+  }
+
+  void check_rails() {
+    std::map<EndpointId, SwitchId> belongs_on;
+    for (const Server& server : servers_) {
+      for (const EndpointId id : server) {
+        if (rails_at_[home(id)].winner() == rail(id)) continue;
+        if (const SwitchId leaf = usual_leaf(server, rail(id)); leaf.valid() && leaf != home(id)) belongs_on[id] = leaf;
+      }
+    }
+    while (!belongs_on.empty()) {
+      const EndpointId id = belongs_on.begin()->first;
+      const SwitchId leaf = belongs_on.begin()->second;
+      belongs_on.erase(id);
+      const auto partner = std::ranges::find_if(
+          belongs_on, [&](const auto& other) { return home(other.first) == leaf && other.second == home(id); });
+      const bool swapped = partner != belongs_on.end();
+      report_wrong_rail(id, leaf, swapped ? fabric_.endpoint(partner->first).port : PortId());
+      if (swapped) belongs_on.erase(partner);
+    }
+  }
+
+  void check_missing_adapters() {
+    for (const Server& server : servers_) {
+      if (server.size() < 2) continue;
+      Votes<std::size_t> sizes;
+      std::set<Rail> lacking;
+      for (const Server* const other : servers_at_[home(server.front())]) {
+        sizes.add(other->size());
+        if (other->size() <= server.size()) continue;
+        for (const EndpointId id : *other) lacking.insert(rail(id));
+      }
+      for (const EndpointId id : server) lacking.erase(rail(id));
+      if (!sizes.agree(3, 4) || sizes.winner() != server.size() + lacking.size()) continue;
+      for (const Rail& absent : lacking) report_missing_adapter(server, absent);
+    }
+  }
+
+  void check_ports_on_one_switch() {
+    std::vector<const Server*> exposed;
+    std::size_t spread = 0;
+    for (const Server& server : servers_) {
+      if (server.size() < 2) continue;
+      if (std::ranges::all_of(server, [&](EndpointId id) { return home(id) == home(server.front()); })) {
+        exposed.push_back(&server);
+      } else {
+        ++spread;
+      }
+    }
+    const bool exception = fabric_.switches().size() > 1 && exposed.size() <= std::max<std::size_t>(spread, 1);
+    for (const Server* const server : exposed) {
+      const PortId first = fabric_.endpoint(server->front()).port;
+      const PortId last = fabric_.endpoint(server->back()).port;
+      book_.add(LintKind::kPortsOnOneSwitch, exception ? Severity::kWarning : Severity::kNote,
+                {.message = fmt::format("{}, and {}", book_.cable(first), book_.cable(last)),
+                 .fix = "move one to another switch, so that the host outlives this one",
+                 .ends = book_.ends(last),
+                 .other_ends = book_.ends(first)});
+    }
+  }
+
+ private:
+  [[nodiscard]] SwitchId home(EndpointId id) const { return fabric_.endpoint(id).home; }
+
+  [[nodiscard]] Rail rail(EndpointId id) const { return rail_of(fabric_, id); }
+
+  /// Where the servers beside this one on its other rails have `wanted`, if they agree and that leaf is the rail's.
+  [[nodiscard]] SwitchId usual_leaf(const Server& server, const Rail& wanted) const {
+    Votes<SwitchId> leaves;
+    for (const EndpointId id : server) {
+      if (rail(id) == wanted) continue;
+      for (const Server* const other : servers_at_[home(id)]) {
+        const auto same = std::ranges::find(*other, wanted, [&](EndpointId port) { return rail(port); });
+        if (other != &server && same != other->end()) leaves.add(home(*same));
+      }
+    }
+    if (!leaves.agree(2, 3)) return {};
+    const Votes<Rail>& rails = rails_at_[leaves.winner()];
+    return rails.winner() == wanted && 2 * rails.count(wanted) > rails.total() ? leaves.winner() : SwitchId();
+  }
+
+  void report_wrong_rail(EndpointId id, SwitchId leaf, PortId partner) {
+    const PortId port = fabric_.endpoint(id).port;
+    const std::string end = book_.name(fabric_.port(port).peer);
+    book_.add(LintKind::kWrongRail, Severity::kWarning,
+              {.message = partner.valid() ? fmt::format("{}, and {}, are on each other's rail", book_.cable(port),
+                                                        book_.cable(partner))
+                                          : fmt::format("{}, but its neighbours have this rail on {}",
+                                                        book_.cable(port), book_.name(leaf)),
+               .fix = partner.valid()
+                          ? fmt::format("exchange the ends at {} and {}", end, book_.name(fabric_.port(partner).peer))
+                          : fmt::format("move the end at {} to {}", end, book_.name(leaf)),
+               .ends = book_.ends(port),
+               .other_ends = book_.ends(partner)});
+  }
+
+  void report_missing_adapter(const Server& server, const Rail& absent) {
+    const SwitchId leaf = usual_leaf(server, absent);
+    if (!leaf.valid()) return;
+    const std::string_view name = host_name(fabric_.node(fabric_.endpoint(server.front()).node));
+    book_.add(
+        LintKind::kMissingAdapter, Severity::kWarning,
+        {.message = fmt::format("\"{} {}\" port {} is not in the fabric; its neighbours have this rail on {}",
+                                printable(name), printable(absent.first), absent.second.index(), book_.name(leaf)),
+         .fix = "check the adapter and its cable"});
+  }
+
+  const Fabric& fabric_;
+  CaseBook& book_;
+  std::vector<Server> servers_;
+  IdVector<SwitchId, Votes<Rail>> rails_at_;
+  IdVector<SwitchId, std::vector<const Server*>> servers_at_;
+};
+
+}  // namespace
+
+void check_servers(CaseBook& book) {
+  ServerJudge judge(book);
+  judge.check_rails();
+  judge.check_missing_adapters();
+  judge.check_ports_on_one_switch();
+}
+
+}  // namespace ibweave

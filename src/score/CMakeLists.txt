@@ -1,1 +1,0 @@
-ibweave_layer(score USES tables topology)

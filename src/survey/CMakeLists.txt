@@ -1,1 +1,0 @@
-ibweave_layer(survey USES pipeline score)

@@ -1,0 +1,49 @@
+#include "tables/next_hops.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ibweave {
+
+std::vector<HostGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts) {
+  IdVector<SwitchId, std::vector<EndpointId>> at(fabric.switches().size());
+  for (const EndpointId id : hosts) {
+    if (const SwitchId home = fabric.endpoint(id).home; home.valid()) at[home].push_back(id);
+  }
+  std::vector<HostGroup> groups;
+  for (const SwitchId id : fabric.switches()) {
+    if (!at[id].empty()) groups.push_back({id, std::move(at[id])});
+  }
+  return groups;
+}
+
+std::vector<EndpointId> hosts_by_lid(const Fabric& fabric) {
+  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
+  std::ranges::sort(hosts, {}, [&](EndpointId id) { return fabric.endpoint(id).lid; });
+  return hosts;
+}
+
+EndpointId direct_peer(const Fabric& fabric, EndpointId id) {
+  const PortId peer = fabric.port(fabric.endpoint(id).port).peer;
+  return peer.valid() ? fabric.port(peer).endpoint : EndpointId();
+}
+
+NextHops::NextHops(const Fabric& fabric, const ForwardingTables& tables)
+    : fabric_(fabric), tables_(tables), next_(fabric.switch_ports().size()), receiver_(next_.size()) {
+  for (const SwitchId id : fabric.switches()) {
+    ports_.add({fabric.ports(id)[0], static_cast<std::uint32_t>(fabric.ports(id).size())});
+  }
+  for (const PortId id : fabric.switch_ports()) {
+    const Port& port = fabric.port(id);
+    next_[id] = fabric.peer_switch(id);
+    receiver_[id] = port.peer.valid() ? fabric.port(port.peer).endpoint : port.endpoint;
+  }
+}
+
+bool NextHops::ends_unknown(SwitchId from, Lid lid) const {
+  SwitchId last = from;
+  follow(from, lid, [&](PortId link) { last = next_[link]; });
+  return last.valid() && tables_.is_unknown(last, lid);
+}
+
+}  // namespace ibweave
