@@ -38,7 +38,3 @@ if(IBWEAVE_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
-
-if(IBWEAVE_UNITY)
-  include(cmake/Unity.cmake)
-endif()

@@ -38,29 +38,29 @@ namespace ibweave::fuzz {
 struct Setting {
   /// `made` is a folder that make-seeds has filled.
   explicit Setting(const std::string& made) : folder(made), fabric(ring({})), routing(read_tables(made + "/lash")) {
-    LineScanner scanner(made + "/linktest/plan.txt");
-    plan = read_plan(NextHops(fabric, routing.tables), scanner);
+    formats::LineScanner scanner(made + "/linktest/plan.txt");
+    plan = linktest::read_plan(NextHops(fabric, routing.tables), scanner);
   }
 
-  [[nodiscard]] Fabric ring(const FabricSupplements& supplements) const {
-    LineScanner scanner(folder + "/ring.topo");
+  [[nodiscard]] Fabric ring(const formats::FabricSupplements& supplements) const {
+    formats::LineScanner scanner(folder + "/ring.topo");
     Warnings ignored;
-    return read_fabric(scanner, ignored, supplements);
+    return formats::read_fabric(scanner, ignored, supplements);
   }
   [[nodiscard]] Routing read_tables(const std::string& path) const {
     Warnings ignored;
-    return read_routing(fabric, {path}, ignored).routing;
+    return formats::read_routing(fabric, {path}, ignored).routing;
   }
 
   std::string folder;
   Fabric fabric;
   Routing routing;
-  std::vector<PlanRow> plan;
+  std::vector<linktest::PlanRow> plan;
 };
 
 /// One input, and what a reader has made of it.
 struct Trial {
-  [[nodiscard]] LineScanner scanner() const { return {"input", open_text(text)}; }
+  [[nodiscard]] formats::LineScanner scanner() const { return {"input", formats::open_text(text)}; }
   /// For the readers that take a path.
   [[nodiscard]] std::string saved_as(const std::string& name) const {
     std::string path = setting.folder + "/" + name;
@@ -68,7 +68,7 @@ struct Trial {
     return path;
   }
 
-  [[nodiscard]] TextSink sink() {
+  [[nodiscard]] formats::TextSink sink() {
     return [this](std::string_view piece) { result += piece; };
   }
   template <class Ids>
@@ -85,22 +85,22 @@ struct Trial {
 };
 
 inline void try_fabric(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  write_ibnetdiscover(read_fabric(scanner, trial.warnings), "", trial.sink());
+  formats::LineScanner scanner = trial.scanner();
+  formats::write_ibnetdiscover(formats::read_fabric(scanner, trial.warnings), "", trial.sink());
 }
 
 inline void try_guid2lid(Trial& trial) {
-  write_guid2lid(trial.setting.ring({.guid2lid = trial.saved_as("input")}), trial.sink());
+  formats::write_guid2lid(trial.setting.ring({.guid2lid = trial.saved_as("input")}), trial.sink());
 }
 
 inline void try_node_names(Trial& trial) {
-  write_ibnetdiscover(trial.setting.ring({.node_name_map = trial.saved_as("input")}), "", trial.sink());
+  formats::write_ibnetdiscover(trial.setting.ring({.node_name_map = trial.saved_as("input")}), "", trial.sink());
 }
 
 inline void try_ibnl(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  SystemTypes types;
-  read_ibnl(scanner, types);
+  formats::LineScanner scanner = trial.scanner();
+  formats::SystemTypes types;
+  formats::read_ibnl(scanner, types);
   for (const auto& [name, type] : types) {
     for (const auto& [label, port] : type.ports) {
       trial.result += fmt::format("{} {} {} {}\n", name, label, port.chip.name, port.number.index());
@@ -109,9 +109,9 @@ inline void try_ibnl(Trial& trial) {
 }
 
 inline void try_tables(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  LidMap lids(trial.fabric);
-  LftReader reader(trial.fabric, lids, trial.warnings);
+  formats::LineScanner scanner = trial.scanner();
+  formats::LidMap lids(trial.fabric);
+  formats::LftReader reader(trial.fabric, lids, trial.warnings);
   reader.read(scanner);
   Provenance provenance;
   const ForwardingTables tables = std::move(reader).finish("input", provenance);
@@ -120,55 +120,57 @@ inline void try_tables(Trial& trial) {
 }
 
 inline void try_path_sls(Trial& trial) {
-  LineScanner scanner = trial.scanner();
+  formats::LineScanner scanner = trial.scanner();
   std::vector<std::string> gaps;
-  write_path_sls(trial.fabric, read_path_sls(trial.fabric, LidMap(trial.fabric), scanner, trial.warnings, gaps), {},
-                 trial.sink());
+  formats::write_path_sls(
+      trial.fabric, formats::read_path_sls(trial.fabric, formats::LidMap(trial.fabric), scanner, trial.warnings, gaps),
+      {}, trial.sink());
   for (const std::string& gap : gaps) trial.warnings.add(gap);
 }
 
 inline void try_sl2vl(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  write_sl2vl(trial.fabric, read_sl2vl(trial.fabric, scanner, trial.warnings).tables, trial.sink());
+  formats::LineScanner scanner = trial.scanner();
+  formats::write_sl2vl(trial.fabric, formats::read_sl2vl(trial.fabric, scanner, trial.warnings).tables, trial.sink());
 }
 
 inline void try_multicast(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  write_mcfdbs(trial.fabric, read_multicast(trial.fabric, scanner, trial.warnings), trial.sink());
+  formats::LineScanner scanner = trial.scanner();
+  formats::write_mcfdbs(trial.fabric, formats::read_multicast(trial.fabric, scanner, trial.warnings), trial.sink());
 }
 
 inline void try_host_order(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  trial.add_ids(read_host_order(trial.fabric, LidMap(trial.fabric), scanner, trial.warnings));
+  formats::LineScanner scanner = trial.scanner();
+  trial.add_ids(formats::read_host_order(trial.fabric, formats::LidMap(trial.fabric), scanner, trial.warnings));
 }
 
 inline void try_guid_lists(Trial& trial) {
   const std::string path = trial.saved_as("input");
-  ClassicOptions options;
-  read_classic_files(trial.fabric, {.roots = path, .port_order = path, .hop_weights = path}, options, trial.warnings);
+  engines::ClassicOptions options;
+  pipeline::read_classic_files(trial.fabric, {.roots = path, .port_order = path, .hop_weights = path}, options,
+                               trial.warnings);
   trial.add_ids(options.roots);
   for (const auto& [id, order] : options.port_choice.port_order) trial.add_ids(order);
   for (const auto& [port, weight] : options.hop_weights) trial.result += fmt::format("{} {}\n", port.index(), weight);
 }
 
 inline void try_port_groups(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  PortGroups groups(trial.fabric);
+  formats::LineScanner scanner = trial.scanner();
+  formats::PortGroups groups(trial.fabric);
   groups.read(scanner);
   if (groups.has("roots")) trial.add_ids(groups.switches("roots"));
 }
 
 inline void try_opensm_conf(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  const OpensmConf conf(scanner);
+  formats::LineScanner scanner = trial.scanner();
+  const formats::OpensmConf conf(scanner);
   for (const char* key : {"routing_engine", "root_guid_file", "cn_guid_file"})
     trial.result += conf.text(key).value_or("-");
   trial.result += fmt::format(" {} {}", conf.number("lmc", 0, kMaxLmc).value_or(0), conf.is_true("connect_roots"));
 }
 
 inline void try_host_list(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  read_host_lists(scanner, [&](std::string_view list, const Location& where) {
+  formats::LineScanner scanner = trial.scanner();
+  formats::read_host_lists(scanner, [&](std::string_view list, const Location& where) {
     const std::vector<std::string> names = expand_host_list(list, where);
     if (names.size() > host_list_size(list)) throw std::logic_error("a host list is longer than its size");
     trial.result += join(names, " ");
@@ -176,10 +178,10 @@ inline void try_host_list(Trial& trial) {
 }
 
 inline void try_host_file(Trial& trial) {
-  LineScanner scanner = trial.scanner();
+  formats::LineScanner scanner = trial.scanner();
   const NameIndex names(trial.fabric);
   Equipment equipment;
-  read_host_lists(scanner, [&](std::string_view list, const Location& where) {
+  formats::read_host_lists(scanner, [&](std::string_view list, const Location& where) {
     names.add_equipment(list, equipment, where);
     trial.add_ids(names.endpoints(list, where));
   });
@@ -187,29 +189,31 @@ inline void try_host_file(Trial& trial) {
 }
 
 inline void try_groups(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  for (const MulticastGroup& group : read_multicast_groups(trial.fabric, scanner, trial.warnings)) {
+  formats::LineScanner scanner = trial.scanner();
+  for (const engines::MulticastGroup& group : pipeline::read_multicast_groups(trial.fabric, scanner, trial.warnings)) {
     trial.result += fmt::format("{} {} ", group.name, group.sl.index());
     trial.add_ids(group.members);
   }
 }
 
 inline void try_plan(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  write_plan(trial.fabric, read_plan(NextHops(trial.fabric, trial.setting.routing.tables), scanner), trial.sink());
+  formats::LineScanner scanner = trial.scanner();
+  linktest::write_plan(trial.fabric, linktest::read_plan(NextHops(trial.fabric, trial.setting.routing.tables), scanner),
+                       trial.sink());
 }
 
 inline void try_results(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  for (const Measurement& flow : read_results(trial.fabric, trial.setting.plan, scanner, trial.warnings)) {
+  formats::LineScanner scanner = trial.scanner();
+  for (const linktest::Measurement& flow :
+       linktest::read_results(trial.fabric, trial.setting.plan, scanner, trial.warnings)) {
     trial.result += fmt::format("{} ", flow.gbps.value_or(-1));
   }
 }
 
 inline void try_plugin_options(Trial& trial) {
-  LineScanner scanner = trial.scanner();
-  const LiveSettings settings = read_live_settings(scanner);
-  const AutoOptions options = steering_of(settings, trial.fabric, trial.warnings);
+  formats::LineScanner scanner = trial.scanner();
+  const live::LiveSettings settings = live::read_live_settings(scanner);
+  const engines::AutoOptions options = live::steering_of(settings, trial.fabric, trial.warnings);
   trial.result =
       fmt::format("{} {} '{}' ", options.lanes, static_cast<int>(options.effort), settings.state.value_or("-"));
   trial.add_ids(options.avoid.nodes);

@@ -12,6 +12,7 @@ file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/support" "${include_dir}/testing" 
 
 file(GLOB support_sources CONFIGURE_DEPENDS "support/*.cpp")
 add_library(ibweave_testing STATIC ${support_sources})
+ibweave_unite(ibweave_testing)
 target_include_directories(ibweave_testing PUBLIC "${include_dir}")
 target_link_libraries(ibweave_testing PUBLIC ${layers} GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
 set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS IBWEAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -25,6 +26,7 @@ add_test(NAME library COMMAND library_tests)
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/*_test.cpp")
 list(FILTER test_files EXCLUDE REGEX "^library/")
 add_executable(all_tests ${test_files})
+ibweave_unite(all_tests)
 target_link_libraries(all_tests PRIVATE ibweave_testing)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE topics)
 list(REMOVE_DUPLICATES topics)

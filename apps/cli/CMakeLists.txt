@@ -5,6 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 get_property(layers GLOBAL PROPERTY IBWEAVE_LAYERS)
 
 add_executable(ibweave ${sources})
+ibweave_unite(ibweave)
 target_include_directories(ibweave PRIVATE ..)
 target_link_libraries(ibweave PRIVATE ${layers} CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(ibweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

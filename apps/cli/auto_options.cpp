@@ -20,14 +20,14 @@ std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path
   std::vector<EndpointId> hosts;
   if (path.empty()) return hosts;
   Warnings warnings;
-  LineScanner scanner(path);
+  formats::LineScanner scanner(path);
   const auto add_guid = [&](Guid guid, std::string_view /*arguments*/) {
     const EndpointId id = fabric.find_endpoint(guid);
     if (id.valid() && fabric.endpoint(id).is_host()) return hosts.push_back(id);
     warnings.add(scanner.location(),
                  fmt::format("ignored {}, which is no host port GUID in this fabric", to_string(guid)));
   };
-  ListedNames names(fabric);
+  pipeline::ListedNames names(fabric);
   std::set<EndpointId> named;
   const auto add_name = [&](std::string_view line) {
     std::vector<EndpointId> found = names.endpoints(line, scanner.location());
@@ -37,7 +37,7 @@ std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path
       if (named.insert(id).second) hosts.push_back(id);
     }
   };
-  read_guid_list(scanner, add_guid, add_name);
+  formats::read_guid_list(scanner, add_guid, add_name);
   warn(warnings);
   if (hosts.empty())
     throw InputError({path}, "the file has no host port GUID of this fabric", "list one such GUID a line");
@@ -62,14 +62,14 @@ void AutoArguments::declare(Command& command) {
   command.option("-G,--io_guid_file", io_file, "FILE", "Port GUIDs of the I/O hosts");
 }
 
-AutoOptions AutoArguments::resolve(const Fabric& fabric) const {
-  AutoOptions options{.lanes = lanes.value_or(1)};
-  if (effort == "fast") options.effort = Effort::kFast;
-  if (effort == "best") options.effort = Effort::kBest;
+engines::AutoOptions AutoArguments::resolve(const Fabric& fabric) const {
+  engines::AutoOptions options{.lanes = lanes.value_or(1)};
+  if (effort == "fast") options.effort = engines::Effort::kFast;
+  if (effort == "best") options.effort = engines::Effort::kBest;
   options.compute_hosts = read_hosts(fabric, compute_file);
   options.io_hosts = read_hosts(fabric, io_file);
   options.roots = with_warnings([&](Warnings& warnings) {
-    return read_roots(fabric, root_file, {port_group_file, port_groups_are_lost}, warnings);
+    return pipeline::read_roots(fabric, root_file, {port_group_file, port_groups_are_lost}, warnings);
   });
   if (!avoid.empty() || !jobs_file.empty()) {
     const NameIndex names(fabric);

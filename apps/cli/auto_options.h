@@ -25,7 +25,7 @@ struct AutoArguments {
 
   void declare(Command& command);
   /// Reads the files and looks the names up. Prints a warning for each GUID that the fabric lacks.
-  [[nodiscard]] AutoOptions resolve(const Fabric& fabric) const;
+  [[nodiscard]] engines::AutoOptions resolve(const Fabric& fabric) const;
 };
 
 }  // namespace ibweave::cli

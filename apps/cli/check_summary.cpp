@@ -16,10 +16,12 @@ namespace ibweave::cli {
 namespace {
 
 constexpr std::size_t kFaultsListed = 1000;
-constexpr std::array kTraffics = {Traffic::kBetweenHosts, Traffic::kWithHostToSwitch, Traffic::kAll};
+constexpr std::array kTraffics = {verify::Traffic::kBetweenHosts, verify::Traffic::kWithHostToSwitch,
+                                  verify::Traffic::kAll};
 
-std::string_view traffic_name(Traffic traffic) {
-  constexpr std::array<std::string_view, kTrafficKinds> kNames = {"between hosts", "with host-to-switch", "everything"};
+std::string_view traffic_name(verify::Traffic traffic) {
+  constexpr std::array<std::string_view, verify::kTrafficKinds> kNames = {"between hosts", "with host-to-switch",
+                                                                          "everything"};
   return kNames[static_cast<std::size_t>(traffic)];
 }
 
@@ -36,7 +38,7 @@ std::size_t whole_tables(const CheckSummary& summary) {
 }
 
 /// "12 unreachable, no credit loop".
-std::string findings_of(const TrafficReport& report) {
+std::string findings_of(const verify::TrafficReport& report) {
   std::vector<std::string> parts;
   if (report.unreachable_pairs > 0) parts.push_back(with_commas(report.unreachable_pairs) + " unreachable");
   if (report.unproven_pairs > 0) parts.push_back(with_commas(report.unproven_pairs) + " unproven");
@@ -48,8 +50,8 @@ std::string findings_of(const TrafficReport& report) {
 }
 
 void warn_of_the_rest(const CheckSummary& summary) {
-  const Verification& verification = summary.verification;
-  const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
+  const verify::Verification& verification = summary.verification;
+  const verify::TrafficReport& hosts = verification.of(verify::Traffic::kBetweenHosts);
   if (hosts.disconnected_pairs > 0) {
     warn("the fabric falls into islands: " + describe_disconnected(summary.fabric, verification));
   }
@@ -57,18 +59,19 @@ void warn_of_the_rest(const CheckSummary& summary) {
   if (verification.lanes_folded) {
     warn("some packets ask for a lane that their link lacks; they were judged on the lane that OpenSM would give them");
   }
-  if (verification.verdict(summary.judged) == Verdict::kSafe && verification.verdict(Traffic::kAll) != Verdict::kSafe) {
+  if (verification.verdict(summary.judged) == verify::Verdict::kSafe &&
+      verification.verdict(verify::Traffic::kAll) != verify::Verdict::kSafe) {
     warn(fmt::format("once traffic to and from switches is added: {}; --all judges that too, and shows where",
-                     findings_of(verification.of(Traffic::kAll))));
+                     findings_of(verification.of(verify::Traffic::kAll))));
   }
-  if (summary.path_sls && summary.path_sls->on_sl0.verdict(summary.judged) == Verdict::kUnsafe &&
-      summary.verdict() == Verdict::kSafe) {
+  if (summary.path_sls && summary.path_sls->on_sl0.verdict(summary.judged) == verify::Verdict::kUnsafe &&
+      summary.verdict() == verify::Verdict::kSafe) {
     warn("these tables are not safe for applications that send on SL 0 without asking for the path's SL");
   }
 }
 
 void print_inputs(const CheckSummary& summary) {
-  const LoadedRouting& loaded = summary.loaded;
+  const formats::LoadedRouting& loaded = summary.loaded;
   const std::vector<std::string>& files = loaded.table_files;
   print_field("Fabric", describe_counts(summary.fabric));
   print_field("Tables", files.size() == 1
@@ -99,11 +102,11 @@ void print_path_sls(const CheckSummary& summary, const PathSlFindings& findings)
 }
 
 std::string reason_for(const CheckSummary& summary) {
-  const TrafficReport& report = summary.verification.of(summary.judged);
-  const bool all = summary.judged == Traffic::kAll;
-  if (summary.verdict() == Verdict::kSafe)
+  const verify::TrafficReport& report = summary.verification.of(summary.judged);
+  const bool all = summary.judged == verify::Traffic::kAll;
+  if (summary.verdict() == verify::Verdict::kSafe)
     return describe_reach(summary.fabric, summary.verification, summary.judged) + ", with no credit loop";
-  if (summary.verdict() == Verdict::kUnproven) {
+  if (summary.verdict() == verify::Verdict::kUnproven) {
     const bool is_partial =
         !summary.loaded.gaps().empty() || summary.verification.premises.open_for(summary.judged).empty();
     return is_partial ? "the tables are incomplete, and what is there shows no fault"
@@ -122,36 +125,37 @@ std::string reason_for(const CheckSummary& summary) {
 }
 
 void print_check_text(const CheckSummary& summary) {
-  const Verification& verification = summary.verification;
+  const verify::Verification& verification = summary.verification;
   print_inputs(summary);
-  for (const Traffic traffic : kTraffics) {
+  for (const verify::Traffic traffic : kTraffics) {
     print_field(traffic == kTraffics[0] ? "Traffic" : "",
                 fmt::format("{:21}{}: {}", traffic_name(traffic), counted(verification.of(traffic).pairs, "pair"),
                             findings_of(verification.of(traffic))));
   }
   print_faults(summary.fabric, verification.of(summary.judged));
   std::vector<std::string> lines;
-  for (const MulticastFault& fault : verification.multicast_faults) lines.push_back(describe(summary.fabric, fault));
+  for (const verify::MulticastFault& fault : verification.multicast_faults)
+    lines.push_back(describe(summary.fabric, fault));
   print_some("Multicast", lines);
   lines.clear();
   for (const std::string& name : summary.missing_hosts) lines.push_back(printable(name));
   print_some("Missing", lines);
   if (summary.path_sls) print_path_sls(summary, *summary.path_sls);
   print_some("Open", verification.premises.open_for(summary.judged));
-  if (summary.verdict() != Verdict::kUnsafe) print_some("Assumed", verification.premises.assumptions);
+  if (summary.verdict() != verify::Verdict::kUnsafe) print_some("Assumed", verification.premises.assumptions);
   print_field("Verdict", fmt::format("{}: {}", to_string(summary.verdict()), reason_for(summary)));
   print_field("", "Adaptive routing is not modelled: this holds for switches that follow these tables.");
 }
 
 /// For a multicast packet there are no ends, and the LID is the group's.
-Json path_json(const Fabric& fabric, const Path& path) {
+Json path_json(const Fabric& fabric, const verify::Path& path) {
   const auto end = [&](EndpointId id) { return id.valid() ? node_json(fabric, fabric.endpoint(id).node) : Json(); };
   return {{"from", end(path.source)}, {"to", end(fabric.owner(path.destination))}, {"lid", path.destination.index()}};
 }
 
-Json faults_json(const Fabric& fabric, const TrafficReport& report) {
+Json faults_json(const Fabric& fabric, const verify::TrafficReport& report) {
   Json faults = Json::array();
-  for (const Fault& fault : std::span(report.faults).first(std::min(report.faults.size(), kFaultsListed))) {
+  for (const verify::Fault& fault : std::span(report.faults).first(std::min(report.faults.size(), kFaultsListed))) {
     faults.push_back({{"cause", key_of(fault.fate)},
                       {"switch", node_json(fabric, Fabric::node_of(fault.where))},
                       {"port", fault.port.valid() ? Json(fault.port.index()) : Json()},
@@ -161,9 +165,9 @@ Json faults_json(const Fabric& fabric, const TrafficReport& report) {
   return faults;
 }
 
-Json loop_json(const Fabric& fabric, const TrafficReport& report) {
+Json loop_json(const Fabric& fabric, const verify::TrafficReport& report) {
   Json steps = Json::array();
-  for (const LoopStep& step : report.credit_loop) {
+  for (const verify::LoopStep& step : report.credit_loop) {
     steps.push_back({{"ends", ends_json(fabric, step.link)},
                      {"lane", step.lane.index()},
                      {"example", path_json(fabric, step.cause)}});
@@ -171,8 +175,8 @@ Json loop_json(const Fabric& fabric, const TrafficReport& report) {
   return steps;
 }
 
-Json traffic_json(const CheckSummary& summary, Traffic traffic) {
-  const TrafficReport& report = summary.verification.of(traffic);
+Json traffic_json(const CheckSummary& summary, verify::Traffic traffic) {
+  const verify::TrafficReport& report = summary.verification.of(traffic);
   return {{"verdict", to_string(summary.verification.verdict(traffic))},
           {"pairs", report.pairs},
           {"unreachable", report.unreachable_pairs},
@@ -183,9 +187,9 @@ Json traffic_json(const CheckSummary& summary, Traffic traffic) {
 
 void print_check_object(const CheckSummary& summary) {
   const Fabric& fabric = summary.fabric;
-  const Verification& verification = summary.verification;
-  const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
-  const TrafficReport& judged = verification.of(summary.judged);
+  const verify::Verification& verification = summary.verification;
+  const verify::TrafficReport& hosts = verification.of(verify::Traffic::kBetweenHosts);
+  const verify::TrafficReport& judged = verification.of(summary.judged);
   Json groups = Json::array();
   for (const auto& [mlid, fate, where] : verification.multicast_faults) {
     groups.push_back(
@@ -200,9 +204,9 @@ void print_check_object(const CheckSummary& summary) {
                  {"lanes", verification.lanes},
                  {"multicast_groups", summary.loaded.routing.multicast.size()},
                  {"traffic",
-                  {{"between_hosts", traffic_json(summary, Traffic::kBetweenHosts)},
-                   {"with_host_to_switch", traffic_json(summary, Traffic::kWithHostToSwitch)},
-                   {"all", traffic_json(summary, Traffic::kAll)}}},
+                  {{"between_hosts", traffic_json(summary, verify::Traffic::kBetweenHosts)},
+                   {"with_host_to_switch", traffic_json(summary, verify::Traffic::kWithHostToSwitch)},
+                   {"all", traffic_json(summary, verify::Traffic::kAll)}}},
                  {"faults", faults_json(fabric, judged)},
                  {"loop", loop_json(fabric, judged)},
                  {"multicast_faults", groups},

@@ -12,15 +12,15 @@ namespace ibweave::cli {
 
 /// What matters about a routing that has path SLs.
 struct PathSlFindings {
-  Verification on_sl0;
+  verify::Verification on_sl0;
   std::uint64_t asymmetric_pairs = 0;
 };
 
 struct CheckSummary {
   const Fabric& fabric;
-  const LoadedRouting& loaded;
-  Traffic judged = Traffic::kBetweenHosts;
-  Verification verification;
+  const formats::LoadedRouting& loaded;
+  verify::Traffic judged = verify::Traffic::kBetweenHosts;
+  verify::Verification verification;
   std::optional<PathSlFindings> path_sls;
   std::vector<std::string> missing_hosts;
   /// How far the fabric falls short of the hosts that were expected, by name or by number.
@@ -28,7 +28,9 @@ struct CheckSummary {
   double read_seconds = 0;
   double verify_seconds = 0;
 
-  [[nodiscard]] Verdict verdict() const { return hosts_short > 0 ? Verdict::kUnsafe : verification.verdict(judged); }
+  [[nodiscard]] verify::Verdict verdict() const {
+    return hosts_short > 0 ? verify::Verdict::kUnsafe : verification.verdict(judged);
+  }
 };
 
 /// Warnings go to standard error in either form.

@@ -26,7 +26,8 @@ struct ConfFile {
   std::string* path;
 };
 
-std::vector<ConfFile> take_files_from_conf(const OpensmConf& conf, ClassicArguments& classic, AutoArguments& shared) {
+std::vector<ConfFile> take_files_from_conf(const formats::OpensmConf& conf, ClassicArguments& classic,
+                                           AutoArguments& shared) {
   std::vector<ConfFile> taken;
   const auto file = [&](std::string_view key, std::string& path) {
     if (!path.empty()) return;
@@ -46,7 +47,7 @@ std::vector<ConfFile> take_files_from_conf(const OpensmConf& conf, ClassicArgume
   return taken;
 }
 
-void take_from_conf(const OpensmConf& conf, ClassicArguments& classic) {
+void take_from_conf(const formats::OpensmConf& conf, ClassicArguments& classic) {
   const auto number = [&](std::string_view key, Bounds bounds, std::optional<std::size_t>& value) {
     if (!value) value = conf.number(key, bounds.least, bounds.most);
   };
@@ -68,18 +69,18 @@ void take_from_conf(const OpensmConf& conf, ClassicArguments& classic) {
   }
 }
 
-std::vector<Engine> engines_of_conf(const OpensmConf& conf) {
+std::vector<pipeline::Engine> engines_of_conf(const formats::OpensmConf& conf) {
   const Location where = conf.location("routing_engine");
   const std::optional<std::string> list = conf.text("routing_engine");
   if (!list)
     warn(fmt::format("{}: no routing_engine, which to OpenSM means minhop; -R overrides it", to_string(where)));
   return with_warnings(
-      [&](Warnings& warnings) { return parse_conf_engine_chain(list.value_or("minhop"), warnings, where); });
+      [&](Warnings& warnings) { return pipeline::parse_conf_engine_chain(list.value_or("minhop"), warnings, where); });
 }
 
 /// An opensm.conf is often copied without the files that it names. They decide a classic engine's tables, but to auto
 /// they are only hints.
-void drop_missing_files(const OpensmConf& conf, const std::vector<ConfFile>& files, bool only_auto,
+void drop_missing_files(const formats::OpensmConf& conf, const std::vector<ConfFile>& files, bool only_auto,
                         AutoArguments& shared) {
   for (const auto& [key, path] : files) {
     const bool holds_groups = path == &shared.port_group_file;
@@ -101,10 +102,10 @@ bool is_set(bool flag) { return flag; }
 bool is_set(const std::optional<std::size_t>& number) { return number.value_or(0) != 0; }
 bool is_set(const auto& text) { return !text.empty(); }
 
-void drop_unread_options(const std::vector<Engine>& chain, ClassicArguments& classic, AutoArguments& shared) {
+void drop_unread_options(const std::vector<pipeline::Engine>& chain, ClassicArguments& classic, AutoArguments& shared) {
   const auto read_by = [&](std::string_view readers, std::string_view flag, auto& value) {
     const std::vector<std::string_view> names = split(readers, ", ");
-    const auto reads = [&](const Engine& engine) { return std::ranges::count(names, engine.name) > 0; };
+    const auto reads = [&](const pipeline::Engine& engine) { return std::ranges::count(names, engine.name) > 0; };
     if (!is_set(value) || std::ranges::any_of(chain, reads)) return;
     warn(fmt::format("{} has no effect: it is for {}", flag, readers));
     value = {};
@@ -163,15 +164,15 @@ void ClassicArguments::declare_options(Command& command) {
   command.flag("-A,--ucast_cache", ucast_cache, "Accepted; it changes no table");
 }
 
-std::vector<Engine> ClassicArguments::settle(AutoArguments& shared) {
-  std::vector<Engine> chain = with_warnings(
-      [&](Warnings& warnings) { return parse_engine_chain(engines.empty() ? "auto" : engines, warnings); });
+std::vector<pipeline::Engine> ClassicArguments::settle(AutoArguments& shared) {
+  std::vector<pipeline::Engine> chain = with_warnings(
+      [&](Warnings& warnings) { return pipeline::parse_engine_chain(engines.empty() ? "auto" : engines, warnings); });
   if (conf_file.empty()) {
     drop_unread_options(chain, *this, shared);
     return chain;
   }
-  LineScanner scanner(conf_file);
-  const OpensmConf conf(scanner);
+  formats::LineScanner scanner(conf_file);
+  const formats::OpensmConf conf(scanner);
   const std::vector<ConfFile> conf_files = take_files_from_conf(conf, *this, shared);
   take_from_conf(conf, *this);
   if (engines.empty()) chain = engines_of_conf(conf);
@@ -181,27 +182,27 @@ std::vector<Engine> ClassicArguments::settle(AutoArguments& shared) {
     shared.lanes = operational_lanes;
   }
   drop_unread_options(chain, *this, shared);
-  drop_missing_files(conf, conf_files, chain == std::vector{Engine()}, shared);
+  drop_missing_files(conf, conf_files, chain == std::vector{pipeline::Engine()}, shared);
   return chain;
 }
 
-ClassicOptions ClassicArguments::resolve(const Fabric& fabric, const AutoArguments& shared) const {
-  ClassicOptions options{.port_choice = {.port_shifting = port_shifting,
-                                         .scatter_seed = static_cast<std::uint32_t>(scatter_seed.value_or(0)),
-                                         .no_scatter_for_first = no_scatter_for_first,
-                                         .count_switch_routes = count_switch_routes},
-                         .connect_roots = connect_roots,
-                         .max_reverse_hops = max_reverse_hops.value_or(0),
-                         .ftree_lookahead = ftree_lookahead,
-                         .lanes = shared.lanes,
-                         .operational_lanes = operational_lanes.value_or(kMaxDataLanes),
-                         .lash_start_lane = lash_start_lane.value_or(0)};
-  ClassicFiles all_files = files;
+engines::ClassicOptions ClassicArguments::resolve(const Fabric& fabric, const AutoArguments& shared) const {
+  engines::ClassicOptions options{.port_choice = {.port_shifting = port_shifting,
+                                                  .scatter_seed = static_cast<std::uint32_t>(scatter_seed.value_or(0)),
+                                                  .no_scatter_for_first = no_scatter_for_first,
+                                                  .count_switch_routes = count_switch_routes},
+                                  .connect_roots = connect_roots,
+                                  .max_reverse_hops = max_reverse_hops.value_or(0),
+                                  .ftree_lookahead = ftree_lookahead,
+                                  .lanes = shared.lanes,
+                                  .operational_lanes = operational_lanes.value_or(kMaxDataLanes),
+                                  .lash_start_lane = lash_start_lane.value_or(0)};
+  pipeline::ClassicFiles all_files = files;
   all_files.roots = shared.root_file;
   all_files.port_groups = shared.port_group_file;
   all_files.compute_ports = shared.compute_file;
   all_files.io_ports = shared.io_file;
-  with_warnings([&](Warnings& warnings) { read_classic_files(fabric, all_files, options, warnings); });
+  with_warnings([&](Warnings& warnings) { pipeline::read_classic_files(fabric, all_files, options, warnings); });
   return options;
 }
 

@@ -16,7 +16,7 @@ struct ClassicArguments {
   std::string engines;
   std::string conf_file;
   std::optional<std::size_t> lmc;
-  ClassicFiles files;  ///< but for those that AutoArguments declares
+  pipeline::ClassicFiles files;  ///< but for those that AutoArguments declares
   bool port_shifting = false;
   std::optional<std::size_t> scatter_seed;
   bool no_scatter_for_first = false;
@@ -38,10 +38,10 @@ struct ClassicArguments {
 
   /// Fills in from opensm.conf what the command line leaves open, here and in `shared`, and returns the engines.
   /// Drops each option that none of them reads, with a warning.
-  std::vector<Engine> settle(AutoArguments& shared);
+  std::vector<pipeline::Engine> settle(AutoArguments& shared);
 
   /// Reads the files. Prints a warning for each GUID that the fabric lacks.
-  [[nodiscard]] ClassicOptions resolve(const Fabric& fabric, const AutoArguments& shared) const;
+  [[nodiscard]] engines::ClassicOptions resolve(const Fabric& fabric, const AutoArguments& shared) const;
 };
 
 }  // namespace ibweave::cli

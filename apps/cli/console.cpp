@@ -43,7 +43,7 @@ void write_output(std::string_view text) {
 
 void end_by_signal(int number) {
   signal_caught = number;
-  if (FileSet::interrupt()) return;
+  if (formats::FileSet::interrupt()) return;
   constexpr std::string_view kMessage = "error: interrupted\n";
   // A pipe that is full must not hold up the end.
   if (pollfd stream{STDERR_FILENO, POLLOUT}; poll(&stream, 1, 0) == 1) {

@@ -24,7 +24,7 @@ void warn_of_absent_hosts(const Fabric& fabric) {
 }
 
 void warn_of_top_lid(const Fabric& fabric) {
-  const IdRange<Lid> lids = exposed_lids(fabric);
+  const IdRange<Lid> lids = pipeline::exposed_lids(fabric);
   if (lids.empty()) return;
   warn(fmt::format(
       "no switch has a LID above {}. If the hosts that do are off when `opensm -R file` starts, it corrupts its heap "
@@ -34,8 +34,9 @@ void warn_of_top_lid(const Fabric& fabric) {
 
 }  // namespace
 
-std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& verified) {
-  if (summary.publication.files.empty() || verified.verdict() != Verdict::kSafe || needs_lanes(verified.routing()))
+std::string opensm_command(const RouteSummary& summary, const pipeline::VerifiedRouting& verified) {
+  if (summary.publication.files.empty() || verified.verdict() != verify::Verdict::kSafe ||
+      verified.routing().needs_lanes())
     return {};
   if (summary.fabric.has_planes()) return {};
   const std::filesystem::path folder = std::filesystem::absolute(summary.folder).lexically_normal();
@@ -46,7 +47,7 @@ std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& v
       shell_quoted((folder / "opensm-lfts.dump").string()), lmc > 0 ? fmt::format(" -l {}", lmc) : "");
 }
 
-void warn_of_deployment(const RouteSummary& summary, const VerifiedRouting& verified) {
+void warn_of_deployment(const RouteSummary& summary, const pipeline::VerifiedRouting& verified) {
   for (const std::string& message : summary.publication.warnings) warn(message);
   if (summary.fabric.capture().adaptive_routing == AdaptiveRouting::kOn) {
     warn("the switches route adaptively today, and these static tables would give adaptive routing up");
@@ -56,7 +57,7 @@ void warn_of_deployment(const RouteSummary& summary, const VerifiedRouting& veri
   warn_of_absent_hosts(summary.fabric);
 }
 
-void print_deployment(const RouteSummary& summary, const VerifiedRouting& verified) {
+void print_deployment(const RouteSummary& summary, const pipeline::VerifiedRouting& verified) {
   const Routing& routing = verified.routing();
   if (!routing.path_sls.all_zero()) {
     print_field("Lanes",
@@ -70,10 +71,10 @@ void print_deployment(const RouteSummary& summary, const VerifiedRouting& verifi
     print_field("", fmt::format("They give {} the top LID, {}, so that OpenSM can start while hosts are off.",
                                 name_of(summary.fabric, moved), summary.publication.top_lid.index()));
   }
-  if (verified.verdict() != Verdict::kSafe) {
+  if (verified.verdict() != verify::Verdict::kSafe) {
     if (summary.publication.files.empty() && !summary.folder.empty())
       print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
-    if (verified.verdict() == Verdict::kUnsafe && verified.promise() != Traffic::kAll)
+    if (verified.verdict() == verify::Verdict::kUnsafe && verified.promise() != verify::Traffic::kAll)
       print_field("Next", "`-R auto` routes any fabric safely");
   } else if (routing.needs_lanes()) {
     print_field(

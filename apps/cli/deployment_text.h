@@ -8,9 +8,9 @@
 namespace ibweave::cli {
 
 /// Empty if OpenSM's file engine cannot deploy the result safely.
-std::string opensm_command(const RouteSummary& summary, const VerifiedRouting& verified);
+std::string opensm_command(const RouteSummary& summary, const pipeline::VerifiedRouting& verified);
 
-void warn_of_deployment(const RouteSummary& summary, const VerifiedRouting& verified);
-void print_deployment(const RouteSummary& summary, const VerifiedRouting& verified);
+void warn_of_deployment(const RouteSummary& summary, const pipeline::VerifiedRouting& verified);
+void print_deployment(const RouteSummary& summary, const pipeline::VerifiedRouting& verified);
 
 }  // namespace ibweave::cli

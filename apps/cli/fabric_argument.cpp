@@ -22,17 +22,17 @@ void FabricArgument::declare_without_lmc(Command& command) {
 
 Fabric FabricArgument::load(Planes planes) const {
   return with_warnings([&](Warnings& warnings) {
-    FabricSupplements supplements = supplements_;
+    formats::FabricSupplements supplements = supplements_;
     supplements.data_lanes = parse_unsigned(data_lanes_).value_or(0);
-    LineScanner scanner(path_);
-    Fabric fabric = read_fabric(scanner, warnings, supplements);
+    formats::LineScanner scanner(path_);
+    Fabric fabric = formats::read_fabric(scanner, warnings, supplements);
     if (fabric.has_planes() && planes == Planes::kRefused) {
       throw InputError({scanner.name()},
                        fmt::format("the fabric has {} planes, which this command cannot handle", fabric.plane_count()),
                        "info, lint, route, check, trace, and export dot, graphml and roots can");
     }
     if (!lmc_) return fabric;
-    Fabric widened = with_lmc(fabric, *lmc_, warnings);
+    Fabric widened = pipeline::with_lmc(fabric, *lmc_, warnings);
     if (widened.assigned_lid_count() > fabric.assigned_lid_count()) {
       warnings.add({scanner.name()},
                    fmt::format("these LIDs leave no room for LMC {}, so new ones were assigned", *lmc_));

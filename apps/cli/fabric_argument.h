@@ -27,7 +27,7 @@ class FabricArgument {
   std::string path_;
   std::optional<std::size_t> lmc_;
   std::string data_lanes_;
-  FabricSupplements supplements_;
+  formats::FabricSupplements supplements_;
 };
 
 }  // namespace ibweave::cli

@@ -22,8 +22,8 @@ std::vector<EndpointId> members_of(const std::string& set, Resolve resolve) {
 }  // namespace
 
 void for_each_line(const std::string& path, const ListVisitor& visit) {
-  LineScanner scanner(path);
-  read_host_lists(scanner, visit);
+  formats::LineScanner scanner(path);
+  formats::read_host_lists(scanner, visit);
 }
 
 void for_each_list(const std::string& set, const ListVisitor& visit) {

@@ -10,7 +10,7 @@
 namespace ibweave::cli {
 namespace {
 
-void add_tree(const SwitchGraph& graph, const Levels& levels, Island& island) {
+void add_tree(const SwitchGraph& graph, const topology::Levels& levels, Island& island) {
   island.levels.resize(levels.count);
   for (const Vertex v : graph.vertices()) {
     LevelCount& level = island.levels[levels.of[v]];
@@ -19,8 +19,8 @@ void add_tree(const SwitchGraph& graph, const Levels& levels, Island& island) {
     for (const Channel c : graph.out(v)) level.cables_up += levels.of[graph.to(c)] > levels.of[v] ? 1U : 0U;
   }
   island.sideways_cables = levels.sideways_cables;
-  const Tiers tiers = arrange_tiers(graph, levels);
-  island.missing_cables = count_missing(compare_with_tree(graph, tiers, {graph, &tiers}));
+  const topology::Tiers tiers = topology::arrange_tiers(graph, levels);
+  island.missing_cables = topology::count_missing(topology::compare_with_tree(graph, tiers, {graph, &tiers}));
   if (levels.count < 3) return;
   island.pods = tiers.stages.front().blocks.size();
   island.planes = tiers.stages.back().blocks.size();
@@ -28,14 +28,16 @@ void add_tree(const SwitchGraph& graph, const Levels& levels, Island& island) {
 
 }  // namespace
 
-Island summarise_island(const SwitchGraph& graph, const std::vector<Server>& servers) {
-  const Shape shape = find_shape(graph);
-  Island island{graph.vertices().size(), graph.host_count(), kind_of(graph, shape), describe(graph, shape)};
-  island.rails = count_rails(graph, servers);
+Island summarise_island(const SwitchGraph& graph, const std::vector<topology::Server>& servers) {
+  const topology::Shape shape = topology::find_shape(graph);
+  Island island{graph.vertices().size(), graph.host_count(), topology::kind_of(graph, shape),
+                topology::describe(graph, shape)};
+  island.rails = topology::count_rails(graph, servers);
   if (shape.levels) {
     add_tree(graph, *shape.levels, island);
   } else {
-    island.missing_cables = count_missing(compare_with_flat_network(graph, shape.grid, {graph, nullptr}));
+    island.missing_cables =
+        topology::count_missing(topology::compare_with_flat_network(graph, shape.grid, {graph, nullptr}));
   }
   return island;
 }

@@ -29,7 +29,7 @@ struct Island {
   std::size_t missing_cables = 0;
 };
 
-Island summarise_island(const SwitchGraph& graph, const std::vector<Server>& servers);
+Island summarise_island(const SwitchGraph& graph, const std::vector<topology::Server>& servers);
 
 /// `alone` if the fabric has no other.
 void print_island(const Island& island, bool alone);

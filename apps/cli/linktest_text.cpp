@@ -18,27 +18,29 @@ constexpr std::size_t kListed = 5;
 constexpr std::size_t kSuspectsListed = 20;
 
 struct ObstacleText {
-  Obstacle obstacle;
+  linktest::Obstacle obstacle;
   std::string_view key;
   std::string_view cause;
   std::string_view remedy;
 };
 
 constexpr std::array<ObstacleText, 6> kObstacles = {{
-    {Obstacle::kBrokenRoutes, "broken_routes", "of hosts that no route serves both ways", "mend the tables"},
-    {Obstacle::kUnused, "unused", "on shortest paths that the tables do not use",
+    {linktest::Obstacle::kBrokenRoutes, "broken_routes", "of hosts that no route serves both ways", "mend the tables"},
+    {linktest::Obstacle::kUnused, "unused", "on shortest paths that the tables do not use",
      "other tables would reach them: try `ibweave route`, or LMC above 0"},
-    {Obstacle::kOffPath, "off_path", "on no shortest path between hosts",
+    {linktest::Obstacle::kOffPath, "off_path", "on no shortest path between hosts",
      "a host on the switch at each end would reach them, or tables that detour"},
-    {Obstacle::kHostsLeftOut, "hosts_left_out", "that only the routes of other hosts use", "let more hosts take part"},
-    {Obstacle::kOtherLids, "other_lids", "that only the routes to LIDs above a base LID use", "leave out --base-lids"},
-    {Obstacle::kNoHost, "no_host", "to routers, to the only host of an island, or between two adapters",
+    {linktest::Obstacle::kHostsLeftOut, "hosts_left_out", "that only the routes of other hosts use",
+     "let more hosts take part"},
+    {linktest::Obstacle::kOtherLids, "other_lids", "that only the routes to LIDs above a base LID use",
+     "leave out --base-lids"},
+    {linktest::Obstacle::kNoHost, "no_host", "to routers, to the only host of an island, or between two adapters",
      "test each with the equipment at its ends"},
 }};
 
 /// The first few of some items, a line each.
 template <class Items, class Describe>
-void print_some(const Items& items, Describe describe) {
+void print_first_few(const Items& items, Describe describe) {
   for (std::size_t i = 0; i < std::min(items.size(), kListed); ++i)
     print_verbatim_field("", "    " + describe(items[i]));
   if (items.size() > kListed) {
@@ -50,14 +52,14 @@ void print_links(const Fabric& fabric, std::string_view heading, std::string_vie
                  const std::vector<PortId>& links) {
   if (links.empty()) return;
   print_field(heading, fmt::format("{} {}", counted(links.size(), "link"), what));
-  print_some(links, [&](PortId link) { return name_of_link(fabric, link); });
+  print_first_few(links, [&](PortId link) { return name_of_link(fabric, link); });
 }
 
-void print_alike(const Fabric& fabric, const LinkPlan& plan) {
+void print_alike(const Fabric& fabric, const linktest::LinkPlan& plan) {
   if (plan.alike.empty()) return;
   print_field("Alike", fmt::format("{} of links that no flow tells apart under these tables",
                                    counted(plan.alike.size(), "set")));
-  print_some(plan.alike, [&](const std::vector<PortId>& links) {
+  print_first_few(plan.alike, [&](const std::vector<PortId>& links) {
     std::vector<std::string> names;
     names.reserve(links.size());
     for (const PortId link : links) names.push_back(name_of_link(fabric, link));
@@ -71,7 +73,7 @@ Json links_json(const Fabric& fabric, const std::vector<PortId>& links) {
   return list;
 }
 
-Json alike_json(const Fabric& fabric, const LinkPlan& plan) {
+Json alike_json(const Fabric& fabric, const linktest::LinkPlan& plan) {
   Json sets = Json::array();
   for (const std::vector<PortId>& links : plan.alike) sets.push_back(links_json(fabric, links));
   return sets;
@@ -83,7 +85,7 @@ void print_how_to_run(const std::string& folder, const std::vector<std::string>&
   print_verbatim_field("Next", script + "    (--dry-run shows what it would do)");
 }
 
-void print_stages(const LinkPlan& plan, bool locate) {
+void print_stages(const linktest::LinkPlan& plan, bool locate) {
   print_field("Plan", fmt::format("{} in {} over {}", counted(plan.rows.size(), "flow"), counted(plan.stages, "stage"),
                                   counted(plan.links, "directed link")));
   if (locate) {
@@ -95,12 +97,12 @@ void print_stages(const LinkPlan& plan, bool locate) {
 
 void print_plan_text(const PlanSummary& summary) {
   const Fabric& fabric = summary.fabric;
-  const LinkPlan& plan = summary.plan;
+  const linktest::LinkPlan& plan = summary.plan;
   if (!plan.rows.empty()) print_stages(plan, summary.locate);
   std::string_view heading = "Untested";
   for (const ObstacleText& text : kObstacles) {
     std::vector<PortId> links;
-    for (const UntestableLink& entry : plan.untestable) {
+    for (const linktest::UntestableLink& entry : plan.untestable) {
       if (entry.obstacle == text.obstacle) links.push_back(entry.link);
     }
     if (!links.empty())
@@ -112,7 +114,7 @@ void print_plan_text(const PlanSummary& summary) {
 }
 
 void print_plan_object(const PlanSummary& summary) {
-  const LinkPlan& plan = summary.plan;
+  const linktest::LinkPlan& plan = summary.plan;
   Json untestable = Json::array();
   for (const auto& [link, obstacle] : plan.untestable) {
     const ObstacleText& text = *std::ranges::find(kObstacles, obstacle, &ObstacleText::obstacle);
@@ -130,20 +132,20 @@ void print_plan_object(const PlanSummary& summary) {
   print_json(object);
 }
 
-std::string describe_row(const Fabric& fabric, const PlanRow& row) {
+std::string describe_row(const Fabric& fabric, const linktest::PlanRow& row) {
   return fmt::format("stage {}, {} to {}", row.stage, name_of(fabric, row.flow.from),
                      name_of(fabric, fabric.owner(row.flow.to)));
 }
 
 std::string describe_measurement(const LocateSummary& summary, std::size_t index) {
-  const Measurement& measurement = summary.measurements[index];
+  const linktest::Measurement& measurement = summary.measurements[index];
   return fmt::format("{}{}: {}", summary.coverage.rounds > 1 ? fmt::format("round {}, ", measurement.round) : "",
                      describe_row(summary.fabric, measurement.row),
                      measurement.gbps ? fmt::format("{:.1f} Gb/s", *measurement.gbps) : "unmeasured");
 }
 
 /// Those in which it was slow, rising.
-std::vector<std::size_t> rounds_of(const LocateSummary& summary, const Suspect& suspect) {
+std::vector<std::size_t> rounds_of(const LocateSummary& summary, const linktest::Suspect& suspect) {
   std::vector<std::size_t> rounds;
   for (const std::size_t i : suspect.flows) {
     if (rounds.empty() || rounds.back() != summary.measurements[i].round)
@@ -152,7 +154,7 @@ std::vector<std::size_t> rounds_of(const LocateSummary& summary, const Suspect& 
   return rounds;
 }
 
-std::string describe_evidence(const LinkEvidence& seen) {
+std::string describe_evidence(const linktest::LinkEvidence& seen) {
   const std::string answers =
       seen.unanswered == 0 ? "" : fmt::format("; the way back of {}", counted(seen.unanswered, "failed flow"));
   if (seen.flows == 0) return "not measured" + answers;
@@ -162,13 +164,13 @@ std::string describe_evidence(const LinkEvidence& seen) {
 
 void print_suspects(const LocateSummary& summary) {
   const Fabric& fabric = summary.fabric;
-  const std::vector<Suspect>& suspects = summary.diagnosis.suspects;
+  const std::vector<linktest::Suspect>& suspects = summary.diagnosis.suspects;
   if (suspects.empty()) {
     return print_field("Suspects",
                        summary.diagnosis.unmeasured.empty() ? "none" : "none, but not every link was tested");
   }
   for (std::size_t i = 0; i < std::min(suspects.size(), kSuspectsListed); ++i) {
-    const Suspect& suspect = suspects[i];
+    const linktest::Suspect& suspect = suspects[i];
     const PortId link = suspect.there.link;
     const bool opens_group = i == 0 || suspects[i - 1].group != suspect.group;
     if (opens_group && suspect.group_size > 1) {
@@ -177,7 +179,7 @@ void print_suspects(const LocateSummary& summary) {
     print_verbatim_field(opens_group ? "Suspect" : "  or",
                          fmt::format("{} {} {}, {}{}", name_of(fabric, link), suspect.back.blamed ? "<->" : "->",
                                      name_of(fabric, fabric.port(link).peer), to_string(fabric.port(link).link),
-                                     joins_switches(fabric, link) ? "" : " (the cable, or the host itself)"));
+                                     linktest::joins_switches(fabric, link) ? "" : " (the cable, or the host itself)"));
     print_verbatim_field("", "    this way: " + describe_evidence(suspect.there));
     print_verbatim_field("", "    way back: " + describe_evidence(suspect.back));
     if (summary.coverage.rounds > 1) {
@@ -193,11 +195,11 @@ void print_suspects(const LocateSummary& summary) {
 }
 
 void print_follow_up(const LocateSummary& summary) {
-  const LinkPlan& plan = summary.follow_up;
+  const linktest::LinkPlan& plan = summary.follow_up;
   if (plan.rows.empty()) return;
   print_field("Retest", fmt::format("{} in {} would tell the suspects apart{}:", counted(plan.rows.size(), "flow"),
                                     counted(plan.stages, "stage"), plan.alike.empty() ? "" : ", as far as any can"));
-  print_some(plan.rows, [&](const PlanRow& row) { return describe_row(summary.fabric, row); });
+  print_first_few(plan.rows, [&](const linktest::PlanRow& row) { return describe_row(summary.fabric, row); });
   print_alike(summary.fabric, plan);
   if (summary.folder.empty()) return print_field("Next", "add -o DIR to write that plan and its run.sh");
   print_how_to_run(summary.folder, summary.files);
@@ -205,24 +207,24 @@ void print_follow_up(const LocateSummary& summary) {
 
 void print_unmeasured_flows(const LocateSummary& summary) {
   std::string_view heading = "No result";
-  for (const GapText& text : kGaps) {
+  for (const linktest::GapText& text : linktest::kGaps) {
     std::vector<std::size_t> flows = summary.coverage.unmeasured;
     std::erase_if(flows, [&](std::size_t i) { return summary.measurements[i].gap != text.gap; });
     if (flows.empty()) continue;
     print_field(std::exchange(heading, ""), fmt::format("{} {}", counted(flows.size(), "unmeasured flow"), text.cause));
-    print_some(flows, [&](std::size_t i) { return describe_row(summary.fabric, summary.measurements[i].row); });
+    print_first_few(flows, [&](std::size_t i) { return describe_row(summary.fabric, summary.measurements[i].row); });
   }
 }
 
 void print_lapses(const LocateSummary& summary) {
   std::string_view heading = "Gaps";
-  for (const GapText& text : kGaps) {
-    std::vector<Lapse> lapses = summary.coverage.lapses;
-    std::erase_if(lapses, [&](const Lapse& lapse) { return lapse.gap != text.gap; });
+  for (const linktest::GapText& text : linktest::kGaps) {
+    std::vector<linktest::Lapse> lapses = summary.coverage.lapses;
+    std::erase_if(lapses, [&](const linktest::Lapse& lapse) { return lapse.gap != text.gap; });
     if (lapses.empty()) continue;
     print_field(std::exchange(heading, ""),
                 fmt::format("in some rounds, {} {}", counted(lapses.size(), "unmeasured flow"), text.cause));
-    print_some(lapses, [&](const Lapse& lapse) {
+    print_first_few(lapses, [&](const linktest::Lapse& lapse) {
       return fmt::format("{}: in {} of {}", describe_row(summary.fabric, lapse.row), with_commas(lapse.rounds),
                          counted(summary.coverage.rounds, "round"));
     });
@@ -237,12 +239,12 @@ void print_failed_tries(const LocateSummary& summary) {
       fmt::format(
           "{} failed once as over a dead cable, but not twice; a cable may be intermittent. See the logs of run.sh",
           counted(flows.size(), "flow")));
-  print_some(flows, [&](std::size_t i) { return describe_measurement(summary, i); });
+  print_first_few(flows, [&](std::size_t i) { return describe_measurement(summary, i); });
 }
 
-void print_totals(const LocateSummary& summary) {
-  const Diagnosis& diagnosis = summary.diagnosis;
-  const Coverage& coverage = summary.coverage;
+void print_plan_totals(const LocateSummary& summary) {
+  const linktest::Diagnosis& diagnosis = summary.diagnosis;
+  const linktest::Coverage& coverage = summary.coverage;
   const std::string measured = fmt::format(
       "{} of {} measured", with_commas(coverage.flows - coverage.unmeasured.size()), counted(coverage.flows, "flow"));
   if (coverage.rounds == 1) {
@@ -263,8 +265,8 @@ void print_totals(const LocateSummary& summary) {
 
 void print_locate_text(const LocateSummary& summary) {
   const Fabric& fabric = summary.fabric;
-  const Diagnosis& diagnosis = summary.diagnosis;
-  print_totals(summary);
+  const linktest::Diagnosis& diagnosis = summary.diagnosis;
+  print_plan_totals(summary);
   if (diagnosis.slow_throughout) {
     print_field("All slow",
                 "even the better flows are far below line rate, which no one cable explains. Look at the "
@@ -276,7 +278,7 @@ void print_locate_text(const LocateSummary& summary) {
   if (!diagnosis.unexplained.empty()) {
     print_field("Odd", fmt::format("{} whose links all did better in other flows; run them again",
                                    counted(diagnosis.unexplained.size(), "slow flow")));
-    print_some(diagnosis.unexplained, [&](std::size_t i) { return describe_measurement(summary, i); });
+    print_first_few(diagnosis.unexplained, [&](std::size_t i) { return describe_measurement(summary, i); });
   }
   print_failed_tries(summary);
   print_unmeasured_flows(summary);
@@ -285,7 +287,7 @@ void print_locate_text(const LocateSummary& summary) {
   print_follow_up(summary);
 }
 
-Json row_json(const Fabric& fabric, const PlanRow& row) {
+Json row_json(const Fabric& fabric, const linktest::PlanRow& row) {
   return {
       {"stage", row.stage}, {"from_lid", fabric.endpoint(row.flow.from).lid.index()}, {"to_lid", row.flow.to.index()}};
 }
@@ -304,16 +306,17 @@ Json unmeasured_json(const LocateSummary& summary) {
   Json list = Json::array();
   for (const std::size_t i : summary.coverage.unmeasured) {
     list.push_back(row_json(summary.fabric, summary.measurements[i].row));
-    list.back()["cause"] = std::ranges::find(kGaps, summary.measurements[i].gap, &GapText::gap)->key;
+    list.back()["cause"] =
+        std::ranges::find(linktest::kGaps, summary.measurements[i].gap, &linktest::GapText::gap)->key;
   }
   return list;
 }
 
 Json lapses_json(const LocateSummary& summary) {
   Json list = Json::array();
-  for (const Lapse& lapse : summary.coverage.lapses) {
+  for (const linktest::Lapse& lapse : summary.coverage.lapses) {
     list.push_back(row_json(summary.fabric, lapse.row));
-    list.back()["cause"] = std::ranges::find(kGaps, lapse.gap, &GapText::gap)->key;
+    list.back()["cause"] = std::ranges::find(linktest::kGaps, lapse.gap, &linktest::GapText::gap)->key;
     list.back()["missed_rounds"] = lapse.rounds;
   }
   return list;
@@ -330,19 +333,19 @@ Json failed_once_json(const LocateSummary& summary) {
 
 void print_locate_object(const LocateSummary& summary) {
   const Fabric& fabric = summary.fabric;
-  const Diagnosis& diagnosis = summary.diagnosis;
+  const linktest::Diagnosis& diagnosis = summary.diagnosis;
   Json suspects = Json::array();
-  for (const Suspect& suspect : diagnosis.suspects) {
+  for (const linktest::Suspect& suspect : diagnosis.suspects) {
     suspects.push_back({{"ends", ends_json(fabric, suspect.there.link)},
                         {"both_directions", suspect.back.blamed},
-                        {"host", !joins_switches(fabric, suspect.there.link)},
+                        {"host", !linktest::joins_switches(fabric, suspect.there.link)},
                         {"group", suspect.group},
                         {"expected_gbps", suspect.there.expected_gbps},
                         {"rounds", rounds_of(summary, suspect)},
                         {"slow_flows", flows_json(summary, suspect.flows)}});
   }
   Json retest = Json::array();
-  for (const PlanRow& row : summary.follow_up.rows) retest.push_back(row_json(fabric, row));
+  for (const linktest::PlanRow& row : summary.follow_up.rows) retest.push_back(row_json(fabric, row));
   print_json({{"flows", summary.coverage.flows},
               {"measured", summary.coverage.flows - summary.coverage.unmeasured.size()},
               {"rounds", summary.coverage.rounds},

@@ -12,7 +12,7 @@ namespace ibweave::cli {
 
 struct PlanSummary {
   const Fabric& fabric;
-  const LinkPlan& plan;
+  const linktest::LinkPlan& plan;
   bool locate = false;
   std::string folder;  ///< empty if nothing was written
   std::vector<std::string> files;
@@ -22,11 +22,11 @@ void print_plan_summary(const PlanSummary& summary, bool as_json);
 
 struct LocateSummary {
   const Fabric& fabric;
-  const std::vector<Measurement>& measurements;
-  const Diagnosis& diagnosis;
-  Coverage coverage;
-  LinkPlan follow_up;  ///< tells apart the suspects that the results do not; without rows if there are none
-  std::string folder;  ///< where that was written, if anywhere
+  const std::vector<linktest::Measurement>& measurements;
+  const linktest::Diagnosis& diagnosis;
+  linktest::Coverage coverage;
+  linktest::LinkPlan follow_up;  ///< tells apart the suspects that the results do not; without rows if there are none
+  std::string folder;            ///< where that was written, if anywhere
   std::vector<std::string> files;
 };
 

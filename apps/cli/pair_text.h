@@ -17,7 +17,7 @@ inline Json endpoint_json(const Fabric& fabric, EndpointId id) {
 }
 
 /// `"a" to "b", "a" to "c", and 7 more`.
-inline std::string list_examples(const Fabric& fabric, const FlowTally& flows) {
+inline std::string list_examples(const Fabric& fabric, const analysis::FlowTally& flows) {
   std::vector<std::string> parts;
   parts.reserve(flows.examples.size() + 1);
   for (const auto& [from, to] : flows.examples) parts.push_back(name_of(fabric, from) + " to " + name_of(fabric, to));

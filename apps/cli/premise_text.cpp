@@ -14,15 +14,17 @@ void AssumeArgument::declare(Command& command) {
                  "No switch routes adaptively; or an SL2VL dump of zeros is not in force. Repeatable");
 }
 
-Assumed AssumeArgument::value() const {
-  Assumed assumed;
+verify::Assumed AssumeArgument::value() const {
+  verify::Assumed assumed;
   for (const std::string& list : words_) {
     for (const std::string_view word : split(list, ",")) assumed.add(word);
   }
   return assumed;
 }
 
-VerifyOptions AssumeArgument::verify_options() const { return {.assumed = value(), .control = console_control()}; }
+verify::VerifyOptions AssumeArgument::verify_options() const {
+  return {.assumed = value(), .control = console_control()};
+}
 
 void print_some(std::string_view heading, const std::vector<std::string>& items) {
   constexpr std::size_t kItemsShown = 10;
@@ -30,13 +32,13 @@ void print_some(std::string_view heading, const std::vector<std::string>& items)
   if (items.size() > kItemsShown) print_field("", fmt::format("and {} more", with_commas(items.size() - kItemsShown)));
 }
 
-Json premises_json(const Premises& premises, Traffic traffic) {
+Json premises_json(const verify::Premises& premises, verify::Traffic traffic) {
   return {{"open_questions", premises.open_for(traffic)}, {"assumptions", premises.assumptions}};
 }
 
-ExitCode exit_code_for(Verdict verdict) {
-  if (verdict == Verdict::kUnproven) return ExitCode::kUnproven;
-  return verdict == Verdict::kSafe ? ExitCode::kFine : ExitCode::kNo;
+ExitCode exit_code_for(verify::Verdict verdict) {
+  if (verdict == verify::Verdict::kUnproven) return ExitCode::kUnproven;
+  return verdict == verify::Verdict::kSafe ? ExitCode::kFine : ExitCode::kNo;
 }
 
 }  // namespace ibweave::cli

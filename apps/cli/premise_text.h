@@ -14,9 +14,9 @@ namespace ibweave::cli {
 class AssumeArgument {
  public:
   void declare(Command& command);
-  [[nodiscard]] Assumed value() const;
+  [[nodiscard]] verify::Assumed value() const;
   /// With the console's progress.
-  [[nodiscard]] VerifyOptions verify_options() const;
+  [[nodiscard]] verify::VerifyOptions verify_options() const;
 
  private:
   std::vector<std::string> words_;
@@ -26,8 +26,8 @@ class AssumeArgument {
 void print_some(std::string_view heading, const std::vector<std::string>& items);
 
 /// `open_questions` and `assumptions`.
-Json premises_json(const Premises& premises, Traffic traffic);
+Json premises_json(const verify::Premises& premises, verify::Traffic traffic);
 
-ExitCode exit_code_for(Verdict verdict);
+ExitCode exit_code_for(verify::Verdict verdict);
 
 }  // namespace ibweave::cli

@@ -23,21 +23,23 @@ std::string_view lane_kind(const Routing& routing) {
   return routing.sl2vl.empty() ? "none" : "sl2vl";
 }
 
-void warn_of_gaps(const Fabric& fabric, const VerifiedRouting& verified) {
-  const Verification& verification = verified.verification();
+void warn_of_old_gaps(const Fabric& fabric, const pipeline::VerifiedRouting& verified) {
+  const verify::Verification& verification = verified.verification();
   // The switches of different planes are meant to be apart.
-  if (verification.of(fabric.has_planes() ? Traffic::kBetweenHosts : Traffic::kAll).disconnected_pairs > 0) {
+  if (verification.of(fabric.has_planes() ? verify::Traffic::kBetweenHosts : verify::Traffic::kAll).disconnected_pairs >
+      0) {
     warn("the fabric falls into islands, which are routed apart: " + describe_disconnected(fabric, verification));
   }
-  if (verified.verdict() == Verdict::kSafe && verification.verdict(Traffic::kAll) != Verdict::kSafe) {
-    const TrafficReport& all = verification.of(Traffic::kAll);
+  if (verified.verdict() == verify::Verdict::kSafe &&
+      verification.verdict(verify::Traffic::kAll) != verify::Verdict::kSafe) {
+    const verify::TrafficReport& all = verification.of(verify::Traffic::kAll);
     warn(fmt::format("traffic to or from switches has {} and {} credit loop; `-R auto` routes all of it safely",
                      counted(all.unreachable_pairs, "unreachable pair"), all.credit_loop.empty() ? "no" : "a"));
   }
 }
 
 /// Says why each engine but the last was passed over.
-void announce_refusals(const RouteResult& result) {
+void announce_refusals(const pipeline::RouteResult& result) {
   for (std::size_t i = 0; i < result.refusals.size(); ++i) {
     const auto& [engine, reason] = result.refusals[i];
     if (engine == result.engine) return;
@@ -47,16 +49,16 @@ void announce_refusals(const RouteResult& result) {
 }
 
 void warn_of_group_sls(const RouteSummary& summary) {
-  const auto on_sl_0 = [](const MulticastGroup& group) { return group.sl == Sl(0); };
+  const auto on_sl_0 = [](const engines::MulticastGroup& group) { return group.sl == Sl(0); };
   if (summary.publication.files.empty() || std::ranges::all_of(summary.groups, on_sl_0)) return;
   warn("opensm.mcfdbs cannot hold the groups' SLs: the verdict is for those, but `check` will take SL 0");
 }
 
-void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
-  const Verification& verification = verified.verification();
-  const TrafficReport& hosts = verification.of(Traffic::kBetweenHosts);
-  const TrafficReport& promised = verification.of(verified.promise());
-  if (verified.verdict() == Verdict::kSafe) {
+void print_verdict(const Fabric& fabric, const pipeline::VerifiedRouting& verified) {
+  const verify::Verification& verification = verified.verification();
+  const verify::TrafficReport& hosts = verification.of(verify::Traffic::kBetweenHosts);
+  const verify::TrafficReport& promised = verification.of(verified.promise());
+  if (verified.verdict() == verify::Verdict::kSafe) {
     print_field("Verdict", fmt::format("safe: {} ({}), with no credit loop, in {}",
                                        describe_reach(fabric, verification, verified.promise()),
                                        counted(hosts.pairs - hosts.disconnected_pairs, "host pair"),
@@ -67,7 +69,8 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
                                        promised.credit_loop.empty() ? "no" : "and a"));
     print_faults(fabric, promised);
     print_some("Open", verification.premises.open_for(verified.promise()));
-    for (const MulticastFault& fault : verification.multicast_faults) print_field("Faults", describe(fabric, fault));
+    for (const verify::MulticastFault& fault : verification.multicast_faults)
+      print_field("Faults", describe(fabric, fault));
   }
   const std::size_t groups = verified.routing().multicast.size();
   if (fabric.has_planes()) {
@@ -80,15 +83,15 @@ void print_verdict(const Fabric& fabric, const VerifiedRouting& verified) {
                                          : ""));
 }
 
-std::string describe_engine(const RouteResult& result) {
+std::string describe_engine(const pipeline::RouteResult& result) {
   std::vector<std::string> refusers;
-  for (const EngineRefusal& refusal : result.refusals) refusers.push_back(refusal.engine);
+  for (const pipeline::EngineRefusal& refusal : result.refusals) refusers.push_back(refusal.engine);
   return result.engine + (refusers.empty() ? "" : fmt::format(", since {} refused", join(refusers, " and ")));
 }
 
-void print_route_text(const RouteSummary& summary, const VerifiedRouting& verified, const LinkLoads& loads) {
+void print_route_text(const RouteSummary& summary, const pipeline::VerifiedRouting& verified, const LinkLoads& loads) {
   const Fabric& fabric = summary.fabric;
-  const RouteResult& result = summary.result;
+  const pipeline::RouteResult& result = summary.result;
   for (const std::string& line : summary.explanation) print_line(line);
   print_field("Fabric", describe_counts(fabric));
   if (const std::size_t assigned = fabric.assigned_lid_count(); assigned > 0) {
@@ -114,7 +117,7 @@ void print_route_text(const RouteSummary& summary, const VerifiedRouting& verifi
 
 /// What can be said with or without tables.
 Json route_object(const RouteSummary& summary, std::string_view verdict) {
-  const RouteResult& result = summary.result;
+  const pipeline::RouteResult& result = summary.result;
   Json object = {{"engine", result.engine},
                  {"verdict", verdict},
                  {"notes", texts_of(result.notes)},
@@ -132,8 +135,9 @@ Json route_object(const RouteSummary& summary, std::string_view verdict) {
   return object;
 }
 
-void print_route_object(const RouteSummary& summary, const VerifiedRouting& verified, const LinkLoads& loads) {
-  const TrafficReport& hosts = verified.verification().of(Traffic::kBetweenHosts);
+void print_route_object(const RouteSummary& summary, const pipeline::VerifiedRouting& verified,
+                        const LinkLoads& loads) {
+  const verify::TrafficReport& hosts = verified.verification().of(verify::Traffic::kBetweenHosts);
   const PortId busiest = busiest_link(loads);
   const std::string command = opensm_command(summary, verified);
   Json object = route_object(summary, to_string(verified.verdict()));
@@ -152,7 +156,7 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
   }
   if (summary.result.changed) object["changed"] = *summary.result.changed;
   if (summary.result.transition) object["transition"] = transition_json(summary.fabric, *summary.result.transition);
-  for (const MulticastGroup& group : summary.groups) {
+  for (const engines::MulticastGroup& group : summary.groups) {
     object["groups"].push_back({{"name", group.name},
                                 {"mlid", group.mlid.index()},
                                 {"sl", group.sl.index()},
@@ -163,9 +167,9 @@ void print_route_object(const RouteSummary& summary, const VerifiedRouting& veri
 
 }  // namespace
 
-void print_route_summary(const RouteSummary& summary, const VerifiedRouting& verified, bool as_json) {
+void print_route_summary(const RouteSummary& summary, const pipeline::VerifiedRouting& verified, bool as_json) {
   announce_refusals(summary.result);
-  warn_of_gaps(summary.fabric, verified);
+  warn_of_old_gaps(summary.fabric, verified);
   warn_of_group_sls(summary);
   warn_of_deployment(summary, verified);
   const LinkLoads loads = count_routes(summary.fabric, verified.routing().tables);

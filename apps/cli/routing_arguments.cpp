@@ -8,9 +8,9 @@
 
 namespace ibweave::cli {
 
-std::vector<Engine> RoutingArguments::settle(bool repairs) {
-  std::vector<Engine> engines = classic.settle(steering);
-  if (max_changes && (!repairs || std::ranges::count(engines, Engine()) == 0)) {
+std::vector<pipeline::Engine> RoutingArguments::settle(bool repairs) {
+  std::vector<pipeline::Engine> engines = classic.settle(steering);
+  if (max_changes && (!repairs || std::ranges::count(engines, pipeline::Engine()) == 0)) {
     throw InputError("--max-changes limits a repair by auto", "give the old tables with --from, and leave out -R");
   }
   return engines;
@@ -19,16 +19,17 @@ std::vector<Engine> RoutingArguments::settle(bool repairs) {
 Fabric RoutingArguments::load_fabric(Planes planes) const {
   Fabric loaded = fabric.load(planes);
   if (!classic.lmc) return loaded;
-  return with_warnings([&](Warnings& warnings) { return with_lmc(loaded, *classic.lmc, warnings); });
+  return with_warnings([&](Warnings& warnings) { return pipeline::with_lmc(loaded, *classic.lmc, warnings); });
 }
 
-RouteRequest RoutingArguments::request_for(const Fabric& loaded, const std::vector<Engine>& engines) const {
-  RouteRequest request{.control = console_control(),
-                       .engines = engines,
-                       .repair = {.max_changes = max_changes, .lane_limit = steering.lanes},
-                       .assumed = assume.value()};
-  if (std::ranges::count(engines, Engine()) > 0) request.auto_options = steering.resolve(loaded);
-  if (engines != std::vector{Engine()}) request.classic_options = classic.resolve(loaded, steering);
+pipeline::RouteRequest RoutingArguments::request_for(const Fabric& loaded,
+                                                     const std::vector<pipeline::Engine>& engines) const {
+  pipeline::RouteRequest request{.control = console_control(),
+                                 .engines = engines,
+                                 .repair = {.max_changes = max_changes, .lane_limit = steering.lanes},
+                                 .assumed = assume.value()};
+  if (std::ranges::count(engines, pipeline::Engine()) > 0) request.auto_options = steering.resolve(loaded);
+  if (engines != std::vector{pipeline::Engine()}) request.classic_options = classic.resolve(loaded, steering);
   return request;
 }
 

@@ -21,9 +21,10 @@ struct RoutingArguments {
   std::optional<std::size_t> max_changes;
 
   /// Reads opensm.conf, and warns of what the engines will not heed. `repairs` says whether there are old tables.
-  std::vector<Engine> settle(bool repairs);
+  std::vector<pipeline::Engine> settle(bool repairs);
   [[nodiscard]] Fabric load_fabric(Planes planes = Planes::kRefused) const;
-  [[nodiscard]] RouteRequest request_for(const Fabric& loaded, const std::vector<Engine>& engines) const;
+  [[nodiscard]] pipeline::RouteRequest request_for(const Fabric& loaded,
+                                                   const std::vector<pipeline::Engine>& engines) const;
 };
 
 }  // namespace ibweave::cli

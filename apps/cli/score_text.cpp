@@ -28,13 +28,13 @@ std::uint64_t bin_width(const ScoreReport& report) {
   }
 }
 
-std::span<const LinkLoad> busiest(const ScoreReport& report, const Score& score) {
+std::span<const analysis::LinkLoad> busiest(const ScoreReport& report, const analysis::Score& score) {
   return std::span(score.links).first(std::min(report.links_listed, score.links.size() - score.idle_links));
 }
 
 bool has_mixed_rates(const Fabric& fabric) {
   if (fabric.hosts().empty()) return false;
-  const std::uint32_t reference = reference_rate(fabric);
+  const std::uint32_t reference = analysis::reference_rate(fabric);
   return std::ranges::any_of(fabric.cables(), [&](PortId id) { return fabric.megabits_per_second(id) != reference; });
 }
 
@@ -62,7 +62,7 @@ class Columns {
     add_row("", [](const ScoredRouting& routing) { return printable(routing.name); });
   }
 
-  void add(const std::string& heading, const std::function<std::string(const Score&)>& cell) {
+  void add(const std::string& heading, const std::function<std::string(const analysis::Score&)>& cell) {
     add_row(heading, [&](const ScoredRouting& routing) { return cell(routing.score); });
   }
 
@@ -81,44 +81,48 @@ class Columns {
 void add_figures(const ScoreReport& report, Columns& table) {
   const bool weigh = has_mixed_rates(report.fabric);
   const std::string weighted = "  weighted by link rate";
-  table.add("Effective bisection bandwidth", [](const Score& s) { return fmt::format("{:.3f}", s.ebb.bandwidth); });
-  if (weigh) table.add(weighted, [](const Score& s) { return fmt::format("{:.3f}", s.ebb.weighted_bandwidth); });
-  table.add("Routes on the busiest link", [](const Score& s) { return with_commas(s.max_routes); });
-  table.add("  over the lower bound", [&](const Score& s) {
+  table.add("Effective bisection bandwidth",
+            [](const analysis::Score& s) { return fmt::format("{:.3f}", s.ebb.bandwidth); });
+  if (weigh)
+    table.add(weighted, [](const analysis::Score& s) { return fmt::format("{:.3f}", s.ebb.weighted_bandwidth); });
+  table.add("Routes on the busiest link", [](const analysis::Score& s) { return with_commas(s.max_routes); });
+  table.add("  over the lower bound", [&](const analysis::Score& s) {
     if (report.bound.routes == 0 || s.lengths.lost_pairs > 0) return std::string("-");
     return fmt::format("{:.2f}x", static_cast<double>(s.max_routes) / static_cast<double>(report.bound.routes));
   });
-  if (weigh) table.add(weighted, [](const Score& s) { return rounded(s.weighted_max_routes); });
-  table.add("Mean hops", [](const Score& s) { return fmt::format("{:.3f}", s.mean_hops); });
-  table.add("Most hops", [](const Score& s) { return std::to_string(s.lengths.max_hops()); });
-  table.add("Stretch", [](const Score& s) { return fmt::format("{:.3f}", s.lengths.stretch()); });
-  table.add("Host pairs without a route", [](const Score& s) { return with_commas(s.lengths.lost_pairs); });
-  for (const auto& [name, member] : {std::pair{"Shift", &Score::shift}, std::pair{"Ring", &Score::ring},
-                                     std::pair{"Recursive doubling", &Score::recursive_doubling}}) {
-    table.add(fmt::format("{}: bandwidth (worst link)", name), [pattern = member](const Score& s) {
+  if (weigh) table.add(weighted, [](const analysis::Score& s) { return rounded(s.weighted_max_routes); });
+  table.add("Mean hops", [](const analysis::Score& s) { return fmt::format("{:.3f}", s.mean_hops); });
+  table.add("Most hops", [](const analysis::Score& s) { return std::to_string(s.lengths.max_hops()); });
+  table.add("Stretch", [](const analysis::Score& s) { return fmt::format("{:.3f}", s.lengths.stretch()); });
+  table.add("Host pairs without a route", [](const analysis::Score& s) { return with_commas(s.lengths.lost_pairs); });
+  for (const auto& [name, member] :
+       {std::pair{"Shift", &analysis::Score::shift}, std::pair{"Ring", &analysis::Score::ring},
+        std::pair{"Recursive doubling", &analysis::Score::recursive_doubling}}) {
+    table.add(fmt::format("{}: bandwidth (worst link)", name), [pattern = member](const analysis::Score& s) {
       return fmt::format("{:.3f} ({}{})", (s.*pattern).bandwidth, (s.*pattern).worst, (s.*pattern).sampled ? "+" : "");
     });
     if (!weigh) continue;
-    table.add(weighted,
-              [pattern = member](const Score& s) { return fmt::format("{:.3f}", (s.*pattern).weighted_bandwidth); });
+    table.add(weighted, [pattern = member](const analysis::Score& s) {
+      return fmt::format("{:.3f}", (s.*pattern).weighted_bandwidth);
+    });
   }
 }
 
 void add_histogram(const ScoreReport& report, Columns& table) {
   const std::uint64_t width = bin_width(report);
   for (std::size_t bin = 0; bin <= kMostBins; ++bin) {
-    const auto links = [&](const Score& score) {
-      const std::vector<std::size_t> bins = load_histogram(score, width);
+    const auto links = [&](const analysis::Score& score) {
+      const std::vector<std::size_t> bins = analysis::load_histogram(score, width);
       return bin < bins.size() ? bins[bin] : 0;
     };
     if (bin > 0 && std::ranges::none_of(report.routings, links, &ScoredRouting::score)) continue;
     const std::string from = width > 1 ? with_commas((bin - 1) * width + 1) + " to " : "";
     table.add(bin == 0 ? "Idle links" : fmt::format("Links with {}{}", from, counted(bin * width, "route")),
-              [&](const Score& score) { return with_commas(links(score)); });
+              [&](const analysis::Score& score) { return with_commas(links(score)); });
   }
 }
 
-std::string explain(const Fabric& fabric, const LowerBound& bound) {
+std::string explain(const Fabric& fabric, const analysis::LowerBound& bound) {
   if (bound.cut_switches == 0) {
     return fmt::format("even shortest paths put {} on {}", counted(bound.demand, "hop"), counted(bound.links, "link"));
   }
@@ -146,7 +150,7 @@ void print_engines(const ScoreReport& report) {
   std::vector<std::string> open;
   for (const ScoredRouting& routing : report.routings) {
     if (!routing.safety) continue;
-    for (const std::string& text : routing.safety->premises.open_for(Traffic::kBetweenHosts))
+    for (const std::string& text : routing.safety->premises.open_for(verify::Traffic::kBetweenHosts))
       open.push_back(printable(routing.name) + ": " + text);
   }
   if (!report.refusals.empty() || !open.empty()) print_line();
@@ -177,7 +181,7 @@ void print_score_text(const ScoreReport& report) {
                 printable(order) +
                     (score.shift.sampled ? fmt::format("; a sample of {}", counted(score.shift.steps, "shift")) : ""));
     std::string_view heading = "Busiest";
-    for (const LinkLoad& load : busiest(report, score)) {
+    for (const analysis::LinkLoad& load : busiest(report, score)) {
       print_verbatim_field(std::exchange(heading, ""),
                            fmt::format("{}, {}: {}", name_of_link(fabric, load.link),
                                        to_string(fabric.port(load.link).link), counted(load.routes, "route")));
@@ -185,7 +189,7 @@ void print_score_text(const ScoreReport& report) {
   }
 }
 
-Json score_json(const PatternScore& pattern) {
+Json score_json(const analysis::PatternScore& pattern) {
   return {{"bandwidth", pattern.bandwidth},
           {"weighted_bandwidth", pattern.weighted_bandwidth},
           {"worst", pattern.worst},
@@ -193,16 +197,16 @@ Json score_json(const PatternScore& pattern) {
 }
 
 Json score_json(const ScoreReport& report, const ScoredRouting& routing) {
-  const Score& score = routing.score;
+  const analysis::Score& score = routing.score;
   Json links = Json::array();
-  for (const LinkLoad& load : busiest(report, score)) {
+  for (const analysis::LinkLoad& load : busiest(report, score)) {
     links.push_back({{"ends", ends_json(report.fabric, load.link)},
                      {"routes", load.routes},
                      {"weighted_routes", load.weighted_routes}});
   }
   Json histogram = Json::array();
   const std::uint64_t width = bin_width(report);
-  for (const std::size_t count : load_histogram(score, width)) {
+  for (const std::size_t count : analysis::load_histogram(score, width)) {
     histogram.push_back({{"up_to_routes", histogram.size() * width}, {"links", count}});
   }
   Json object = {{"name", routing.name},
@@ -222,7 +226,7 @@ Json score_json(const ScoreReport& report, const ScoredRouting& routing) {
                  {"busiest_links", links}};
   if (routing.safety) {
     object.update({{"verdict", to_string(routing.safety->verdict)}, {"lanes", routing.safety->lanes}});
-    object.update(premises_json(routing.safety->premises, Traffic::kBetweenHosts));
+    object.update(premises_json(routing.safety->premises, verify::Traffic::kBetweenHosts));
   }
   if (routing.route_seconds) object["seconds"] = {{"route", *routing.route_seconds}};
   return object;

@@ -13,24 +13,24 @@ namespace ibweave::cli {
 
 /// Known only where engines are compared.
 struct Safety {
-  Verdict verdict = Verdict::kSafe;  ///< for traffic between hosts
+  verify::Verdict verdict = verify::Verdict::kSafe;  ///< for traffic between hosts
   std::size_t lanes = 1;
-  Premises premises;
+  verify::Premises premises;
 };
 
 struct ScoredRouting {
   std::string name;
   std::string order;  ///< where the order of ranks came from
-  Score score;
+  analysis::Score score;
   std::optional<Safety> safety;
   std::optional<double> route_seconds;
 };
 
 struct ScoreReport {
   const Fabric& fabric;
-  LowerBound bound;
+  analysis::LowerBound bound;
   std::vector<ScoredRouting> routings;
-  std::vector<EngineRefusal> refusals;
+  std::vector<pipeline::EngineRefusal> refusals;
   bool compares_engines = false;
   std::size_t links_listed = 0;
 };

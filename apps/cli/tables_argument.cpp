@@ -6,11 +6,11 @@
 namespace ibweave::cli {
 namespace {
 
-LoadedRouting read(const Fabric& fabric, const RoutingPaths& paths) {
-  return with_warnings([&](Warnings& warnings) { return read_routing(fabric, paths, warnings); });
+formats::LoadedRouting read(const Fabric& fabric, const formats::RoutingPaths& paths) {
+  return with_warnings([&](Warnings& warnings) { return formats::read_routing(fabric, paths, warnings); });
 }
 
-Routing warn_of_gaps(LoadedRouting loaded) {
+Routing warn_of_gaps(formats::LoadedRouting loaded) {
   Warnings warnings;
   for (const std::string& gap : loaded.gaps()) warnings.add(gap);
   warn(warnings);
@@ -30,6 +30,6 @@ void TablesArgument::declare(Command& command) {
 
 Routing TablesArgument::load(const Fabric& fabric) const { return warn_of_gaps(load_with_gaps(fabric)); }
 
-LoadedRouting TablesArgument::load_with_gaps(const Fabric& fabric) const { return read(fabric, paths_); }
+formats::LoadedRouting TablesArgument::load_with_gaps(const Fabric& fabric) const { return read(fabric, paths_); }
 
 }  // namespace ibweave::cli

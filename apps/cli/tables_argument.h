@@ -18,11 +18,11 @@ class TablesArgument {
   /// As load_routing.
   [[nodiscard]] Routing load(const Fabric& fabric) const;
   /// Leaves it to the caller to tell of the gaps.
-  [[nodiscard]] LoadedRouting load_with_gaps(const Fabric& fabric) const;
+  [[nodiscard]] formats::LoadedRouting load_with_gaps(const Fabric& fabric) const;
   [[nodiscard]] const std::string& path() const { return paths_.tables; }
 
  private:
-  RoutingPaths paths_;
+  formats::RoutingPaths paths_;
 };
 
 }  // namespace ibweave::cli

@@ -13,12 +13,12 @@
 
 namespace ibweave::cli {
 
-inline std::string transition_text(const Fabric& fabric, const Transition& transition) {
+inline std::string transition_text(const Fabric& fabric, const verify::Transition& transition) {
   if (transition.safe()) {
     return fmt::format("safe {}: no mixture of old and new tables has a forwarding or credit loop",
-                       transition.traffic == Traffic::kAll ? "for every LID" : "between hosts");
+                       transition.traffic == verify::Traffic::kAll ? "for every LID" : "between hosts");
   }
-  if (transition.verdict == Verdict::kUnproven) {
+  if (transition.verdict == verify::Verdict::kUnproven) {
     return "unproven: " + (transition.open_questions.empty() ? "a mixture needs entries that a dump lacks"
                                                              : transition.open_questions.front());
   }
@@ -34,10 +34,10 @@ inline std::string transition_text(const Fabric& fabric, const Transition& trans
                      join(names, ", "));
 }
 
-inline Json transition_json(const Fabric& fabric, const Transition& transition) {
+inline Json transition_json(const Fabric& fabric, const verify::Transition& transition) {
   Json object = {{"safe", transition.safe()},
                  {"verdict", to_string(transition.verdict)},
-                 {"traffic", transition.traffic == Traffic::kAll ? "all" : "between_hosts"},
+                 {"traffic", transition.traffic == verify::Traffic::kAll ? "all" : "between_hosts"},
                  {"open_questions", transition.open_questions}};
   if (transition.looping_lid.valid()) object["forwarding_loop"]["lid"] = transition.looping_lid.index();
   for (const SwitchId id : transition.forwarding_loop) {

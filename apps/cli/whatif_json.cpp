@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kShardCure = "give the output of `whatif --shard I/N --json` for every I";
 
 Json read_shard(const std::string& path) {
-  LineScanner scanner(path);
+  formats::LineScanner scanner(path);
   std::string text;
   while (scanner.next()) text.append(scanner.line()) += '\n';
   constexpr int kDeepest = 8;
@@ -115,7 +115,7 @@ void mark_shared_names(Json& failures) {
 
 }  // namespace
 
-Json impact_json(const Impact& impact) {
+Json impact_json(const analysis::Impact& impact) {
   return {{"hosts_lost", impact.hosts_lost},
           {"verdict", impact.verdict ? to_string(*impact.verdict) : "refused"},
           {"ebb", impact.ebb},

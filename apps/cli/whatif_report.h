@@ -11,7 +11,7 @@
 
 namespace ibweave::cli {
 
-Json impact_json(const Impact& impact);
+Json impact_json(const analysis::Impact& impact);
 /// The text is made from the JSON, and after a merge without the fabric, so a node with a namesake has `shared_name`.
 Json marked_ends_json(const Fabric& fabric, PortId port);
 /// `ends` for one cable, `switch` for one switch.

@@ -1,25 +1,33 @@
 // The public library: a thin skin over the layers.
-#include "inner.h"
-// This one comes second.
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "fabric/describe.h"
+#include "fabric/name_index.h"
+#include "formats/tables/routing_files.h"
+#include "formats/topology/fabric_file.h"
+#include "pipeline/publish.h"
+#include "pipeline/route.h"
+#include "support/parallel.h"
+#include "support/text.h"
+#include "tables/carry_over.h"
+// Last, since it gives some of their names a second meaning.
 #include "ibweave/ibweave.h"
 
 namespace ibweave {
 inline namespace v1 {
 
 struct Fabric::State {
-  inner::Fabric fabric;
+  fabric::Fabric fabric;
   std::vector<std::string> warnings;
 };
 
 struct Tables::State {
   Fabric fabric;
   std::optional<Routing> as_read;
-  RouteResult result;  ///< has no routing if they were read
+  pipeline::RouteResult result;  ///< has no routing if they were read
   std::vector<std::string> notes;
 
   [[nodiscard]] const Routing& routing() const {
@@ -28,14 +36,14 @@ struct Tables::State {
 };
 
 struct Options::State {
-  RouteRequest request;
+  pipeline::RouteRequest request;
   std::size_t threads = 0;
   std::vector<std::string> engine_notes;
 };
 
 struct Report::State {
-  Verdict verdict = Verdict::kUnproven;
-  TrafficReport traffic;
+  verify::Verdict verdict = verify::Verdict::kUnproven;
+  verify::TrafficReport traffic;
   std::size_t lanes = 1;
   std::vector<std::string> credit_loop;
   std::vector<std::string> open_questions;
@@ -58,7 +66,7 @@ struct Access {
 
 namespace {
 
-const inner::Fabric& inside(const Fabric& fabric) { return Access::state(fabric).fabric; }
+const fabric::Fabric& inside(const Fabric& fabric) { return Access::state(fabric).fabric; }
 
 /// Runs `work` on the threads allowed, and lets only the public exceptions out.
 template <class Work>
@@ -78,12 +86,14 @@ auto guarded(const Options& options, Work work) {
   }
 }
 
-VerifyOptions verify_options(const Options& options) { return {.assumed = Access::state(options).request.assumed}; }
+verify::VerifyOptions verify_options(const Options& options) {
+  return {.assumed = Access::state(options).request.assumed};
+}
 
-Tables run_engines(const Fabric& fabric, const RouteRequest& request, const Options& options) {
-  RouteResult result = inner::route(inside(fabric), request);
+Tables run_engines(const Fabric& fabric, const pipeline::RouteRequest& request, const Options& options) {
+  pipeline::RouteResult result = pipeline::route(inside(fabric), request);
   std::vector<std::string> refusals;
-  for (const EngineRefusal& refusal : result.refusals)
+  for (const pipeline::EngineRefusal& refusal : result.refusals)
     refusals.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
   if (!result.verified) throw Refused(join(refusals, "; "));
   std::vector<std::string> notes = Access::state(options).engine_notes;
@@ -112,9 +122,9 @@ std::vector<std::uint64_t> Fabric::hosts() const {
 }
 
 std::optional<std::uint16_t> Fabric::lid(std::uint64_t guid) const {
-  const inner::Fabric& fabric = state_->fabric;
+  const fabric::Fabric& fabric = state_->fabric;
   const SwitchId as_switch = fabric.as_switch(fabric.find_node(Guid{guid}));
-  const EndpointId id = as_switch.valid() ? inner::Fabric::endpoint_of(as_switch) : fabric.find_endpoint(Guid{guid});
+  const EndpointId id = as_switch.valid() ? fabric::Fabric::endpoint_of(as_switch) : fabric.find_endpoint(Guid{guid});
   if (!id.valid()) return std::nullopt;
   return static_cast<std::uint16_t>(fabric.endpoint(id).lid.index());
 }
@@ -126,7 +136,7 @@ Fabric Fabric::without(std::string_view parts) const {
     Equipment failed;
     NameIndex(state_->fabric).add_equipment(parts, failed);
     Warnings warnings;
-    inner::Fabric remains = to_builder(state_->fabric, failed).build(warnings);
+    fabric::Fabric remains = to_builder(state_->fabric, failed).build(warnings);
     return Access::make<Fabric>({std::move(remains), warnings.messages()});
   });
 }
@@ -137,7 +147,7 @@ const std::vector<std::string>& Tables::notes() const { return state_->notes; }
 std::uint64_t Tables::changed() const { return state_->result.changed.value_or(0); }
 
 std::optional<std::uint8_t> Tables::port(std::uint64_t switch_guid, std::uint16_t lid) const {
-  const inner::Fabric& fabric = inside(state_->fabric);
+  const fabric::Fabric& fabric = inside(state_->fabric);
   const SwitchId id = fabric.as_switch(fabric.find_node(Guid{switch_guid}));
   const PortNumber entry =
       id.valid() && Lid(lid) <= fabric.top_lid() ? state_->routing().tables.port(id, Lid(lid)) : PortNumber();
@@ -151,7 +161,7 @@ Options::Options(std::shared_ptr<const State> state) : state_(std::move(state)) 
 Options Options::engine(std::string_view names) const {
   State state = *state_;
   Warnings warnings;
-  state.request.engines = guarded(*this, [&] { return parse_engine_chain(names, warnings); });
+  state.request.engines = guarded(*this, [&] { return pipeline::parse_engine_chain(names, warnings); });
   state.engine_notes = warnings.messages();
   return Access::make<Options>(std::move(state));
 }
@@ -194,15 +204,15 @@ const std::vector<std::string>& Report::open_questions() const { return state_->
 const std::vector<std::string>& Report::assumptions() const { return state_->assumptions; }
 
 Safety Report::safety() const {
-  if (state_->verdict == Verdict::kSafe) return Safety::kSafe;
-  return state_->verdict == Verdict::kUnsafe ? Safety::kUnsafe : Safety::kUnproven;
+  if (state_->verdict == verify::Verdict::kSafe) return Safety::kSafe;
+  return state_->verdict == verify::Verdict::kUnsafe ? Safety::kUnsafe : Safety::kUnproven;
 }
 
 Fabric read_fabric(const std::filesystem::path& file) {
   return guarded(Options(), [&] {
-    LineScanner scanner(file.string());
+    formats::LineScanner scanner(file.string());
     Warnings warnings;
-    inner::Fabric fabric = inner::read_fabric(scanner, warnings);
+    fabric::Fabric fabric = formats::read_fabric(scanner, warnings);
     return Access::make<Fabric>({std::move(fabric), warnings.messages()});
   });
 }
@@ -210,7 +220,7 @@ Fabric read_fabric(const std::filesystem::path& file) {
 Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_folder) {
   return guarded(Options(), [&] {
     Warnings warnings;
-    LoadedRouting loaded = read_routing(inside(fabric), {file_or_folder.string()}, warnings);
+    formats::LoadedRouting loaded = formats::read_routing(inside(fabric), {file_or_folder.string()}, warnings);
     for (const std::string& gap : loaded.gaps()) warnings.add(gap);
     return Access::make<Tables>({fabric, std::move(loaded.routing), {}, warnings.messages()});
   });
@@ -223,7 +233,7 @@ Tables route(const Fabric& fabric, const Options& options) {
 Tables repair(const Fabric& fabric, const Tables& old, const Options& options) {
   return guarded(options, [&] {
     const Routing previous = carry_over(inside(old.fabric()), Access::state(old).routing(), inside(fabric));
-    RouteRequest request = Access::state(options).request;
+    pipeline::RouteRequest request = Access::state(options).request;
     request.previous = &previous;
     request.with_transition = false;
     return run_engines(fabric, request, options);
@@ -233,12 +243,13 @@ Tables repair(const Fabric& fabric, const Tables& old, const Options& options) {
 Report check(const Tables& tables, Scope scope, const Options& options) {
   return guarded(options, [&] {
     const auto& state = Access::state(tables);
-    const inner::Fabric& fabric = inside(state.fabric);
-    const Verification found = state.result.verified ? state.result.verified->verification()
-                                                     : verify(fabric, state.routing(), verify_options(options));
-    const Traffic traffic = scope == Scope::kHosts ? Traffic::kBetweenHosts : Traffic::kAll;
+    const fabric::Fabric& fabric = inside(state.fabric);
+    const verify::Verification found = state.result.verified
+                                           ? state.result.verified->verification()
+                                           : verify::verify(fabric, state.routing(), verify_options(options));
+    const verify::Traffic traffic = scope == Scope::kHosts ? verify::Traffic::kBetweenHosts : verify::Traffic::kAll;
     std::vector<std::string> loop;
-    for (const LoopStep& step : found.of(traffic).credit_loop) loop.push_back(name_of_link(fabric, step.link));
+    for (const verify::LoopStep& step : found.of(traffic).credit_loop) loop.push_back(name_of_link(fabric, step.link));
     return Access::make<Report>({found.verdict(traffic), found.of(traffic), found.lanes, std::move(loop),
                                  found.premises.open_for(traffic), found.premises.assumptions});
   });
@@ -248,16 +259,16 @@ std::vector<std::string> write_tables(const Tables& tables, const std::filesyste
                                       const Options& options) {
   return guarded(options, [&] {
     const auto& state = Access::state(tables);
-    const inner::Fabric& fabric = inside(state.fabric);
-    std::optional<VerifiedRouting> verified_now;
-    const VerifiedRouting& verified =
+    const fabric::Fabric& fabric = inside(state.fabric);
+    std::optional<pipeline::VerifiedRouting> verified_now;
+    const pipeline::VerifiedRouting& verified =
         state.result.verified
             ? *state.result.verified
-            : verified_now.emplace(fabric, state.routing(), Traffic::kBetweenHosts, verify_options(options));
-    if (verified.verdict() != Verdict::kSafe)
+            : verified_now.emplace(fabric, state.routing(), verify::Traffic::kBetweenHosts, verify_options(options));
+    if (verified.verdict() != verify::Verdict::kSafe)
       throw Refused(
           fmt::format("the tables are {}, so they were not written; check() says why", to_string(verified.verdict())));
-    return publish(fabric, verified, folder, {}).files;
+    return pipeline::publish(fabric, verified, folder, {}).files;
   });
 }
 

@@ -5,6 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS "*.cpp")
 add_library(ibweave_opensm MODULE ${sources})
+ibweave_unite(ibweave_opensm)
 target_include_directories(ibweave_opensm SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}")
 target_link_libraries(ibweave_opensm PRIVATE ibweave_live)
 set_target_properties(ibweave_opensm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

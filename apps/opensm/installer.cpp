@@ -14,13 +14,13 @@
 namespace ibweave::opensm {
 namespace {
 
-void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const Ways& ways) {
+void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const engines::Ways& ways) {
   // Port 0 holds the least, and setting it makes the row. The rest is quicker to write directly, a port at a time.
   constexpr std::size_t kRowsAtOnce = 128;
   std::vector<std::pair<std::uint8_t*, SwitchId>> rows;
   for (const SwitchId to : fabric.switches()) {
     const auto lid = static_cast<std::uint16_t>(fabric.endpoint(Fabric::endpoint_of(to)).lid.index());
-    if (ways.distance(id, to) == kNoWay || lid > sw->max_lid_ho) continue;
+    if (ways.distance(id, to) == engines::kNoWay || lid > sw->max_lid_ho) continue;
     if (osm_switch_set_hops(sw, lid, 0, ways.distance(id, to)) != CL_SUCCESS) throw std::bad_alloc();
     if (to != id) rows.emplace_back(sw->hops[lid], to);
   }
@@ -29,9 +29,9 @@ void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const 
     for (const PortId port : fabric.ports(id)) {
       if (!fabric.peer_switch(port).valid()) continue;
       const std::size_t number = fabric.port(port).number.index();
-      const Distance* const beyond = ways.distances(fabric.peer_switch(port)).data();
+      const engines::Distance* const beyond = ways.distances(fabric.peer_switch(port)).data();
       for (const auto& [row, to] : some)
-        row[number] = static_cast<Distance>(std::min(beyond[to.index()] + 1, kNoWay - 1));
+        row[number] = static_cast<engines::Distance>(std::min(beyond[to.index()] + 1, engines::kNoWay - 1));
     }
   }
 }
@@ -57,7 +57,7 @@ std::vector<const osm_physp_t*> member_ports(osm_mgrp_box_t& group) {
   return ports;
 }
 
-void check_sls(const Snapshot& snapshot, const osm_mgrp_box_t& box) {
+void check_sls(const live::Snapshot& snapshot, const osm_mgrp_box_t& box) {
   for (const cl_list_item_t* item = cl_qlist_head(&box.mgrp_list); item != cl_qlist_end(&box.mgrp_list);
        item = cl_qlist_next(item)) {
     const auto* const group =
@@ -71,15 +71,15 @@ void check_sls(const Snapshot& snapshot, const osm_mgrp_box_t& box) {
 
 }  // namespace
 
-void install_hop_tables(const Snapshot& snapshot, osm_subn_t& subnet) {
-  const Ways ways = switch_distances(snapshot.fabric());
+void install_hop_tables(const live::Snapshot& snapshot, osm_subn_t& subnet) {
+  const engines::Ways ways = engines::switch_distances(snapshot.fabric());
   const std::vector<osm_switch_t*> switches = items_of<osm_switch_t>(subnet.sw_guid_tbl);
   parallel_for(switches.size(), [&](std::size_t i) {
     install_hops_of(switches[i], switch_of(snapshot.fabric(), switches[i]->p_node), snapshot.fabric(), ways);
   });
 }
 
-void install_forwarding_tables(const Snapshot& snapshot, osm_subn_t& subnet) {
+void install_forwarding_tables(const live::Snapshot& snapshot, osm_subn_t& subnet) {
   for (osm_switch_t* const sw : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
     const std::span<const PortNumber> row = snapshot.routing().tables.row(switch_of(snapshot.fabric(), sw->p_node));
     std::ranges::transform(row.first(std::min<std::size_t>(row.size(), sw->max_lid_ho + 1U)), sw->new_lft,
@@ -87,7 +87,7 @@ void install_forwarding_tables(const Snapshot& snapshot, osm_subn_t& subnet) {
   }
 }
 
-void install_sl2vl(const Snapshot& snapshot, const osm_physp_t* port, PortNumber in, PortNumber out,
+void install_sl2vl(const live::Snapshot& snapshot, const osm_physp_t* port, PortNumber in, PortNumber out,
                    ib_slvl_table_t& table) {
   const Fabric& fabric = snapshot.fabric();
   const SwitchId id = switch_of(fabric, port->p_node);
@@ -104,8 +104,8 @@ void install_sl2vl(const Snapshot& snapshot, const osm_physp_t* port, PortNumber
 }
 
 /// The lanes carry the same kind of traffic, so they get equal weights at low priority, which is block 0.
-void install_arbitration(const Snapshot& snapshot, const osm_physp_t* port, ib_vl_arb_table_t& block, unsigned length,
-                         unsigned block_number) {
+void install_arbitration(const live::Snapshot& snapshot, const osm_physp_t* port, ib_vl_arb_table_t& block,
+                         unsigned length, unsigned block_number) {
   constexpr std::uint8_t kWeight = 64;  // of 64 bytes each: one packet of the largest size
   const SwitchId id = switch_of(snapshot.fabric(), port->p_node);
   if (!id.valid() || !snapshot.routing().sl2vl.has_rows(id)) return;
@@ -115,7 +115,7 @@ void install_arbitration(const Snapshot& snapshot, const osm_physp_t* port, ib_v
   }
 }
 
-void install_multicast_tree(const Snapshot& snapshot, osm_subn_t& subnet, osm_mgrp_box_t& group) {
+void install_multicast_tree(const live::Snapshot& snapshot, osm_subn_t& subnet, osm_mgrp_box_t& group) {
   const Fabric& fabric = snapshot.fabric();
   const std::vector<const osm_physp_t*> members = member_ports(group);
   if (members.size() < 2) return;

@@ -63,14 +63,14 @@ struct Plugin {
   template <class Work>
   bool with_snapshot(std::string_view consequence, Work work) const noexcept {
     return guarded(consequence, [&] {
-      const std::shared_ptr<const Snapshot> snapshot = router->current();
+      const std::shared_ptr<const live::Snapshot> snapshot = router->current();
       if (!snapshot) throw std::runtime_error("there is no routing yet");
       work(*snapshot);
     });
   }
 
   osm_opensm_t* opensm;
-  std::unique_ptr<SubnetRouter> router;
+  std::unique_ptr<live::SubnetRouter> router;
 };
 
 Plugin& plugin_of(void* context) { return *static_cast<Plugin*>(context); }
@@ -80,35 +80,35 @@ int build_lid_matrices(void* context) {
   Plugin& plugin = plugin_of(context);
   const auto work = [&] {
     Warnings warnings;
-    Discovery sweep = read_subnet(plugin.opensm->subn, warnings);
+    live::Discovery sweep = read_subnet(plugin.opensm->subn, warnings);
     for (const std::string& message : warnings.messages()) plugin.log(OSM_LOG_VERBOSE, message);
-    plugin.router->route_sweep(std::move(sweep),
-                               [&](const Snapshot& snapshot) { install_hop_tables(snapshot, plugin.opensm->subn); });
+    plugin.router->route_sweep(
+        std::move(sweep), [&](const live::Snapshot& snapshot) { install_hop_tables(snapshot, plugin.opensm->subn); });
   };
   return plugin.guarded("declined to route", work) ? kDone : kTryNextEngine;
 }
 
 int build_forwarding_tables(void* context) {
   const Plugin& plugin = plugin_of(context);
-  const auto work = [&](const Snapshot& snapshot) { install_forwarding_tables(snapshot, plugin.opensm->subn); };
+  const auto work = [&](const live::Snapshot& snapshot) { install_forwarding_tables(snapshot, plugin.opensm->subn); };
   return plugin.with_snapshot("declined to route", work) ? kDone : kTryNextEngine;
 }
 
 void update_sl2vl(void* context, osm_physp_t* port, std::uint8_t in, std::uint8_t out, ib_slvl_table_t* table) {
-  plugin_of(context).with_snapshot("left SL2VL alone", [&](const Snapshot& snapshot) {
+  plugin_of(context).with_snapshot("left SL2VL alone", [&](const live::Snapshot& snapshot) {
     install_sl2vl(snapshot, port, PortNumber(in), PortNumber(out), *table);
   });
 }
 
 void update_vlarb(void* context, osm_physp_t* port, std::uint8_t /*port_number*/, ib_vl_arb_table_t* block,
                   unsigned length, unsigned block_number) {
-  plugin_of(context).with_snapshot("left arbitration alone", [&](const Snapshot& snapshot) {
+  plugin_of(context).with_snapshot("left arbitration alone", [&](const live::Snapshot& snapshot) {
     install_arbitration(snapshot, port, *block, length, block_number);
   });
 }
 
 std::uint8_t path_sl(void* context, std::uint8_t wish, ib_net16_t source, ib_net16_t destination) {
-  const std::shared_ptr<const Snapshot> snapshot = plugin_of(context).router->current();
+  const std::shared_ptr<const live::Snapshot> snapshot = plugin_of(context).router->current();
   if (!snapshot) return wish;
   return static_cast<std::uint8_t>(
       snapshot->path_sl(Lid(be16toh(source)), Lid(be16toh(destination)), Sl(wish)).index());
@@ -118,7 +118,9 @@ ib_api_status_t build_multicast_tree(void* context, osm_mgrp_box_t* group) {
   const Plugin& plugin = plugin_of(context);
   std::array<char, 48> consequence{};
   fmt::format_to_n(consequence.data(), consequence.size() - 1, "left multicast group {:#x} unrouted", group->mlid);
-  const auto work = [&](const Snapshot& snapshot) { install_multicast_tree(snapshot, plugin.opensm->subn, *group); };
+  const auto work = [&](const live::Snapshot& snapshot) {
+    install_multicast_tree(snapshot, plugin.opensm->subn, *group);
+  };
   return plugin.with_snapshot(consequence.data(), work) ? IB_SUCCESS : IB_ERROR;
 }
 
@@ -127,8 +129,8 @@ int set_up_engine(osm_routing_engine_t* engine, osm_opensm_t* opensm) {
   const auto start = [&] {
     if (plugin.router) return;  // -R may name the engine twice
     plugin.router =
-        std::make_unique<SubnetRouter>(options_file_of(opensm->subn.opt), default_state_folder(),
-                                       [&plugin](std::string_view line) { plugin.log(OSM_LOG_INFO, line); });
+        std::make_unique<live::SubnetRouter>(options_file_of(opensm->subn.opt), default_state_folder(),
+                                             [&plugin](std::string_view line) { plugin.log(OSM_LOG_INFO, line); });
   };
   if (!plugin.guarded("could not start", start)) return -1;
   engine->build_lid_matrices = build_lid_matrices;

@@ -21,7 +21,9 @@ Node describe_node(const osm_node_t* node) {
           .enhanced_port0 = node->sw != nullptr && ib_switch_info_is_enhanced_port0(&node->sw->switch_info) != 0};
 }
 
-std::size_t base_lid_of(const osm_physp_t* port) { return lid_as_shown(be16toh(osm_physp_get_base_lid(port))); }
+std::size_t base_lid_of(const osm_physp_t* port) {
+  return formats::lid_as_shown(be16toh(osm_physp_get_base_lid(port)));
+}
 
 /// `capabilities` are those of the port itself, or on a switch of its port 0.
 Link describe_link(const osm_physp_t* port, const osm_physp_t* capabilities) {
@@ -100,10 +102,10 @@ class SubnetReader {
 
 }  // namespace
 
-Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings) {
+live::Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings) {
   SubnetReader reader;
   for (osm_node_t* const node : items_of<osm_node_t>(subnet.node_guid_tbl)) reader.add_cables_of(node);
-  Discovery sweep{reader.build(warnings)};
+  live::Discovery sweep{reader.build(warnings)};
   if (sweep.fabric.has_planes()) {
     throw InputError("the fabric has several planes, which the plugin cannot route", "use a subnet manager that can");
   }

@@ -6,6 +6,6 @@
 namespace ibweave::opensm {
 
 /// The subnet as OpenSM has just discovered it, less the links between switches that it marks as unhealthy.
-Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings);
+live::Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings);
 
 }  // namespace ibweave::opensm

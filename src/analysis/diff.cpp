@@ -7,7 +7,7 @@
 #include "support/parallel.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 void append(FlowTally& total, const FlowTally& part) {
@@ -157,4 +157,4 @@ RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Rou
   return diff;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

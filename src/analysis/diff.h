@@ -8,7 +8,7 @@
 #include "tables/changes.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 struct TableChanges {
   std::uint64_t entries = 0;       ///< for LIDs in use
@@ -35,4 +35,4 @@ struct RoutingDiff {
 
 RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Routing& after);
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -8,7 +8,7 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 /// Endpoints of one switch, which share their routes; or a single one.
@@ -140,4 +140,4 @@ FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId>
   return total.report();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -7,7 +7,7 @@
 
 #include "tables/next_hops.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 struct EndpointPair {
   EndpointId from;
@@ -43,4 +43,4 @@ enum class Pairing : std::uint8_t { kAllToAll, kInOrder };
 FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId> from, std::span<const EndpointId> to,
                              Pairing pairing);
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

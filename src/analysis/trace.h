@@ -6,7 +6,7 @@
 
 #include "verify/switch_model.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 struct TracedLink {
   PortId link;
@@ -14,16 +14,16 @@ struct TracedLink {
 };
 
 struct Trace {
-  Path path;
+  verify::Path path;
   Sl sl;
   std::vector<TracedLink> links;
-  Fate fate = Fate::kArrives;
+  verify::Fate fate = verify::Fate::kArrives;
   /// Where a packet that does not arrive meets its fate, and the entry there. None if it never reaches a switch.
   SwitchId where;
   PortNumber entry;
 };
 
 /// Without `sl`, the packet has its path's SL.
-Trace trace_path(const SwitchModel& model, Path path, std::optional<Sl> sl = {});
+Trace trace_path(const verify::SwitchModel& model, verify::Path path, std::optional<Sl> sl = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

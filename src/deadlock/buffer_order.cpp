@@ -7,7 +7,7 @@
 
 #include "graph/incremental_order.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 namespace {
 
 using Rank = BufferOrder::Rank;
@@ -99,4 +99,4 @@ void BufferOrder::spread_ranks() {
   for (std::size_t i = 0; i < order.size(); ++i) ranks_[order[i].second] = (i + 1) * kSpacing;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -12,7 +12,7 @@
 #include "support/id.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 using Buffer = Id<struct BufferTag>;
 
@@ -47,4 +47,4 @@ class BufferOrder {
   Random random_{1};
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

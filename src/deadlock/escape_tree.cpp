@@ -4,7 +4,7 @@
 
 #include "graph/disjoint_sets.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 namespace {
 
 IdVector<Vertex, Channel> search(const SwitchGraph& graph, Vertex root, const IdVector<Channel, bool>& usable) {
@@ -74,4 +74,4 @@ std::vector<Vertex> EscapeTree::preorder() const {
   return order;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -7,7 +7,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 class EscapeTree {
  public:
@@ -33,4 +33,4 @@ class EscapeTree {
   IdVector<Channel, bool> contains_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 LanePlan LanePlan::by_turn(const Turns& turns, const std::function<Lane(Channel, Channel)>& lane_of) {
   LanePlan plan;
@@ -63,4 +63,4 @@ void LanePlan::write_sl2vl(const Turns& turns, Sl2VlTables& tables) const {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -10,7 +10,7 @@
 #include "deadlock/turns.h"
 #include "tables/lanes.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 class LanePlan {
  public:
@@ -50,4 +50,4 @@ class LanePlan {
   Matrix<State> sls_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::deadlock {
 namespace {
 
 IncrementalOrder::Node node_of(Channel c) { return static_cast<IncrementalOrder::Node>(c.index()); }
@@ -66,4 +66,4 @@ void Layering::remove(std::span<const Turn> turns, std::size_t lane) {
 
 void Layering::forget_refusals() { std::ranges::fill(refused_, 0); }
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -11,7 +11,7 @@
 #include "fabric/switch_graph.h"
 #include "graph/incremental_order.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 class Layering {
  public:
@@ -50,4 +50,4 @@ class Layering {
   std::vector<LaneMask> refused_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -1,6 +1,6 @@
 #include "deadlock/turn_rules.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out, LanePlan::State state) {
   const LanePlan::State after = plan.state_after(turns.between(in, out), state);
@@ -40,4 +40,4 @@ std::vector<Dependency> dependencies_along(const EscapeTree& tree, const Turns& 
   return dependencies;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

@@ -8,7 +8,7 @@
 #include "deadlock/escape_tree.h"
 #include "deadlock/lane_plan.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 /// A bit for each state of a LanePlan.
 using States = std::uint16_t;
@@ -43,4 +43,4 @@ Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, C
 /// Those that traffic on SL 0 makes along the tree, marked as essential.
 std::vector<Dependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan);
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

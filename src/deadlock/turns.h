@@ -3,7 +3,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::deadlock {
 
 using Turn = Id<struct TurnTag>;
 
@@ -40,4 +40,4 @@ class Turns {
   std::size_t size_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::deadlock

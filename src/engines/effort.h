@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// How much refinement to buy. It is counted in passes, never in seconds, so results repeat on any machine.
 enum class Effort : std::uint8_t { kFast, kNormal, kBest };
@@ -15,4 +15,4 @@ constexpr std::size_t scale_passes(Effort effort, std::size_t normal) {
   return effort == Effort::kBest ? 4 * normal : normal;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -7,7 +7,7 @@
 #include "support/notes.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct Solution {
   Routing routing;
@@ -21,4 +21,4 @@ struct Refusal {
 
 using EngineResult = std::variant<Solution, Refusal>;
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

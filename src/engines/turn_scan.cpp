@@ -8,11 +8,11 @@
 #include "support/parallel.h"
 #include "support/vectors.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kLidsPerPiece = 2048;
-constexpr std::size_t kRowsPerTask = 64;
+constexpr std::size_t kScansPerTask = 64;
 constexpr std::uint8_t kNoEntry = PortNumber().index();
 
 std::uint8_t byte_of(PortNumber port) { return static_cast<std::uint8_t>(port.index()); }
@@ -59,7 +59,7 @@ TurnScan::TurnScan(const SwitchGraph& graph, const ForwardingTables& tables)
   PerThread<std::vector<DeadEnds>> found([&] { return dead_ends_; });
   for (std::size_t start = 0; start < dead_ends_.size(); start += kLidsPerPiece) {
     const IdRange<Lid> piece(start, std::min(start + kLidsPerPiece, dead_ends_.size()));
-    parallel_blocks(order.size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
+    parallel_blocks(order.size(), kScansPerTask, [&](std::size_t first, std::size_t last) {
       for (std::size_t i = first; i < last; ++i) scan(order[i], piece, found.local());
     });
   }
@@ -99,4 +99,4 @@ void TurnScan::scan(Vertex v, IdRange<Lid> lids, std::span<DeadEnds> dead_ends) 
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

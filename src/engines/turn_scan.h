@@ -8,7 +8,7 @@
 #include "fabric/switch_graph.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// The switches that send a LID to no other switch. Its home is always one.
 struct DeadEnds {
@@ -38,4 +38,4 @@ class TurnScan {
   std::vector<DeadEnds> dead_ends_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

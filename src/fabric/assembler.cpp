@@ -14,7 +14,7 @@
 #include "fabric/planes.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 constexpr std::string_view kCaptureAgain = "capture the fabric again, or correct the file";
@@ -424,4 +424,4 @@ class FabricAssembler {
 
 Fabric FabricBuilder::build(Warnings& warnings) const { return FabricAssembler(*this, warnings).assemble(); }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -5,7 +5,7 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 IdVector<PortId, bool> surviving_cables(const Fabric& fabric, const Equipment& removed) {
@@ -99,4 +99,4 @@ void forget_assigned_lids(const Fabric& fabric, FabricBuilder& builder) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

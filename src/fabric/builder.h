@@ -9,7 +9,7 @@
 #include "fabric/fabric.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// A node of a builder. The finished fabric numbers its nodes afresh.
 using DraftId = Id<struct DraftTag>;
@@ -93,4 +93,4 @@ FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed = {});
 /// For a builder of `fabric`: has the LIDs that the input did not give assigned anew.
 void forget_assigned_lids(const Fabric& fabric, FabricBuilder& builder);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -9,7 +9,7 @@
 #include "fabric/ids.h"
 #include "fabric/link.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// A link that is up but not Active, as in Initialize or Armed, carries no data.
 enum class LinkState : std::uint8_t { kNotGiven, kActive, kInactive };
@@ -53,4 +53,4 @@ struct Capture {
   std::vector<std::string> gaps;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -12,7 +12,7 @@
 #include "graph/disjoint_sets.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 using Chips = std::vector<SwitchId>;
@@ -226,4 +226,4 @@ std::vector<Chassis> find_chassis(const Fabric& fabric) {
   return all;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

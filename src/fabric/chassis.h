@@ -7,7 +7,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// The parts of a description such as "MF0;core1:CS7500/L11/U2" or "core1/L11/U2". All are empty for other ones.
 struct ChipName {
@@ -36,4 +36,4 @@ struct Chassis {
 /// In order of name. A GUID or a name is not believed where the chips that share it cannot be one box. O(ports).
 std::vector<Chassis> find_chassis(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

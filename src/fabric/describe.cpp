@@ -8,7 +8,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 std::string spell_name(std::string_view description, std::string_view guid, bool has_namesake, std::string_view quote) {
@@ -93,4 +93,4 @@ std::string name_of_link(const Fabric& fabric, PortId port) {
   return fmt::format("{} -> {}", name_of(fabric, port), peer.valid() ? name_of(fabric, peer) : "nothing");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -7,7 +7,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// The first word of the description, which by convention is the host's name. Raw text from the fabric.
 std::string_view host_name(const Node& node);
@@ -42,4 +42,4 @@ std::string name_of(const Fabric& fabric, EndpointId endpoint);
 /// The directed link that leaves by `port`: `"leaf3" port 7 -> "spine0" port 3`.
 std::string name_of_link(const Fabric& fabric, PortId port);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

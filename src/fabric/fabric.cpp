@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 std::string to_string(Guid guid) { return fmt::format("0x{:016x}", raw(guid)); }
 
@@ -65,4 +65,4 @@ std::size_t Fabric::assigned_lid_count() const {
   return static_cast<std::size_t>(std::ranges::count(endpoints_, true, &Endpoint::lid_was_assigned));
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -12,7 +12,7 @@
 #include "fabric/ids.h"
 #include "fabric/link.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 enum class NodeKind : std::uint8_t { kSwitch, kCa, kRouter };
 
@@ -153,4 +153,4 @@ class Fabric {
   Capture capture_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -10,7 +10,7 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 constexpr std::string_view kWildcards = "*?";
@@ -44,4 +44,4 @@ std::vector<NodeId> GlobIndex::matches(const std::string& glob, const Location& 
   return found;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

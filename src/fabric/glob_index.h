@@ -9,7 +9,7 @@
 #include "fabric/fabric.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// Whether it has a `*` or a `?`. Brackets belong to host lists.
 bool is_glob(std::string_view name);
@@ -34,4 +34,4 @@ class GlobIndex {
   std::size_t trials_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

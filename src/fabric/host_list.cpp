@@ -8,7 +8,7 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 /// Some text, and the brackets that follow it.
@@ -137,4 +137,4 @@ std::size_t host_list_size(std::string_view list) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

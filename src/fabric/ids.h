@@ -7,7 +7,7 @@
 
 #include "support/id.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 enum class Guid : std::uint64_t {};
 
@@ -35,4 +35,4 @@ constexpr std::uint64_t raw(Guid guid) { return static_cast<std::uint64_t>(guid)
 /// "0x" and sixteen lower-case digits.
 std::string to_string(Guid guid);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

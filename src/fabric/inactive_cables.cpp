@@ -5,7 +5,7 @@
 #include "fabric/builder.h"
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 std::vector<PortId> dispensable_cables(const Fabric& fabric, const std::vector<PortId>& inactive) {
   IdVector<PortId, bool> left_out(fabric.ports().size());
@@ -49,4 +49,4 @@ Fabric with_inactive_cables(const Fabric& fabric) {
   return builder.build(given_already);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

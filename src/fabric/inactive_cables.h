@@ -5,7 +5,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// Those of `inactive` that active cables can stand in for. Cables are given by one end.
 std::vector<PortId> dispensable_cables(const Fabric& fabric, const std::vector<PortId>& inactive);
@@ -19,4 +19,4 @@ std::vector<PortId> inactive_cables_in(const Fabric& fabric);
 /// The fabric as it is cabled, whatever the state of its links.
 Fabric with_inactive_cables(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -5,7 +5,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// Which switches cables join, and how many hosts each such island has.
 class IslandIndex {
@@ -25,4 +25,4 @@ class IslandIndex {
   std::vector<std::size_t> hosts_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

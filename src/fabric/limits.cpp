@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 void check_node_total(std::size_t nodes, const Location& where) {
   if (nodes <= kMaxNodes) return;
@@ -31,4 +31,4 @@ void check_lane_memory(std::size_t bytes, std::size_t entries, const Location& w
                    "give the whole file, with every entry of each node that it names");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

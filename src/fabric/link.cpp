@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 struct SpeedFacts {
@@ -83,4 +83,4 @@ std::uint8_t data_lanes_of_code(std::uint64_t code) {
   return code < kLanes.size() ? kLanes[code] : 0;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -10,7 +10,7 @@
 #include "fabric/host_list.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 std::optional<Guid> parse_guid(std::string_view text) {
@@ -284,4 +284,4 @@ void NameIndex::add_equipment(std::string_view host_list, Equipment& equipment, 
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 std::vector<SwitchId> order_by_neighbours(const Fabric& fabric) {
   IdVector<SwitchId, SwitchId> lowest(fabric.switches().size());
@@ -22,4 +22,4 @@ std::vector<Vertex> order_by_neighbours(const SwitchGraph& graph) {
   return order;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

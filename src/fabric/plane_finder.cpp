@@ -10,7 +10,7 @@
 #include "fabric/planes.h"
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 constexpr std::size_t kMaxPlanes = 8;
@@ -131,4 +131,4 @@ FoundPlanes find_planes(const Fabric& fabric, const IdVector<NodeId, bool>& had_
   return PlaneFinder(fabric, had_planes, origins).find();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -6,7 +6,7 @@
 #include "fabric/switch_graph.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 namespace {
 
 /// Unlike to_builder(), it looks at nothing outside the island, of which a fabric may have thousands.
@@ -76,4 +76,4 @@ Fabric island_as_fabric(const Fabric& fabric, const std::vector<SwitchId>& islan
   return IslandCopier(fabric).copy(island).build(given_already);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

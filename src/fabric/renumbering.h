@@ -4,7 +4,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 /// Finds, by GUID, what an id of one fabric is in another. The answer is "none" for what is not there.
 /// Fabrics that differ only in cables have the same ids, which saves the search.
@@ -51,4 +51,4 @@ class Renumbering {
   const Fabric& to_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -6,7 +6,7 @@
 
 #include "graph/disjoint_sets.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches, const IdVector<PortId, bool>& left_out)
     : fabric_(&fabric), switches_(std::move(switches)), endpoints_(switches_.size()), host_count_(switches_.size()) {
@@ -86,4 +86,4 @@ IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<co
   return breadth_first(graph.vertices().size(), sources, neighbours).hops;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

@@ -11,7 +11,7 @@
 #include "fabric/fabric.h"
 #include "graph/breadth_first.h"
 
-namespace ibweave {
+namespace ibweave::inline fabric {
 
 using Vertex = Id<struct VertexTag>;
 using Channel = Id<struct ChannelTag>;
@@ -73,4 +73,4 @@ IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric, const std::
 /// Cables between each vertex and the nearest of `sources`, or kUnreached.
 IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline fabric

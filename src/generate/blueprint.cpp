@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 namespace {
 
 [[noreturn]] void throw_too_many_nodes() {
@@ -90,4 +90,4 @@ std::size_t node_count(const std::vector<std::size_t>& factors) {
   return product;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

@@ -10,7 +10,7 @@
 
 #include "fabric/builder.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 
 /// Throws InputError as soon as it outgrows a subnet: 49,151 nodes, of 254 ports each.
 class Blueprint {
@@ -65,4 +65,4 @@ class Blueprint {
 /// The product of `factors`, as a number of nodes. Throws InputError if it is 0 or more than a subnet holds.
 std::size_t node_count(const std::vector<std::size_t>& factors);
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

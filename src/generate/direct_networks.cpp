@@ -7,7 +7,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 namespace {
 
 /// Adds a switch for each point of a grid, the last coordinate running fastest, and then their hosts.
@@ -186,4 +186,4 @@ Blueprint random_graph(std::size_t switches, std::size_t degree, std::size_t hos
   return plan;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

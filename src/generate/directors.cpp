@@ -7,7 +7,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 namespace {
 
 constexpr std::size_t kSideSwitchHosts = 2;
@@ -15,7 +15,7 @@ constexpr std::size_t kSideSwitchCables = 3;
 
 std::size_t parts_for(std::size_t amount, std::size_t each) { return (amount + each - 1) / each; }
 
-void check(const DirectorShape& shape) {
+void check_directors(const DirectorShape& shape) {
   full_tree_shape(shape.radix, 2);
   node_count({shape.leaves});
   node_count({shape.directors});
@@ -110,7 +110,7 @@ void cable_loosely(Blueprint& plan, DraftId leaf, std::size_t cables, Director& 
 }  // namespace
 
 Blueprint director_tree(const DirectorShape& shape, std::uint64_t seed) {
-  check(shape);
+  check_directors(shape);
   const std::size_t half = shape.radix / 2;
   const std::size_t cables = half / shape.directors;
   const std::size_t leaf_cards = parts_for(shape.leaves * cables, half);
@@ -137,4 +137,4 @@ Blueprint director_tree(const DirectorShape& shape, std::uint64_t seed) {
   return plan;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

@@ -7,7 +7,7 @@
 
 #include "generate/blueprint.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 
 /// A parallel-ports generalised fat tree (PGFT). Each list starts at the leaves.
 ///
@@ -81,4 +81,4 @@ Blueprint slim_fly(std::size_t prime, std::size_t hosts);
 /// Random rings through all switches, laid over each other until each switch has `degree` cables to others.
 Blueprint random_graph(std::size_t switches, std::size_t degree, std::size_t hosts, std::uint64_t seed);
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

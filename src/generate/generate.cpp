@@ -9,7 +9,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 namespace {
 
 /// Each choice draws its own numbers, so that one option never changes what another decides.
@@ -179,4 +179,4 @@ Fabric generate(Blueprint plan, const GenerateOptions& options) {
   return rest.build(none);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

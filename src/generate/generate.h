@@ -7,7 +7,7 @@
 #include "fabric/fabric.h"
 #include "generate/blueprint.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 
 /// With the same seed, more failures give the same fabric at a later time: what had failed stays so, and what is left
 /// keeps its GUIDs, LIDs and ports.
@@ -34,4 +34,4 @@ struct GenerateOptions {
 /// Throws InputError if the LIDs do not suffice, or more should fail than there is.
 Fabric generate(Blueprint plan, const GenerateOptions& options = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

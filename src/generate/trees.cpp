@@ -7,7 +7,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::generate {
 namespace {
 
 constexpr std::size_t kMaxLevels = 16;
@@ -124,4 +124,4 @@ Blueprint ragged_tree(std::size_t leaves, std::size_t spines, std::size_t hosts,
   return plan;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::generate

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::inline graph {
 
 template <class Key, class Entry>
 class AdjacencyArray {
@@ -31,4 +31,4 @@ class AdjacencyArray {
   std::vector<Entry> entries_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline graph

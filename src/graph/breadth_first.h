@@ -7,7 +7,7 @@
 
 #include "support/id.h"
 
-namespace ibweave {
+namespace ibweave::inline graph {
 
 inline constexpr std::uint32_t kUnreached = UINT32_MAX;
 
@@ -38,4 +38,4 @@ BreadthFirst<V> breadth_first(std::size_t vertices, std::span<const V> sources, 
   return found;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline graph

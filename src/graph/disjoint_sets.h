@@ -5,7 +5,7 @@
 
 #include "support/id.h"
 
-namespace ibweave {
+namespace ibweave::inline graph {
 
 /// Union-find. A set is known by its lowest id, whatever the order of the unions.
 template <class IdType>
@@ -32,4 +32,4 @@ class DisjointSets {
   IdVector<IdType, IdType> parent_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline graph

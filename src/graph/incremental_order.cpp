@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::inline graph {
 namespace {
 
 constexpr std::int64_t kHeightStep = std::int64_t{1} << 32;
@@ -100,4 +100,4 @@ void IncrementalOrder::space_evenly() {
   for (const Node node : order) height_[node] = height += kHeightStep;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline graph

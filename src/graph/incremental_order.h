@@ -10,7 +10,7 @@
 #include <functional>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::inline graph {
 
 class IncrementalOrder {
  public:
@@ -64,4 +64,4 @@ class IncrementalOrder {
   std::uint64_t last_mark_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline graph

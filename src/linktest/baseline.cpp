@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 constexpr double kUsualEfficiency = 0.95;
@@ -76,4 +76,4 @@ Baseline find_baseline(std::span<const RateSample> samples, std::optional<double
   return baseline;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// Both in Gb/s.
 struct RateSample {
@@ -24,4 +24,4 @@ struct Baseline {
 /// See Diagnosis for the terms. There must be a sample.
 Baseline find_baseline(std::span<const RateSample> samples, std::optional<double> efficiency);
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 Board::Board(const Survey& survey)
     : survey_(&survey), sole_source_(survey.fabric().ports().size()), cover_(sole_source_.size()) {
@@ -80,4 +80,4 @@ std::vector<PlanRow> Board::rows() const {
   return rows;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

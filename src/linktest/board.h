@@ -7,7 +7,7 @@
 
 #include "linktest/flow_search.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 using FlowId = Id<struct FlowTag>;
 
@@ -59,4 +59,4 @@ class Board {
   std::vector<FlowId> vacant_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

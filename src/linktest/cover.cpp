@@ -4,7 +4,7 @@
 
 #include "linktest/tree_shifts.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 constexpr std::size_t kGreedyCandidates = 8;
@@ -197,4 +197,4 @@ Board cover_links(const Survey& survey, const LinkSet& wanted) {
   return board;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

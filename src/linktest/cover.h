@@ -10,7 +10,7 @@
 
 #include "linktest/board.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// No plan covers `wanted` in fewer stages. Some flow must use each of these links.
 std::size_t stage_bound(const Survey& survey, const LinkSet& wanted);
@@ -22,4 +22,4 @@ inline std::size_t tries_after(std::size_t failures) {
   return std::size_t{256} << std::min<std::size_t>(2 * failures, 24);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

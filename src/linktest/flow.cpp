@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 std::vector<PortId> links_of(const NextHops& routes, Flow flow) {
   const Fabric& fabric = routes.fabric();
@@ -20,4 +20,4 @@ double line_rate(const Fabric& fabric, std::span<const PortId> links) {
   return slowest > 1 ? slowest / 1000.0 : 0;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -8,7 +8,7 @@
 
 #include "tables/next_hops.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 struct Flow {
   EndpointId from;
@@ -45,4 +45,4 @@ inline bool joins_switches(const Fabric& fabric, PortId link) {
 /// The link from a host's switch to the host.
 inline PortId link_into(const Fabric& fabric, EndpointId host) { return fabric.port(fabric.endpoint(host).port).peer; }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 FlowSearch::FlowSearch(const Survey& survey)
     : survey_(survey),
@@ -121,4 +121,4 @@ bool FlowSearch::find_sender(SwitchId at) {
   return found;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

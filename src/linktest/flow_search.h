@@ -13,7 +13,7 @@
 #include "linktest/survey.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// A flow, and its links in any order. An empty one has none.
 struct RoutedFlow {
@@ -75,4 +75,4 @@ class FlowSearch {
   std::vector<Option> options_;  // a stack, with a run for each switch on the way back
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 enum class Gap : std::uint8_t {
   kNotRun,
@@ -41,4 +41,4 @@ inline constexpr std::array<GapText, 11> kGaps = {{
     {Gap::kOtherLid, "other_lid", "since perftest may not work above a base LID; plan with --base-lids"},
 }};
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

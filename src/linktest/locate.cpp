@@ -9,7 +9,7 @@
 
 #include "linktest/baseline.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 struct MeasuredFlow {
@@ -237,4 +237,4 @@ Diagnosis locate_faults(const NextHops& routes, const std::vector<Measurement>& 
   return forward;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

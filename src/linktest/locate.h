@@ -16,7 +16,7 @@
 #include "linktest/flow.h"
 #include "linktest/gap.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 struct Measurement {
   PlanRow row;
@@ -63,4 +63,4 @@ struct Diagnosis {
 Diagnosis locate_faults(const NextHops& routes, const std::vector<Measurement>& measurements,
                         std::optional<double> efficiency = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

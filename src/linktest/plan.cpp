@@ -9,7 +9,7 @@
 #include "linktest/separate.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 bool has_end(const Fabric& fabric, PortId link, Role role) {
@@ -115,4 +115,4 @@ LinkPlan plan_link_test(const NextHops& routes, const PlanOptions& options) {
   return plan;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -6,7 +6,7 @@
 
 #include "linktest/flow.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 struct PlanOptions {
   std::vector<EndpointId> hosts;  ///< those that may send and receive
@@ -45,4 +45,4 @@ struct LinkPlan {
 /// Links to aggregation nodes are no cables, and are ignored.
 LinkPlan plan_link_test(const NextHops& routes, const PlanOptions& options);
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -16,7 +16,7 @@
 #include "formats/text/stray_lines.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 constexpr std::string_view kRule = "#------------------------\n";
@@ -28,13 +28,13 @@ using Words = std::vector<std::string_view>;
 /// Decimal or 0x. Data frames write 7 as 7.0.
 std::optional<std::uint64_t> parse_whole(std::string_view text) {
   if (text.ends_with(".0")) text.remove_suffix(2);
-  return parse_hex_or_decimal(text);
+  return formats::parse_hex_or_decimal(text);
 }
 
 /// Splits the rows of a table, and passes over comments, headers, titles and prompts.
 class RowReader {
  public:
-  RowReader(const Fabric& fabric, LineScanner& scanner, std::string_view form, Warnings& warnings)
+  RowReader(const Fabric& fabric, formats::LineScanner& scanner, std::string_view form, Warnings& warnings)
       : fabric_(fabric), scanner_(scanner), strays_(warnings), cure_(fmt::format("write rows of {}", form)) {}
 
   /// `on_comment` gets the words of each comment on the way.
@@ -109,8 +109,8 @@ class RowReader {
   }
 
   const Fabric& fabric_;
-  LineScanner& scanner_;
-  StrayLines strays_;
+  formats::LineScanner& scanner_;
+  formats::StrayLines strays_;
   std::string cure_;
   std::vector<std::string_view> fields_;
   bool started_ = false;
@@ -118,7 +118,7 @@ class RowReader {
 
 class ResultsReader {
  public:
-  ResultsReader(const Fabric& fabric, std::span<const PlanRow> plan, LineScanner& scanner, Warnings& warnings)
+  ResultsReader(const Fabric& fabric, std::span<const PlanRow> plan, formats::LineScanner& scanner, Warnings& warnings)
       : plan_(plan),
         scanner_(scanner),
         warnings_(warnings),
@@ -232,7 +232,7 @@ class ResultsReader {
   }
 
   std::span<const PlanRow> plan_;
-  LineScanner& scanner_;
+  formats::LineScanner& scanner_;
   Warnings& warnings_;
   RowReader rows_;
   std::vector<Measurement> measurements_;
@@ -246,7 +246,7 @@ class ResultsReader {
 
 }  // namespace
 
-void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextSink& out) {
+void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const formats::TextSink& out) {
   std::string text = "# STAGE FROM-LID TO-LID\n";
   std::size_t previous = 0;
   for (const auto& [stage, flow] : rows) {
@@ -256,7 +256,7 @@ void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextS
   out(text.append(kRule));
 }
 
-std::vector<PlanRow> read_plan(const NextHops& routes, LineScanner& scanner) {
+std::vector<PlanRow> read_plan(const NextHops& routes, formats::LineScanner& scanner) {
   constexpr std::string_view kCure = "give the fabric and tables that the plan was made for";
   const Fabric& fabric = routes.fabric();
   Warnings unheard;  // a lost row shows, as a result that the plan lacks
@@ -282,9 +282,9 @@ std::vector<PlanRow> read_plan(const NextHops& routes, LineScanner& scanner) {
   return rows;
 }
 
-std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan, LineScanner& scanner,
-                                      Warnings& warnings) {
+std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan,
+                                      formats::LineScanner& scanner, Warnings& warnings) {
   return ResultsReader(fabric, plan, scanner, warnings).read();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

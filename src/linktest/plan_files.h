@@ -14,16 +14,16 @@
 #include "formats/text/text_sink.h"
 #include "linktest/locate.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
-void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const TextSink& out);
+void write_plan(const Fabric& fabric, std::span<const PlanRow> rows, const formats::TextSink& out);
 
 /// Throws InputError unless every flow arrives, and shares no link within its stage. The rows come sorted.
-std::vector<PlanRow> read_plan(const NextHops& routes, LineScanner& scanner);
+std::vector<PlanRow> read_plan(const NextHops& routes, formats::LineScanner& scanner);
 
 /// A measurement for each row of a sorted plan, then those that later rounds mention, round by round. Of several
 /// results for one flow in a round, the last counts.
-std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan, LineScanner& scanner,
-                                      Warnings& warnings);
+std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan,
+                                      formats::LineScanner& scanner, Warnings& warnings);
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

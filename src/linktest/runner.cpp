@@ -9,7 +9,7 @@
 #include "fabric/describe.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -56,8 +56,8 @@ class HostCells {
 
 }  // namespace
 
-void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
-                    Warnings& warnings) {
+void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows,
+                    const formats::TextSink& out, Warnings& warnings) {
   const Fabric& fabric = routes.fabric();
   HostCells cells(fabric);
   std::string text =
@@ -86,4 +86,4 @@ std::string_view runner_script() {
       ;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -11,12 +11,12 @@
 #include "support/error.h"
 #include "tables/lanes.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// Warns of the hosts whose description gives no usable name. Their cells stay empty.
-void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows, const TextSink& out,
-                    Warnings& warnings);
+void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows,
+                    const formats::TextSink& out, Warnings& warnings);
 
 std::string_view runner_script();
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -7,7 +7,7 @@
 #include "linktest/cover.h"
 #include "linktest/tree_shifts.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 constexpr std::size_t kCandidates = 8;
@@ -180,4 +180,4 @@ std::vector<std::vector<PortId>> separate_links(const Survey& survey, const Link
   return alike;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -8,10 +8,10 @@
 
 #include "linktest/board.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// The board must cover `wanted`. Returns the sets of links that every possible flow crosses together or not at all,
 /// if they hold a wanted link.
 std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board);
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 /// It has a measurement for each row of the plan, in order.
@@ -180,4 +180,4 @@ Diagnosis locate_in_rounds(const NextHops& routes, const std::vector<Measurement
   return std::move(merger).merge();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

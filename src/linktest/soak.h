@@ -9,7 +9,7 @@
 
 #include "linktest/locate.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// Rounds that lack a flow's result, for one cause.
 struct Lapse {
@@ -38,4 +38,4 @@ Coverage coverage_of(const std::vector<Measurement>& measurements);
 Diagnosis locate_in_rounds(const NextHops& routes, const std::vector<Measurement>& measurements,
                            std::optional<double> efficiency = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -5,7 +5,7 @@
 #include "support/parallel.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 constexpr std::size_t kLidsPerTask = 128;
@@ -202,4 +202,4 @@ void Survey::find_cut_off() {
   });
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

@@ -10,7 +10,7 @@
 #include "fabric/island_index.h"
 #include "linktest/flow.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 struct LinkUse {
   std::uint64_t flows = 0;
@@ -66,4 +66,4 @@ class Survey {
   Flow broken_example_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

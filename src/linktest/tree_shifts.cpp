@@ -7,7 +7,7 @@
 #include "topology/parts.h"
 #include "topology/places.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 namespace {
 
 /// The leaves of a subtree.
@@ -39,9 +39,9 @@ SwitchGraph graph_in_use(const Survey& survey) {
 }
 
 /// A switch that is in no tree counts as a leaf.
-Levels levels_of_all_islands(const Fabric& fabric) {
-  Levels levels;
-  for (const Place& place : find_places(fabric).of) {
+topology::Levels levels_of_all_islands(const Fabric& fabric) {
+  topology::Levels levels;
+  for (const topology::Place& place : topology::find_places(fabric).of) {
     levels.of.add(place.level.value_or(0));
     levels.count = std::max(levels.count, place.level.value_or(0) + 1);
   }
@@ -59,9 +59,9 @@ TreeShifts tree_shifts(const Survey& survey) {
     send(fabric, group, group, 1, shifts.separate.back());
   }
   const SwitchGraph graph = graph_in_use(survey);
-  const Levels levels = levels_of_all_islands(fabric);
+  const topology::Levels levels = levels_of_all_islands(fabric);
   for (std::size_t top = 1; top < levels.count; ++top) {
-    const Parts part = parts_between(graph, levels, 0, top);
+    const topology::Parts part = topology::parts_between(graph, levels, 0, top);
     std::map<Vertex, std::vector<Pod>> children;
     for (const Pod& pod : pods) children[part[graph.vertex_of(pod.front()->home)]].push_back(pod);
     if (children.size() == 1) break;
@@ -80,4 +80,4 @@ TreeShifts tree_shifts(const Survey& survey) {
   return shifts;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

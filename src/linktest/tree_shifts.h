@@ -5,7 +5,7 @@
 
 #include "linktest/survey.h"
 
-namespace ibweave {
+namespace ibweave::linktest {
 
 /// On other fabrics and tables, these flows may clash or fail to arrive.
 struct TreeShifts {
@@ -18,4 +18,4 @@ struct TreeShifts {
 
 TreeShifts tree_shifts(const Survey& survey);
 
-}  // namespace ibweave
+}  // namespace ibweave::linktest

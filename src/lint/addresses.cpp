@@ -8,7 +8,7 @@
 #include "lint/checks.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 bool is_aggregation_node(const CaseBook& book, NodeId node) {
@@ -81,4 +81,4 @@ void check_names(CaseBook& book) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::lint {
 
 std::string CaseBook::cable(PortId port) const { return name(port) + " to " + name(fabric_.port(port).peer); }
 
@@ -54,4 +54,4 @@ std::vector<LintFinding> CaseBook::findings() && {
   return found;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -10,7 +10,7 @@
 #include "fabric/describe.h"
 #include "lint/lint.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 
 class CaseBook {
  public:
@@ -41,4 +41,4 @@ class CaseBook {
   std::map<std::pair<Severity, LintKind>, std::vector<LintCase>> cases_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -10,19 +10,19 @@
 #include "lint/checks.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 /// One of the two fabrics, with each node's counterpart in the other.
-struct Capture {
-  explicit Capture(const CaseBook& names) : book(names), fabric(names.fabric()), twin(fabric.nodes().size()) {}
+struct Side {
+  explicit Side(const CaseBook& names) : book(names), fabric(names.fabric()), twin(fabric.nodes().size()) {}
 
   [[nodiscard]] PortId peer(PortId port) const { return port.valid() ? fabric.port(port).peer : PortId(); }
   [[nodiscard]] bool is_matched(PortId port) const { return twin[fabric.port(port).node].valid(); }
-  [[nodiscard]] PortId counterpart(PortId port, const Capture& other) const {
+  [[nodiscard]] PortId counterpart(PortId port, const Side& other) const {
     return is_matched(port) ? other.fabric.port_id(twin[fabric.port(port).node], fabric.port(port).number) : PortId();
   }
-  [[nodiscard]] bool has_same_cable(PortId port, const Capture& other) const {
+  [[nodiscard]] bool has_same_cable(PortId port, const Side& other) const {
     const PortId there = other.peer(counterpart(port, other));
     return there.valid() && there == counterpart(peer(port), other);
   }
@@ -127,7 +127,7 @@ class ChangeLister {
   }
 
   /// What only `one` has. A node stands for all its cables.
-  void list_unmatched(const Capture& one, const Capture& other, LintKind kind) {
+  void list_unmatched(const Side& one, const Side& other, LintKind kind) {
     const bool lost = kind == LintKind::kLost;
     const auto add = [&](std::string what, PortId port, std::size_t cables) {
       if (lost) known_.insert(key(one.book.ends(port), false));
@@ -156,8 +156,8 @@ class ChangeLister {
 
   CaseBook old_book_;  // for its names
   CaseBook& book_;
-  Capture old_;
-  Capture now_;
+  Side old_;
+  Side now_;
   std::set<CableKey> known_;  // lost or slowed
 };
 
@@ -165,4 +165,4 @@ class ChangeLister {
 
 void list_changes(const Fabric& old, CaseBook& book) { ChangeLister(old, book).list(); }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

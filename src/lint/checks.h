@@ -7,18 +7,19 @@
 #include "lint/case_book.h"
 #include "topology/miswiring.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 
 /// Pairs surplus with missing cables where a swap or a moved end explains both, and reports those and loopback cables.
 /// Returns the switch ports whose hosts were part of a swap.
-std::vector<PortId> explain_miswiring(const SwitchGraph& graph, const Miswiring& wiring,
-                                      const IdVector<SwitchId, std::size_t>& level_of, PortHabits& habits,
+std::vector<PortId> explain_miswiring(const SwitchGraph& graph, const topology::Miswiring& wiring,
+                                      const IdVector<SwitchId, std::size_t>& level_of, topology::PortHabits& habits,
                                       CaseBook& book);
 
-void check_hosts_on_spines(const SwitchGraph& graph, const Tiers& tiers, std::span<const PortId> explained,
+void check_hosts_on_spines(const SwitchGraph& graph, const topology::Tiers& tiers, std::span<const PortId> explained,
                            CaseBook& book);
 /// Judges the tree as it would be with `wiring` mended.
-void check_oversubscription(const SwitchGraph& graph, const Tiers& tiers, const Miswiring& wiring, CaseBook& book);
+void check_oversubscription(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::Miswiring& wiring,
+                            CaseBook& book);
 
 void check_single_points(const SwitchGraph& graph, CaseBook& book);
 void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book);
@@ -36,4 +37,4 @@ void check_names(CaseBook& book);
 /// Comes last, since it withdraws the guesses that it can replace with facts.
 void list_changes(const Fabric& old, CaseBook& book);
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

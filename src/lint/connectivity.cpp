@@ -7,7 +7,7 @@
 #include "lint/checks.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 /// A part of the graph that hangs on one switch.
@@ -78,7 +78,7 @@ class PartFinder {
 bool has_cycle(const SwitchGraph& graph) {
   std::size_t neighbours = 0;
   for (const Channel c : graph.channels()) {
-    neighbours += channels_between(graph, graph.from(c), graph.to(c)).front() == c ? 1U : 0U;
+    neighbours += topology::channels_between(graph, graph.from(c), graph.to(c)).front() == c ? 1U : 0U;
     if (neighbours >= 2 * graph.vertices().size()) return true;
   }
   return false;
@@ -154,4 +154,4 @@ void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& 
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -7,13 +7,13 @@
 
 #include "lint/checks.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 class Explainer {
  public:
-  Explainer(const SwitchGraph& graph, const Miswiring& wiring, const IdVector<SwitchId, std::size_t>& level_of,
-            PortHabits& habits, CaseBook& book)
+  Explainer(const SwitchGraph& graph, const topology::Miswiring& wiring,
+            const IdVector<SwitchId, std::size_t>& level_of, topology::PortHabits& habits, CaseBook& book)
       : graph_(graph),
         fabric_(graph.fabric()),
         level_of_(level_of),
@@ -28,7 +28,7 @@ class Explainer {
         if (fabric_.peer_switch(id) == graph.switch_of(v) && id < peer(id)) add_surplus(id);
       }
     }
-    for (const CableGap& gap : gaps_) {
+    for (const topology::CableGap& gap : gaps_) {
       if (gap.doubtful) continue;
       gaps_at_[gap.near].insert(gap.far);
       gaps_at_[gap.far].insert(gap.near);
@@ -44,7 +44,7 @@ class Explainer {
     for (const PortId cable : surplus_) {
       if (is_open(cable)) report_surplus(cable, Severity::kWarning, "", fix_for_surplus(cable));
     }
-    for (const CableGap& gap : gaps_) {
+    for (const topology::CableGap& gap : gaps_) {
       if (!gap.far.valid()) {
         report_short_switch(gap.near);
       } else if (gap.doubtful || close_gap(gap.near, gap.far)) {
@@ -143,7 +143,8 @@ class Explainer {
 
   /// The wiring cannot tell which of several parallel cables is wrong.
   [[nodiscard]] bool has_twin(PortId port) const {
-    return switch_at(port).valid() && channels_between(graph_, vertex_at(port), vertex_at(peer(port))).size() > 1;
+    return switch_at(port).valid() &&
+           topology::channels_between(graph_, vertex_at(port), vertex_at(peer(port))).size() > 1;
   }
 
   void report_swap(PortId one, PortId other) {
@@ -186,13 +187,13 @@ class Explainer {
                .ends = book_.ends(port)});
   }
 
-  void report_missing(const CableGap& gap) {
+  void report_missing(const topology::CableGap& gap) {
     const auto [near, far] = habits_.take_free_ports(gap.near, gap.far);
     // Where no port is free, it is likelier that the switches were too small than that a cable has gone.
     if (!near.valid() && gap.doubtful) return;
-    const std::size_t left = channels_between(graph_, gap.near, gap.far).size();
+    const std::size_t left = topology::channels_between(graph_, gap.near, gap.far).size();
     const std::string state = left == 0 ? "" : fmt::format(", beside the {} that these switches have", left);
-    const auto lacking = static_cast<double>(std::ranges::count(gaps_, gap.near, &CableGap::near));
+    const auto lacking = static_cast<double>(std::ranges::count(gaps_, gap.near, &topology::CableGap::near));
     book_.add(LintKind::kMissingCable, near.valid() && !gap.doubtful ? Severity::kWarning : Severity::kNote,
               {.message = fmt::format("no cable from {} to {}{}", near.valid() ? book_.name(near) : name(gap.near),
                                       far.valid() ? book_.name(far) : name(gap.far), state),
@@ -212,9 +213,9 @@ class Explainer {
   const SwitchGraph& graph_;
   const Fabric& fabric_;
   const IdVector<SwitchId, std::size_t>& level_of_;
-  PortHabits& habits_;
+  topology::PortHabits& habits_;
   CaseBook& book_;
-  const std::vector<CableGap>& gaps_;
+  const std::vector<topology::CableGap>& gaps_;
   std::vector<PortId> surplus_;
   // What is not explained yet, at both ends.
   IdVector<Vertex, std::multiset<Vertex>> gaps_at_;
@@ -224,10 +225,10 @@ class Explainer {
 
 }  // namespace
 
-std::vector<PortId> explain_miswiring(const SwitchGraph& graph, const Miswiring& wiring,
-                                      const IdVector<SwitchId, std::size_t>& level_of, PortHabits& habits,
+std::vector<PortId> explain_miswiring(const SwitchGraph& graph, const topology::Miswiring& wiring,
+                                      const IdVector<SwitchId, std::size_t>& level_of, topology::PortHabits& habits,
                                       CaseBook& book) {
   return Explainer(graph, wiring, level_of, habits, book).explain();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -9,7 +9,7 @@
 #include "lint/checks.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 /// Orders links by rate, or by width where the speed is unknown.
@@ -131,4 +131,4 @@ void check_link_rates(const IdVector<SwitchId, std::size_t>& level_of, CaseBook&
   RateJudge(level_of, book).judge();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "topology/shape.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 struct KindWords {
@@ -42,14 +42,15 @@ static_assert(kKindWords.size() == static_cast<std::size_t>(LintKind::kReplaced)
 
 /// Adds the island's levels to `level_of`.
 void check_island(const SwitchGraph& graph, IdVector<SwitchId, std::size_t>& level_of, CaseBook& book) {
-  const Shape shape = find_shape(graph);
-  const std::optional tiers = shape.levels ? std::optional(arrange_tiers(graph, *shape.levels)) : std::nullopt;
+  const topology::Shape shape = topology::find_shape(graph);
+  const std::optional tiers =
+      shape.levels ? std::optional(topology::arrange_tiers(graph, *shape.levels)) : std::nullopt;
   if (tiers) {
     for (const Vertex v : graph.vertices()) level_of[graph.switch_of(v)] = tiers->level[v];
   }
-  PortHabits habits(graph, tiers ? &*tiers : nullptr);
-  const Miswiring wiring =
-      tiers ? compare_with_tree(graph, *tiers, habits) : compare_with_flat_network(graph, shape.grid, habits);
+  topology::PortHabits habits(graph, tiers ? &*tiers : nullptr);
+  const topology::Miswiring wiring = tiers ? topology::compare_with_tree(graph, *tiers, habits)
+                                           : topology::compare_with_flat_network(graph, shape.grid, habits);
   const std::vector<PortId> misplaced_hosts = explain_miswiring(graph, wiring, level_of, habits, book);
   if (tiers) {
     check_hosts_on_spines(graph, *tiers, misplaced_hosts, book);
@@ -119,4 +120,4 @@ std::string summarise(const std::vector<LintFinding>& findings) {
   return parts.empty() ? "no findings" : join(parts, ", ");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

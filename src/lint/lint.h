@@ -10,7 +10,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 
 enum class Severity : std::uint8_t { kError, kWarning, kNote };
 
@@ -83,4 +83,4 @@ std::size_t count_cases(const std::vector<LintFinding>& findings, Severity sever
 /// "1 error, 3 warnings", or "no findings".
 std::string summarise(const std::vector<LintFinding>& findings);
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

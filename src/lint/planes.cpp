@@ -11,7 +11,7 @@
 #include "lint/checks.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 constexpr std::string_view kReseat = "reseat or replace the cable, then reset the port";
@@ -104,4 +104,4 @@ void check_planes(const std::vector<std::vector<SwitchId>>& islands, CaseBook& b
   for (const Chassis& chassis : find_chassis(book.fabric())) judge.check_box(chassis.switches);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

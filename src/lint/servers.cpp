@@ -11,7 +11,7 @@
 #include "support/votes.h"
 #include "topology/rails.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 class ServerJudge {
@@ -19,10 +19,10 @@ class ServerJudge {
   explicit ServerJudge(CaseBook& book)
       : fabric_(book.fabric()),
         book_(book),
-        servers_(find_servers(fabric_)),
+        servers_(topology::find_servers(fabric_)),
         rails_at_(fabric_.switches().size()),
         servers_at_(fabric_.switches().size()) {
-    for (const Server& server : servers_) {
+    for (const topology::Server& server : servers_) {
       for (const EndpointId id : server) {
         rails_at_[home(id)].add(rail(id));
         servers_at_[home(id)].push_back(&server);
@@ -32,7 +32,7 @@ class ServerJudge {
 
   void check_rails() {
     std::map<EndpointId, SwitchId> belongs_on;
-    for (const Server& server : servers_) {
+    for (const topology::Server& server : servers_) {
       for (const EndpointId id : server) {
         if (rails_at_[home(id)].winner() == rail(id)) continue;
         if (const SwitchId leaf = usual_leaf(server, rail(id)); leaf.valid() && leaf != home(id)) belongs_on[id] = leaf;
@@ -51,25 +51,25 @@ class ServerJudge {
   }
 
   void check_missing_adapters() {
-    for (const Server& server : servers_) {
+    for (const topology::Server& server : servers_) {
       if (server.size() < 2) continue;
       Votes<std::size_t> sizes;
-      std::set<Rail> lacking;
-      for (const Server* const other : servers_at_[home(server.front())]) {
+      std::set<topology::Rail> lacking;
+      for (const topology::Server* const other : servers_at_[home(server.front())]) {
         sizes.add(other->size());
         if (other->size() <= server.size()) continue;
         for (const EndpointId id : *other) lacking.insert(rail(id));
       }
       for (const EndpointId id : server) lacking.erase(rail(id));
       if (!sizes.agree(3, 4) || sizes.winner() != server.size() + lacking.size()) continue;
-      for (const Rail& absent : lacking) report_missing_adapter(server, absent);
+      for (const topology::Rail& absent : lacking) report_missing_adapter(server, absent);
     }
   }
 
   void check_ports_on_one_switch() {
-    std::vector<const Server*> exposed;
+    std::vector<const topology::Server*> exposed;
     std::size_t spread = 0;
-    for (const Server& server : servers_) {
+    for (const topology::Server& server : servers_) {
       if (server.size() < 2) continue;
       if (std::ranges::all_of(server, [&](EndpointId id) { return home(id) == home(server.front()); })) {
         exposed.push_back(&server);
@@ -78,7 +78,7 @@ class ServerJudge {
       }
     }
     const bool exception = fabric_.switches().size() > 1 && exposed.size() <= std::max<std::size_t>(spread, 1);
-    for (const Server* const server : exposed) {
+    for (const topology::Server* const server : exposed) {
       const PortId first = fabric_.endpoint(server->front()).port;
       const PortId last = fabric_.endpoint(server->back()).port;
       book_.add(LintKind::kPortsOnOneSwitch, exception ? Severity::kWarning : Severity::kNote,
@@ -92,20 +92,20 @@ class ServerJudge {
  private:
   [[nodiscard]] SwitchId home(EndpointId id) const { return fabric_.endpoint(id).home; }
 
-  [[nodiscard]] Rail rail(EndpointId id) const { return rail_of(fabric_, id); }
+  [[nodiscard]] topology::Rail rail(EndpointId id) const { return topology::rail_of(fabric_, id); }
 
   /// Where the servers beside this one on its other rails have `wanted`, if they agree and that leaf is the rail's.
-  [[nodiscard]] SwitchId usual_leaf(const Server& server, const Rail& wanted) const {
+  [[nodiscard]] SwitchId usual_leaf(const topology::Server& server, const topology::Rail& wanted) const {
     Votes<SwitchId> leaves;
     for (const EndpointId id : server) {
       if (rail(id) == wanted) continue;
-      for (const Server* const other : servers_at_[home(id)]) {
+      for (const topology::Server* const other : servers_at_[home(id)]) {
         const auto same = std::ranges::find(*other, wanted, [&](EndpointId port) { return rail(port); });
         if (other != &server && same != other->end()) leaves.add(home(*same));
       }
     }
     if (!leaves.agree(2, 3)) return {};
-    const Votes<Rail>& rails = rails_at_[leaves.winner()];
+    const Votes<topology::Rail>& rails = rails_at_[leaves.winner()];
     return rails.winner() == wanted && 2 * rails.count(wanted) > rails.total() ? leaves.winner() : SwitchId();
   }
 
@@ -124,7 +124,7 @@ class ServerJudge {
                .other_ends = book_.ends(partner)});
   }
 
-  void report_missing_adapter(const Server& server, const Rail& absent) {
+  void report_missing_adapter(const topology::Server& server, const topology::Rail& absent) {
     const SwitchId leaf = usual_leaf(server, absent);
     if (!leaf.valid()) return;
     const std::string_view name = host_name(fabric_.node(fabric_.endpoint(server.front()).node));
@@ -137,9 +137,9 @@ class ServerJudge {
 
   const Fabric& fabric_;
   CaseBook& book_;
-  std::vector<Server> servers_;
-  IdVector<SwitchId, Votes<Rail>> rails_at_;
-  IdVector<SwitchId, std::vector<const Server*>> servers_at_;
+  std::vector<topology::Server> servers_;
+  IdVector<SwitchId, Votes<topology::Rail>> rails_at_;
+  IdVector<SwitchId, std::vector<const topology::Server*>> servers_at_;
 };
 
 }  // namespace
@@ -151,4 +151,4 @@ void check_servers(CaseBook& book) {
   judge.check_ports_on_one_switch();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

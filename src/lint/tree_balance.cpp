@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::lint {
 namespace {
 
 /// The cables on one side of a switch. Slow ones are another check's matter, so all count at the best rate.
@@ -32,7 +32,8 @@ struct SwitchSides {
   }
 };
 
-IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const Tiers& tiers, const Miswiring& wiring) {
+IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const topology::Tiers& tiers,
+                                             const topology::Miswiring& wiring) {
   const Fabric& fabric = graph.fabric();
   IdVector<Channel, bool> surplus(graph.channels().size());
   for (const Channel c : wiring.surplus) surplus[c] = surplus[graph.reverse(c)] = true;
@@ -42,7 +43,7 @@ IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const Tie
     sides[graph.from(c)].up.add(fabric, graph.port(c));
     sides[graph.to(c)].down.add(fabric, graph.port(c));
   }
-  for (const CableGap& gap : wiring.gaps) {
+  for (const topology::CableGap& gap : wiring.gaps) {
     if (!gap.far.valid() || tiers.level[gap.near] == tiers.level[gap.far]) continue;
     ++sides[gap.near].up.cables;
     ++sides[gap.far].down.cables;
@@ -57,10 +58,10 @@ IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const Tie
 
 /// For each switch, how many its case stands for. A dead switch leaves its whole block short of uplinks, which is one
 /// case.
-IdVector<Vertex, std::size_t> count_fellows(const SwitchGraph& graph, const Tiers& tiers, std::size_t level,
+IdVector<Vertex, std::size_t> count_fellows(const SwitchGraph& graph, const topology::Tiers& tiers, std::size_t level,
                                             const IdVector<Vertex, SwitchSides>& sides, std::size_t usual_uplinks) {
   IdVector<Vertex, std::size_t> fellows(graph.vertices().size(), 1);
-  for (const TreeBlock& block : tiers.stages[level].blocks) {
+  for (const topology::TreeBlock& block : tiers.stages[level].blocks) {
     if (!std::ranges::all_of(block.lower, [&](Vertex v) { return sides[v].up.cables < usual_uplinks; })) continue;
     const Vertex worst =
         std::ranges::max(block.lower, {}, [&](Vertex v) { return sides[v].has_both() ? sides[v].ratio() : 0; });
@@ -69,7 +70,7 @@ IdVector<Vertex, std::size_t> count_fellows(const SwitchGraph& graph, const Tier
   return fellows;
 }
 
-void compare_level(const SwitchGraph& graph, const Tiers& tiers, std::size_t level,
+void compare_level(const SwitchGraph& graph, const topology::Tiers& tiers, std::size_t level,
                    const IdVector<Vertex, SwitchSides>& sides, CaseBook& book) {
   constexpr double kUneven = 1.25;
   constexpr double kGross = 1.5;
@@ -104,13 +105,14 @@ void compare_level(const SwitchGraph& graph, const Tiers& tiers, std::size_t lev
 
 }  // namespace
 
-void check_oversubscription(const SwitchGraph& graph, const Tiers& tiers, const Miswiring& wiring, CaseBook& book) {
+void check_oversubscription(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::Miswiring& wiring,
+                            CaseBook& book) {
   const IdVector<Vertex, SwitchSides> sides = intended_sides(graph, tiers, wiring);
   for (std::size_t level = 0; level + 1 < tiers.members.size(); ++level)
     compare_level(graph, tiers, level, sides, book);
 }
 
-void check_hosts_on_spines(const SwitchGraph& graph, const Tiers& tiers, std::span<const PortId> explained,
+void check_hosts_on_spines(const SwitchGraph& graph, const topology::Tiers& tiers, std::span<const PortId> explained,
                            CaseBook& book) {
   const Fabric& fabric = graph.fabric();
   std::size_t on_leaves = 0;
@@ -130,4 +132,4 @@ void check_hosts_on_spines(const SwitchGraph& graph, const Tiers& tiers, std::sp
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::lint

@@ -11,18 +11,18 @@
 #include "formats/text/cursor.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::live {
 namespace {
 
-Effort effort_of(std::string_view value, const LineScanner& scanner) {
-  if (value == "fast") return Effort::kFast;
-  if (value == "best") return Effort::kBest;
+engines::Effort effort_of(std::string_view value, const formats::LineScanner& scanner) {
+  if (value == "fast") return engines::Effort::kFast;
+  if (value == "best") return engines::Effort::kBest;
   if (value != "normal") scanner.fail(fmt::format("{} is no effort", excerpt(value)), "use fast, normal or best");
-  return Effort::kNormal;
+  return engines::Effort::kNormal;
 }
 
-void apply_setting(std::string_view key, std::string_view value, const LineScanner& scanner, LiveSettings& settings,
-                   std::size_t& name_bytes) {
+void apply_setting(std::string_view key, std::string_view value, const formats::LineScanner& scanner,
+                   LiveSettings& settings, std::size_t& name_bytes) {
   const auto add_names = [&](std::vector<std::string>& names) {
     for (std::string& name : expand_host_list(value, scanner.location())) {
       name_bytes += name.size();
@@ -50,10 +50,10 @@ void apply_setting(std::string_view key, std::string_view value, const LineScann
 
 }  // namespace
 
-LiveSettings read_live_settings(LineScanner& scanner) {
+LiveSettings read_live_settings(formats::LineScanner& scanner) {
   LiveSettings settings;
   for (std::size_t name_bytes = 0; scanner.next_data();) {
-    Cursor cursor(before_comment(scanner.line()));
+    formats::Cursor cursor(formats::before_comment(scanner.line()));
     const std::string_view key = cursor.word();
     const std::string_view value = trim(cursor.rest());
     if (value.empty()) scanner.fail(fmt::format("{} has no value", excerpt(key)), "write a key, a blank and a value");
@@ -62,8 +62,8 @@ LiveSettings read_live_settings(LineScanner& scanner) {
   return settings;
 }
 
-AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warnings& warnings) {
-  AutoOptions steering{.lanes = settings.lanes, .effort = settings.effort};
+engines::AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warnings& warnings) {
+  engines::AutoOptions steering{.lanes = settings.lanes, .effort = settings.effort};
   if (settings.avoid.empty() && settings.compute.empty() && settings.io.empty()) return steering;
   const NameIndex index(fabric);
   const auto for_each = [&](const std::vector<std::string>& names, const std::function<void(const std::string&)>& use) {
@@ -84,4 +84,4 @@ AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warn
   return steering;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::live

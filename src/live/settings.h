@@ -8,11 +8,11 @@
 #include "engines/auto/auto_engine.h"
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::live {
 
 struct LiveSettings {
   std::size_t lanes = kMaxDataLanes;
-  Effort effort = Effort::kNormal;
+  engines::Effort effort = engines::Effort::kNormal;
   // Single names, with host lists expanded.
   std::vector<std::string> avoid;
   std::vector<std::string> compute;
@@ -27,9 +27,9 @@ struct LiveSettings {
 };
 
 /// Throws InputError.
-LiveSettings read_live_settings(LineScanner& scanner);
+LiveSettings read_live_settings(formats::LineScanner& scanner);
 
 /// Equipment comes and goes, so a name that cannot be used is only a warning.
-AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warnings& warnings);
+engines::AutoOptions steering_of(const LiveSettings& settings, const Fabric& fabric, Warnings& warnings);
 
-}  // namespace ibweave
+}  // namespace ibweave::live

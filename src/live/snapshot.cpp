@@ -5,9 +5,9 @@
 #include <set>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::live {
 
-Snapshot::Snapshot(Fabric fabric, VerifiedRouting verified)
+Snapshot::Snapshot(Fabric fabric, pipeline::VerifiedRouting verified)
     : fabric_(std::move(fabric)),
       verified_(std::move(verified)),
       to_parent_(fabric_.switches().size()),
@@ -66,4 +66,4 @@ bool Snapshot::carries_multicast_on(Sl sl) const {
   return true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::live

@@ -6,15 +6,15 @@
 
 #include "pipeline/verified_routing.h"
 
-namespace ibweave {
+namespace ibweave::live {
 
 class Snapshot {
  public:
   /// The routing must have a reserved tree, and have been verified with a group of all endpoints on it.
-  Snapshot(Fabric fabric, VerifiedRouting verified);
+  Snapshot(Fabric fabric, pipeline::VerifiedRouting verified);
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
-  [[nodiscard]] const VerifiedRouting& verified() const { return verified_; }
+  [[nodiscard]] const pipeline::VerifiedRouting& verified() const { return verified_; }
   [[nodiscard]] const Routing& routing() const { return verified_.routing(); }
 
   /// `wish` is granted unless the routing relies on path SLs.
@@ -27,10 +27,10 @@ class Snapshot {
 
  private:
   Fabric fabric_;
-  VerifiedRouting verified_;
+  pipeline::VerifiedRouting verified_;
   IdVector<SwitchId, PortId> to_parent_;
   IdVector<SwitchId, std::size_t> depth_;
   IdVector<SwitchId, SwitchId> root_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::live

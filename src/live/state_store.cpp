@@ -10,18 +10,18 @@
 #include "formats/tables/routing_files.h"
 #include "pipeline/publish.h"
 
-namespace ibweave {
+namespace ibweave::live {
 
 std::optional<Routing> load_state(const Fabric& fabric, const std::string& folder, const LiveLog& log) {
   const std::filesystem::path main_file = std::filesystem::path(folder) / "opensm-lfts.dump";
   try {
     if (folder.empty()) return {};
-    const ResultWatch after_a_crash(main_file);
+    const formats::ResultWatch after_a_crash(main_file);
     if (std::error_code ignored; !std::filesystem::exists(main_file, ignored)) return {};
-    if (const std::vector<ResizedFile> resized = find_resized_files(main_file); !resized.empty())
+    if (const std::vector<formats::ResizedFile> resized = formats::find_resized_files(main_file); !resized.empty())
       throw InputError(to_string(resized.front()), "it will be replaced");
     Warnings warnings;  // about equipment that has come or gone since, which is what a repair is for
-    LoadedRouting loaded = read_routing(fabric, {folder}, warnings);
+    formats::LoadedRouting loaded = formats::read_routing(fabric, {folder}, warnings);
     const ForwardingTables& tables = loaded.routing.tables;
     for (const SwitchId id : fabric.switches()) {
       const bool cut_short = tables.is_partial(id) && std::ranges::any_of(tables.row(id), &PortNumber::valid);
@@ -54,7 +54,7 @@ void StateWriter::work(const std::stop_token& stop) {
     const std::string folder = folder_;
     lock.unlock();
     try {
-      std::ranges::for_each(publish(snapshot->fabric(), snapshot->verified(), folder, {}).warnings, log_);
+      std::ranges::for_each(pipeline::publish(snapshot->fabric(), snapshot->verified(), folder, {}).warnings, log_);
     } catch (const std::exception& error) {
       log_(fmt::format("could not save the tables: {}", error.what()));
     }
@@ -62,4 +62,4 @@ void StateWriter::work(const std::stop_token& stop) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::live

@@ -12,7 +12,7 @@
 
 #include "live/snapshot.h"
 
-namespace ibweave {
+namespace ibweave::live {
 
 /// May be called from any thread.
 using LiveLog = std::function<void(std::string_view line)>;
@@ -43,4 +43,4 @@ class StateWriter {
   std::jthread worker_;  // last, so that it ends first
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::live

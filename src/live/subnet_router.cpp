@@ -10,7 +10,7 @@
 #include "support/text.h"
 #include "tables/carry_over.h"
 
-namespace ibweave {
+namespace ibweave::live {
 namespace {
 
 /// How many switches, hosts and cables between switches `fabric` has that `other` lacks.
@@ -47,12 +47,14 @@ std::vector<std::string> describe_changes(const Fabric& before, const Fabric& af
   return parts;
 }
 
-std::string_view describe_update(const Transition& transition) {
-  if (transition.verdict == Verdict::kUnproven) return "; unproven transition, since the saved tables are incomplete";
+std::string_view describe_update(const verify::Transition& transition) {
+  if (transition.verdict == verify::Verdict::kUnproven)
+    return "; unproven transition, since the saved tables are incomplete";
   return transition.safe() ? "; safe transition for every LID" : "; a loop is possible while switches are updated";
 }
 
-std::string describe_result(const RouteResult& result, const VerifiedRouting& verified, double seconds) {
+std::string describe_result(const pipeline::RouteResult& result, const pipeline::VerifiedRouting& verified,
+                            double seconds) {
   const Routing& routing = verified.routing();
   const std::string_view by_sl2vl = routing.sl2vl.empty() ? "" : " by SL2VL";
   return fmt::format("{} in {:.3f} s; safe in {}{}{}",
@@ -63,8 +65,8 @@ std::string describe_result(const RouteResult& result, const VerifiedRouting& ve
 }
 
 /// Every group's tree is a part of this one's, so it stands for all of them in the proof.
-MulticastGroup group_of_everything(const Fabric& fabric) {
-  MulticastGroup group{.name = "everything"};
+engines::MulticastGroup group_of_everything(const Fabric& fabric) {
+  engines::MulticastGroup group{.name = "everything"};
   for (const EndpointId id : fabric.endpoints()) {
     if (fabric.endpoint(id).home.valid()) group.members.push_back(id);
   }
@@ -88,7 +90,7 @@ std::shared_ptr<const Snapshot> SubnetRouter::current() const {
 LiveSettings SubnetRouter::read_settings() const {
   if (options_file_.empty()) return {};
   try {
-    LineScanner scanner(options_file_);
+    formats::LineScanner scanner(options_file_);
     return read_live_settings(scanner);
   } catch (const InputError& error) {
     if (!settings_) throw;
@@ -97,10 +99,10 @@ LiveSettings SubnetRouter::read_settings() const {
   }
 }
 
-RouteRequest SubnetRouter::request_for(const Discovery& sweep, const LiveSettings& settings) const {
+pipeline::RouteRequest SubnetRouter::request_for(const Discovery& sweep, const LiveSettings& settings) const {
   Warnings warnings;
-  RouteRequest request{.auto_options = steering_of(settings, sweep.fabric, warnings),
-                       .groups = {group_of_everything(sweep.fabric)}};
+  pipeline::RouteRequest request{.auto_options = steering_of(settings, sweep.fabric, warnings),
+                                 .groups = {group_of_everything(sweep.fabric)}};
   for (const std::string& message : warnings.messages()) log_(message);
   request.auto_options.lanes = std::min(settings.lanes, sweep.lanes);
   request.repair = {
@@ -127,10 +129,10 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep,
     occasion = same_fabric ? "no change" : join(changes, ", ");
   }
 
-  RouteRequest request = request_for(sweep, settings);
+  pipeline::RouteRequest request = request_for(sweep, settings);
   request.previous = previous ? &*previous : nullptr;
-  RouteResult result = route(sweep.fabric, request);
-  if (!result.verified || result.verified->verdict() != Verdict::kSafe)
+  pipeline::RouteResult result = pipeline::route(sweep.fabric, request);
+  if (!result.verified || result.verified->verdict() != verify::Verdict::kSafe)
     throw std::runtime_error("the verifier rejected the new tables");
   log_(fmt::format("{}: {}", occasion, describe_result(result, *result.verified, stopwatch.lap())));
   for (const Note& note : result.notes) {
@@ -151,4 +153,4 @@ std::shared_ptr<const Snapshot> SubnetRouter::route_sweep(Discovery sweep,
   return snapshot;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::live

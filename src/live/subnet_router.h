@@ -11,7 +11,7 @@
 #include "live/state_store.h"
 #include "pipeline/route.h"
 
-namespace ibweave {
+namespace ibweave::live {
 
 /// What a subnet manager has discovered.
 struct Discovery {
@@ -35,7 +35,7 @@ class SubnetRouter {
 
  private:
   [[nodiscard]] LiveSettings read_settings() const;
-  [[nodiscard]] RouteRequest request_for(const Discovery& sweep, const LiveSettings& settings) const;
+  [[nodiscard]] pipeline::RouteRequest request_for(const Discovery& sweep, const LiveSettings& settings) const;
 
   std::string options_file_;
   std::string default_state_folder_;
@@ -47,4 +47,4 @@ class SubnetRouter {
   StateWriter writer_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::live

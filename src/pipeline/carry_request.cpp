@@ -4,7 +4,7 @@
 
 #include "fabric/renumbering.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 template <class IdType, class Value>
@@ -16,7 +16,7 @@ void renumber_keys(const Renumbering& now, std::map<IdType, Value>& values) {
   values = std::move(kept);
 }
 
-AutoOptions carry_options(const Renumbering& now, AutoOptions options, const Fabric& after) {
+engines::AutoOptions carry_options(const Renumbering& now, engines::AutoOptions options, const Fabric& after) {
   options.compute_hosts = now(options.compute_hosts);
   options.io_hosts = now(options.io_hosts);
   for (std::vector<EndpointId>& job : options.jobs) job = now(job);
@@ -26,8 +26,8 @@ AutoOptions carry_options(const Renumbering& now, AutoOptions options, const Fab
   return options;
 }
 
-ClassicOptions carry_options(const Renumbering& now, ClassicOptions options) {
-  PortChoiceOptions& choice = options.port_choice;
+engines::ClassicOptions carry_options(const Renumbering& now, engines::ClassicOptions options) {
+  engines::PortChoiceOptions& choice = options.port_choice;
   choice.first_destinations = now(choice.first_destinations);
   choice.uncounted_ports = now(choice.uncounted_ports);
   renumber_keys(now, choice.port_order);
@@ -50,4 +50,4 @@ RouteRequest carry_request(const Fabric& before, const RouteRequest& request, co
           .repair = {.max_changes = request.repair.max_changes, .lane_limit = request.repair.lane_limit}};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

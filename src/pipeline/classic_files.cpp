@@ -14,14 +14,14 @@
 #include "pipeline/listed_names.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 /// A line whose GUID is in the fabric.
 struct OptionLine {
   EndpointId endpoint;
   std::vector<std::string_view> arguments;
-  const LineScanner& scanner;
+  const formats::LineScanner& scanner;
 
   [[nodiscard]] SwitchId as_switch() const { return SwitchId(endpoint.index()); }
 
@@ -33,7 +33,7 @@ struct OptionLine {
 
   [[nodiscard]] std::uint64_t number(std::size_t place, std::string_view what, std::uint64_t least,
                                      std::uint64_t most) const {
-    const std::optional value = parse_opensm_number(arguments[place]);
+    const std::optional value = formats::parse_opensm_number(arguments[place]);
     if (value && *value >= least && *value <= most) return *value;
     scanner.fail(fmt::format("{} is not {}", excerpt(arguments[place]), what),
                  fmt::format("give a whole number from {} to {}", least, most));
@@ -49,7 +49,7 @@ class OptionFileReader {
   void read(const std::string& path, GuidKind kind, const std::function<void(const OptionLine&)>& visit) const {
     if (path.empty()) return;
     const std::string_view noun = kind == GuidKind::kSwitch ? "switch" : kind == GuidKind::kCaPort ? "CA port" : "port";
-    LineScanner scanner(path);
+    formats::LineScanner scanner(path);
     bool any = false;
     const auto visit_guid = [&](Guid guid, std::string_view arguments) {
       if (const EndpointId id = find(guid, kind); id.valid()) {
@@ -65,7 +65,8 @@ class OptionFileReader {
         visit({id, {}, scanner});
       }
     };
-    kind == GuidKind::kCaPort ? read_guid_list(scanner, visit_guid, visit_name) : read_guid_list(scanner, visit_guid);
+    kind == GuidKind::kCaPort ? formats::read_guid_list(scanner, visit_guid, visit_name)
+                              : formats::read_guid_list(scanner, visit_guid);
     if (!any) warnings_.add({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun));
   }
 
@@ -132,7 +133,7 @@ class RootNames {
 
   std::vector<SwitchId> switches(std::string_view name, const Location& where) {
     if (!file_.path.empty() && !std::exchange(is_read_, true)) {
-      LineScanner scanner(file_.path);
+      formats::LineScanner scanner(file_.path);
       groups_.read(scanner);
     }
     if (!groups_.has(name)) return switches_called(name, where);
@@ -162,7 +163,7 @@ class RootNames {
   const Fabric& fabric_;
   const PortGroupFile& file_;
   Warnings& warnings_;
-  PortGroups groups_;
+  formats::PortGroups groups_;
   ListedNames names_;
   bool is_read_ = false;
   bool dropped_a_group_ = false;
@@ -174,7 +175,7 @@ std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, 
                                  Warnings& warnings) {
   std::vector<SwitchId> roots;
   if (path.empty()) return roots;
-  LineScanner scanner(path);
+  formats::LineScanner scanner(path);
   RootNames names(fabric, port_groups, warnings);
   std::set<SwitchId> seen;
   const auto add = [&](SwitchId id) {
@@ -187,15 +188,16 @@ std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, 
   const auto add_name = [&](std::string_view name) {
     std::ranges::for_each(names.switches(name, scanner.location()), add);
   };
-  read_guid_list(scanner, add_guid, add_name);
+  formats::read_guid_list(scanner, add_guid, add_name);
   if (!roots.empty() || names.dropped_a_group()) return roots;
   throw InputError({scanner.name()}, "no root is left: the file has no switch GUID of this fabric",
                    "list a switch GUID a line, 0x included, or leave out -a");
 }
 
-void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings) {
+void read_classic_files(const Fabric& fabric, const ClassicFiles& files, engines::ClassicOptions& options,
+                        Warnings& warnings) {
   const OptionFileReader reader(fabric, warnings);
-  PortChoiceOptions& choice = options.port_choice;
+  engines::PortChoiceOptions& choice = options.port_choice;
   options.roots = read_roots(fabric, files.roots, {files.port_groups}, warnings);
   options.compute_ports = reader.list(files.compute_ports, GuidKind::kCaPort);
   if (!files.compute_ports.empty() && options.compute_ports.empty()) {
@@ -224,4 +226,4 @@ void read_classic_files(const Fabric& fabric, const ClassicFiles& files, Classic
   });
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

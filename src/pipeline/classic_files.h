@@ -7,7 +7,7 @@
 #include "engines/classic/options.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 /// An empty path means that there is no such file.
 struct ClassicFiles {
@@ -26,7 +26,8 @@ struct ClassicFiles {
 
 /// Equipment comes and goes, so a GUID that the fabric lacks is only a warning. A malformed line, which OpenSM would
 /// drop or stop at, is an InputError; so is a list of roots or compute ports that names nothing in the fabric.
-void read_classic_files(const Fabric& fabric, const ClassicFiles& files, ClassicOptions& options, Warnings& warnings);
+void read_classic_files(const Fabric& fabric, const ClassicFiles& files, engines::ClassicOptions& options,
+                        Warnings& warnings);
 
 struct PortGroupFile {
   std::string path;
@@ -39,4 +40,4 @@ struct PortGroupFile {
 std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const PortGroupFile& port_groups,
                                  Warnings& warnings);
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

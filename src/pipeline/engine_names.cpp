@@ -8,16 +8,16 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 constexpr std::array<Engine, 7> kEngines = {{{},
-                                             {"minhop", ClassicEngine::kMinhop},
-                                             {"dor", ClassicEngine::kDor},
-                                             {"updn", ClassicEngine::kUpdn},
-                                             {"dnup", ClassicEngine::kDnup},
-                                             {"ftree", ClassicEngine::kFtree},
-                                             {"lash", ClassicEngine::kLash}}};
+                                             {"minhop", engines::ClassicEngine::kMinhop},
+                                             {"dor", engines::ClassicEngine::kDor},
+                                             {"updn", engines::ClassicEngine::kUpdn},
+                                             {"dnup", engines::ClassicEngine::kDnup},
+                                             {"ftree", engines::ClassicEngine::kFtree},
+                                             {"lash", engines::ClassicEngine::kLash}}};
 
 struct Replacement {
   std::string_view name;
@@ -134,4 +134,4 @@ std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& war
   return chain;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -9,11 +9,11 @@
 #include "engines/classic/classic.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 struct Engine {
   std::string_view name = "auto";
-  std::optional<ClassicEngine> classic;  ///< none for auto
+  std::optional<engines::ClassicEngine> classic;  ///< none for auto
 
   bool operator==(const Engine&) const = default;
 };
@@ -33,4 +33,4 @@ std::vector<Engine> parse_engine_chain(std::string_view list);
 /// it.
 std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& warnings, const Location& where);
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -11,14 +11,14 @@
 #include "formats/text/cursor.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 constexpr std::string_view kGroupLineCure =
     "write a name and a host list a line, such as `job1 node[01-16]` or `ipoib all`";
 
 /// Takes a final "sl=N" off `text`.
-Sl take_group_sl(const LineScanner& scanner, std::string_view& text) {
+Sl take_group_sl(const formats::LineScanner& scanner, std::string_view& text) {
   const std::size_t start = text.find_last_of(" \t") + 1;
   if (!text.substr(start).starts_with("sl=")) return Sl(0);
   const std::optional sl = parse_unsigned(text.substr(start + 3));
@@ -27,9 +27,9 @@ Sl take_group_sl(const LineScanner& scanner, std::string_view& text) {
   return Sl(*sl);
 }
 
-MulticastGroup parse_group(const Fabric& fabric, const NameIndex& names, const LineScanner& scanner) {
-  Cursor cursor(before_comment(scanner.line()));
-  MulticastGroup group{.name = std::string(cursor.word())};
+engines::MulticastGroup parse_group(const Fabric& fabric, const NameIndex& names, const formats::LineScanner& scanner) {
+  formats::Cursor cursor(formats::before_comment(scanner.line()));
+  engines::MulticastGroup group{.name = std::string(cursor.word())};
   std::string_view hosts = trim(cursor.rest());
   group.sl = take_group_sl(scanner, hosts);
   if (hosts == "all" || (hosts.empty() && group.name == "all")) {
@@ -44,19 +44,20 @@ MulticastGroup parse_group(const Fabric& fabric, const NameIndex& names, const L
 
 }  // namespace
 
-MulticastGroup group_of_all_hosts(const Fabric& fabric) {
+engines::MulticastGroup group_of_all_hosts(const Fabric& fabric) {
   return {.name = "all", .members = {fabric.hosts().begin(), fabric.hosts().end()}};
 }
 
-std::vector<MulticastGroup> read_multicast_groups(const Fabric& fabric, LineScanner& scanner, Warnings& warnings) {
+std::vector<engines::MulticastGroup> read_multicast_groups(const Fabric& fabric, formats::LineScanner& scanner,
+                                                           Warnings& warnings) {
   const NameIndex names(fabric);
-  std::vector<MulticastGroup> groups;
+  std::vector<engines::MulticastGroup> groups;
   std::set<std::string> taken;
-  for (NameCount count; scanner.next_data();) {
-    if (groups.size() == kMaxMulticastGroups) {
+  for (formats::NameCount count; scanner.next_data();) {
+    if (groups.size() == engines::kMaxMulticastGroups) {
       scanner.fail(fmt::format("a subnet has MLIDs for only {}", counted(groups.size(), "group")), "list fewer");
     }
-    MulticastGroup& group = groups.emplace_back(parse_group(fabric, names, scanner));
+    engines::MulticastGroup& group = groups.emplace_back(parse_group(fabric, names, scanner));
     count.add(std::max(group.members.size(), host_list_size(scanner.line())), scanner);
     group.mlid = kFirstMulticastLid + (groups.size() - 1);
     if (!taken.insert(group.name).second) {
@@ -71,4 +72,4 @@ std::vector<MulticastGroup> read_multicast_groups(const Fabric& fabric, LineScan
   return groups;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

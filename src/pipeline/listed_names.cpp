@@ -5,7 +5,7 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 std::vector<EndpointId> ListedNames::endpoints(std::string_view line, const Location& where,
                                                std::string_view otherwise) {
@@ -34,4 +34,4 @@ const NameIndex& ListedNames::index_for(std::string_view line, const Location& w
                    "name each node once");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

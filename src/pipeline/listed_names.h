@@ -7,7 +7,7 @@
 
 #include "fabric/name_index.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 /// Serves one file.
 class ListedNames {
@@ -30,4 +30,4 @@ class ListedNames {
   std::size_t names_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -17,7 +17,7 @@
 #include "tables/carry_over.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 constexpr std::string_view kOneSl = "a path has one SL for all its planes";
@@ -32,13 +32,13 @@ class PlaneRouter {
         routing_{ForwardingTables(fabric)},
         parts_(islands_.size()) {}
 
-  EngineResult run() && {
+  engines::EngineResult run() && {
     const std::optional<std::uint64_t> budget = request_.repair.max_changes;
     for (std::size_t i = 0; i < islands_.size(); ++i) route_island(i, budget);
     if (budget && total_changes() > *budget) share_out(*budget);
     if (refusal_) return *refusal_;
     complete_routing();
-    return Solution{std::move(routing_), joined_notes()};
+    return engines::Solution{std::move(routing_), joined_notes()};
   }
 
  private:
@@ -58,22 +58,22 @@ class PlaneRouter {
     if (request_.previous != nullptr) {
       request.previous = &previous.emplace(carry_over(fabric_, *request_.previous, plane));
     }
-    const EngineResult result = run_engine_(plane, request);
+    const engines::EngineResult result = run_engine_(plane, request);
     refusal_ = refusal_of(result, islands_[i].front());
     if (refusal_) return;
-    const auto& solution = std::get<Solution>(result);
+    const auto& solution = std::get<engines::Solution>(result);
     parts_[i] = {.notes = solution.notes};
     if (previous && budget) parts_[i].changes = count_changed_entries(plane, previous->tables, solution.routing.tables);
     add_routing(i, plane, solution.routing);
   }
 
-  [[nodiscard]] std::optional<Refusal> refusal_of(const EngineResult& result, SwitchId chip) const {
-    if (const auto* refusal = std::get_if<Refusal>(&result)) {
-      return Refusal{fmt::format("in the plane of {}, {}", name_of(fabric_, chip), refusal->reason)};
+  [[nodiscard]] std::optional<engines::Refusal> refusal_of(const engines::EngineResult& result, SwitchId chip) const {
+    if (const auto* refusal = std::get_if<engines::Refusal>(&result)) {
+      return engines::Refusal{fmt::format("in the plane of {}, {}", name_of(fabric_, chip), refusal->reason)};
     }
-    const Routing& routing = std::get<Solution>(result).routing;
+    const Routing& routing = std::get<engines::Solution>(result).routing;
     if (!routing.needs_lanes()) return {};
-    return Refusal{fmt::format("the plane of {} would need lanes, but {}", name_of(fabric_, chip), kOneSl)};
+    return engines::Refusal{fmt::format("the plane of {} would need lanes, but {}", name_of(fabric_, chip), kOneSl)};
   }
 
   [[nodiscard]] std::uint64_t total_changes() const {
@@ -108,7 +108,7 @@ class PlaneRouter {
     request.auto_options.lanes = 1;
     request.repair.lane_limit = 1;
     request.groups = request_.groups;
-    for (MulticastGroup& group : request.groups) group.members = Renumbering(fabric_, plane)(group.members);
+    for (engines::MulticastGroup& group : request.groups) group.members = Renumbering(fabric_, plane)(group.members);
     return request;
   }
 
@@ -167,13 +167,14 @@ class PlaneRouter {
   std::vector<std::vector<SwitchId>> islands_;
   Routing routing_;
   std::vector<Part> parts_;
-  std::optional<Refusal> refusal_;
+  std::optional<engines::Refusal> refusal_;
 };
 
 }  // namespace
 
-EngineResult route_plane_by_plane(const Fabric& fabric, const RouteRequest& request, const RunEngine& run_engine) {
+engines::EngineResult route_plane_by_plane(const Fabric& fabric, const RouteRequest& request,
+                                           const RunEngine& run_engine) {
   return PlaneRouter(fabric, request, run_engine).run();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

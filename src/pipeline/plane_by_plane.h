@@ -7,11 +7,12 @@
 #include "engines/engine.h"
 #include "pipeline/route.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
-using RunEngine = std::function<EngineResult(const Fabric&, const RouteRequest&)>;
+using RunEngine = std::function<engines::EngineResult(const Fabric&, const RouteRequest&)>;
 
 /// Runs the engine on each island, in one lane, and joins the results. One refusal is that of the whole.
-EngineResult route_plane_by_plane(const Fabric& fabric, const RouteRequest& request, const RunEngine& run_engine);
+engines::EngineResult route_plane_by_plane(const Fabric& fabric, const RouteRequest& request,
+                                           const RunEngine& run_engine);
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -12,7 +12,7 @@
 #include "pipeline/top_lid.h"
 #include "tables/carry_over.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,10 +24,10 @@ enum class Lids : std::uint8_t { kAsCaptured, kNew };
 bool renumbers(const fs::path& cache, const Fabric& fabric) {
   bool differs = false;
   try {
-    LineScanner scanner(cache);
-    read_guid_list(scanner, [&](Guid guid, std::string_view lids) {
+    formats::LineScanner scanner(cache);
+    formats::read_guid_list(scanner, [&](Guid guid, std::string_view lids) {
       const EndpointId id = fabric.find_endpoint(guid);
-      differs = differs || (id.valid() && Cursor(lids).number() != fabric.endpoint(id).lid.index());
+      differs = differs || (id.valid() && formats::Cursor(lids).number() != fabric.endpoint(id).lid.index());
     });
   } catch (const InputError&) {
     return true;
@@ -42,27 +42,29 @@ Publication write_folder(const Fabric& fabric, const Routing& routing, Lids lids
   const bool is_cache = fs::exists(folder / "guid2mkey", error) && fs::exists(folder / "guid2lid", error);
   const bool has_dumps = fs::exists(folder / "opensm-subnet.lst", error);
   const bool has_other_lids = is_cache && lids == Lids::kAsCaptured && renumbers(folder / "guid2lid", fabric);
-  const EntryComments comments = has_other_lids ? EntryComments::kGuids : options.comments;
+  const formats::EntryComments comments = has_other_lids ? formats::EntryComments::kGuids : options.comments;
   const Control& control = options.control;
-  ResultFolder result(folder);
-  result.add("opensm-lfts.dump",
-             [&](const TextSink& out) { write_lfts(fabric, routing.tables, comments, control, out); });
+  formats::ResultFolder result(folder);
+  result.add("opensm-lfts.dump", [&](const formats::TextSink& out) {
+    formats::write_lfts(fabric, routing.tables, comments, control, out);
+  });
   result.add(
-      "opensm-ftree-ca-order.dump", [&](const TextSink& out) { write_host_order(fabric, routing.host_order, out); },
-      Tie::kLoose);
+      "opensm-ftree-ca-order.dump",
+      [&](const formats::TextSink& out) { formats::write_host_order(fabric, routing.host_order, out); },
+      formats::Tie::kLoose);
   if (lids == Lids::kNew || !is_cache) {
     result.add_if(
-        lids == Lids::kNew, "guid2lid", [&](const TextSink& out) { write_guid2lid(fabric, out); }, Tie::kTight,
-        Stranger::kLeft);
+        lids == Lids::kNew, "guid2lid", [&](const formats::TextSink& out) { formats::write_guid2lid(fabric, out); },
+        formats::Tie::kTight, formats::Stranger::kLeft);
   }
   result.add_if(!routing.path_sls.all_zero(), "path-sl.dump",
-                [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, control, out); });
+                [&](const formats::TextSink& out) { formats::write_path_sls(fabric, routing.path_sls, control, out); });
   result.add_if(!routing.sl2vl.empty(), "sl2vl.dump",
-                [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
+                [&](const formats::TextSink& out) { formats::write_sl2vl(fabric, routing.sl2vl, out); });
   result.add_if(
       !routing.multicast.empty(), "opensm.mcfdbs",
-      [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); }, Tie::kLoose,
-      has_dumps ? Stranger::kLeft : Stranger::kMovedAside);
+      [&](const formats::TextSink& out) { formats::write_mcfdbs(fabric, routing.multicast, out); },
+      formats::Tie::kLoose, has_dumps ? formats::Stranger::kLeft : formats::Stranger::kMovedAside);
   control.checkpoint("writing", 1, 1);
   Publication publication{result.names(), result.commit()};
   publication.is_lid_cache = lids == Lids::kNew || is_cache;
@@ -80,9 +82,9 @@ Publication write_renumbered(const Fabric& fabric, const VerifiedRouting& verifi
   Routing routing = carry_over(fabric, verified.routing(), moved);
   routing.multicast = verified.routing().multicast;
   const VerifiedRouting again(moved, std::move(routing), verified.promise(), {.control = options.control});
-  if (verified.verdict() == Verdict::kSafe && again.verdict() == Verdict::kUnsafe)
+  if (verified.verdict() == verify::Verdict::kSafe && again.verdict() == verify::Verdict::kUnsafe)
     throw std::logic_error("the verifier rejected the renumbered tables");
-  if (options.comments == EntryComments::kNone) options.comments = EntryComments::kTopLidOnly;
+  if (options.comments == formats::EntryComments::kNone) options.comments = formats::EntryComments::kTopLidOnly;
   Publication publication = write_folder(moved, again.routing(), Lids::kNew, folder, options);
   publication.top_lid = moved.top_lid();
   publication.moved_switch = moved.endpoint(moved.owner(moved.top_lid())).home;
@@ -100,7 +102,7 @@ bool moves_by_default(const Fabric& fabric) {
 
 Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const fs::path& folder,
                     const PublishOptions& options) {
-  if (verified.verdict() != Verdict::kSafe && !options.allow_unsafe) return {};
+  if (verified.verdict() != verify::Verdict::kSafe && !options.allow_unsafe) return {};
   const Routing& routing = verified.routing();
   const Lids lids = fabric.assigned_lid_count() > 0 ? Lids::kNew : Lids::kAsCaptured;
   const bool suits_file_engine = !routing.needs_lanes() && !fabric.has_planes();
@@ -111,4 +113,4 @@ Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const
   return write_folder(fabric, routing, lids, folder, options);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

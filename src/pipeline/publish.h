@@ -9,10 +9,10 @@
 #include "pipeline/verified_routing.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 struct PublishOptions {
-  EntryComments comments = EntryComments::kGuids;
+  formats::EntryComments comments = formats::EntryComments::kGuids;
   bool allow_unsafe = false;
   Control control;
   /// See top_lid.h. It is done anyway where the fabric lacked LIDs.
@@ -33,4 +33,4 @@ struct Publication {
 Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const std::filesystem::path& folder,
                     const PublishOptions& options);
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -15,20 +15,20 @@
 #include "support/control.h"
 #include "verify/transition.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 struct RouteRequest {
-  AutoOptions auto_options;
+  engines::AutoOptions auto_options;
   Control control;
   /// As in OpenSM, the next is tried only if one refuses the fabric; an unsafe result is still the result.
   std::vector<Engine> engines = {Engine()};
-  ClassicOptions classic_options;
-  std::vector<MulticastGroup> groups;
+  engines::ClassicOptions classic_options;
+  std::vector<engines::MulticastGroup> groups;
   /// Old tables, indexed by the fabric at hand. auto repairs them, and the classic engines keep what OpenSM's would.
   const Routing* previous = nullptr;
-  RepairOptions repair;
+  engines::RepairOptions repair;
   bool with_transition = true;  ///< whether to judge the way from the old tables to the new
-  Assumed assumed;              ///< about the old tables
+  verify::Assumed assumed;      ///< about the old tables
 };
 
 struct EngineRefusal {
@@ -40,13 +40,13 @@ struct RouteResult {
   std::string engine;  ///< the last one tried
   Notes notes;
   std::vector<EngineRefusal> refusals;
-  std::optional<VerifiedRouting> verified;  ///< none if every engine refused
-  std::optional<std::uint64_t> changed;     ///< with old tables: see count_changed_entries
-  std::optional<Transition> transition;     ///< from the old tables
-  double route_seconds = 0;                 ///< of all that were tried
+  std::optional<VerifiedRouting> verified;       ///< none if every engine refused
+  std::optional<std::uint64_t> changed;          ///< with old tables: see count_changed_entries
+  std::optional<verify::Transition> transition;  ///< from the old tables
+  double route_seconds = 0;                      ///< of all that were tried
   double verify_seconds = 0;
 };
 
 RouteResult route(const Fabric& fabric, const RouteRequest& request);
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -6,7 +6,7 @@
 #include "fabric/switch_graph.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 bool is_of_switch(const Fabric& fabric, Lid lid) {
@@ -38,4 +38,4 @@ std::optional<Fabric> with_top_lid_on_switch(const Fabric& fabric) {
   return builder.build(given_already);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -6,7 +6,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 
 /// The LIDs of the last block, if no switch has any of them; otherwise none.
 IdRange<Lid> exposed_lids(const Fabric& fabric);
@@ -15,4 +15,4 @@ IdRange<Lid> exposed_lids(const Fabric& fabric);
 /// there is no room.
 std::optional<Fabric> with_top_lid_on_switch(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

@@ -2,7 +2,7 @@
 
 #include "fabric/builder.h"
 
-namespace ibweave {
+namespace ibweave::pipeline {
 namespace {
 
 bool lid_ranges_fit(const Fabric& fabric, std::size_t lmc) {
@@ -34,4 +34,4 @@ Fabric with_lmc(const Fabric& fabric, std::size_t lmc, Warnings& warnings) {
   return builder.build(warnings);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::pipeline

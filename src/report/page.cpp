@@ -8,7 +8,7 @@
 #include "support/text.h"
 #include "topology/places.h"
 
-namespace ibweave {
+namespace ibweave::report {
 namespace {
 
 using PageJson = nlohmann::json;
@@ -21,14 +21,14 @@ class PageData {
   }
 
   [[nodiscard]] PageJson of(const ReportContent& content) const {
-    const Places places = find_places(fabric_);
+    const topology::Places places = topology::find_places(fabric_);
     PageJson findings = PageJson::array();
-    for (const LintFinding& finding : merged_by_kind(content.findings)) findings.push_back(of(finding));
+    for (const lint::LintFinding& finding : lint::merged_by_kind(content.findings)) findings.push_back(of(finding));
     PageJson routings = PageJson::array();
     for (const RoutingSheet& sheet : content.routings) routings.push_back(of(sheet));
     return {{"title", printable(content.title)},
             {"summary", content.counts + "; " + places.shape},
-            {"lint", summarise(content.findings)},
+            {"lint", lint::summarise(content.findings)},
             {"findings", std::move(findings)},
             {"routings", std::move(routings)},
             {"switches", switches(places)},
@@ -37,10 +37,10 @@ class PageData {
   }
 
  private:
-  [[nodiscard]] PageJson switches(const Places& places) const {
+  [[nodiscard]] PageJson switches(const topology::Places& places) const {
     PageJson list = PageJson::array();
     for (const SwitchId id : fabric_.switches()) {
-      const Place& place = places.of[id];
+      const topology::Place& place = places.of[id];
       list.push_back({unquoted_name_of(fabric_, Fabric::node_of(id)), to_string(fabric_.node(id).guid),
                       fabric_.endpoint(Fabric::endpoint_of(id)).lid.index(), place.island,
                       place.level ? PageJson(*place.level) : PageJson(), place.pod, place.coordinates});
@@ -50,7 +50,7 @@ class PageData {
 
   [[nodiscard]] PageJson hosts() const {
     PageJson list = PageJson::array();
-    for (const EndpointId id : hosts_by_name(fabric_)) {
+    for (const EndpointId id : analysis::hosts_by_name(fabric_)) {
       const Endpoint& host = fabric_.endpoint(id);
       list.push_back({unquoted_name_of(fabric_, host.node), to_string(host.guid), host.lid.index(),
                       host.home.valid() ? PageJson(host.home.index()) : PageJson(), host.home_port.index(),
@@ -73,19 +73,19 @@ class PageData {
   }
 
   /// The switches at these ends: two for a cable between switches, one for a host's.
-  [[nodiscard]] std::vector<std::size_t> switches_at(const std::vector<LintEnd>& ends) const {
+  [[nodiscard]] std::vector<std::size_t> switches_at(const std::vector<lint::LintEnd>& ends) const {
     std::vector<std::size_t> found;
-    for (const LintEnd& end : ends) {
+    for (const lint::LintEnd& end : ends) {
       const SwitchId id = fabric_.as_switch(fabric_.find_node(end.guid));
       if (id.valid()) found.push_back(id.index());
     }
     return found;
   }
 
-  [[nodiscard]] PageJson of(const LintFinding& finding) const {
+  [[nodiscard]] PageJson of(const lint::LintFinding& finding) const {
     constexpr std::size_t kMostCases = 300;
     PageJson cases = PageJson::array();
-    for (const LintCase& one : std::span(finding.cases).first(std::min(finding.cases.size(), kMostCases))) {
+    for (const lint::LintCase& one : std::span(finding.cases).first(std::min(finding.cases.size(), kMostCases))) {
       const PageJson marks = PageJson::array({switches_at(one.ends), switches_at(one.other_ends)});
       cases.push_back({{"message", one.message}, {"fix", one.fix}, {"marks", marks}});
     }
@@ -97,13 +97,13 @@ class PageData {
 
   [[nodiscard]] PageJson of(const RoutingSheet& sheet) const {
     constexpr std::size_t kMostRemarks = 6;
-    const TrafficReport& report = sheet.verification.of(Traffic::kBetweenHosts);
+    const verify::TrafficReport& report = sheet.verification.of(verify::Traffic::kBetweenHosts);
     LinkLoads routes(fabric_.switch_ports().size());
-    for (const LinkLoad& load : sheet.score.links) routes[load.link] = load.routes;
+    for (const analysis::LinkLoad& load : sheet.score.links) routes[load.link] = load.routes;
     std::vector<std::uint64_t> loads;
     for (const PortId id : cables_) loads.insert(loads.end(), {routes[id], routes[fabric_.port(id).peer]});
     PageJson loop = PageJson::array();
-    for (const LoopStep& step : report.credit_loop) {
+    for (const verify::LoopStep& step : report.credit_loop) {
       const Port& port = fabric_.port(step.link);
       loop.push_back({port.node.index(), port.number.index(), step.lane.index()});
     }
@@ -138,7 +138,7 @@ class PageData {
 
 }  // namespace
 
-void write_report_page(const Fabric& fabric, const ReportContent& content, const TextSink& out) {
+void write_report_page(const Fabric& fabric, const ReportContent& content, const formats::TextSink& out) {
   constexpr std::string_view kPage =
 #include "page.inc"
       ;
@@ -156,4 +156,4 @@ void write_report_page(const Fabric& fabric, const ReportContent& content, const
   out(kPage.substr(kPage.find(kMark) + kMark.size()));
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::report

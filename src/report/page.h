@@ -8,15 +8,15 @@
 #include "lint/lint.h"
 #include "report/routing_sheet.h"
 
-namespace ibweave {
+namespace ibweave::report {
 
 struct ReportContent {
   std::string title;
   std::string counts;
-  std::vector<LintFinding> findings;
+  std::vector<lint::LintFinding> findings;
   std::vector<RoutingSheet> routings;
 };
 
-void write_report_page(const Fabric& fabric, const ReportContent& content, const TextSink& out);
+void write_report_page(const Fabric& fabric, const ReportContent& content, const formats::TextSink& out);
 
-}  // namespace ibweave
+}  // namespace ibweave::report

@@ -4,7 +4,7 @@
 
 #include <zlib.h>
 
-namespace ibweave {
+namespace ibweave::report {
 namespace {
 
 using Bytes = std::vector<Bytef>;
@@ -41,17 +41,17 @@ std::string pack(const Fabric& fabric, const ForwardingTables& tables, std::span
 }  // namespace
 
 RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Routing& routing, std::size_t routings,
-                                const VerifyOptions& options) {
+                                const verify::VerifyOptions& options) {
   constexpr std::size_t kRoomForTables = 12'000'000;
-  const std::vector<EndpointId> hosts = hosts_by_name(fabric);
+  const std::vector<EndpointId> hosts = analysis::hosts_by_name(fabric);
   RoutingSheet sheet{.name = std::move(name),
-                     .verification = verify(fabric, routing, options),
-                     .score = score_tables(fabric, routing.tables, {}),
+                     .verification = verify::verify(fabric, routing, options),
+                     .score = analysis::score_tables(fabric, routing.tables, {}),
                      .has_path_sls = !routing.path_sls.all_zero(),
                      .packed_tables = pack(fabric, routing.tables, hosts, kRoomForTables / routings)};
-  sheet.verdict = sheet.verification.verdict(Traffic::kBetweenHosts);
-  sheet.remarks = sheet.verification.premises.open_for(Traffic::kBetweenHosts);
+  sheet.verdict = sheet.verification.verdict(verify::Traffic::kBetweenHosts);
+  sheet.remarks = sheet.verification.premises.open_for(verify::Traffic::kBetweenHosts);
   return sheet;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::report

@@ -7,13 +7,13 @@
 #include "analysis/score/score.h"
 #include "verify/verify.h"
 
-namespace ibweave {
+namespace ibweave::report {
 
 struct RoutingSheet {
   std::string name;
-  Verdict verdict = Verdict::kSafe;  ///< for traffic between hosts
-  Verification verification;
-  Score score;  ///< without the patterns that need an order of ranks
+  verify::Verdict verdict = verify::Verdict::kSafe;  ///< for traffic between hosts
+  verify::Verification verification;
+  analysis::Score score;  ///< without the patterns that need an order of ranks
   bool has_path_sls = false;
   std::vector<std::string> remarks;  ///< why the verdict is not "safe"; safe to print
   /// For each switch, its port for each of hosts_by_name(), as zlib and then Base64. Empty if that is too much.
@@ -22,6 +22,6 @@ struct RoutingSheet {
 
 /// `routings` share the page's room for tables.
 RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Routing& routing, std::size_t routings,
-                                const VerifyOptions& options);
+                                const verify::VerifyOptions& options);
 
-}  // namespace ibweave
+}  // namespace ibweave::report

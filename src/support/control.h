@@ -7,7 +7,7 @@
 #include <stop_token>
 #include <string_view>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 class Cancelled : public std::runtime_error {
  public:
@@ -26,4 +26,4 @@ struct Control {
   }
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

@@ -7,7 +7,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::inline support {
 namespace {
 
 constexpr std::size_t kMostWarnings = 50;
@@ -44,4 +44,4 @@ std::vector<std::string> Warnings::messages() const {
   return all;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

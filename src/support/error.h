@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 /// A place in the input. Line 0 stands for the whole file, an empty name for input that came from no file.
 struct Location {
@@ -42,4 +42,4 @@ class Warnings {
   std::size_t dropped_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

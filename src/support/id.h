@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 /// A dense number that cannot be mixed up with those of another `Tag`. The default value means "none".
 template <class Tag, class Rep = std::uint32_t>
@@ -98,4 +98,4 @@ class IdVector {
   std::vector<T> items_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

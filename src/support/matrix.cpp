@@ -5,7 +5,7 @@
 
 #include <sys/mman.h>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 void FreeMemory::operator()(void* memory) const { std::free(memory); }
 
@@ -20,4 +20,4 @@ std::unique_ptr<void, FreeMemory> allocate_large(std::size_t bytes) {
   return memory;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

@@ -9,7 +9,7 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 struct FreeMemory {
   void operator()(void* memory) const;
@@ -78,4 +78,4 @@ class Matrix {
   std::unique_ptr<void, FreeMemory> cells_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

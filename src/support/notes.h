@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 struct Note {
   std::string text;
@@ -22,4 +22,4 @@ inline std::vector<std::string> texts_of(const Notes& notes) {
   return texts;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 /// Runs `work` with its parallel loops on at most `threads` threads; 0 means all cores.
 void run_with_threads(std::size_t threads, const std::function<void()>& work);
@@ -53,4 +53,4 @@ class PerThread {
   std::vector<std::unique_ptr<Padded>> items_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 /// SplitMix64.
 class Random {
@@ -31,4 +31,4 @@ class Random {
   std::uint64_t state_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

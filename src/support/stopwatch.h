@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 class Stopwatch {
  public:
@@ -18,4 +18,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

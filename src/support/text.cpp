@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-namespace ibweave {
+namespace ibweave::inline support {
 namespace {
 
 /// Controls, and the characters that break a line or change the direction of the text around them.
@@ -117,4 +117,4 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
   return value;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <map>
 
-namespace ibweave {
+namespace ibweave::inline support {
 
 /// Finds what is usual among peers.
 template <class T>
@@ -35,4 +35,4 @@ class Votes {
   std::size_t total_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline support

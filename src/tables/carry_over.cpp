@@ -5,7 +5,7 @@
 #include "fabric/renumbering.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 namespace {
 
 /// For each LID of `after`, the one that its owner had before.
@@ -88,4 +88,4 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
   return carried;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

@@ -6,7 +6,7 @@
 #include "support/parallel.h"
 #include "support/vectors.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 namespace {
 
 IBWEAVE_WIDE_VECTORS std::uint16_t count_in_row(std::span<const std::uint8_t> is_host, const PortNumber* before,
@@ -56,4 +56,4 @@ std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables
   return changed;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

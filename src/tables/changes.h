@@ -5,7 +5,7 @@
 
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 /// A subnet manager sends a table to a switch in blocks of this many entries, one packet each.
 inline constexpr std::size_t kLftBlockEntries = 64;
@@ -22,4 +22,4 @@ ChangedEntries find_changes(const Fabric& fabric, const ForwardingTables& before
 std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
                                     const ForwardingTables& after);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

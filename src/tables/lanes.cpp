@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 PathSls::PathSls(IdVector<NodeId, Class> source_class, IdVector<Lid, Class> destination_class)
     : source_class_(std::move(source_class)),
@@ -54,4 +54,4 @@ void Sl2VlTables::set(const Fabric& fabric, SwitchId id, PortNumber in, PortNumb
   table.known[row] = true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

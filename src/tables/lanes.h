@@ -8,7 +8,7 @@
 #include "fabric/fabric.h"
 #include "support/matrix.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 using Sl = Id<struct SlTag, std::uint8_t>;
 using Lane = Id<struct LaneTag, std::uint8_t>;
@@ -102,4 +102,4 @@ class Sl2VlTables {
   IdVector<SwitchId, Table> switches_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

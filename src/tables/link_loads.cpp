@@ -12,7 +12,7 @@
 #include "support/vectors.h"
 #include "tables/next_hops.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 namespace {
 
 constexpr std::size_t kLidsPerBlock = 64;  // one cache line of a table
@@ -217,4 +217,4 @@ PortId busiest_link(const LinkLoads& loads) {
   return most == loads.end() || *most == 0 ? PortId() : PortId(static_cast<std::size_t>(most - loads.begin()));
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

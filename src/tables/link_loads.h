@@ -5,7 +5,7 @@
 #include "fabric/fabric.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 /// For each switch port, the ordered host pairs whose route leaves by it for another switch.
 using LinkLoads = IdVector<PortId, std::uint64_t>;
@@ -17,4 +17,4 @@ LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables);
 /// The link with the most routes; none if no route crosses between switches.
 PortId busiest_link(const LinkLoads& loads);
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

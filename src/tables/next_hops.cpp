@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 std::vector<HostGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts) {
   IdVector<SwitchId, std::vector<EndpointId>> at(fabric.switches().size());
@@ -46,4 +46,4 @@ bool NextHops::ends_unknown(SwitchId from, Lid lid) const {
   return last.valid() && tables_.is_unknown(last, lid);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

@@ -7,7 +7,7 @@
 #include "fabric/fabric.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 /// The hosts that one switch delivers to. They share their routes to everyone else.
 struct HostGroup {
@@ -76,4 +76,4 @@ class NextHops {
   IdVector<PortId, EndpointId> receiver_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

@@ -10,7 +10,7 @@
 #include "tables/forwarding_tables.h"
 #include "tables/lanes.h"
 
-namespace ibweave {
+namespace ibweave::inline tables {
 
 inline constexpr Lid kFirstMulticastLid{0xc000};
 
@@ -64,4 +64,4 @@ struct Routing {
   }
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::inline tables

@@ -8,7 +8,7 @@
 #include "graph/disjoint_sets.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 std::vector<TreeBlock> with_members(const std::map<Vertex, TreeBlock>& blocks) {
@@ -144,4 +144,4 @@ TreeStage find_blocks(const Tiers& tiers, std::size_t level) {
   return {std::move(blocks)};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

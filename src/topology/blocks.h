@@ -2,9 +2,9 @@
 
 #include "topology/tiers.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// The blocks between `level` and the next. Needs all of `tiers` but its stages.
 TreeStage find_blocks(const Tiers& tiers, std::size_t level);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -2,7 +2,7 @@
 
 #include "fabric/chassis.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 /// find_chassis() reads the whole fabric, which must not happen for each of many small islands.
@@ -30,4 +30,4 @@ ChassisMap::ChassisMap(const SwitchGraph& graph) : first_chip_(graph.vertices().
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -2,7 +2,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Which switches of a graph are chips of one director. It only settles what the wiring leaves open, since many files
 /// do not say.
@@ -18,4 +18,4 @@ class ChassisMap {
   IdVector<Vertex, SwitchId> first_chip_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

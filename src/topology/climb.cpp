@@ -9,7 +9,7 @@
 #include "graph/disjoint_sets.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 constexpr std::size_t kUnplaced = SIZE_MAX;
@@ -275,4 +275,4 @@ std::optional<LevelOf> climb_from(const SwitchGraph& graph, const Neighbours& ne
   return Climber(graph, neighbours, signs, chassis).climb({leaves.begin(), leaves.end()});
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

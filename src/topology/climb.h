@@ -13,10 +13,10 @@
 #include "topology/leaves.h"
 #include "topology/levels.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Follows only the cables in `neighbours`. Nothing if they do not reach every switch, or if the levels would zigzag.
 std::optional<LevelOf> climb_from(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
                                   const ChassisMap& chassis, std::span<const Vertex> leaves);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

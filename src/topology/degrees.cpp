@@ -6,7 +6,7 @@
 #include "support/votes.h"
 #include "topology/miswiring.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 using Counts = std::function<bool(Channel)>;
@@ -96,4 +96,4 @@ void compare_degrees(const SwitchGraph& graph, std::span<const Vertex> near, std
   one_set ? pair_within_one_set(graph, at_near, counts, wiring) : pair_across(at_near, at_far, wiring);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

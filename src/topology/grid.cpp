@@ -9,7 +9,7 @@
 #include "topology/grid_directions.h"
 #include "topology/grid_fit.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 using Steps = IdVector<Channel, int>;  // how far each channel moves along its line or ring; 0 if that is not known
@@ -193,4 +193,4 @@ std::optional<Grid> find_grid(const SwitchGraph& graph) {
   return grid;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -9,7 +9,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 enum class AxisKind : std::uint8_t { kLine, kRing, kClique };
 
@@ -35,4 +35,4 @@ struct Grid {
 /// Nothing if the graph, which must be connected, is no grid. O(turns).
 std::optional<Grid> find_grid(const SwitchGraph& graph);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

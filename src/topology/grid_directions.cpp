@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 constexpr std::size_t kMostAxes = 16;
@@ -157,4 +157,4 @@ std::optional<GridDirections> find_grid_directions(const SwitchGraph& graph) {
   return directions;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -10,7 +10,7 @@
 #include "graph/disjoint_sets.h"
 #include "topology/grid.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 struct GridDirections {
   /// Grid::kOffAxis for a cable that is in no square, or in one that could lie either way.
@@ -23,4 +23,4 @@ struct GridDirections {
 /// Nothing if the squares contradict each other.
 std::optional<GridDirections> find_grid_directions(const SwitchGraph& graph);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -11,7 +11,7 @@
 #include "support/votes.h"
 #include "topology/neighbours.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 /// A cable that fits nowhere is as unlikely as so many that are missing.
@@ -297,4 +297,4 @@ GridSize size_when_whole(const std::vector<Axis>& axes) {
   return whole;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -8,7 +8,7 @@
 
 #include "topology/grid.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Signed while a line's ends are not known yet.
 using Coordinates = std::vector<int>;
@@ -31,4 +31,4 @@ struct GridSize {
 
 GridSize size_when_whole(const std::vector<Axis>& axes);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

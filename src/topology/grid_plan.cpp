@@ -6,7 +6,7 @@
 #include "topology/miswiring.h"
 #include "topology/shape.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 /// The pairs of switches that are neighbours along one axis.
@@ -81,4 +81,4 @@ Miswiring compare_with_flat_network(const SwitchGraph& graph, const std::optiona
   return wiring;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 /// Each switch's total distance to 64 hosts, evenly sampled, all searched at once with a bit each.
@@ -63,4 +63,4 @@ std::vector<Vertex> LeafSigns::typical_among(std::vector<Vertex> switches) const
   return switches;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

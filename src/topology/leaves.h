@@ -5,7 +5,7 @@
 
 #include "topology/neighbours.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Whether the switch has at least one host for every two cables to other switches.
 inline bool is_full_of_hosts(const SwitchGraph& graph, Vertex v) {
@@ -30,4 +30,4 @@ class LeafSigns {
   IdVector<Vertex, bool> may_be_leaf_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

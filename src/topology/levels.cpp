@@ -10,7 +10,7 @@
 #include "topology/parts.h"
 #include "topology/settle.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 constexpr std::size_t kMostLevels = 8;
@@ -275,4 +275,4 @@ bool is_evenly_wired(const SwitchGraph& graph, const Levels& levels) {
   return true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

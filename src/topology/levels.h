@@ -10,7 +10,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 using LevelOf = IdVector<Vertex, std::size_t>;
 
@@ -37,4 +37,4 @@ std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Ver
 /// with no misfit cables and no hosts above the leaves. Leaves may differ in their hosts.
 bool is_evenly_wired(const SwitchGraph& graph, const Levels& levels);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

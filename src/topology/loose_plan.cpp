@@ -7,7 +7,7 @@
 #include "support/votes.h"
 #include "topology/miswiring.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 /// Once for each cable, in rising order.
@@ -43,4 +43,4 @@ void compare_loose_level(const SwitchGraph& graph, const Tiers& tiers, std::size
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

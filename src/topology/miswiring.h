@@ -9,7 +9,7 @@
 #include "topology/grid.h"
 #include "topology/port_habits.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 struct CableGap {
   Vertex near;            ///< in a tree, the lower end
@@ -42,4 +42,4 @@ Miswiring compare_with_flat_network(const SwitchGraph& graph, const std::optiona
 void compare_degrees(const SwitchGraph& graph, std::span<const Vertex> near, std::span<const Vertex> far,
                      const std::function<bool(Channel)>& counts, const PortHabits& habits, Miswiring& wiring);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -6,7 +6,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Each neighbour once, however many cables lead to it.
 using Neighbours = IdVector<Vertex, std::vector<Vertex>>;
@@ -55,4 +55,4 @@ class Overlaps {
   std::vector<Vertex> met_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 using Sign = IdVector<Vertex, int>;  // 0 while undecided
@@ -60,4 +60,4 @@ std::optional<Parity> find_parity(const SwitchGraph& graph) {
   return parity;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -6,7 +6,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 using Parity = IdVector<Vertex, bool>;
 
@@ -14,4 +14,4 @@ using Parity = IdVector<Vertex, bool>;
 /// no odd cycle. Nothing if more than one cable in eight would. O(channels).
 std::optional<Parity> find_parity(const SwitchGraph& graph);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

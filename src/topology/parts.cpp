@@ -4,7 +4,7 @@
 
 #include "graph/disjoint_sets.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 Parts parts_between(const SwitchGraph& graph, const Levels& levels, std::size_t low, std::size_t high) {
   const bool top_is_meshed =
@@ -24,4 +24,4 @@ Parts parts_between(const SwitchGraph& graph, const Levels& levels, std::size_t 
   return parts;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

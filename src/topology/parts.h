@@ -4,7 +4,7 @@
 
 #include "topology/levels.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 using Parts = IdVector<Vertex, Vertex>;  ///< each vertex's part, known by its lowest vertex
 
@@ -12,4 +12,4 @@ using Parts = IdVector<Vertex, Vertex>;  ///< each vertex's part, known by its l
 /// should not, so these count only at the top, where they are how a dragonfly+ is built.
 Parts parts_between(const SwitchGraph& graph, const Levels& levels, std::size_t low, std::size_t high);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -3,7 +3,7 @@
 #include "topology/shape.h"
 #include "topology/tiers.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 std::size_t pod_named_after(const SwitchGraph& graph, Vertex v) { return 1 + graph.switch_of(v).index(); }
@@ -60,4 +60,4 @@ Places find_places(const Fabric& fabric) {
   return places;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -7,7 +7,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 struct Place {
   std::size_t island = 0;            ///< 0 is the largest
@@ -25,4 +25,4 @@ struct Places {
 
 Places find_places(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

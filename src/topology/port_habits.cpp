@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace ibweave {
+namespace ibweave::topology {
 
 std::vector<Channel> channels_between(const SwitchGraph& graph, Vertex from, Vertex to) {
   std::vector<Channel> found;
@@ -109,4 +109,4 @@ std::pair<PortId, PortId> PortHabits::take_free_ports(Vertex a, Vertex b) {
   return best;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

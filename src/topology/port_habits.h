@@ -10,7 +10,7 @@
 
 #include "topology/tiers.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// The channels from one switch to another.
 std::vector<Channel> channels_between(const SwitchGraph& graph, Vertex from, Vertex to);
@@ -52,4 +52,4 @@ class PortHabits {
   std::array<bool, 2> has_customs_ = {true, true};
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

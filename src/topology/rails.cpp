@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 std::vector<Server> find_servers(const Fabric& fabric) {
   constexpr std::size_t kMostPorts = 32;  // more make the first word a common noun, as in "host 17"
@@ -60,4 +60,4 @@ std::size_t count_rails(const SwitchGraph& graph, const std::vector<Server>& ser
   return keeps_to_one.winner() && rails.size() > 1 ? rails.size() : 0;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -8,7 +8,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 using Rail = std::pair<std::string_view, PortNumber>;
 using Server = std::vector<EndpointId>;
@@ -22,4 +22,4 @@ Rail rail_of(const Fabric& fabric, EndpointId host);
 /// `servers`, and there are several.
 std::size_t count_rails(const SwitchGraph& graph, const std::vector<Server>& servers);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

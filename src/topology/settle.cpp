@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 class Settler {
@@ -77,4 +77,4 @@ bool settle(const SwitchGraph& graph, const Neighbours& neighbours, LevelOf& lev
   return rounds > 0;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -4,9 +4,9 @@
 #include "topology/levels.h"
 #include "topology/neighbours.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Moves each switch that has a misfit cable to the level where it has the fewest. False if none moved.
 bool settle(const SwitchGraph& graph, const Neighbours& neighbours, LevelOf& level_of);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

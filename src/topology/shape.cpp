@@ -9,7 +9,7 @@
 #include "graph/disjoint_sets.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 std::string_view kind_of_grid(const Grid& grid) {
@@ -114,4 +114,4 @@ std::string describe(const SwitchGraph& graph, const Shape& shape) {
   return fmt::format("a {} of {} switches", kind == "hyperx" ? "HyperX" : kind, sizes_of(*shape.grid));
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

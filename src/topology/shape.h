@@ -8,7 +8,7 @@
 #include "topology/grid.h"
 #include "topology/levels.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// At most one member is set.
 struct Shape {
@@ -27,4 +27,4 @@ std::string_view kind_of(const SwitchGraph& graph, const Shape& shape);
 /// "a fat tree of 3 levels", "a 6x6x6 torus".
 std::string describe(const SwitchGraph& graph, const Shape& shape);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -5,7 +5,7 @@
 #include "topology/blocks.h"
 #include "topology/parts.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 /// Empty unless most top switches have sideways cables that join trees which are otherwise apart.
@@ -50,4 +50,4 @@ Tiers arrange_tiers(const SwitchGraph& graph, const Levels& levels) {
   return tiers;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

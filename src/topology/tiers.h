@@ -6,7 +6,7 @@
 #include "topology/levels.h"
 #include "topology/neighbours.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 
 /// Switches of two adjacent levels that belong together: a pod's leaves and spines, or a plane's spines and cores.
 struct TreeBlock {
@@ -39,4 +39,4 @@ struct Tiers {
 
 Tiers arrange_tiers(const SwitchGraph& graph, const Levels& levels);
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -9,7 +9,7 @@
 #include "topology/chassis_map.h"
 #include "topology/miswiring.h"
 
-namespace ibweave {
+namespace ibweave::topology {
 namespace {
 
 using CableRow = std::vector<int>;
@@ -234,4 +234,4 @@ Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const 
   return wiring;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::topology

@@ -4,7 +4,7 @@
 #include <bit>
 #include <span>
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 constexpr std::size_t kNone = SIZE_MAX;
@@ -128,4 +128,4 @@ std::vector<Buffer> Dependencies::find_cycle(Traffic traffic) const {
   return buffers;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -9,7 +9,7 @@
 #include "fabric/fabric.h"
 #include "verify/verify.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 /// One lane of a link between switches.
 struct Buffer {
@@ -63,4 +63,4 @@ class Dependencies {
   std::vector<Word> bits_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

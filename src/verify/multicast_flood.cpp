@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 class Flood {
@@ -128,4 +128,4 @@ std::optional<MulticastFault> flood(const SwitchModel& model, const MulticastTre
   return flood.fault();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

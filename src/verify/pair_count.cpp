@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 using PairsByTraffic = std::array<std::uint64_t, kTrafficKinds>;
@@ -75,4 +75,4 @@ void count_pairs(const SwitchModel& model, Verification& verification) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

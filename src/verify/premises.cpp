@@ -9,7 +9,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 class PremiseFinder {
@@ -153,4 +153,4 @@ std::string doubt_about_lanes(const Routing& routing, Assumed assumed) {
       routing.provenance->unused_sl2vl_file);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

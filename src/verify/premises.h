@@ -10,7 +10,7 @@
 #include "fabric/fabric.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 /// Each kind includes those before it. Routers count with the hosts, and aggregation nodes with the switches.
 enum class Traffic : std::uint8_t { kBetweenHosts, kWithHostToSwitch, kAll };
@@ -44,4 +44,4 @@ Premises find_premises(const Fabric& fabric, const Routing& routing, Assumed ass
 /// Why it is not known whether path SLs take lanes of their own; empty if it is.
 std::string doubt_about_lanes(const Routing& routing, Assumed assumed);
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

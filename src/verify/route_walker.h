@@ -7,7 +7,7 @@
 #include "verify/dependencies.h"
 #include "verify/switch_model.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 struct Outcome {
   Fate fate = Fate::kArrives;
@@ -69,4 +69,4 @@ class RouteWalker {
   LaneUse use_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -10,7 +10,7 @@
 #include "support/parallel.h"
 #include "support/vectors.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 // Each entry is looked up in a neighbour's table too, so a task reads few enough at a time for those to stay cached.
@@ -176,4 +176,4 @@ IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependenci
   return marked;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

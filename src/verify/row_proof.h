@@ -6,7 +6,7 @@
 #include "verify/dependencies.h"
 #include "verify/switch_model.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 /// Adds the waits that the entries for LIDs in use can cause, and marks each endpoint for which some switch of its
 /// island has an entry that neither delivers to it nor leads to another switch. Needs plain lanes.
@@ -18,4 +18,4 @@ namespace ibweave {
 /// for other LIDs are added to Traffic::kAll, and may be too many: a switch does not send to itself.
 IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependencies& dependencies);
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -1,6 +1,6 @@
 #include "verify/senders.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 bool same_rows(const SwitchModel& model, SwitchId id, PortNumber a, PortNumber b) {
@@ -59,4 +59,4 @@ void Senders::add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& p
                      endpoint.first_plane});
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

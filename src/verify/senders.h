@@ -7,7 +7,7 @@
 
 #include "verify/switch_model.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 /// Endpoints of one switch that agree in sending data, in their path SLs and in their SL2VL rows. If they have
 /// planes they agree in all, and so make one sender in each.
@@ -41,4 +41,4 @@ class Senders {
   IdVector<EndpointId, std::size_t> place_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

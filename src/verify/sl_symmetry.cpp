@@ -5,7 +5,7 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 bool differs_by_direction(const PathSls& sls, const Endpoint& a, const Endpoint& b) {
@@ -28,4 +28,4 @@ std::uint64_t count_asymmetric_pairs(const Fabric& fabric, const PathSls& sls) {
   return total;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -6,9 +6,9 @@
 #include "fabric/fabric.h"
 #include "tables/lanes.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 /// The unordered pairs of hosts whose SL differs by direction, between their first LIDs, or second ones, and so on.
 std::uint64_t count_asymmetric_pairs(const Fabric& fabric, const PathSls& sls);
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -9,7 +9,7 @@
 #include "verify/multicast_flood.h"
 #include "verify/route_walker.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 /// A sender seen from one destination, which does not send to itself.
@@ -231,4 +231,4 @@ std::vector<LoopStep> explain_cycle(const SwitchModel& model, const Senders& sen
   return steps;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

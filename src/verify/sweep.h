@@ -9,7 +9,7 @@
 #include "verify/senders.h"
 #include "verify/switch_model.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 class Sweep {
  public:
@@ -36,4 +36,4 @@ class Sweep {
 std::vector<LoopStep> explain_cycle(const SwitchModel& model, const Senders& senders, Traffic traffic,
                                     std::span<const Buffer> cycle);
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

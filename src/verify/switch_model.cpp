@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 constexpr std::size_t kNoIsland = SIZE_MAX;
@@ -114,4 +114,4 @@ void SwitchModel::flood_island(SwitchId start) {
   ++island_count_;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

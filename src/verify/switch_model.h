@@ -8,7 +8,7 @@
 #include "tables/routing.h"
 #include "verify/verify.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 /// A packet at a switch's input.
 struct Arrival {
@@ -123,4 +123,4 @@ class SwitchModel {
   std::size_t island_count_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -12,7 +12,7 @@
 #include "verify/multicast_flood.h"
 #include "verify/row_proof.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 constexpr std::size_t kLidsPerTask = 64;  // neighbouring LIDs share their cache lines of the tables
@@ -293,4 +293,4 @@ Transition judge_transition(const Fabric& fabric, const Routing& before, const R
   return transition;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -9,7 +9,7 @@
 
 #include "verify/verify.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 struct Transition {
   /// Never better than that of the new routing. Unproven too if the files of the old one leave a question open.
@@ -33,4 +33,4 @@ Transition judge_mixtures(const Fabric& fabric, const Routing& before, const Rou
 Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after,
                             const Verification& found, Traffic traffic, Assumed assumed);
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -10,7 +10,7 @@
 #include "verify/sweep.h"
 #include "verify/switch_model.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 namespace {
 
 std::vector<MulticastFault> add_multicast(const SwitchModel& model, Dependencies& dependencies, LaneUse& use) {
@@ -103,4 +103,4 @@ Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOp
   return verification;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -15,7 +15,7 @@
 #include "tables/routing.h"
 #include "verify/premises.h"
 
-namespace ibweave {
+namespace ibweave::verify {
 
 enum class Verdict : std::uint8_t { kSafe, kUnsafe, kUnproven };
 std::string_view to_string(Verdict verdict);
@@ -97,4 +97,4 @@ struct VerifyOptions {
 /// Multicast trees count as traffic between hosts.
 Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOptions& options = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::verify

@@ -31,8 +31,8 @@ struct Network {
   Routing routing;
 };
 
-Network routed(Fabric fabric, const AutoOptions& steering = {}) {
-  Routing routing = route_auto(fabric, steering).routing;
+Network routed(Fabric fabric, const engines::AutoOptions& steering = {}) {
+  Routing routing = engines::route_auto(fabric, steering).routing;
   return {std::move(fabric), std::move(routing)};
 }
 
@@ -43,11 +43,12 @@ Fabric without(const Fabric& fabric, const Equipment& removed) {
 
 /// One step from an old network to a new fabric.
 struct Step {
-  Step(const Network& old, Fabric fabric, const RepairOptions& options = {}, const AutoOptions& steering = {})
+  Step(const Network& old, Fabric fabric, const engines::RepairOptions& options = {},
+       const engines::AutoOptions& steering = {})
       : previous(carry_over(old.fabric, old.routing, fabric)), now(repaired(std::move(fabric), options, steering)) {}
 
-  Network repaired(Fabric fabric, const RepairOptions& options, const AutoOptions& steering) {
-    Solution solution = repair(fabric, previous, steering, options);
+  Network repaired(Fabric fabric, const engines::RepairOptions& options, const engines::AutoOptions& steering) {
+    engines::Solution solution = engines::repair(fabric, previous, steering, options);
     notes = texts_of(solution.notes);
     return {std::move(fabric), std::move(solution.routing)};
   }
@@ -89,7 +90,7 @@ struct Step {
 };
 
 double ebb_of(const Network& network) {
-  return random_pairings(NextHops(network.fabric, network.routing.tables)).bandwidth;
+  return analysis::random_pairings(NextHops(network.fabric, network.routing.tables)).bandwidth;
 }
 
 Equipment random_losses(const Fabric& fabric, Random& random) {
@@ -105,9 +106,9 @@ Equipment random_losses(const Fabric& fabric, Random& random) {
 RC_GTEST_PROP(Repair, KeepsAnyFabricSafeThroughFailuresAndReturns, (std::uint64_t seed)) {
   Random random(seed);
   const Fabric whole = random_fabric(seed);
-  Network network = routed(whole, {.lanes = 1 + random.below(2) * random.below(8), .effort = Effort::kFast});
+  Network network = routed(whole, {.lanes = 1 + random.below(2) * random.below(8), .effort = engines::Effort::kFast});
   for (int event = 0; event < 3; ++event) {
-    RepairOptions options{.with_escape_tree = random.below(2) == 0};
+    engines::RepairOptions options{.with_escape_tree = random.below(2) == 0};
     if (random.below(4) == 0) options.max_changes = random.below(40);
     Step step(network, without(whole, random_losses(whole, random)), options);
     const auto& [fabric, routing] = step.now;
@@ -128,16 +129,16 @@ RC_GTEST_PROP(Repair, MakesAnyTablesSafe, (std::uint64_t seed)) {
     old.tables.set(SwitchId(random.below(fabric.switches().size())), Lid(random.below(fabric.top_lid().index() + 1)),
                    PortNumber(random.below(12)));
   }
-  const Routing routing = repair(fabric, old, {}).routing;
+  const Routing routing = engines::repair(fabric, old, {}).routing;
   RC_ASSERT(walk_every_pair(fabric, routing).safe());
 }
 
 RC_GTEST_PROP(Repair, ChangesNothingForOthersWhenHostsComeAndGo, (std::uint64_t seed)) {
   const Fabric whole = random_fabric(seed, {.islands = false});
   RC_PRE(whole.hosts().size() > 4);
-  const RepairOptions options{.with_escape_tree = true};
+  const engines::RepairOptions options{.with_escape_tree = true};
   const Fabric fewer = without(whole, {{whole.endpoint(whole.hosts()[seed % whole.hosts().size()]).node}});
-  const Step gone(routed(whole, {.lanes = 1 + seed % 2, .effort = Effort::kFast}), fewer, options);
+  const Step gone(routed(whole, {.lanes = 1 + seed % 2, .effort = engines::Effort::kFast}), fewer, options);
   // A cable that only this host's routes used looks like one that has just returned.
   RC_PRE(std::ranges::none_of(gone.notes, [](const std::string& note) { return note.starts_with("Offered routes"); }));
   RC_ASSERT(gone.changed() == 0U);
@@ -147,13 +148,13 @@ RC_GTEST_PROP(Repair, ChangesNothingForOthersWhenHostsComeAndGo, (std::uint64_t 
 }
 
 TEST(Repair, MovesLittleButWhatIsBroken) {
-  const std::vector<std::pair<Blueprint, double>> cases{
-      {fat_tree(full_tree_shape(8, 3)), 0},
-      {ragged_tree(10, 4, 8, 1), 0},
-      {dragonfly({.switches = 4, .hosts = 2, .global_links = 2}), 0.5},
-      {torus({5, 5, 3}, 2), 0.5}};
+  const std::vector<std::pair<generate::Blueprint, double>> cases{
+      {generate::fat_tree(generate::full_tree_shape(8, 3)), 0},
+      {generate::ragged_tree(10, 4, 8, 1), 0},
+      {generate::dragonfly({.switches = 4, .hosts = 2, .global_links = 2}), 0.5},
+      {generate::torus({5, 5, 3}, 2), 0.5}};
   for (const auto& [plan, share_moved] : cases) {
-    const Step step(routed(generate(plan)), generate(plan, {.failures = {.cables = 1}}));
+    const Step step(routed(generate::generate(plan)), generate::generate(plan, {.failures = {.cables = 1}}));
     const auto [broken, moved] = step.broken_and_moved();
     EXPECT_GT(broken, 0U);
     EXPECT_LE(static_cast<double>(moved), share_moved * static_cast<double>(broken));
@@ -162,9 +163,9 @@ TEST(Repair, MovesLittleButWhatIsBroken) {
 }
 
 TEST(Repair, GivesReturnedCablesAndSwitchesTheirShare) {
-  const Blueprint plan = fat_tree(full_tree_shape(8, 3));
-  const Network whole = routed(generate(plan));
-  const Step failed(whole, generate(plan, {.failures = {.cables = 4, .switches = 1}}));
+  const generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(8, 3));
+  const Network whole = routed(generate::generate(plan));
+  const Step failed(whole, generate::generate(plan, {.failures = {.cables = 4, .switches = 1}}));
   const Step returned(failed.now, whole.fabric);
   EXPECT_LT(ebb_of(failed.now), 0.96 * ebb_of(whole));
   EXPECT_GT(ebb_of(returned.now), 0.98 * ebb_of(whole));
@@ -172,21 +173,22 @@ TEST(Repair, GivesReturnedCablesAndSwitchesTheirShare) {
 }
 
 TEST(Repair, PrefersRoutesThatCanBeInstalledUnderTraffic) {
-  for (const Blueprint& plan : {hyperx({5, 4}, 2), fat_tree({.down = {8, 6}, .up = {4}, .parallel = {2}})}) {
+  for (const generate::Blueprint& plan :
+       {generate::hyperx({5, 4}, 2), generate::fat_tree({.down = {8, 6}, .up = {4}, .parallel = {2}})}) {
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-      const Network whole = routed(generate(plan, {.seed = seed}));
-      const Step failed(whole, generate(plan, {.seed = seed, .failures = {.cables = 1}}));
+      const Network whole = routed(generate::generate(plan, {.seed = seed}));
+      const Step failed(whole, generate::generate(plan, {.seed = seed, .failures = {.cables = 1}}));
       const Step returned(failed.now, whole.fabric);
       for (const Step* const step : {&failed, &returned}) {
         EXPECT_GT(step->changed(), 0U);
-        EXPECT_TRUE(judge_mixtures(step->now.fabric, step->previous, step->now.routing).safe()) << seed;
+        EXPECT_TRUE(verify::judge_mixtures(step->now.fabric, step->previous, step->now.routing).safe()) << seed;
       }
     }
   }
 }
 
 TEST(Repair, SpendsABudgetWhereItHelpsAndNeverMore) {
-  const Fabric fabric = generate(fat_tree(full_tree_shape(12, 2)));
+  const Fabric fabric = generate::generate(generate::fat_tree(generate::full_tree_shape(12, 2)));
   const Network lopsided = Step({fabric, {shortest_tables(fabric)}}, fabric).now;
   double ebb = ebb_of(lopsided);
   for (const std::uint64_t budget : {20U, 100U, 600U}) {
@@ -198,9 +200,9 @@ TEST(Repair, SpendsABudgetWhereItHelpsAndNeverMore) {
 }
 
 TEST(Repair, WithoutABudgetToSpareChangesOnlyWhatItMust) {
-  const Blueprint plan = torus({4, 4, 3}, 2);
-  const Network old = routed(generate(plan));
-  const Fabric damaged = generate(plan, {.failures = {.cables = 2}});
+  const generate::Blueprint plan = generate::torus({4, 4, 3}, 2);
+  const Network old = routed(generate::generate(plan));
+  const Fabric damaged = generate::generate(plan, {.failures = {.cables = 2}});
   const Step least(old, damaged, {.max_changes = 0});
   EXPECT_LT(least.changed(), Step(old, damaged).changed());
   EXPECT_THAT(least.notes, Contains(HasSubstr("over the budget")));
@@ -208,11 +210,11 @@ TEST(Repair, WithoutABudgetToSpareChangesOnlyWhatItMust) {
 }
 
 TEST(Repair, KeepsEveryPairsSlOnATorus) {
-  const Blueprint plan = torus({12, 9}, 1);
-  Network network = routed(generate(plan), {.lanes = 2, .effort = Effort::kFast});
+  const generate::Blueprint plan = generate::torus({12, 9}, 1);
+  Network network = routed(generate::generate(plan), {.lanes = 2, .effort = engines::Effort::kFast});
   ASSERT_FALSE(network.routing.path_sls.all_zero());
   for (const std::size_t failed : {1U, 2U, 0U}) {
-    Step step(network, generate(plan, {.failures = {.cables = failed}}), {.with_escape_tree = true});
+    Step step(network, generate::generate(plan, {.failures = {.cables = failed}}), {.with_escape_tree = true});
     EXPECT_TRUE(!step.afresh() && step.kept_sls()) << failed;
     EXPECT_TRUE(walk_every_pair(step.now.fabric, step.now.routing).safe());
     network = std::move(step.now);
@@ -220,7 +222,7 @@ TEST(Repair, KeepsEveryPairsSlOnATorus) {
 }
 
 TEST(Repair, SaysWhenItMustStartAfresh) {
-  const Network old = routed(generate(torus({14}, 1)), {.lanes = 2});
+  const Network old = routed(generate::generate(generate::torus({14}, 1)), {.lanes = 2});
   const Step fewer_lanes(old, old.fabric, {.lane_limit = 1});
   EXPECT_THAT(fewer_lanes.notes.front(), HasSubstr("afresh, since the old tables use 2 lanes"));
   EXPECT_EQ(walk_every_pair(old.fabric, fewer_lanes.now.routing).lanes, 1U);
@@ -228,7 +230,7 @@ TEST(Repair, SaysWhenItMustStartAfresh) {
 }
 
 TEST(Repair, DrainsWhatIsToBeAvoided) {
-  const Network old = routed(generate(fat_tree(full_tree_shape(8, 2))));
+  const Network old = routed(generate::generate(generate::fat_tree(generate::full_tree_shape(8, 2))));
   const NodeId spine = NameIndex(old.fabric).node("spine1");
   const Step drained(old, old.fabric, {}, {.avoid = {{spine}}});
   const LinkLoads loads = count_routes(old.fabric, drained.now.routing.tables);

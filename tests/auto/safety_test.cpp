@@ -23,10 +23,10 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::UnorderedElementsAreArray;
 
-AutoOptions random_options(const Fabric& fabric, std::uint64_t seed) {
+engines::AutoOptions random_options(const Fabric& fabric, std::uint64_t seed) {
   Random random(seed);
-  AutoOptions options{.lanes = std::array<std::size_t, 6>{1, 1, 2, 3, 8, 15}.at(random.below(6)),
-                      .effort = random.below(2) == 0 ? Effort::kFast : Effort::kNormal};
+  engines::AutoOptions options{.lanes = std::array<std::size_t, 6>{1, 1, 2, 3, 8, 15}.at(random.below(6)),
+                               .effort = random.below(2) == 0 ? engines::Effort::kFast : engines::Effort::kNormal};
   const auto some_hosts = [&](std::size_t one_in) {
     std::vector<EndpointId> hosts;
     std::ranges::copy_if(fabric.hosts(), std::back_inserter(hosts), [&](auto) { return random.below(one_in) == 0; });
@@ -61,8 +61,8 @@ bool has_one_sl_per_pair(const Fabric& fabric, const PathSls& sls) {
 
 RC_GTEST_PROP(Auto, RoutesEveryLidOfAnyFabricSafelyWithinTheBudget, (std::uint64_t seed)) {
   const Fabric fabric = random_fabric(seed);
-  const AutoOptions options = random_options(fabric, seed);
-  const Routing routing = route_auto(fabric, options).routing;
+  const engines::AutoOptions options = random_options(fabric, seed);
+  const Routing routing = engines::route_auto(fabric, options).routing;
   const NaiveResult walked = walk_every_pair(fabric, with_reserved_broadcast(fabric, routing));
   RC_ASSERT(walked.unreachable + walked.unproven == 0U);
   RC_ASSERT(!walked.credit_loop);
@@ -93,7 +93,7 @@ RC_GTEST_PROP(Auto, DependsOnNeitherThreadsNorTheOrderOfRecords, (std::uint64_t 
   const auto route = [&](const std::string& topology, std::size_t threads) {
     const Fabric fabric = fabric_of(topology);
     std::optional<Routing> routing;
-    run_with_threads(threads, [&] { routing = route_auto(fabric, random_options(fabric, seed)).routing; });
+    run_with_threads(threads, [&] { routing = engines::route_auto(fabric, random_options(fabric, seed)).routing; });
     return routing;
   };
   const bool same = route(text, 1) == route(shuffle_records(text, seed), 2);
@@ -101,46 +101,48 @@ RC_GTEST_PROP(Auto, DependsOnNeitherThreadsNorTheOrderOfRecords, (std::uint64_t 
 }
 
 TEST(Auto, GivesTheSameOnAnyThreadsWhereBatchesAreLarge) {
-  for (const Blueprint& plan : {fat_tree(full_tree_shape(12, 3)), random_graph(100, 5, 2, 1)}) {
-    const Fabric fabric = generate(plan, {.lmc = 1, .failures = {.cables = 12}});
+  for (const generate::Blueprint& plan :
+       {generate::fat_tree(generate::full_tree_shape(12, 3)), generate::random_graph(100, 5, 2, 1)}) {
+    const Fabric fabric = generate::generate(plan, {.lmc = 1, .failures = {.cables = 12}});
     std::vector<Routing> routings;
     for (const std::size_t threads : {1U, 2U, 5U}) {
-      run_with_threads(threads,
-                       [&] { routings.push_back(route_auto(fabric, {.lanes = 2, .effort = Effort::kFast}).routing); });
+      run_with_threads(threads, [&] {
+        routings.push_back(engines::route_auto(fabric, {.lanes = 2, .effort = engines::Effort::kFast}).routing);
+      });
     }
     EXPECT_TRUE(routings[0] == routings[1] && routings[0] == routings[2]);
   }
 }
 
 TEST(Auto, RoutesASingleSwitch) {
-  Blueprint plan;
+  generate::Blueprint plan;
   plan.add_hosts(plan.add_switch("only"), 3);
-  const Fabric fabric = generate(plan, {.lmc = 1});
-  const Solution solution = route_auto(fabric, {});
+  const Fabric fabric = generate::generate(plan, {.lmc = 1});
+  const engines::Solution solution = engines::route_auto(fabric, {});
   EXPECT_TRUE(walk_every_pair(fabric, solution.routing).safe());
   EXPECT_THAT(texts_of(solution.notes), Contains(HasSubstr("a single switch")));
 }
 
 TEST(Auto, RoutesTwoHostsBackToBack) {
-  Blueprint plan;
+  generate::Blueprint plan;
   const DraftId first = plan.add(Role::kHost, "a");
   plan.connect(first, plan.add(Role::kHost, "b"));
-  const Fabric fabric = generate(plan);
-  const Solution solution = route_auto(fabric, {});
+  const Fabric fabric = generate::generate(plan);
+  const engines::Solution solution = engines::route_auto(fabric, {});
   EXPECT_TRUE(walk_every_pair(fabric, solution.routing).safe());
   EXPECT_THAT(solution.routing.host_order, UnorderedElementsAreArray(fabric.hosts()));
 }
 
 TEST(Auto, RoutesIslandsApartAndSaysSo) {
-  Blueprint plan = torus({9}, 1);
+  generate::Blueprint plan = generate::torus({9}, 1);
   const DraftId top = plan.add_switch("top");
   for (const char* name : {"left", "right", "middle"}) {
     const DraftId leaf = plan.add_switch(name);
     plan.add_hosts(leaf, 2, name);
     plan.connect(leaf, top);
   }
-  const Fabric fabric = generate(plan);
-  const Solution solution = route_auto(fabric, {.lanes = 2});
+  const Fabric fabric = generate::generate(plan);
+  const engines::Solution solution = engines::route_auto(fabric, {.lanes = 2});
   const NaiveResult walked = walk_every_pair(fabric, solution.routing, Pairs::kBothHosts);
   EXPECT_TRUE(walked.safe());
   EXPECT_EQ(walked.disconnected, 2U * 9 * 6);
@@ -149,20 +151,21 @@ TEST(Auto, RoutesIslandsApartAndSaysSo) {
 }
 
 TEST(Auto, RoutesPathsTooLongForATreesHopCounts) {
-  Blueprint plan = fat_tree(full_tree_shape(4, 2));
+  generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(4, 2));
   DraftId last = plan.find("spine0");
   for (int i = 0; i < 260; ++i) {
     const DraftId next = plan.add_switch("tail");
     plan.connect(std::exchange(last, next), next);
   }
-  const Fabric fabric = generate(plan);
-  EXPECT_TRUE(walk_every_pair(fabric, route_auto(fabric, {}).routing, Pairs::kAtLeastOneHost).safe());
+  const Fabric fabric = generate::generate(plan);
+  EXPECT_TRUE(walk_every_pair(fabric, engines::route_auto(fabric, {}).routing, Pairs::kAtLeastOneHost).safe());
 }
 
 TEST(Auto, StopsWhenAsked) {
   const std::stop_source source;
   source.request_stop();
-  EXPECT_THROW(route_auto(generate(torus({4, 5}, 1)), {}, {.stop = source.get_token()}), Cancelled);
+  EXPECT_THROW(engines::route_auto(generate::generate(generate::torus({4, 5}, 1)), {}, {.stop = source.get_token()}),
+               Cancelled);
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ class CheckCommand : public testing::Test {
 
   const TempDir dir;
   const TempDir tables;
-  const Fabric ring = generate(torus({5}, 1));
-  const Fabric line = generate(mesh({4}, 2));
+  const Fabric ring = generate::generate(generate::torus({5}, 1));
+  const Fabric line = generate::generate(generate::mesh({4}, 2));
 };
 
 TEST_F(CheckCommand, SaysHowMuchItCheckedAndWhatItDoesNotModel) {
@@ -65,7 +65,7 @@ TEST_F(CheckCommand, ShowsALoopOnceWithAHostPairForEachStep) {
 }
 
 TEST_F(CheckCommand, GroupsFaultsByCause) {
-  const Fabric fabric = generate(mesh({30}, 4));
+  const Fabric fabric = generate::generate(generate::mesh({30}, 4));
   const Outcome outcome = run_ibweave(Arguments{"check"} + files(fabric, {ForwardingTables(fabric)}));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, HasSubstr("dead end: 14,280 pairs in 30 places"));

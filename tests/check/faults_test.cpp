@@ -10,15 +10,15 @@ namespace {
 
 using testing::Field;
 
-constexpr Traffic kHosts = Traffic::kBetweenHosts;
+constexpr verify::Traffic kHostTraffic = verify::Traffic::kBetweenHosts;
 
 /// Hosts a (LID 4) and b (5) on "left" (1), then "middle" (2), then "right" (3) with host c (6). Port 4 is free.
 class ThreeSwitches : public testing::Test {
  protected:
-  [[nodiscard]] TrafficReport with_entry(std::size_t at, std::size_t lid, PortNumber port) const {
+  [[nodiscard]] verify::TrafficReport with_entry(std::size_t at, std::size_t lid, PortNumber port) const {
     Routing changed = routing;
     changed.tables.set(SwitchId(at), Lid(lid), port);
-    return verify(fabric, changed).of(kHosts);
+    return verify::verify(fabric, changed).of(kHostTraffic);
   }
 
   const Fabric fabric = fabric_of(R"(Switch 4 "left"
@@ -41,50 +41,51 @@ Hca 1 "c"
   Routing routing{shortest_tables(fabric)};
 };
 
-auto is_fault(Fate fate, std::size_t where, std::uint64_t pairs) {
+auto is_fault(verify::Fate fate, std::size_t where, std::uint64_t pairs) {
   using testing::Field;
-  return testing::ElementsAre(
-      testing::AllOf(Field(&Fault::fate, fate), Field(&Fault::where, SwitchId(where)), Field(&Fault::pairs, pairs)));
+  return testing::ElementsAre(testing::AllOf(Field(&verify::Fault::fate, fate),
+                                             Field(&verify::Fault::where, SwitchId(where)),
+                                             Field(&verify::Fault::pairs, pairs)));
 }
 
 TEST_F(ThreeSwitches, CountsPairsCumulatively) {
-  const Verification result = verify(fabric, routing);
-  EXPECT_EQ(result.verdict(Traffic::kAll), Verdict::kSafe);
-  EXPECT_EQ(result.of(kHosts).pairs, 6);
-  EXPECT_EQ(result.of(Traffic::kWithHostToSwitch).pairs, 24);
-  EXPECT_EQ(result.of(Traffic::kAll).pairs, 30);
+  const verify::Verification result = verify::verify(fabric, routing);
+  EXPECT_EQ(result.verdict(verify::Traffic::kAll), verify::Verdict::kSafe);
+  EXPECT_EQ(result.of(kHostTraffic).pairs, 6);
+  EXPECT_EQ(result.of(verify::Traffic::kWithHostToSwitch).pairs, 24);
+  EXPECT_EQ(result.of(verify::Traffic::kAll).pairs, 30);
 }
 
 TEST_F(ThreeSwitches, NamesEachCauseAndItsPlace) {
-  EXPECT_THAT(with_entry(1, 6, PortNumber()).faults, is_fault(Fate::kDeadEnd, 1, 2));
-  EXPECT_THAT(with_entry(1, 6, PortNumber(4)).faults, is_fault(Fate::kDeadPort, 1, 2));
-  EXPECT_THAT(with_entry(1, 4, PortNumber(200)).faults, is_fault(Fate::kDeadPort, 1, 1));
-  EXPECT_THAT(with_entry(1, 6, PortNumber(1)).faults, is_fault(Fate::kForwardingLoop, 0, 2));
-  EXPECT_THAT(with_entry(1, 6, PortNumber(0)).faults, is_fault(Fate::kWrongDestination, 1, 2));
-  EXPECT_THAT(with_entry(0, 4, PortNumber(2)).faults, is_fault(Fate::kWrongDestination, 0, 2));
+  EXPECT_THAT(with_entry(1, 6, PortNumber()).faults, is_fault(verify::Fate::kDeadEnd, 1, 2));
+  EXPECT_THAT(with_entry(1, 6, PortNumber(4)).faults, is_fault(verify::Fate::kDeadPort, 1, 2));
+  EXPECT_THAT(with_entry(1, 4, PortNumber(200)).faults, is_fault(verify::Fate::kDeadPort, 1, 1));
+  EXPECT_THAT(with_entry(1, 6, PortNumber(1)).faults, is_fault(verify::Fate::kForwardingLoop, 0, 2));
+  EXPECT_THAT(with_entry(1, 6, PortNumber(0)).faults, is_fault(verify::Fate::kWrongDestination, 1, 2));
+  EXPECT_THAT(with_entry(0, 4, PortNumber(2)).faults, is_fault(verify::Fate::kWrongDestination, 0, 2));
 }
 
 TEST_F(ThreeSwitches, JudgesAMissingRouteToASwitchOnlyWithThatTraffic) {
   routing.tables.set(SwitchId(0), Lid(3), PortNumber());
-  const Verification result = verify(fabric, routing);
-  EXPECT_EQ(result.verdict(kHosts), Verdict::kSafe);
-  EXPECT_EQ(result.of(Traffic::kWithHostToSwitch).unreachable_pairs, 2);
-  EXPECT_EQ(result.of(Traffic::kAll).unreachable_pairs, 3);
+  const verify::Verification result = verify::verify(fabric, routing);
+  EXPECT_EQ(result.verdict(kHostTraffic), verify::Verdict::kSafe);
+  EXPECT_EQ(result.of(verify::Traffic::kWithHostToSwitch).unreachable_pairs, 2);
+  EXPECT_EQ(result.of(verify::Traffic::kAll).unreachable_pairs, 3);
 }
 
 TEST_F(ThreeSwitches, AGapIsUnprovenButAHoleBeforeItIsAFault) {
   routing.tables.set_partial_from(SwitchId(1), Lid(6));
-  EXPECT_THAT(with_entry(1, 6, PortNumber()).faults, is_fault(Fate::kUnknownEntry, 1, 2));
-  EXPECT_THAT(with_entry(1, 5, PortNumber()).faults, is_fault(Fate::kDeadEnd, 1, 1));
+  EXPECT_THAT(with_entry(1, 6, PortNumber()).faults, is_fault(verify::Fate::kUnknownEntry, 1, 2));
+  EXPECT_THAT(with_entry(1, 5, PortNumber()).faults, is_fault(verify::Fate::kDeadEnd, 1, 1));
   routing.tables.set(SwitchId(1), Lid(6), PortNumber());
-  EXPECT_EQ(verify(fabric, routing).verdict(kHosts), Verdict::kUnproven);
+  EXPECT_EQ(verify::verify(fabric, routing).verdict(kHostTraffic), verify::Verdict::kUnproven);
 }
 
 TEST_F(ThreeSwitches, Lane15DropsAndAMissingRowIsUnproven) {
   routing.sl2vl.set(fabric, SwitchId(1), PortNumber(1), PortNumber(2), LaneMap());
-  EXPECT_THAT(verify(fabric, routing).of(kHosts).faults, is_fault(Fate::kUnknownLane, 1, 2));
+  EXPECT_THAT(verify::verify(fabric, routing).of(kHostTraffic).faults, is_fault(verify::Fate::kUnknownLane, 1, 2));
   routing.sl2vl.set(fabric, SwitchId(1), PortNumber(2), PortNumber(1), LaneMap(kDropLane));
-  EXPECT_THAT(verify(fabric, routing).of(kHosts).faults, is_fault(Fate::kDropped, 1, 2));
+  EXPECT_THAT(verify::verify(fabric, routing).of(kHostTraffic).faults, is_fault(verify::Fate::kDropped, 1, 2));
 }
 
 TEST_F(ThreeSwitches, FindsABreakInAMulticastTree) {
@@ -93,9 +94,9 @@ TEST_F(ThreeSwitches, FindsABreakInAMulticastTree) {
   };
   routing.multicast = {{.mlid = kFirstMulticastLid,
                         .ports = {port(0, 1), port(0, 3), port(1, 1), port(1, 2), port(1, 4), port(2, 1), port(2, 2)}}};
-  EXPECT_EQ(verify(fabric, routing).verdict(kHosts), Verdict::kSafe);
+  EXPECT_EQ(verify::verify(fabric, routing).verdict(kHostTraffic), verify::Verdict::kSafe);
   std::erase(routing.multicast[0].ports, port(1, 1));
-  EXPECT_EQ(verify(fabric, routing).verdict(kHosts), Verdict::kUnsafe);
+  EXPECT_EQ(verify::verify(fabric, routing).verdict(kHostTraffic), verify::Verdict::kUnsafe);
 }
 
 }  // namespace

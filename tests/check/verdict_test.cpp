@@ -106,8 +106,8 @@ TEST_F(Verdicts, AHostWhoseLinkIsNotActiveGetsRoutesButNoProof) {
 
 TEST(LinkStates, AreReadFromEveryFormatThatHasThem) {
   const auto sample = [](const std::string& name) { return read_file(source_path("fuzz/samples/" + name)); };
-  const Fabric ring = generate(torus({4}, 1));
-  const std::string list = collect([&](const TextSink& out) { write_subnet_list(ring, out); });
+  const Fabric ring = generate::generate(generate::torus({4}, 1));
+  const std::string list = collect([&](const formats::TextSink& out) { formats::write_subnet_list(ring, out); });
   for (auto [text, from, to] : {std::tuple(list, "LOG=ACT", "LOG=INI"), std::tuple(list, "LOG=ACT", "LOG=ARM"),
                                 std::tuple(sample("net_dump.labels"), ": ACT :", ": INI :")}) {
     EXPECT_EQ(fabric_of(text).capture().link_states, LinkStates::kGiven);
@@ -156,9 +156,9 @@ TEST(AggregationNodes, OfAnotherNameAreKnownByTheExtraPortWhereTheDeviceIsNot) {
 
 TEST_F(Verdicts, TrafficThroughRoutersIsData) {
   open("");
-  Blueprint plan = mesh({3}, 1);
+  generate::Blueprint plan = generate::mesh({3}, 1);
   plan.add_router(plan.find("sw0"));
-  const Fabric fabric = generate(plan);
+  const Fabric fabric = generate::generate(plan);
   Routing routing{shortest_tables(fabric)};
   for (const EndpointId id : fabric.endpoints()) {
     const Endpoint& end = fabric.endpoint(id);
@@ -233,7 +233,7 @@ TEST_F(Verdicts, MinhopRebalancesWhenASwitchHasComeUp) {
 
 TEST_F(Verdicts, AnUpdateCoversAllThatTheVerdictDoes) {
   open("");
-  const Fabric fabric = generate(mesh({3}, 1));
+  const Fabric fabric = generate::generate(generate::mesh({3}, 1));
   dir->write("f", topology_text(fabric));
   Routing old{shortest_tables(fabric)};
   write_routing(*dir, fabric, old);
@@ -254,7 +254,7 @@ TEST_F(Verdicts, AnUpdateCoversAllThatTheVerdictDoes) {
 
 TEST_F(Verdicts, WhatifJudgesTheUpdateFromTheTablesAsGiven) {
   open("");
-  const Fabric ring = generate(torus({5}, 2));
+  const Fabric ring = generate::generate(generate::torus({5}, 2));
   dir->write("f", topology_text(ring));
   write_routing(*dir, ring, {shortest_tables(ring)});
   json report = json_of({"whatif", "f", ".", "--remove", "node00000"});
@@ -361,7 +361,7 @@ TEST_F(SpoiledInputs, OfTheCasesAreNeverSafe) {
 
 TEST_F(SpoiledInputs, WithACreditLoopAreNeverSafe) {
   open("");
-  const Fabric ring = generate(torus({5}, 1));
+  const Fabric ring = generate::generate(generate::torus({5}, 1));
   dir->write("f", topology_text(ring));
   Routing routing = dateline_routing(ring);
   routing.sl2vl = uniform_sl2vl(ring, LaneMap(Lane(0)));

@@ -20,7 +20,7 @@
 namespace ibweave::test {
 namespace {
 
-constexpr Traffic kHosts = Traffic::kBetweenHosts;
+constexpr verify::Traffic kHosts = verify::Traffic::kBetweenHosts;
 
 Fabric with_data_lanes(const Fabric& fabric, const std::function<std::uint8_t()>& lanes) {
   FabricBuilder builder = to_builder(fabric);
@@ -30,31 +30,32 @@ Fabric with_data_lanes(const Fabric& fabric, const std::function<std::uint8_t()>
 }
 
 TEST(Ring, NeedsItsDatelineOnRealLanes) {
-  const Fabric ring = generate(torus({5}, 1));
+  const Fabric ring = generate::generate(generate::torus({5}, 1));
   Routing routing = dateline_routing(ring);
-  EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kSafe);
-  EXPECT_EQ(verify(ring, routing).lanes, 2);
-  EXPECT_EQ(count_asymmetric_pairs(ring, routing.path_sls), 0);
-  EXPECT_EQ(verify(ring, routing, {.ignore_path_sls = true}).of(kHosts).credit_loop.size(), 5);
+  EXPECT_EQ(verify::verify(ring, routing).verdict(kHosts), verify::Verdict::kSafe);
+  EXPECT_EQ(verify::verify(ring, routing).lanes, 2);
+  EXPECT_EQ(verify::count_asymmetric_pairs(ring, routing.path_sls), 0);
+  EXPECT_EQ(verify::verify(ring, routing, {.ignore_path_sls = true}).of(kHosts).credit_loop.size(), 5);
 
-  const Verification narrow = verify(with_data_lanes(ring, [] { return 1; }), routing);
+  const verify::Verification narrow = verify::verify(with_data_lanes(ring, [] { return 1; }), routing);
   EXPECT_TRUE(narrow.lanes_folded);
-  EXPECT_EQ(narrow.verdict(kHosts), Verdict::kUnsafe);
+  EXPECT_EQ(narrow.verdict(kHosts), verify::Verdict::kUnsafe);
   routing.sl2vl = uniform_sl2vl(ring, LaneMap(Lane(0)));
-  EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kUnsafe);
+  EXPECT_EQ(verify::verify(ring, routing).verdict(kHosts), verify::Verdict::kUnsafe);
 }
 
 TEST(Ring, CountsEachPairWithTwoSlsOnce) {
-  const Fabric ring = generate(torus({5}, 1));
+  const Fabric ring = generate::generate(generate::torus({5}, 1));
   const NodeId odd = ring.endpoint(ring.hosts()[2]).node;
-  EXPECT_EQ(count_asymmetric_pairs(ring, path_sls_from(ring, [&](NodeId from, Lid) { return Sl(from == odd); })), 4);
+  EXPECT_EQ(
+      verify::count_asymmetric_pairs(ring, path_sls_from(ring, [&](NodeId from, Lid) { return Sl(from == odd); })), 4);
 }
 
 /// The loop must be closed, and each step's packet must really take that turn.
-void expect_true_loop(const Fabric& fabric, const Routing& routing, const std::vector<LoopStep>& loop,
+void expect_true_loop(const Fabric& fabric, const Routing& routing, const std::vector<verify::LoopStep>& loop,
                       const NaiveResult& naive, int hosts_needed) {
   for (std::size_t i = 0; i < loop.size(); ++i) {
-    const LoopStep& next = loop[(i + 1) % loop.size()];
+    const verify::LoopStep& next = loop[(i + 1) % loop.size()];
     EXPECT_TRUE(naive.waits.contains({{loop[i].link, loop[i].lane}, {next.link, next.lane}}));
     const auto [source, lid] = loop[i].cause;
     ASSERT_TRUE(lid.valid());
@@ -71,18 +72,19 @@ void expect_true_loop(const Fabric& fabric, const Routing& routing, const std::v
   }
 }
 
-void expect_agreement(const Fabric& fabric, const Routing& routing, const Verification& result, bool on_sl0 = false) {
+void expect_agreement(const Fabric& fabric, const Routing& routing, const verify::Verification& result,
+                      bool on_sl0 = false) {
   for (int kind = 0; kind < 3; ++kind) {
     SCOPED_TRACE("traffic " + std::to_string(kind));
     const NaiveResult naive = walk_every_pair(fabric, routing, static_cast<Pairs>(kind), on_sl0);
-    const TrafficReport& report = result.of(static_cast<Traffic>(kind));
+    const verify::TrafficReport& report = result.of(static_cast<verify::Traffic>(kind));
     EXPECT_EQ(report.pairs, naive.pairs);
     EXPECT_EQ(report.disconnected_pairs, naive.disconnected);
     EXPECT_EQ(report.unreachable_pairs, naive.unreachable);
     EXPECT_EQ(report.unproven_pairs, naive.unproven);
     EXPECT_EQ(!report.credit_loop.empty(), naive.credit_loop);
     EXPECT_EQ(!result.multicast_faults.empty(), naive.broken_multicast);
-    EXPECT_EQ(result.verdict(static_cast<Traffic>(kind)) == Verdict::kSafe, naive.safe());
+    EXPECT_EQ(result.verdict(static_cast<verify::Traffic>(kind)) == verify::Verdict::kSafe, naive.safe());
     if (kind == 2) {
       EXPECT_EQ(result.lanes, naive.lanes);
     }
@@ -176,40 +178,43 @@ void for_small_fabrics(std::uint64_t first_seed, std::size_t count,
   }
 }
 
-Routing classic_or_auto(ClassicEngine engine, const Fabric& fabric, std::span<const MulticastGroup> groups = {}) {
-  EngineResult result = route_classic(engine, fabric, {}, groups);
-  Solution* const solution = std::get_if<Solution>(&result);
-  return solution == nullptr ? route_auto(fabric, {}).routing : std::move(solution->routing);
+Routing classic_or_auto(engines::ClassicEngine engine, const Fabric& fabric,
+                        std::span<const engines::MulticastGroup> groups = {}) {
+  engines::EngineResult result = engines::route_classic(engine, fabric, {}, groups);
+  engines::Solution* const solution = std::get_if<engines::Solution>(&result);
+  return solution == nullptr ? engines::route_auto(fabric, {}).routing : std::move(solution->routing);
 }
 
 Routing any_routing(const Fabric& fabric, Random& random) {
   switch (random.below(6)) {
     case 0: return {shortest_tables(fabric, random.next())};
-    case 1: return classic_or_auto(ClassicEngine::kLash, fabric);
-    case 2: return classic_or_auto(ClassicEngine::kDnup, fabric);
-    case 3: return classic_or_auto(ClassicEngine::kFtree, fabric);
-    default: return route_auto(fabric, {.lanes = 1 + random.below(3)}).routing;
+    case 1: return classic_or_auto(engines::ClassicEngine::kLash, fabric);
+    case 2: return classic_or_auto(engines::ClassicEngine::kDnup, fabric);
+    case 3: return classic_or_auto(engines::ClassicEngine::kFtree, fabric);
+    default: return engines::route_auto(fabric, {.lanes = 1 + random.below(3)}).routing;
   }
 }
 
 TEST(NaiveWalker, AgreesOnFilesWithOneEntrySlOrRowCorrupted) {
-  std::map<Verdict, std::size_t> verdicts;
+  std::map<verify::Verdict, std::size_t> verdicts;
   const TempDir dir;
   for_small_fabrics(1, 100, [&](const Fabric& fabric, Random& random) {
     const Routing good = any_routing(fabric, random);
     for (const auto change : {&Vandal::change_entry, &Vandal::change_entry, &Vandal::change_sl, &Vandal::change_row}) {
       Routing routing = good;
       (Vandal(fabric, random).*change)(routing);
-      write_routing(dir, fabric, routing, random.below(2) == 0 ? EntryComments::kGuids : EntryComments::kNone);
+      write_routing(dir, fabric, routing,
+                    random.below(2) == 0 ? formats::EntryComments::kGuids : formats::EntryComments::kNone);
       Warnings warnings;
-      const Verification result = verify(fabric, read_routing(fabric, {dir.path()}, warnings).routing);
+      const verify::Verification result =
+          verify::verify(fabric, formats::read_routing(fabric, {dir.path()}, warnings).routing);
       expect_agreement(fabric, routing, result);
       ++verdicts[result.verdict(kHosts)];
     }
   });
-  EXPECT_GT(verdicts[Verdict::kSafe], 100);
-  EXPECT_GT(verdicts[Verdict::kUnsafe], 50);
-  EXPECT_GT(verdicts[Verdict::kUnproven], 5);
+  EXPECT_GT(verdicts[verify::Verdict::kSafe], 100);
+  EXPECT_GT(verdicts[verify::Verdict::kUnsafe], 50);
+  EXPECT_GT(verdicts[verify::Verdict::kUnproven], 5);
 }
 
 TEST(NaiveWalker, AgreesOnWreckedRoutings) {
@@ -220,22 +225,22 @@ TEST(NaiveWalker, AgreesOnWreckedRoutings) {
     if (random.below(3) == 0) vandal.cut_table(routing);
     if (random.below(2) == 0) vandal.scramble_lanes(routing);
     const bool on_sl0 = random.below(4) == 0;
-    expect_agreement(fabric, routing, verify(fabric, routing, {.ignore_path_sls = on_sl0}), on_sl0);
+    expect_agreement(fabric, routing, verify::verify(fabric, routing, {.ignore_path_sls = on_sl0}), on_sl0);
   });
 }
 
 TEST(NaiveWalker, AgreesOnMulticastTrees) {
   std::size_t broken = 0;
   for_small_fabrics(2'000'000, 80, [&](const Fabric& fabric, Random& random) {
-    std::vector<MulticastGroup> groups = {{.mlid = Lid(0xc000)}, {.mlid = Lid(0xc001)}};
+    std::vector<engines::MulticastGroup> groups = {{.mlid = Lid(0xc000)}, {.mlid = Lid(0xc001)}};
     for (const EndpointId host : fabric.hosts()) groups[random.below(2)].members.push_back(host);
-    Routing routing = route_auto(fabric, {}).routing;
-    routing.multicast = classic_or_auto(ClassicEngine::kMinhop, fabric, groups).multicast;
+    Routing routing = engines::route_auto(fabric, {}).routing;
+    routing.multicast = classic_or_auto(engines::ClassicEngine::kMinhop, fabric, groups).multicast;
     for (MulticastTree& tree : routing.multicast) {
       tree.sl = Sl(random.below(4) / 3);
       if (random.below(2) == 0) Vandal(fabric, random).change_tree(tree);
     }
-    const Verification result = verify(fabric, routing);
+    const verify::Verification result = verify::verify(fabric, routing);
     expect_agreement(fabric, routing, result);
     broken += result.multicast_faults.size();
   });
@@ -243,7 +248,7 @@ TEST(NaiveWalker, AgreesOnMulticastTrees) {
 }
 
 TEST(Transition, TwoSafeRoutingsCanLoopWhenMixed) {
-  const Fabric ring = generate(torus({3}, 1));
+  const Fabric ring = generate::generate(generate::torus({3}, 1));
   const Routing direct{shortest_tables(ring)};
   const Endpoint& host = ring.endpoint(ring.hosts()[0]);
   const auto via_neighbour = [&](std::size_t step) {
@@ -251,17 +256,17 @@ TEST(Transition, TwoSafeRoutingsCanLoopWhenMixed) {
     const Lid other = ring.endpoint(EndpointId((host.home.index() + 3 - step) % 3)).lid;
     Routing routing = direct;
     routing.tables.set(from, host.lid, direct.tables.port(from, other));
-    EXPECT_EQ(verify(ring, routing).verdict(kHosts), Verdict::kSafe);
+    EXPECT_EQ(verify::verify(ring, routing).verdict(kHosts), verify::Verdict::kSafe);
     return routing;
   };
-  EXPECT_TRUE(judge_mixtures(ring, direct, via_neighbour(1)).safe());
-  const Transition transition = judge_mixtures(ring, via_neighbour(1), via_neighbour(2));
+  EXPECT_TRUE(verify::judge_mixtures(ring, direct, via_neighbour(1)).safe());
+  const verify::Transition transition = verify::judge_mixtures(ring, via_neighbour(1), via_neighbour(2));
   EXPECT_EQ(transition.looping_lid, host.lid);
   EXPECT_EQ(transition.forwarding_loop.size(), 2);
 }
 
 TEST(Transition, NamesTheLowestLidThatCanCircle) {
-  const Fabric fabric = generate(fat_tree({{40, 30}, {2}}));
+  const Fabric fabric = generate::generate(generate::fat_tree({{40, 30}, {2}}));
   const Routing before{shortest_tables(fabric)};
   Routing after = before;
   std::vector<Lid> looping;
@@ -274,7 +279,7 @@ TEST(Transition, NamesTheLowestLidThatCanCircle) {
     after.tables.set(host.home, host.lid, PortNumber(41));
     looping.push_back(host.lid);
   }
-  const Transition transition = judge_mixtures(fabric, before, after);
+  const verify::Transition transition = verify::judge_mixtures(fabric, before, after);
   EXPECT_EQ(transition.looping_lid, std::ranges::min(looping));
   EXPECT_EQ(transition.forwarding_loop.size(), 2);
 }
@@ -290,8 +295,8 @@ TEST(Transition, RandomMixturesNeverLoopWhereItIsSafe) {
     const auto loops = [&](const Routing& routing) {
       return walk_every_pair(fabric, routing, Pairs(kind)).credit_loop;
     };
-    EXPECT_EQ(judge_mixtures(fabric, after, after, Traffic(kind)).safe(), !loops(after));
-    const bool safe = judge_mixtures(fabric, before, after, Traffic(kind)).safe();
+    EXPECT_EQ(verify::judge_mixtures(fabric, after, after, verify::Traffic(kind)).safe(), !loops(after));
+    const bool safe = verify::judge_mixtures(fabric, before, after, verify::Traffic(kind)).safe();
     ++counts[safe];
     for (int round = 0; safe && round < 4; ++round) {
       Routing mixed = random.below(2) == 0 ? before : after;
@@ -306,31 +311,32 @@ TEST(Transition, RandomMixturesNeverLoopWhereItIsSafe) {
 }
 
 TEST(Verify, SeesOneBadEntryAnywhereInALargeTable) {
-  const Fabric fabric = generate(mesh({70}, 1), {.lmc = 6});
+  const Fabric fabric = generate::generate(generate::mesh({70}, 1), {.lmc = 6});
   Routing routing{shortest_tables(fabric)};
   ASSERT_GT(fabric.top_lid().index(), 4097);
-  EXPECT_EQ(verify(fabric, routing).verdict(Traffic::kAll), Verdict::kSafe);
+  EXPECT_EQ(verify::verify(fabric, routing).verdict(verify::Traffic::kAll), verify::Verdict::kSafe);
   for (const Lid lid : {Lid(4095), Lid(4096), fabric.top_lid()}) {
     ASSERT_TRUE(fabric.owner(lid).valid());
     for (const SwitchId id : fabric.switches()) {
       const PortNumber good = std::exchange(routing.tables.row(id)[lid.index()], PortNumber());
-      EXPECT_GT(verify(fabric, routing).of(Traffic::kAll).unreachable_pairs, 0);
+      EXPECT_GT(verify::verify(fabric, routing).of(verify::Traffic::kAll).unreachable_pairs, 0);
       routing.tables.set(id, lid, good);
     }
   }
 }
 
 TEST(Verify, FindsTheSameOnAnyNumberOfThreads) {
-  const Fabric fabric = generate(torus({8, 8}, 4));
+  const Fabric fabric = generate::generate(generate::torus({8, 8}, 4));
   Routing routing{shortest_tables(fabric, 1)};
   Random random(1);
   for (int count = 0; count < 200; ++count) Vandal(fabric, random).change_entry(routing);
   const auto findings = [&](std::size_t threads) {
-    std::vector<std::tuple<std::size_t, std::uint64_t, Path>> found;
+    std::vector<std::tuple<std::size_t, std::uint64_t, verify::Path>> found;
     run_with_threads(threads, [&] {
-      const TrafficReport report = verify(fabric, routing).of(Traffic::kAll);
-      for (const Fault& fault : report.faults) found.emplace_back(fault.where.index(), fault.pairs, fault.example);
-      for (const LoopStep& step : report.credit_loop) found.emplace_back(step.link.index(), 0, step.cause);
+      const verify::TrafficReport report = verify::verify(fabric, routing).of(verify::Traffic::kAll);
+      for (const verify::Fault& fault : report.faults)
+        found.emplace_back(fault.where.index(), fault.pairs, fault.example);
+      for (const verify::LoopStep& step : report.credit_loop) found.emplace_back(step.link.index(), 0, step.cause);
     });
     return found;
   };

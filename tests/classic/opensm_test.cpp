@@ -201,9 +201,9 @@ TEST(BesideOpenSm, FtreeMatchesOnWholeTreesAndRefusesDamagedOnesWithoutRoots) {
 }
 
 TEST(BesideOpenSm, FtreeRoutesStorageOnSpinesByReverseHops) {
-  Blueprint plan = fat_tree(full_tree_shape(4, 3));
+  generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(4, 3));
   for (const char* name : {"core0", "core3", "spine2"}) plan.add_host(plan.find(name), "store");
-  const Rivals rivals(topology_text(generate(plan)));
+  const Rivals rivals(topology_text(generate::generate(plan)));
   const Arguments flags = {"-a", rivals.switch_file("core"), "-G", rivals.host_file("store")};
   EXPECT_TRUE(rivals.expect_same("ftree", flags));
   for (const char* hops : {"1", "2"}) EXPECT_TRUE(rivals.expect_same("ftree", flags + Arguments{"-H", hops}));
@@ -230,11 +230,11 @@ TEST(BesideOpenSm, FtreeMatchesWithStorageOnLineCards) {
 }
 
 TEST(BesideOpenSm, FtreeMatchesWithCablesWithinALevel) {
-  Blueprint plan = fat_tree({.down = {2, 3, 3}, .up = {2, 2}});
+  generate::Blueprint plan = generate::fat_tree({.down = {2, 3, 3}, .up = {2, 2}});
   plan.add_hosts(plan.find("leaf4"), 1);
   for (const char* name : {"spine5", "spine3", "spine3", "spine1"}) plan.connect(plan.find("spine0"), plan.find(name));
   for (const char* name : {"core3", "core1"}) plan.connect(plan.find("core0"), plan.find(name));
-  const Rivals rivals(topology_text(generate(plan)));
+  const Rivals rivals(topology_text(generate::generate(plan)));
   EXPECT_TRUE(rivals.expect_same("ftree", {"-a", rivals.switch_file("core")}));
 }
 

@@ -57,8 +57,8 @@ TEST(IncrementalOrder, RefusesJustTheEdgesThatCloseACycle) {
   }
 }
 
-std::vector<MulticastGroup> random_groups(const Fabric& fabric, std::size_t count, Random& random) {
-  std::vector<MulticastGroup> groups;
+std::vector<engines::MulticastGroup> random_groups(const Fabric& fabric, std::size_t count, Random& random) {
+  std::vector<engines::MulticastGroup> groups;
   std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
   for (std::size_t i = 0; i < count; ++i) {
     random.shuffle(hosts);
@@ -70,14 +70,14 @@ std::vector<MulticastGroup> random_groups(const Fabric& fabric, std::size_t coun
 
 /// Also makes sure that each member has its port in the tree, which no check of the tree alone can tell.
 void expect_safe_multicast(const Fabric& fabric, std::size_t lanes, Random& random) {
-  const RouteRequest request{.auto_options = {.lanes = lanes, .effort = Effort::kFast},
-                             .groups = random_groups(fabric, 1 + random.below(6), random)};
-  const VerifiedRouting verified = route(fabric, request).verified.value();
-  EXPECT_EQ(verified.verdict(), Verdict::kSafe);
+  const pipeline::RouteRequest request{.auto_options = {.lanes = lanes, .effort = engines::Effort::kFast},
+                                       .groups = random_groups(fabric, 1 + random.below(6), random)};
+  const pipeline::VerifiedRouting verified = pipeline::route(fabric, request).verified.value();
+  EXPECT_EQ(verified.verdict(), verify::Verdict::kSafe);
   EXPECT_TRUE(walk_every_pair(fabric, verified.routing()).safe());
   ASSERT_EQ(verified.routing().multicast.size(), request.groups.size());
   if (find_islands(fabric).size() > 1) return;
-  for (const MulticastGroup& group : request.groups) {
+  for (const engines::MulticastGroup& group : request.groups) {
     std::set<EndpointId> receivers;
     for (const PortId id : verified.routing().multicast[group.mlid.index() - kFirstMulticastLid.index()].ports) {
       if (!fabric.peer_switch(id).valid()) receivers.insert(fabric.port(fabric.port(id).peer).endpoint);
@@ -91,11 +91,12 @@ TEST(AutoMulticast, IsSafeWithUnicastOnRingsToriAndDamagedTrees) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    const GenerateOptions damaged{.seed = seed, .failures = {.cables = seed, .switches = seed % 2}};
+    const generate::GenerateOptions damaged{.seed = seed, .failures = {.cables = seed, .switches = seed % 2}};
     for (const std::size_t lanes : {1U, 4U}) {
-      expect_safe_multicast(generate(torus({3 + seed}, 2), {.seed = seed}), lanes, random);
-      expect_safe_multicast(generate(torus({5, 3 + seed % 2}, 1), damaged), lanes, random);
-      expect_safe_multicast(generate(fat_tree(full_tree_shape(4, 3)), damaged), lanes, random);
+      expect_safe_multicast(generate::generate(generate::torus({3 + seed}, 2), {.seed = seed}), lanes, random);
+      expect_safe_multicast(generate::generate(generate::torus({5, 3 + seed % 2}, 1), damaged), lanes, random);
+      expect_safe_multicast(generate::generate(generate::fat_tree(generate::full_tree_shape(4, 3)), damaged), lanes,
+                            random);
     }
   }
 }
@@ -109,15 +110,15 @@ TEST(AutoMulticast, IsSafeOnRandomFabrics) {
 }
 
 TEST(AutoMulticast, SpreadsGroupsWhereMinhopPilesThemUp) {
-  const Fabric fabric = generate(fat_tree(full_tree_shape(8, 2)));
-  RouteRequest request;
+  const Fabric fabric = generate::generate(generate::fat_tree(generate::full_tree_shape(8, 2)));
+  pipeline::RouteRequest request;
   for (std::size_t i = 0; i < 8; ++i) {
     request.groups.push_back(
         {.mlid = kFirstMulticastLid + i, .members = {fabric.hosts().begin(), fabric.hosts().end()}});
   }
   const auto most_groups_on_a_cable = [&](std::string_view engine) {
-    request.engines = parse_engine_chain(engine);
-    const RouteResult result = route(fabric, request);
+    request.engines = pipeline::parse_engine_chain(engine);
+    const pipeline::RouteResult result = pipeline::route(fabric, request);
     IdVector<PortId, int> groups(fabric.ports().size());
     for (const MulticastTree& tree : result.verified.value().routing().multicast) {
       for (const PortId id : tree.ports) groups[id] += fabric.peer_switch(id).valid() ? 1 : 0;
@@ -131,12 +132,12 @@ TEST(AutoMulticast, SpreadsGroupsWhereMinhopPilesThemUp) {
 TEST(ClassicEngines, AreJudgedAsThePairByPairWalkJudgesThem) {
   for (std::uint64_t seed = 1; seed <= 25; ++seed) {
     const Fabric fabric = random_fabric(seed);
-    for (const Engine& engine : all_engines().subspan(1)) {
+    for (const pipeline::Engine& engine : pipeline::all_engines().subspan(1)) {
       SCOPED_TRACE(fmt::format("{} at seed {}", engine.name, seed));
-      const RouteResult result = route(fabric, {.engines = {engine}});
+      const pipeline::RouteResult result = pipeline::route(fabric, {.engines = {engine}});
       EXPECT_EQ(result.refusals.size(), result.verified ? 0U : 1U);
       if (!result.verified) continue;
-      const bool safe = result.verified->verdict() == Verdict::kSafe;
+      const bool safe = result.verified->verdict() == verify::Verdict::kSafe;
       EXPECT_EQ(walk_every_pair(fabric, result.verified->routing(), Pairs::kBothHosts).safe(), safe);
       EXPECT_TRUE(safe || engine.name != "lash");
     }
@@ -144,12 +145,13 @@ TEST(ClassicEngines, AreJudgedAsThePairByPairWalkJudgesThem) {
 }
 
 ForwardingTables ftree_tables(const Fabric& fabric, bool lookahead) {
-  const RouteRequest request{.engines = parse_engine_chain("ftree"), .classic_options = {.ftree_lookahead = lookahead}};
-  return route(fabric, request).verified.value().routing().tables;
+  const pipeline::RouteRequest request{.engines = pipeline::parse_engine_chain("ftree"),
+                                       .classic_options = {.ftree_lookahead = lookahead}};
+  return pipeline::route(fabric, request).verified.value().routing().tables;
 }
 
 TEST(FtreeLookahead, UsesTheSpinesThatWouldStayIdle) {
-  const Fabric fabric = generate(fat_tree({.down = {2, 8}, .up = {4}}));
+  const Fabric fabric = generate::generate(generate::fat_tree({.down = {2, 8}, .up = {4}}));
   const auto busiest_uplink = [&](bool lookahead) {
     const LinkLoads loads = count_routes(fabric, ftree_tables(fabric, lookahead));
     std::uint64_t most = 0;
@@ -163,7 +165,7 @@ TEST(FtreeLookahead, UsesTheSpinesThatWouldStayIdle) {
 }
 
 TEST(FtreeLookahead, LeavesAFullTreeAsItIs) {
-  const Fabric fabric = generate(fat_tree(full_tree_shape(6, 3)));
+  const Fabric fabric = generate::generate(generate::fat_tree(generate::full_tree_shape(6, 3)));
   EXPECT_EQ(table_differences(fabric, ftree_tables(fabric, true), ftree_tables(fabric, false)), "");
 }
 
@@ -278,9 +280,9 @@ TEST_F(RouteCommand, ExplainsRanksAndTuplesEvenWhenFtreeRefuses) {
 }
 
 TEST_F(RouteCommand, FtreeFinishesWithAnyNumberOfReverseHops) {
-  Blueprint plan = fat_tree(full_tree_shape(6, 3));
+  generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(6, 3));
   for (const char* name : {"core0", "core8"}) plan.add_host(plan.find(name), "store");
-  use(topology_text(generate(plan)));
+  use(topology_text(generate::generate(plan)));
   const Arguments flags = {"-R", "ftree", "-a", dir.write("roots", "core*\n"), "-G", dir.write("io", "store*\n")};
   const auto entries = [&](const char* hops) {
     return std::ranges::count(tables(flags + Arguments{"-H", hops}), '\n');
@@ -300,9 +302,9 @@ TEST_F(RouteCommand, LashSaysHowManyLanesItNeeds) {
 }
 
 TEST_F(RouteCommand, LashWritesNothingIfOneNodeNeedsTwoSls) {
-  Blueprint plan = torus({7}, 1);
+  generate::Blueprint plan = generate::torus({7}, 1);
   plan.connect(plan.add_host(plan.find("sw0"), "dual"), plan.find("sw3"));
-  use(topology_text(generate(plan)));
+  use(topology_text(generate::generate(plan)));
   expect_error(1, {"-R", "lash"}, "need different SLs");
 }
 

@@ -12,8 +12,8 @@
 namespace ibweave::test {
 
 /// Two directors of three line cards with two chips each, and two fabric cards. Each line chip has one leaf.
-inline Blueprint two_directors() {
-  Blueprint plan;
+inline generate::Blueprint two_directors() {
+  generate::Blueprint plan;
   std::vector<DraftId> leaves;
   for (int leaf = 0; leaf < 6; ++leaf) {
     leaves.push_back(plan.add_switch(fmt::format("MF0;leaf{}:MQM8700/U1", leaf + 7)));

@@ -28,7 +28,7 @@ void give_system_guid(Node& chip) {
   if (chip.description.starts_with("MF0;west")) chip.system_guid = kWest;
 }
 
-Fabric directors() { return with_switches(generate(two_directors()), give_system_guid); }
+Fabric directors() { return with_switches(generate::generate(two_directors()), give_system_guid); }
 
 std::vector<std::string> descriptions_in(const Fabric& fabric, std::string_view set) {
   Equipment equipment;
@@ -55,7 +55,7 @@ TEST(ChipName, IsReadFromTheDescription) {
 TEST(Chassis, IsKnownByNameOrByGuid) {
   EXPECT_THAT(find_chassis(directors()),
               ElementsAre(FieldsAre("east", kEast, SizeIs(8)), FieldsAre("west", kWest, SizeIs(8))));
-  EXPECT_THAT(find_chassis(generate(two_directors())),
+  EXPECT_THAT(find_chassis(generate::generate(two_directors())),
               ElementsAre(FieldsAre("east", Guid{}, SizeIs(8)), FieldsAre("west", Guid{}, SizeIs(8))));
   const Fabric nameless =
       with_switches(directors(), [](Node& chip) { chip.description = "Quantum Mellanox Technologies"; });
@@ -120,8 +120,8 @@ TEST(Chassis, IsKnownBySlotNamesThatTheWiringBearsOut) {
   };
   EXPECT_THAT(find_chassis(with_switches(directors(), bare)),
               ElementsAre(FieldsAre("east", Guid{}, SizeIs(8)), FieldsAre("west", Guid{}, SizeIs(8))));
-  const Fabric deep =
-      generate(director_tree({.leaves = 12, .hosts = 4, .directors = 2, .radix = 8, .levels = 4, .storage = 2}, 1));
+  const Fabric deep = generate::generate(
+      generate::director_tree({.leaves = 12, .hosts = 4, .directors = 2, .radix = 8, .levels = 4, .storage = 2}, 1));
   EXPECT_THAT(find_chassis(with_switches(deep, bare)), SizeIs(2));
   const Fabric planes = fabric_of(read_file(source_path("tests/cases/xdr-planes/shared-lid.topo")));
   EXPECT_THAT(find_chassis(with_switches(planes, bare)), ElementsAre(FieldsAre("sw1", Guid{}, SizeIs(4))));
@@ -154,12 +154,12 @@ TEST(ChassisCommands, OpensmsListsTakeNames) {
 }
 
 TEST(Chassis, MayHaveThreeLevelsIfMostHostsAreOutside) {
-  Blueprint plan = fat_tree({{1, 4, 8}, {4, 4}});
+  generate::Blueprint plan = generate::fat_tree({{1, 4, 8}, {4, 4}});
   const std::vector<DraftId> chips = plan.all(Role::kSwitch);
   const DraftId outside = plan.add_switch("outside");
   plan.connect(outside, chips.front());
   plan.add_hosts(outside, 40);
-  const Fabric fabric = with_switches(generate(plan), [](Node& chip) {
+  const Fabric fabric = with_switches(generate::generate(plan), [](Node& chip) {
     if (chip.description != "outside") chip.system_guid = kEast;
   });
   EXPECT_THAT(find_chassis(fabric), ElementsAre(FieldsAre(testing::_, kEast, SizeIs(80))));
@@ -194,10 +194,10 @@ TEST(NamedSets, HoldGlobs) {
 }
 
 TEST(NamedSets, LeaveOlderNamesTheirMeaning) {
-  Blueprint plan = two_directors();
+  generate::Blueprint plan = two_directors();
   plan.rename(plan.find("node00000"), "node*");
   plan.rename(plan.find("node00001"), "east/L01");
-  const Fabric plain = generate(plan);
+  const Fabric plain = generate::generate(plan);
   const Guid chip = plain.node(NameIndex(plain).node("west/S01")).guid;
   const Fabric fabric = with_switches(plain, [&](Node& node) {
     if (node.description.starts_with("MF0;west")) node.system_guid = chip;

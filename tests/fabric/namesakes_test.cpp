@@ -17,9 +17,9 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST(Namesakes, GetTheirGuidEvenOnceTheOtherIsGone) {
-  Blueprint plan = fat_tree({{2, 2}, {2}});
+  generate::Blueprint plan = generate::fat_tree({{2, 2}, {2}});
   plan.rename(plan.find("spine1"), " spine0 ");
-  const Fabric fabric = generate(plan);
+  const Fabric fabric = generate::generate(plan);
   const std::vector<NodeId> twins = find_namesakes(fabric).at(0);
   const std::string name = "\"spine0\" " + to_string(fabric.node(twins[0]).guid);
   EXPECT_EQ(name_of(fabric, twins[0]), name);
@@ -32,7 +32,7 @@ TEST(Namesakes, GetTheirGuidEvenOnceTheOtherIsGone) {
 
 /// Each description once on a host, and those of `twice` on a switch with a label too.
 Fabric oddly_named() {
-  Blueprint plan;
+  generate::Blueprint plan;
   const DraftId top = plan.add_switch("top");
   for (const char* twice : {"MF0;a:b/U1", "a,b[1", "say \"x\" port 3", "red\x1b[31m\tx", "any*", "0x10", "7"}) {
     for (int i = 0; i < 2; ++i) plan.connect(top, plan.add_switch(twice));
@@ -40,7 +40,7 @@ Fabric oddly_named() {
   }
   plan.rename(plan.add_host(top), "");
   plan.connect(plan.add_host(top), top);
-  FabricBuilder builder = to_builder(generate(plan));
+  FabricBuilder builder = to_builder(generate::generate(plan));
   for (const FabricBuilder::DraftCable& cable : builder.cables) builder.set_label(cable.far, "1/2/1");
   Warnings warnings;
   return builder.build(warnings);

@@ -67,7 +67,7 @@ FabricBuilder four_planes(std::string_view shape) {
   return builder;
 }
 
-Fabric without(const Fabric& fabric, std::string_view set) {
+Fabric planes_without(const Fabric& fabric, std::string_view set) {
   Equipment gone;
   NameIndex(fabric).add_equipment(set, gone);
   return built(to_builder(fabric, gone));
@@ -83,9 +83,9 @@ DraftId chip(const FabricBuilder& builder, std::string_view box, std::size_t pla
   return draft_called(builder, fmt::format("MF0;{}:Q3400_RA/U{}", box, plane));
 }
 
-Routing routed(const Fabric& fabric, const RouteRequest& request = {}) {
-  const RouteResult result = route(fabric, request);
-  if (!result.verified || result.verified->verdict() != Verdict::kSafe) throw std::runtime_error("not safe");
+Routing routed_planes(const Fabric& fabric, const pipeline::RouteRequest& request = {}) {
+  const pipeline::RouteResult result = pipeline::route(fabric, request);
+  if (!result.verified || result.verified->verdict() != verify::Verdict::kSafe) throw std::runtime_error("not safe");
   return result.verified->routing();
 }
 
@@ -121,11 +121,11 @@ std::uint64_t pairs_lost_in_some_plane(const Fabric& fabric, const Routing& rout
   return lost;
 }
 
-std::vector<std::string> findings_of(const Fabric& fabric, LintKind kind) {
+std::vector<std::string> findings_of(const Fabric& fabric, lint::LintKind kind) {
   std::vector<std::string> messages;
-  for (const LintFinding& finding : lint(fabric, nullptr)) {
+  for (const lint::LintFinding& finding : lint::lint(fabric, nullptr)) {
     if (finding.kind != kind) continue;
-    for (const LintCase& one : finding.cases) messages.push_back(one.message);
+    for (const lint::LintCase& one : finding.cases) messages.push_back(one.message);
   }
   return messages;
 }
@@ -167,7 +167,7 @@ TEST_F(PlaneCommands, SharedLidsMakeOneChassisOfFourPlanes) {
 TEST_F(PlaneCommands, OwnLidsLeaveFourIslands) {
   const json info = report({"info", sample("own-lids.topo")});
   EXPECT_EQ(json::array({info["hosts"], info["planes"], info["islands"].size()}), json::array({8, 1, 4}));
-  EXPECT_THAT(findings_of(fabric_of(read_file(sample("own-lids.topo"))), LintKind::kIsland), SizeIs(3));
+  EXPECT_THAT(findings_of(fabric_of(read_file(sample("own-lids.topo"))), lint::LintKind::kIsland), SizeIs(3));
 }
 
 TEST_F(PlaneCommands, CheckFindsAFaultOrAGapInTheLastPlane) {
@@ -204,13 +204,13 @@ TEST(Planes, KeepTheirOneLidWhenLidsAreAssigned) {
   for (FabricBuilder::DraftCable& cable : builder.cables) cable.link = {};
   for (FabricBuilder::DraftAddress& given : builder.addresses) given.address.guid = {};
   Warnings warnings;
-  for (const Fabric& fabric : {fresh, with_lmc(built(builder), 2, warnings)}) {
+  for (const Fabric& fabric : {fresh, pipeline::with_lmc(built(builder), 2, warnings)}) {
     ASSERT_THAT(fabric.hosts(), SizeIs(8));
     for (const EndpointId id : fabric.hosts_in_every_plane()) {
       EXPECT_EQ(fabric.planes(id).size(), 4);
       EXPECT_EQ(fabric.owner(fabric.endpoint(id).lid), fabric.planes(id)[0]);
     }
-    EXPECT_THAT(walk_each_plane(fabric, routed(fabric), Pairs::kAll),
+    EXPECT_THAT(walk_each_plane(fabric, routed_planes(fabric), Pairs::kAll),
                 testing::Each(testing::Property(&NaiveResult::safe, true)));
   }
 }
@@ -256,26 +256,26 @@ TEST(Planes, AreReadFromLinesWithoutNodeGuids) {
 
 TEST(Planes, AreEachRoutedSafelyByEveryEngine) {
   const Fabric tree = built(four_planes("tree --radix 4"));
-  const Fabric torus = without(built(four_planes("torus 5x5 --hosts 1")), "sw0.0/U1,sw2.3/U3:2");
+  const Fabric torus = planes_without(built(four_planes("torus 5x5 --hosts 1")), "sw0.0/U1,sw2.3/U3:2");
   for (const auto& [fabric, engine] :
        {std::pair(&tree, "auto"), {&tree, "ftree"}, {&tree, "minhop"}, {&torus, "auto"}}) {
-    const Routing routing = routed(
-        *fabric,
-        {.auto_options = {.lanes = 4}, .engines = parse_engine_chain(engine), .groups = {group_of_all_hosts(*fabric)}});
+    const Routing routing = routed_planes(*fabric, {.auto_options = {.lanes = 4},
+                                                    .engines = pipeline::parse_engine_chain(engine),
+                                                    .groups = {pipeline::group_of_all_hosts(*fabric)}});
     for (const NaiveResult& plane : walk_each_plane(*fabric, routing, Pairs::kBothHosts)) EXPECT_TRUE(plane.safe());
     EXPECT_THAT(routing.host_order, testing::UnorderedElementsAreArray(fabric->hosts()));
     EXPECT_THAT(routing.multicast, SizeIs(1));
   }
-  EXPECT_THAT(route(torus, {.engines = parse_engine_chain("lash")}).refusals,
-              ElementsAre(testing::Field(&EngineRefusal::reason, HasSubstr("plane"))));
+  EXPECT_THAT(pipeline::route(torus, {.engines = pipeline::parse_engine_chain("lash")}).refusals,
+              ElementsAre(testing::Field(&pipeline::EngineRefusal::reason, HasSubstr("plane"))));
 }
 
 TEST(Planes, AreRepairedWithoutTouchingTheOthers) {
   const Fabric whole = built(four_planes("tree --radix 6"));
-  const Fabric cut = without(whole, "leaf0/U3:4");
-  const Routing before = carry_over(whole, routed(whole), cut);
-  EXPECT_EQ(verify(cut, before).verdict(Traffic::kBetweenHosts), Verdict::kUnsafe);
-  const Routing after = routed(cut, {.previous = &before, .repair = {.max_changes = 0}});
+  const Fabric cut = planes_without(whole, "leaf0/U3:4");
+  const Routing before = carry_over(whole, routed_planes(whole), cut);
+  EXPECT_EQ(verify::verify(cut, before).verdict(verify::Traffic::kBetweenHosts), verify::Verdict::kUnsafe);
+  const Routing after = routed_planes(cut, {.previous = &before, .repair = {.max_changes = 0}});
   for (const SwitchId id : cut.switches()) {
     if (cut.node(id).description.ends_with("U3")) continue;
     EXPECT_TRUE(std::ranges::equal(before.tables.row(id), after.tables.row(id)));
@@ -284,7 +284,7 @@ TEST(Planes, AreRepairedWithoutTouchingTheOthers) {
 
 TEST(Planes, VerifierAgreesWithWalkingEveryPlane) {
   const Fabric fabric = built(four_planes("torus 3x3 --hosts 2"));
-  const Routing sound = routed(fabric);
+  const Routing sound = routed_planes(fabric);
   Random random(1);
   std::size_t unsafe = 0;
   for (std::size_t trial = 0; trial < 40; ++trial) {
@@ -293,47 +293,48 @@ TEST(Planes, VerifierAgreesWithWalkingEveryPlane) {
       const Lid lid = fabric.endpoint(fabric.hosts()[random.below(3)]).lid;
       routing.tables.set(SwitchId(random.below(fabric.switches().size())), lid, PortNumber(random.below(8)));
     }
-    const Verification found = verify(fabric, routing);
+    const verify::Verification found = verify::verify(fabric, routing);
     const std::vector<NaiveResult> planes = walk_each_plane(fabric, routing, Pairs::kBothHosts);
-    const TrafficReport& hosts = found.of(Traffic::kBetweenHosts);
+    const verify::TrafficReport& hosts = found.of(verify::Traffic::kBetweenHosts);
     EXPECT_EQ(hosts.pairs, 18 * 17);
     EXPECT_EQ(hosts.unreachable_pairs, pairs_lost_in_some_plane(fabric, routing));
     EXPECT_EQ(!hosts.credit_loop.empty(), std::ranges::any_of(planes, &NaiveResult::credit_loop));
-    unsafe += found.verdict(Traffic::kBetweenHosts) == Verdict::kUnsafe ? 1U : 0U;
+    unsafe += found.verdict(verify::Traffic::kBetweenHosts) == verify::Verdict::kUnsafe ? 1U : 0U;
   }
   EXPECT_GT(unsafe, 30);
 }
 
 TEST(Planes, ALoopInOnePlaneSpoilsTheTablesAndTheUpdate) {
   const Fabric fabric = built(four_planes("torus 5x5 --hosts 1"));
-  const Routing sound = routed(fabric);
-  const Routing shortest = route(fabric, {.engines = parse_engine_chain("minhop")}).verified.value().routing();
+  const Routing sound = routed_planes(fabric);
+  const Routing shortest =
+      pipeline::route(fabric, {.engines = pipeline::parse_engine_chain("minhop")}).verified.value().routing();
   Routing mixed = sound;
   const std::vector<SwitchId> last_plane = find_islands(fabric).back();
   for (const SwitchId id : last_plane) std::ranges::copy(shortest.tables.row(id), mixed.tables.row(id).begin());
-  const TrafficReport hosts = verify(fabric, mixed).of(Traffic::kBetweenHosts);
+  const verify::TrafficReport hosts = verify::verify(fabric, mixed).of(verify::Traffic::kBetweenHosts);
   EXPECT_EQ(hosts.unreachable_pairs, 0);
   EXPECT_THAT(hosts.credit_loop, Not(IsEmpty()));
-  EXPECT_EQ(judge_mixtures(fabric, sound, mixed).verdict, Verdict::kUnsafe);
-  EXPECT_EQ(judge_mixtures(fabric, sound, sound).verdict, Verdict::kSafe);
+  EXPECT_EQ(verify::judge_mixtures(fabric, sound, mixed).verdict, verify::Verdict::kUnsafe);
+  EXPECT_EQ(verify::judge_mixtures(fabric, sound, sound).verdict, verify::Verdict::kSafe);
 }
 
 TEST(Planes, AGroupThatOnePlaneLacksIsUnproven) {
   const Fabric fabric = built(four_planes("tree --radix 4"));
-  Routing routing = routed(fabric, {.groups = {group_of_all_hosts(fabric)}});
+  Routing routing = routed_planes(fabric, {.groups = {pipeline::group_of_all_hosts(fabric)}});
   std::erase_if(routing.multicast.at(0).ports,
                 [&](PortId id) { return fabric.node(fabric.port(id).node).description.ends_with("U2"); });
-  EXPECT_EQ(verify(fabric, routing).verdict(Traffic::kBetweenHosts), Verdict::kUnproven);
+  EXPECT_EQ(verify::verify(fabric, routing).verdict(verify::Traffic::kBetweenHosts), verify::Verdict::kUnproven);
 }
 
 TEST(Planes, HostsThatOnePlaneDoesNotJoinAreDisconnected) {
   const Fabric whole = built(four_planes("tree --radix 4"));
   const auto disconnected = [](const Fabric& fabric) {
-    return verify(fabric, routed(fabric)).of(Traffic::kBetweenHosts).disconnected_pairs;
+    return verify::verify(fabric, routed_planes(fabric)).of(verify::Traffic::kBetweenHosts).disconnected_pairs;
   };
   EXPECT_EQ(disconnected(whole), 0);
-  EXPECT_EQ(disconnected(without(whole, "node00000:1")), 2 * 7);
-  EXPECT_EQ(disconnected(without(whole, "leaf1/U2:[3-4]")), 2 * 2 * 6);
+  EXPECT_EQ(disconnected(planes_without(whole, "node00000:1")), 2 * 7);
+  EXPECT_EQ(disconnected(planes_without(whole, "leaf1/U2:[3-4]")), 2 * 2 * 6);
 }
 
 /// Sends `lid` to and fro between two chips of the second plane.
@@ -347,26 +348,29 @@ void make_loop(const Fabric& fabric, Lid lid, Routing& routing) {
 TEST(Planes, ALidMayBeLostButNotLoopInAPlaneThatLacksItsOwner) {
   const Fabric whole = built(four_planes("tree --radix 4"));
   for (const char* gone : {"node00000:2", "node00000:[2-4]", "leaf0/U2:[3-4]"}) {
-    const Fabric fabric = without(whole, gone);
+    const Fabric fabric = planes_without(whole, gone);
     const Lid lid = fabric.endpoint(NameIndex(fabric).endpoint("node00000")).lid;
-    const Routing sound = routed(fabric);
-    EXPECT_EQ(verify(fabric, carry_over(whole, routed(whole), fabric)).verdict(Traffic::kBetweenHosts), Verdict::kSafe);
+    const Routing sound = routed_planes(fabric);
+    EXPECT_EQ(
+        verify::verify(fabric, carry_over(whole, routed_planes(whole), fabric)).verdict(verify::Traffic::kBetweenHosts),
+        verify::Verdict::kSafe);
 
     Routing looping = sound;
     make_loop(fabric, lid, looping);
-    const TrafficReport hosts = verify(fabric, looping).of(Traffic::kBetweenHosts);
+    const verify::TrafficReport hosts = verify::verify(fabric, looping).of(verify::Traffic::kBetweenHosts);
     EXPECT_EQ(hosts.unreachable_pairs, 2) << gone;
-    EXPECT_THAT(hosts.faults, ElementsAre(testing::Field(&Fault::fate, Fate::kForwardingLoop))) << gone;
-    EXPECT_EQ(judge_mixtures(fabric, looping, sound).verdict, Verdict::kUnsafe) << gone;
+    EXPECT_THAT(hosts.faults, ElementsAre(testing::Field(&verify::Fault::fate, verify::Fate::kForwardingLoop))) << gone;
+    EXPECT_EQ(verify::judge_mixtures(fabric, looping, sound).verdict, verify::Verdict::kUnsafe) << gone;
 
     Routing partial = sound;
     partial.tables.set_partial(fabric.as_switch(NameIndex(fabric).node("leaf1/U2")), true);
-    EXPECT_EQ(verify(fabric, partial).verdict(Traffic::kBetweenHosts), Verdict::kUnproven) << gone;
+    EXPECT_EQ(verify::verify(fabric, partial).verdict(verify::Traffic::kBetweenHosts), verify::Verdict::kUnproven)
+        << gone;
   }
 }
 
 TEST_F(PlaneCommands, AHostDownToOnePlaneIsNotReachedInEveryPlane) {
-  const Fabric fabric = without(built(four_planes("tree --radix 4")), "node00000:[2-4]");
+  const Fabric fabric = planes_without(built(four_planes("tree --radix 4")), "node00000:[2-4]");
   dir.write("f", topology_text(fabric));
   EXPECT_EQ(report({"route", "f", "-o", "t"})["disconnected_host_pairs"], 2 * 7);
   EXPECT_THAT(ibweave({"check", "f", "t"}),
@@ -384,9 +388,9 @@ TEST_F(PlaneCommands, AHostDownToOnePlaneIsNotReachedInEveryPlane) {
 TEST(Planes, ShareABudgetOfChangesByNeed) {
   const Fabric whole = built(four_planes("tree --radix 8"));
   const auto changes = [&](std::string_view returned, std::uint64_t budget) {
-    const Fabric cut = without(whole, returned);
-    const Routing before = carry_over(cut, routed(cut), whole);
-    const Routing after = routed(whole, {.previous = &before, .repair = {.max_changes = budget}});
+    const Fabric cut = planes_without(whole, returned);
+    const Routing before = carry_over(cut, routed_planes(cut), whole);
+    const Routing after = routed_planes(whole, {.previous = &before, .repair = {.max_changes = budget}});
     return count_changed_entries(whole, before.tables, after.tables);
   };
   for (const char* returned : {"leaf0/U1:5", "leaf0/U4:5", "leaf0/U[1-4]:5"}) {
@@ -413,12 +417,12 @@ TEST(Planes, AreEightAtMost) {
 
 TEST(Planes, LintNamesThoseThatDiffer) {
   const Fabric whole = built(four_planes("tree --radix 8"));
-  EXPECT_THAT(lint(whole, &whole), IsEmpty());
-  EXPECT_THAT(findings_of(without(whole, "node00003:1"), LintKind::kUnevenPlanes),
+  EXPECT_THAT(lint::lint(whole, &whole), IsEmpty());
+  EXPECT_THAT(findings_of(planes_without(whole, "node00003:1"), lint::LintKind::kUnevenPlanes),
               ElementsAre(AllOf(HasSubstr("node00003"), HasSubstr("only 3 of 4 planes"))));
-  EXPECT_THAT(findings_of(without(whole, "leaf2/U4:5"), LintKind::kUnevenPlanes),
+  EXPECT_THAT(findings_of(planes_without(whole, "leaf2/U4:5"), lint::LintKind::kUnevenPlanes),
               ElementsAre(AllOf(HasSubstr("leaf2"), HasSubstr("only 3 of 4 planes"))));
-  EXPECT_THAT(findings_of(without(whole, "leaf1/U2:[5-8]"), LintKind::kIsland),
+  EXPECT_THAT(findings_of(planes_without(whole, "leaf1/U2:[5-8]"), lint::LintKind::kIsland),
               ElementsAre(HasSubstr("leaf1:Q3400_RA/U2\", with 4 hosts")));
 
   FabricBuilder builder = four_planes("tree --radix 8");
@@ -429,7 +433,7 @@ TEST(Planes, LintNamesThoseThatDiffer) {
   for (auto& [port, address, origin] : builder.addresses) {
     if (port.node == draft_called(builder, "node00002 HCA-1")) address = {.lid = 900 + port.number.index()};
   }
-  EXPECT_THAT(findings_of(built(builder), LintKind::kUnevenPlanes),
+  EXPECT_THAT(findings_of(built(builder), lint::LintKind::kUnevenPlanes),
               ElementsAre(HasSubstr("is in plane 4, not 1"), HasSubstr("have different LIDs")));
 }
 

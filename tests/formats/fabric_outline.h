@@ -36,9 +36,10 @@ inline constexpr const char* kOutline = R"("core" 2000 40+0 0
 "edge" port 4 -> "h1 HCA-1" port 2 1xFDR
 )";
 
-inline Fabric read_text(const std::string& text, Warnings& warnings, const FabricSupplements& supplements = {}) {
-  LineScanner scanner("f", open_text(text));
-  return read_fabric(scanner, warnings, supplements);
+inline Fabric read_text(const std::string& text, Warnings& warnings,
+                        const formats::FabricSupplements& supplements = {}) {
+  formats::LineScanner scanner("f", formats::open_text(text));
+  return formats::read_fabric(scanner, warnings, supplements);
 }
 
 inline void expect_errors(const std::string& good, const std::vector<Damage>& cases) {

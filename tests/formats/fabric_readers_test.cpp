@@ -16,9 +16,9 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 Fabric read_path(const std::string& path) {
-  LineScanner scanner(path);
+  formats::LineScanner scanner(path);
   Warnings ignored;
-  return read_fabric(scanner, ignored);
+  return formats::read_fabric(scanner, ignored);
 }
 
 TEST(FabricFormats, GiveTheSameFabricWithoutAWord) {
@@ -259,7 +259,8 @@ TEST(SubnetList, ReadsOldAndMislabelledFiles) {
 
 TEST(SubnetList, WrittenForIbdmchkReadsBack) {
   const Fabric fabric = fabric_of(kIbnetdiscover);
-  EXPECT_EQ(outline(fabric_of(collect([&](const TextSink& out) { write_subnet_list(fabric, out); }))), kOutline);
+  EXPECT_EQ(outline(fabric_of(collect([&](const formats::TextSink& out) { formats::write_subnet_list(fabric, out); }))),
+            kOutline);
 }
 
 TEST(DbCsv, GivesLanesAndLmcAndNamesWhatIsWrong) {
@@ -276,7 +277,7 @@ TEST(DbCsv, GivesLanesAndLmcAndNamesWhatIsWrong) {
 
 TEST(Supplements, RenameRenumberAndLimitLanes) {
   const TempDir dir;
-  const auto with = [&](const FabricSupplements& supplements) {
+  const auto with = [&](const formats::FabricSupplements& supplements) {
     Warnings warnings;
     return read_text(replaced(kIbnetdiscover, "4xHDR", "4xHDR v=2"), warnings, supplements);
   };

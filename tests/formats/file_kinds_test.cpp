@@ -57,12 +57,12 @@ std::string many_times(const std::string& text) {
 }
 
 /// The error for `text` in the place of one of `paths`. No warning may come with it.
-std::string refusal(const std::string& text, std::string RoutingPaths::*place) {
+std::string refusal(const std::string& text, std::string formats::RoutingPaths::*place) {
   const TempDir dir;
-  RoutingPaths paths{dir.write("tables", "Unicast lids guid 0x2000\n")};
+  formats::RoutingPaths paths{dir.write("tables", "Unicast lids guid 0x2000\n")};
   paths.*place = dir.write("other", text);
   Warnings warnings;
-  std::string error = error_of([&] { read_routing(fabric_of(kIbnetdiscover), paths, warnings); });
+  std::string error = error_of([&] { formats::read_routing(fabric_of(kIbnetdiscover), paths, warnings); });
   EXPECT_EQ(text_of(warnings), "") << text;
   return error;
 }
@@ -82,17 +82,18 @@ TEST(OtherFiles, AreNamedInPlaceOfAFabric) {
 
 TEST(OtherFiles, AreNamedInPlaceOfTables) {
   for (const auto& [text, kind] : kOtherFiles) {
-    EXPECT_THAT(refusal(many_times(text), &RoutingPaths::tables),
+    EXPECT_THAT(refusal(many_times(text), &formats::RoutingPaths::tables),
                 testing::AllOf(HasSubstr("holds no forwarding table"), HasSubstr(kind)));
   }
   std::vector<std::string> fabrics = all_formats();
   fabrics.push_back(sample("ibdm_topo.two-leaves"));
   for (const std::string& text : fabrics)
-    EXPECT_THAT(refusal(text, &RoutingPaths::tables), HasSubstr("seems to be a fabric"));
+    EXPECT_THAT(refusal(text, &formats::RoutingPaths::tables), HasSubstr("seems to be a fabric"));
 }
 
 TEST(OtherFiles, AreNamedInPlaceOfTheTablesCompanions) {
-  for (const auto place : {&RoutingPaths::path_sls, &RoutingPaths::sl2vl, &RoutingPaths::multicast}) {
+  for (const auto place :
+       {&formats::RoutingPaths::path_sls, &formats::RoutingPaths::sl2vl, &formats::RoutingPaths::multicast}) {
     EXPECT_THAT(refusal(kIbnetdiscover, place), HasSubstr("seems to be a fabric"));
   }
 }

@@ -231,8 +231,8 @@ TEST(HostLists, ExpandInOrderOrAreRefusedBeforeTheyDo) {
 }
 
 TEST_F(Readers, RefuseMoreNamesThanAFileMayHold) {
-  LineScanner scanner("f", open_text(repeated(26, "n[1-200000]\n")));
-  EXPECT_THAT(error_of([&] { read_host_lists(scanner, [](std::string_view, const Location&) {}); }),
+  formats::LineScanner scanner("f", formats::open_text(repeated(26, "n[1-200000]\n")));
+  EXPECT_THAT(error_of([&] { formats::read_host_lists(scanner, [](std::string_view, const Location&) {}); }),
               HasSubstr("f:26: the file's host lists hold over 5,000,000 names"));
   EXPECT_THAT(read("plugin_options", "io n[1-199999]\nio a,b\n").error, HasSubstr("input:2: the lines together"));
 }
@@ -284,7 +284,7 @@ std::string outcome_of_reading(const Fabric& fabric, const std::string& path, st
   std::string outcome;
   Warnings warnings;
   const auto read = [&] {
-    const LoadedRouting loaded = read_routing(fabric, {path}, warnings);
+    const formats::LoadedRouting loaded = formats::read_routing(fabric, {path}, warnings);
     outcome = join(loaded.gaps(), "\n");
     for (const SwitchId id : fabric.switches()) {
       const std::span<const PortNumber> row = loaded.routing.tables.row(id);
@@ -297,10 +297,11 @@ std::string outcome_of_reading(const Fabric& fabric, const std::string& path, st
 
 TEST(LargeTables, GiveTheSameResultAndErrorsOnAnyNumberOfThreads) {
   const TempDir dir;
-  const Fabric fabric = generate(torus({9, 9}, 5), {.lmc = 1});
+  const Fabric fabric = generate::generate(generate::torus({9, 9}, 5), {.lmc = 1});
   const ForwardingTables tables = shortest_tables(fabric, 1);
-  const std::string guids =
-      collect([&](const TextSink& out) { write_lfts(fabric, tables, EntryComments::kGuids, {}, out); });
+  const std::string guids = collect([&](const formats::TextSink& out) {
+    formats::write_lfts(fabric, tables, formats::EntryComments::kGuids, {}, out);
+  });
   const auto expect_same = [&](const std::string& text) {
     const std::string path = dir.write("t", text);
     std::string outcome = outcome_of_reading(fabric, path, 1);
@@ -309,8 +310,10 @@ TEST(LargeTables, GiveTheSameResultAndErrorsOnAnyNumberOfThreads) {
   };
   Random random(1);
   for (const std::string& good :
-       {guids, collect([&](const TextSink& out) { write_fdbs(fabric, tables, {}, out); }),
-        collect([&](const TextSink& out) { write_lfts(fabric, tables, EntryComments::kNone, {}, out); })}) {
+       {guids, collect([&](const formats::TextSink& out) { formats::write_fdbs(fabric, tables, {}, out); }),
+        collect([&](const formats::TextSink& out) {
+          formats::write_lfts(fabric, tables, formats::EntryComments::kNone, {}, out);
+        })}) {
     EXPECT_TRUE(expect_same(replaced(good.substr(0, 9999), "\n", "\r\n") + good.substr(9999)) == expect_same(guids));
     const std::size_t late = good.find("\n0x", good.size() * 3 / 4) + 1;
     const auto line = std::count(good.begin(), good.begin() + static_cast<std::ptrdiff_t>(late), '\n') + 1;

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 class FileSets : public testing::Test {
  protected:
   static auto content(const std::string& text) {
-    return [text](const TextSink& out) { out(text); };
+    return [text](const formats::TextSink& out) { out(text); };
   }
   [[nodiscard]] auto file_count() const { return std::distance(std::filesystem::directory_iterator(dir.path()), {}); }
 
@@ -29,7 +29,7 @@ TEST_F(FileSets, ChangeNothingBeforeTheCommit) {
   dir.write("kept", "old");
   dir.write("stale", "old");
   chmod((dir / "kept").c_str(), 0640);
-  FileSet files;
+  formats::FileSet files;
   files.write(dir / "kept", content(std::string(200'000, 'x')));
   files.write(dir / "new/deep", content("new"));
   files.remove(dir / "stale");
@@ -46,23 +46,24 @@ TEST_F(FileSets, ChangeNothingBeforeTheCommit) {
 TEST_F(FileSets, LeaveNoTraceOfAFailure) {
   dir.write("first", "old");
   const auto write_both = [&] {
-    FileSet files;
+    formats::FileSet files;
     files.write(dir / "first", content("new"));
-    files.write(dir / "second", [](const TextSink& out) {
+    files.write(dir / "second", [](const formats::TextSink& out) {
       out("half");
       throw Cancelled();
     });
   };
   EXPECT_THROW(write_both(), Cancelled);
-  EXPECT_THAT(error_of([&] { FileSet().write(dir / "first/below", content("")); }), HasSubstr("cannot create"));
-  EXPECT_THAT(error_of([&] { FileSet().write("/dev/full", content("x")); }), HasSubstr("No space left"));
+  EXPECT_THAT(error_of([&] { formats::FileSet().write(dir / "first/below", content("")); }),
+              HasSubstr("cannot create"));
+  EXPECT_THAT(error_of([&] { formats::FileSet().write("/dev/full", content("x")); }), HasSubstr("No space left"));
   EXPECT_EQ(dir.read("first"), "old");
   EXPECT_EQ(file_count(), 1);
 }
 
 TEST_F(FileSets, WriteThroughLinks) {
   std::filesystem::create_symlink(dir.write("target", "old"), dir / "link");
-  FileSet files;
+  formats::FileSet files;
   files.write(dir / "link", content("new"));
   files.commit();
   EXPECT_TRUE(std::filesystem::is_symlink(dir / "link"));

@@ -18,8 +18,8 @@ std::string members(const std::string& text) {
   static const Fabric fabric = fabric_of(kIbnetdiscover);
   std::vector<std::string> names;
   const std::string error = error_of([&] {
-    LineScanner scanner("groups", open_text(text));
-    PortGroups groups(fabric);
+    formats::LineScanner scanner("groups", formats::open_text(text));
+    formats::PortGroups groups(fabric);
     groups.read(scanner);
     for (const SwitchId id : groups.switches("g")) names.push_back(fabric.node(id).description);
   });

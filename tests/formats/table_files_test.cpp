@@ -81,8 +81,10 @@ dump_ucast_routes: Switch 0x0000000000002001
 
 class TableFiles : public testing::Test {
  protected:
-  LoadedRouting read(const RoutingPaths& paths) { return read_routing(fabric, paths, warnings = {}); }
-  LoadedRouting read_text(const std::string& text) { return read({dir.write("t", text)}); }
+  formats::LoadedRouting read(const formats::RoutingPaths& paths) {
+    return formats::read_routing(fabric, paths, warnings = {});
+  }
+  formats::LoadedRouting read_text(const std::string& text) { return read({dir.write("t", text)}); }
   /// The good tables, and one more file in their folder.
   Routing read_with(std::string_view name, const std::string& text) {
     dir.write("opensm-lfts.dump", both);
@@ -107,7 +109,7 @@ TEST_F(TableFiles, AreTheSameInEveryForm) {
   for (const std::string& text : {both, std::string(kMinimal), std::string(kFdbs), tables_text(fabric, expected)}) {
     for (const std::string& saved : {text, "\xef\xbb\xbf" + replaced(text, "\n", "\r\n"), replaced(text, "\n", " \n  "),
                                      run({"gzip"}, {.input = text}).out}) {
-      const LoadedRouting loaded = read_text(saved);
+      const formats::LoadedRouting loaded = read_text(saved);
       EXPECT_TRUE(loaded.routing.tables == expected) << text;
       EXPECT_THAT(loaded.gaps(), ElementsAre());
       EXPECT_EQ(text_of(warnings), "");
@@ -124,7 +126,7 @@ TEST_F(TableFiles, ComeFromAFolderWithOneFileASwitch) {
 
   dir.write("2-cut.txt", std::string(kRight).substr(0, 200));
   dir.write("2-retried.txt", kRight);
-  const LoadedRouting loaded = read({dir.path()});
+  const formats::LoadedRouting loaded = read({dir.path()});
   EXPECT_TRUE(loaded.routing.tables == expected);
   EXPECT_THAT(loaded.gaps(), ElementsAre());
 
@@ -134,11 +136,12 @@ TEST_F(TableFiles, ComeFromAFolderWithOneFileASwitch) {
 }
 
 TEST_F(TableFiles, CutAnywhereHoldNoFalseEntryAndNoFalseDeadEnd) {
-  const std::string short_lines =
-      collect([&](const TextSink& out) { write_lfts(fabric, expected, EntryComments::kNone, {}, out); });
+  const std::string short_lines = collect([&](const formats::TextSink& out) {
+    formats::write_lfts(fabric, expected, formats::EntryComments::kNone, {}, out);
+  });
   for (const std::string& text : {both, std::string(kFdbs), tables_text(fabric, expected), short_lines}) {
     for (std::size_t size = text.find('\n') + 1; size < text.size(); ++size) {
-      const LoadedRouting loaded = read_text(text.substr(0, size));
+      const formats::LoadedRouting loaded = read_text(text.substr(0, size));
       for (const SwitchId id : fabric.switches()) {
         for (const Lid lid : IdRange<Lid>(1, 5)) {
           const bool known = loaded.routing.tables.port(id, lid) == expected.port(id, lid);
@@ -152,7 +155,7 @@ TEST_F(TableFiles, CutAnywhereHoldNoFalseEntryAndNoFalseDeadEnd) {
 
 TEST_F(TableFiles, TellAHoleFromACutARangeAndGarbage) {
   const std::string holed = replaced(kLeft, "0x0002 012 : (Switch portguid 0x0000000000002001: 'right')\n", "");
-  const LoadedRouting cut = read_text(kRight + holed.substr(0, holed.find("0x0004 ")));
+  const formats::LoadedRouting cut = read_text(kRight + holed.substr(0, holed.find("0x0004 ")));
   EXPECT_FALSE(cut.routing.tables.is_unknown(SwitchId(0), Lid(2)));
   EXPECT_TRUE(cut.routing.tables.is_unknown(SwitchId(0), Lid(4)));
   EXPECT_THAT(cut.gaps(), ElementsAre(HasSubstr("/t:12: the table of \"left\" is cut short after LID 3")));
@@ -160,7 +163,7 @@ TEST_F(TableFiles, TellAHoleFromACutARangeAndGarbage) {
   EXPECT_THAT(text_of(warnings), HasSubstr("3 entries, not 4"));
   EXPECT_THAT(read_text(kRight + replaced(holed, "[0x0-", "[0x3-")).gaps(), ElementsAre(HasSubstr("starts at LID 3")));
 
-  const LoadedRouting garbled = read_text(replaced(kLeft, "0x0004 ", "0x0003 ") + kRight);
+  const formats::LoadedRouting garbled = read_text(replaced(kLeft, "0x0004 ", "0x0003 ") + kRight);
   EXPECT_THAT(garbled.gaps(), ElementsAre(HasSubstr("garbled")));
   EXPECT_TRUE(garbled.routing.tables.is_unknown(SwitchId(0), Lid(3)));
 }
@@ -204,7 +207,7 @@ Fabric renumbered(const Fabric& fabric, std::uint64_t seed) {
 
 TEST_F(TableFiles, MoveToNewLidsByGuidOrAreRefused) {
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
-    const Fabric old = generate(torus({5}, 2), {.seed = seed, .lmc = seed % 3});
+    const Fabric old = generate::generate(generate::torus({5}, 2), {.seed = seed, .lmc = seed % 3});
     fabric = renumbered(old, seed);
     const Routing before = dateline_routing(old);
     write_routing(dir, old, before);
@@ -217,9 +220,10 @@ TEST_F(TableFiles, MoveToNewLidsByGuidOrAreRefused) {
         EXPECT_EQ(after.path_sls.sl(from, fabric.endpoint(to).lid), before.path_sls.sl(from, old.endpoint(to).lid));
       }
     }
-    write_routing(dir, old, before, EntryComments::kNone);
+    write_routing(dir, old, before, formats::EntryComments::kNone);
     EXPECT_THAT(error_of([&] { read({dir.path()}); }), HasSubstr("no GUIDs to match them by"));
-    const std::string fdbs = collect([&](const TextSink& out) { write_fdbs(old, before.tables, {}, out); });
+    const std::string fdbs =
+        collect([&](const formats::TextSink& out) { formats::write_fdbs(old, before.tables, {}, out); });
     EXPECT_THAT(error_of([&] { read_text(fdbs); }), HasSubstr("no GUIDs to match them by"));
   }
 }
@@ -230,10 +234,10 @@ TEST_F(TableFiles, WithoutGuidsAreRefusedIfJustOneHostHasANewLid) {
 }
 
 TEST_F(TableFiles, LargerThanTheBufferReadWhole) {
-  fabric = generate(torus({7, 7}, 6), {.lmc = 1});
+  fabric = generate::generate(generate::torus({7, 7}, 6), {.lmc = 1});
   const ForwardingTables tables = shortest_tables(fabric, 1);
   const std::string text = tables_text(fabric, tables);
-  const std::string fdbs = collect([&](const TextSink& out) { write_fdbs(fabric, tables, {}, out); });
+  const std::string fdbs = collect([&](const formats::TextSink& out) { formats::write_fdbs(fabric, tables, {}, out); });
   EXPECT_TRUE(read_text(text).routing.tables == tables);
   EXPECT_TRUE(read_text(fdbs).routing.tables == tables);
   const std::string line = std::to_string(std::ranges::count(fdbs, '\n') + 1);
@@ -294,7 +298,7 @@ TEST_F(TableFiles, OpenSmsAllZeroSl2VlCountsOnlyIfAskedFor) {
 
 TEST_F(TableFiles, ASwitchThatOpenSmsSl2VlDumpLacksIsAGap) {
   read_with("opensm-sl2vl.dump", "Switch 0x2000, base LID 1, \"left\"\n1 12 : 0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n");
-  const LoadedRouting loaded = read({dir.path()});
+  const formats::LoadedRouting loaded = read({dir.path()});
   EXPECT_THAT(loaded.gaps(), ElementsAre(HasSubstr("no SL2VL table for 1 switch")));
   EXPECT_FALSE(loaded.routing.sl2vl.map(SwitchId(1), PortNumber(1), PortNumber(12)));
 }

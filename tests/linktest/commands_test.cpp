@@ -29,7 +29,7 @@ TEST_F(LinkTest, RunsAPlanAndNamesTheSlowHost) {
 }
 
 TEST_F(LinkTest, KeepsDescriptionsOutOfCommandsAndFormulas) {
-  Blueprint blueprint = fat_tree({{2, 3}, {2}});
+  generate::Blueprint blueprint = generate::fat_tree({{2, 3}, {2}});
   const std::vector<DraftId> hosts = blueprint.all(Role::kHost);
   blueprint.rename(hosts[0], "$(touch marker) HCA-1");
   blueprint.rename(hosts[1], "=1+1,\x1b[2J");

@@ -21,7 +21,7 @@ namespace ibweave::test {
 class LinkTest : public testing::Test {
  protected:
   LinkTest() {
-    use(fat_tree({{2, 3}, {2}}));
+    use(generate::fat_tree({{2, 3}, {2}}));
     std::filesystem::copy(source_path("tests/linktest/stand_ins"), dir / "bin");
     // PATH holds nothing else, so the real ssh cannot be found.
     for (const std::string tool : {"awk", "cat", "dirname", "flock", "grep", "mkdir", "mkfifo", "mktemp", "mv", "rm",
@@ -31,8 +31,8 @@ class LinkTest : public testing::Test {
     }
   }
 
-  void use(const Blueprint& blueprint, std::size_t lmc = 0) const {
-    const Fabric fabric = generate(blueprint, {.shuffle_addresses = false, .lmc = lmc});
+  void use(const generate::Blueprint& blueprint, std::size_t lmc = 0) const {
+    const Fabric fabric = generate::generate(blueprint, {.shuffle_addresses = false, .lmc = lmc});
     dir.write("f.topo", topology_text(fabric));
     dir.write("lfts", tables_text(fabric, shortest_tables(fabric, 3)));
   }

@@ -39,7 +39,7 @@ Signatures possible_flows(const Fabric& fabric, const ForwardingTables& tables, 
 }
 
 /// The same for a plan, whose flows must arrive without a clash.
-Signatures planned_flows(const Fabric& fabric, const ForwardingTables& tables, const LinkPlan& plan) {
+Signatures planned_flows(const Fabric& fabric, const ForwardingTables& tables, const linktest::LinkPlan& plan) {
   Signatures flows;
   std::set<std::pair<std::size_t, PortId>> taken;
   for (std::size_t i = 0; i < plan.rows.size(); ++i) {
@@ -79,13 +79,14 @@ TEST(LinkPlan, CoversAndSeparatesAllThatAnyFlowsCould) {
                  fabric.endpoint(hosts[random.below(hosts.size())]).lid, PortNumber(random.below(8)));
     }
     const Signatures possible = possible_flows(fabric, tables, hosts);
-    const LinkPlan cover = plan_link_test(NextHops(fabric, tables), {hosts});
+    const linktest::LinkPlan cover = linktest::plan_link_test(NextHops(fabric, tables), {hosts});
     EXPECT_EQ(planned_flows(fabric, tables, cover).size(), possible.size());
     EXPECT_EQ(cover.links, possible.size());
     EXPECT_LE(cover.lower_bound, cover.stages);
-    for (const UntestableLink& entry : cover.untestable) EXPECT_FALSE(possible.contains(entry.link));
+    for (const linktest::UntestableLink& entry : cover.untestable) EXPECT_FALSE(possible.contains(entry.link));
 
-    const LinkPlan plan = plan_link_test(NextHops(fabric, tables), {.hosts = hosts, .locate = true});
+    const linktest::LinkPlan plan =
+        linktest::plan_link_test(NextHops(fabric, tables), {.hosts = hosts, .locate = true});
     std::set<std::vector<PortId>> classes = classes_of(possible);
     EXPECT_EQ(classes_of(planned_flows(fabric, tables, plan)), classes);
     std::erase_if(classes, [](const std::vector<PortId>& links) { return links.size() == 1; });
@@ -94,56 +95,57 @@ TEST(LinkPlan, CoversAndSeparatesAllThatAnyFlowsCould) {
 }
 
 TEST(LinkPlan, SaysWhyALinkIsUntestable) {
-  Blueprint blueprint = fat_tree({{2, 3}, {2}});
+  generate::Blueprint blueprint = generate::fat_tree({{2, 3}, {2}});
   blueprint.connect(blueprint.find("spine0"), blueprint.find("spine1"));
   blueprint.add_router(blueprint.find("leaf0"));
-  const Fabric fabric = generate(blueprint, {.shuffle_addresses = false, .aggregation_nodes = true});
+  const Fabric fabric = generate::generate(blueprint, {.shuffle_addresses = false, .aggregation_nodes = true});
   ForwardingTables tables = shortest_tables(fabric);
   std::vector<EndpointId> hosts = all_hosts(fabric);
   hosts.pop_back();
   tables.set(fabric.endpoint(hosts[0]).home, fabric.endpoint(hosts[0]).lid, PortNumber());
-  const LinkPlan plan = plan_link_test(NextHops(fabric, tables), {hosts});
-  std::map<Obstacle, int> counts;
-  for (const UntestableLink& entry : plan.untestable) ++counts[entry.obstacle];
-  EXPECT_EQ(counts, (std::map<Obstacle, int>{{Obstacle::kHostsLeftOut, 2},
-                                             {Obstacle::kBrokenRoutes, 2},
-                                             {Obstacle::kNoHost, 2},
-                                             {Obstacle::kUnused, 6},
-                                             {Obstacle::kOffPath, 2}}));
+  const linktest::LinkPlan plan = linktest::plan_link_test(NextHops(fabric, tables), {hosts});
+  std::map<linktest::Obstacle, int> counts;
+  for (const linktest::UntestableLink& entry : plan.untestable) ++counts[entry.obstacle];
+  EXPECT_EQ(counts, (std::map<linktest::Obstacle, int>{{linktest::Obstacle::kHostsLeftOut, 2},
+                                                       {linktest::Obstacle::kBrokenRoutes, 2},
+                                                       {linktest::Obstacle::kNoHost, 2},
+                                                       {linktest::Obstacle::kUnused, 6},
+                                                       {linktest::Obstacle::kOffPath, 2}}));
   EXPECT_EQ(plan.broken_routes, 4);
 }
 
 TEST(LinkPlan, KeepsToBaseLidsAndSaysWhatThatCosts) {
-  const Fabric fabric = generate(fat_tree({{1, 2}, {4}}), {.lmc = 3});
+  const Fabric fabric = generate::generate(generate::fat_tree({{1, 2}, {4}}), {.lmc = 3});
   const ForwardingTables tables = shortest_tables(fabric, 1);
-  const LinkPlan any = plan_link_test(NextHops(fabric, tables), {all_hosts(fabric)});
-  const LinkPlan base =
-      plan_link_test(NextHops(fabric, tables), {.hosts = all_hosts(fabric), .locate = true, .lids = LidChoice::kBase});
-  for (const PlanRow& row : base.rows) EXPECT_EQ(row.flow.to, fabric.endpoint(fabric.owner(row.flow.to)).lid);
+  const linktest::LinkPlan any = linktest::plan_link_test(NextHops(fabric, tables), {all_hosts(fabric)});
+  const linktest::LinkPlan base = linktest::plan_link_test(
+      NextHops(fabric, tables), {.hosts = all_hosts(fabric), .locate = true, .lids = linktest::LidChoice::kBase});
+  for (const linktest::PlanRow& row : base.rows) EXPECT_EQ(row.flow.to, fabric.endpoint(fabric.owner(row.flow.to)).lid);
   EXPECT_LT(base.links, any.links);
-  EXPECT_EQ(std::ranges::count(base.untestable, Obstacle::kOtherLids, &UntestableLink::obstacle),
+  EXPECT_EQ(std::ranges::count(base.untestable, linktest::Obstacle::kOtherLids, &linktest::UntestableLink::obstacle),
             any.links - base.links);
 }
 
 TEST(LinkPlan, DoesNotBlameTheTablesForIslands) {
-  Blueprint blueprint = mesh({2}, 2);
+  generate::Blueprint blueprint = generate::mesh({2}, 2);
   blueprint.add_host(blueprint.add_switch("apart"));
-  const Fabric fabric = generate(blueprint);
+  const Fabric fabric = generate::generate(blueprint);
   const ForwardingTables tables = shortest_tables(fabric);
-  const LinkPlan plan = plan_link_test(NextHops(fabric, tables), {all_hosts(fabric)});
+  const linktest::LinkPlan plan = linktest::plan_link_test(NextHops(fabric, tables), {all_hosts(fabric)});
   EXPECT_EQ(plan.links, 10);
   EXPECT_EQ(plan.broken_routes, 0);
-  const auto lonely = testing::Field(&UntestableLink::obstacle, Obstacle::kNoHost);
+  const auto lonely = testing::Field(&linktest::UntestableLink::obstacle, linktest::Obstacle::kNoHost);
   EXPECT_THAT(plan.untestable, testing::ElementsAre(lonely, lonely));
 }
 
 TEST(LinkPlan, IsTheSameOnAnyNumberOfThreads) {
-  const Fabric fabric = generate(fat_tree(full_tree_shape(12, 3)), {.failures = {.cables = 9}});
+  const Fabric fabric =
+      generate::generate(generate::fat_tree(generate::full_tree_shape(12, 3)), {.failures = {.cables = 9}});
   const ForwardingTables tables = shortest_tables(fabric, 1);
   const auto plan = [&] {
-    return plan_link_test(NextHops(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows;
+    return linktest::plan_link_test(NextHops(fabric, tables), {.hosts = all_hosts(fabric), .locate = true}).rows;
   };
-  std::vector<PlanRow> alone;
+  std::vector<linktest::PlanRow> alone;
   run_with_threads(1, [&] { alone = plan(); });
   EXPECT_EQ(alone, plan());
 }
@@ -151,11 +153,14 @@ TEST(LinkPlan, IsTheSameOnAnyNumberOfThreads) {
 /// A tree under ftree's tables, on which flows run at 96% of the slowest link, with 3% of noise.
 class Trials {
  public:
-  explicit Trials(const Blueprint& blueprint, bool locate = true)
-      : fabric(generate(blueprint)),
-        tables(route(fabric, {.engines = parse_engine_chain("ftree")}).verified.value().routing().tables),  // NOLINT
+  explicit Trials(const generate::Blueprint& blueprint, bool locate = true)
+      : fabric(generate::generate(blueprint)),
+        tables(pipeline::route(fabric, {.engines = pipeline::parse_engine_chain("ftree")})
+                   .verified.value()
+                   .routing()
+                   .tables),  // NOLINT
         routes(fabric, tables),
-        plan(plan_link_test(routes, {.hosts = all_hosts(fabric), .locate = locate})) {}
+        plan(linktest::plan_link_test(routes, {.hosts = all_hosts(fabric), .locate = locate})) {}
 
   /// One direction of a cable, or both, at `share` of the line rate. Returns the cable.
   PortId add_fault(double share) {
@@ -167,11 +172,11 @@ class Trials {
     return cable;
   }
 
-  std::vector<Measurement> measure() {
-    std::vector<Measurement> results;
-    for (const PlanRow& row : plan.rows) {
+  std::vector<linktest::Measurement> measure() {
+    std::vector<linktest::Measurement> results;
+    for (const linktest::PlanRow& row : plan.rows) {
       double gbps = 1e9;
-      for (const PortId link : links_of(routes, row.flow)) {
+      for (const PortId link : linktest::links_of(routes, row.flow)) {
         gbps = std::min(gbps, fabric.megabits_per_second(link) / 1000.0 * (faults.contains(link) ? faults[link] : 1));
       }
       results.push_back({row, gbps * 0.96 * noise(random)});
@@ -181,21 +186,22 @@ class Trials {
   }
 
   /// 0 for the flows whose data cross these links, and, if `answers` count, for those whose acknowledgements do.
-  std::vector<Measurement> measure_without(const std::set<PortId>& dead, bool answers) {
-    const auto crosses = [&](Flow flow) {
-      return std::ranges::any_of(links_of(routes, flow), [&](PortId link) { return dead.contains(link); });
+  std::vector<linktest::Measurement> measure_without(const std::set<PortId>& dead, bool answers) {
+    const auto crosses = [&](linktest::Flow flow) {
+      return std::ranges::any_of(linktest::links_of(routes, flow), [&](PortId link) { return dead.contains(link); });
     };
-    std::vector<Measurement> results = measure();
-    for (Measurement& result : results) {
-      if (crosses(result.row.flow) || (answers && crosses(way_back(fabric, result.row.flow)))) result.gbps = 0;
+    std::vector<linktest::Measurement> results = measure();
+    for (linktest::Measurement& result : results) {
+      if (crosses(result.row.flow) || (answers && crosses(linktest::way_back(fabric, result.row.flow))))
+        result.gbps = 0;
     }
     return results;
   }
 
-  [[nodiscard]] std::vector<PortId> suspects(const std::vector<Measurement>& results,
+  [[nodiscard]] std::vector<PortId> suspects(const std::vector<linktest::Measurement>& results,
                                              std::size_t most = SIZE_MAX) const {
     std::vector<PortId> cables;
-    for (const Suspect& suspect : locate_faults(routes, results).suspects) {
+    for (const linktest::Suspect& suspect : linktest::locate_faults(routes, results).suspects) {
       if (cables.size() < most) cables.push_back(std::min(suspect.there.link, suspect.back.link));
     }
     return cables;
@@ -204,7 +210,7 @@ class Trials {
   Fabric fabric;
   ForwardingTables tables;
   NextHops routes;
-  LinkPlan plan;
+  linktest::LinkPlan plan;
   std::map<PortId, double> faults;
   std::mt19937_64 random{1};
   std::normal_distribution<double> noise{1, 0.03};
@@ -212,8 +218,8 @@ class Trials {
 
 TEST(Locate, NamesSlowCablesOnTreesAndNoneWithout) {
   constexpr int kTrials = 200;
-  for (const TreeShape& shape : {full_tree_shape(12, 2), full_tree_shape(8, 3)}) {
-    Trials trials(fat_tree(shape));
+  for (const generate::TreeShape& shape : {generate::full_tree_shape(12, 2), generate::full_tree_shape(8, 3)}) {
+    Trials trials(generate::fat_tree(shape));
     EXPECT_EQ(trials.plan.cover_stages, 1);
     EXPECT_LE(trials.plan.stages, 5);
     int one = 0;
@@ -233,14 +239,14 @@ TEST(Locate, NamesSlowCablesOnTreesAndNoneWithout) {
 }
 
 TEST(Locate, AllowsForMixedRatesDeadCablesAndMissingRows) {
-  Blueprint blueprint = fat_tree(full_tree_shape(12, 2));
+  generate::Blueprint blueprint = generate::fat_tree(generate::full_tree_shape(12, 2));
   blueprint.set_link(blueprint.find("leaf0"), blueprint.find("spine0"), {.width = 1, .speed = Speed::kEdr});
   blueprint.set_link(blueprint.find("leaf1"), blueprint.find("node00006"), {.width = 4, .speed = Speed::kQdr});
   Trials trials(blueprint);
   EXPECT_THAT(trials.suspects(trials.measure()), IsEmpty());
   for (std::size_t trial = 0; trial < 30; ++trial) {
     const PortId dead = trials.add_fault(0);
-    std::vector<Measurement> results = trials.measure();
+    std::vector<linktest::Measurement> results = trials.measure();
     for (std::size_t i = trial; i < results.size(); i += 30) {
       if (results[i].gbps > 0) results[i].gbps.reset();
     }
@@ -252,19 +258,19 @@ void expect_dead_cable_named(Trials& trials, PortId cable, bool alone) {
   const PortId peer = trials.fabric.port(cable).peer;
   for (const std::set<PortId>& dead : {std::set{cable, peer}, std::set{cable}, std::set{peer}}) {
     for (const bool answers : {true, false}) {
-      const std::vector<Measurement> results = trials.measure_without(dead, answers);
+      const std::vector<linktest::Measurement> results = trials.measure_without(dead, answers);
       const std::vector<PortId> named = trials.suspects(results, alone && !answers ? 1 : SIZE_MAX);
       EXPECT_THAT(named, testing::Contains(std::min(cable, peer))) << dead.size() << answers;
       EXPECT_TRUE(!alone || named.size() == 1) << dead.size() << answers;
-      EXPECT_THAT(locate_faults(trials.routes, results).unexplained, IsEmpty());
+      EXPECT_THAT(linktest::locate_faults(trials.routes, results).unexplained, IsEmpty());
     }
   }
 }
 
 TEST(Locate, NamesADeadCableWhetherOrNotAcknowledgementsDieWithIt) {
-  for (const TreeShape& shape : {full_tree_shape(8, 2), full_tree_shape(4, 3)}) {
+  for (const generate::TreeShape& shape : {generate::full_tree_shape(8, 2), generate::full_tree_shape(4, 3)}) {
     for (const bool locate : {true, false}) {
-      Trials trials(fat_tree(shape), locate);
+      Trials trials(generate::fat_tree(shape), locate);
       trials.noise = std::normal_distribution<double>(1, 0.001);
       for (const PortId cable : trials.fabric.cables()) expect_dead_cable_named(trials, cable, locate);
     }
@@ -272,9 +278,9 @@ TEST(Locate, NamesADeadCableWhetherOrNotAcknowledgementsDieWithIt) {
 }
 
 TEST(Locate, NamesADeadCableBesideOneThatPassesOnlyAcknowledgements) {
-  Trials trials(fat_tree(full_tree_shape(8, 2)));
+  Trials trials(generate::fat_tree(generate::full_tree_shape(8, 2)));
   std::vector<PortId> cables = trials.fabric.cables();
-  std::erase_if(cables, [&](PortId cable) { return !joins_switches(trials.fabric, cable); });
+  std::erase_if(cables, [&](PortId cable) { return !linktest::joins_switches(trials.fabric, cable); });
   const PortId dead = cables.front();
   const PortId sick = cables.back();
   trials.faults[sick] = 0;
@@ -283,34 +289,35 @@ TEST(Locate, NamesADeadCableBesideOneThatPassesOnlyAcknowledgements) {
 }
 
 TEST(Locate, BlamesNoCableForOneFailedFlowOrForASlowFabric) {
-  Trials trials(fat_tree(full_tree_shape(12, 2)));
-  std::vector<Measurement> results = trials.measure();
+  Trials trials(generate::fat_tree(generate::full_tree_shape(12, 2)));
+  std::vector<linktest::Measurement> results = trials.measure();
   // The last stages hold flows within a leaf, whose links all carry others too.
-  const auto local = std::ranges::find_if(
-      results, [&](const Measurement& m) { return links_of(trials.routes, m.row.flow).size() == 2; });
+  const auto local = std::ranges::find_if(results, [&](const linktest::Measurement& m) {
+    return linktest::links_of(trials.routes, m.row.flow).size() == 2;
+  });
   ASSERT_NE(local, results.end());
   local->gbps = 0;
   EXPECT_THAT(trials.suspects(results), IsEmpty());
-  EXPECT_EQ(locate_faults(trials.routes, results).unexplained.size(), 1);
+  EXPECT_EQ(linktest::locate_faults(trials.routes, results).unexplained.size(), 1);
 
   results = trials.measure();
-  for (Measurement& result : results) result.gbps = result.gbps.value_or(0) / 2;
-  EXPECT_TRUE(locate_faults(trials.routes, results).slow_throughout);
-  EXPECT_FALSE(locate_faults(trials.routes, results, 0.48).slow_throughout);
-  EXPECT_EQ(locate_faults(trials.routes, results, 0.48).slow_flows, 0);
-  for (Measurement& result : results) result.gbps = 0;
-  EXPECT_TRUE(locate_faults(trials.routes, results).slow_throughout);
+  for (linktest::Measurement& result : results) result.gbps = result.gbps.value_or(0) / 2;
+  EXPECT_TRUE(linktest::locate_faults(trials.routes, results).slow_throughout);
+  EXPECT_FALSE(linktest::locate_faults(trials.routes, results, 0.48).slow_throughout);
+  EXPECT_EQ(linktest::locate_faults(trials.routes, results, 0.48).slow_flows, 0);
+  for (linktest::Measurement& result : results) result.gbps = 0;
+  EXPECT_TRUE(linktest::locate_faults(trials.routes, results).slow_throughout);
 }
 
 TEST(Locate, ARetestOfTheSuspectsSettlesWhatOneStageCannot) {
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    Trials trials(fat_tree(full_tree_shape(8, 3)), false);
+    Trials trials(generate::fat_tree(generate::full_tree_shape(8, 3)), false);
     trials.random.seed(seed);
     const PortId cable = trials.add_fault(0.5);
     const std::map<PortId, double> faults = trials.faults;
     const std::vector<PortId> suspects = trials.suspects(trials.measure());
     EXPECT_THAT(suspects, testing::Contains(cable));
-    trials.plan = plan_link_test(trials.routes, {all_hosts(trials.fabric), suspects, true});
+    trials.plan = linktest::plan_link_test(trials.routes, {all_hosts(trials.fabric), suspects, true});
     trials.faults = faults;
     EXPECT_THAT(trials.suspects(trials.measure()), testing::ElementsAre(cable)) << seed;
   }

@@ -34,7 +34,7 @@ class Runner : public LinkTest {
 
   /// Leaves a plan of node00000's flow to node00001, and of the two between two other hosts.
   void plan_three_flows() const {
-    use(torus({2}, 2));
+    use(generate::torus({2}, 2));
     const Fabric fabric = fabric_of(dir.read("f.topo"));
     const auto lid = [&](std::size_t host) { return fabric.endpoint(fabric.hosts()[host]).lid.index(); };
     ASSERT_EQ(plan().status, 0);
@@ -66,15 +66,15 @@ class Runner : public LinkTest {
     const auto is = [&](PortId port, std::string_view name) {
       return fabric.node(fabric.port(port).node).description == name;
     };
-    const auto crosses = [&](Flow flow) {
-      return std::ranges::any_of(links_of(NextHops(fabric, tables), flow), [&](PortId link) {
+    const auto crosses = [&](linktest::Flow flow) {
+      return std::ranges::any_of(linktest::links_of(NextHops(fabric, tables), flow), [&](PortId link) {
         const PortId peer = fabric.port(link).peer;
         return (is(link, "leaf0") && is(peer, "spine0")) || (rate == "dead" && is(link, "spine0") && is(peer, "leaf0"));
       });
     };
     for (const std::vector<std::string>& row : flows()) {
-      const Flow flow{fabric.owner(Lid(std::stoul(row[1]))), Lid(std::stoul(row[2]))};
-      if (crosses(flow) || (rate == "dead" && crosses(way_back(fabric, flow))))
+      const linktest::Flow flow{fabric.owner(Lid(std::stoul(row[1]))), Lid(std::stoul(row[2]))};
+      if (crosses(flow) || (rate == "dead" && crosses(linktest::way_back(fabric, flow))))
         dir.write(row[3] + "-" + row[7] + ".rate", rate + "\n");
     }
   }
@@ -209,7 +209,7 @@ TEST_F(Runner, TakesASlowStartForNoStall) {
 }
 
 TEST_F(Runner, BlamesAPortThatIsDownOnlyIfItIsThePlans) {
-  use(torus({2}, 1));
+  use(generate::torus({2}, 1));
   ASSERT_EQ(plan().status, 0);
   dir.write("node00001.port_down", "always\n");
   EXPECT_EQ(run_script({"--tries", "1"}).status, 1);
@@ -344,7 +344,7 @@ TEST_F(Runner, RunsTheOtherHostsWhenSlurmRefusesSome) {
 }
 
 TEST_F(Runner, FindsDevicesByNameOrByEitherGuid) {
-  Blueprint blueprint = torus({2}, 1);
+  generate::Blueprint blueprint = generate::torus({2}, 1);
   blueprint.rename(blueprint.find("node00000"), "node00000 mlx5_3");
   use(blueprint);
   ASSERT_EQ(plan().status, 0);
@@ -363,7 +363,7 @@ TEST_F(Runner, FindsDevicesByNameOrByEitherGuid) {
 }
 
 TEST_F(Runner, TrustsARealGuidOverADeviceName) {
-  Blueprint blueprint = torus({2}, 1);
+  generate::Blueprint blueprint = generate::torus({2}, 1);
   blueprint.rename(blueprint.find("node00000"), "node00000 mlx5_0");
   use(blueprint);
   ASSERT_EQ(plan().status, 0);
@@ -392,7 +392,7 @@ TEST_F(Runner, FindsDevicesForACaptureOfIblinkinfo) {
 }
 
 TEST_F(Runner, ProbesOtherLidsOnce) {
-  use(fat_tree({{2, 2}, {2}}), 2);
+  use(generate::fat_tree({{2, 2}, {2}}), 2);
   ASSERT_EQ(plan().status, 0);
   dir.write("other_lids.fail", "always\n");
   const Outcome ran = run_script({"--rounds", "2"});
@@ -409,7 +409,7 @@ TEST_F(Runner, ProbesOtherLidsOnce) {
 }
 
 TEST_F(Runner, TrustsOtherLidsOnlyAfterAProbeHasRun) {
-  use(fat_tree({{2, 2}, {2}}), 2);
+  use(generate::fat_tree({{2, 2}, {2}}), 2);
   ASSERT_EQ(plan().status, 0);
   const std::vector<std::vector<std::string>> rows = flows();
   const std::string sender = std::ranges::find_if(rows, [](const auto& row) { return row[11] != "0"; })->at(3);
@@ -438,7 +438,7 @@ TEST_F(Runner, PassesFlagsToBothEnds) {
 }
 
 TEST_F(Runner, BindsToANumaNode) {
-  use(torus({2}, 1));
+  use(generate::torus({2}, 1));
   ASSERT_EQ(plan().status, 0);
   for (const auto& [host, node] : {std::pair{"node00000", "3\n"}, std::pair{"node00001", "-1\n"}}) {
     add_guid(host, "mlx5_0/node_guid", guid_of(host));

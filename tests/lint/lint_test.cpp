@@ -27,9 +27,10 @@ constexpr std::uint64_t kSeeds = 12;
 
 std::string printed(const Findings& findings) {
   std::string text;
-  for (const LintFinding& finding : findings) {
-    for (const LintCase& one : finding.cases) {
-      text += fmt::format("{} {}: {}; {}\n", to_string(finding.severity), key_of(finding.kind), one.message, one.fix);
+  for (const lint::LintFinding& finding : findings) {
+    for (const lint::LintCase& one : finding.cases) {
+      text +=
+          fmt::format("{} {}: {}; {}\n", to_string(finding.severity), lint::key_of(finding.kind), one.message, one.fix);
     }
   }
   return text;
@@ -37,30 +38,38 @@ std::string printed(const Findings& findings) {
 
 std::vector<std::string> kinds_of(const Findings& findings) {
   std::vector<std::string> kinds;
-  for (const LintFinding& one : findings)
-    kinds.push_back(fmt::format("{} {}", to_string(one.severity), key_of(one.kind)));
+  for (const lint::LintFinding& one : findings)
+    kinds.push_back(fmt::format("{} {}", to_string(one.severity), lint::key_of(one.kind)));
   return kinds;
 }
 
-Ends ends_of(const std::vector<LintEnd>& ends, bool with_ports) {
+Ends ends_of(const std::vector<lint::LintEnd>& ends, bool with_ports) {
   Ends set;
-  for (const LintEnd& end : ends) set.emplace(end.guid, with_ports ? end.port : 0);
+  for (const lint::LintEnd& end : ends) set.emplace(end.guid, with_ports ? end.port : 0);
   return set;
 }
 
-Blueprint small_tree() { return fat_tree({.down = {6, 8}, .up = {4}}); }
+generate::Blueprint small_tree() { return generate::fat_tree({.down = {6, 8}, .up = {4}}); }
 
 /// Calls `test` with trees of many shapes and seeds. With odd seeds the ports are shuffled and the names say nothing.
 void for_each_tree(const std::function<void(Workshop&, bool tidy)>& test) {
-  const std::vector<TreeShape> shapes = {full_tree_shape(6, 2), full_tree_shape(16, 2), full_tree_shape(6, 3),
-                                         full_tree_shape(8, 3), {{8, 6}, {2}},          {{4, 4}, {4}},
-                                         {{1, 8}, {4}},         {{12, 12}, {4}},        {{8, 6}, {4}, {2}},
-                                         {{8, 5}, {2}, {4}},    {{6, 4, 4}, {3, 3}},    {{6, 3, 3}, {3, 3}, {2, 2}}};
+  const std::vector<generate::TreeShape> shapes = {generate::full_tree_shape(6, 2),
+                                                   generate::full_tree_shape(16, 2),
+                                                   generate::full_tree_shape(6, 3),
+                                                   generate::full_tree_shape(8, 3),
+                                                   {{8, 6}, {2}},
+                                                   {{4, 4}, {4}},
+                                                   {{1, 8}, {4}},
+                                                   {{12, 12}, {4}},
+                                                   {{8, 6}, {4}, {2}},
+                                                   {{8, 5}, {2}, {4}},
+                                                   {{6, 4, 4}, {3, 3}},
+                                                   {{6, 3, 3}, {3, 3}, {2, 2}}};
   for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
       SCOPED_TRACE(fmt::format("shape {}, seed {}", shape, seed));
       const bool tidy = seed % 2 == 0;
-      Workshop shop(fat_tree(shapes[shape]),
+      Workshop shop(generate::fat_tree(shapes[shape]),
                     {.seed = seed, .shuffle_ports = !tidy, .aggregation_nodes = seed % 3 == 0});
       for (FabricBuilder::DraftNode& draft : shop.builder().nodes) {
         if (!tidy && !draft.is_aggregation_node) draft.node.description = to_string(draft.node.guid);
@@ -72,11 +81,11 @@ void for_each_tree(const std::function<void(Workshop&, bool tidy)>& test) {
 
 void expect_only(const Findings& findings, const std::vector<Ends>& choices, bool with_ports) {
   ASSERT_THAT(findings, Not(IsEmpty()));
-  EXPECT_NE(findings[0].severity, Severity::kNote);
+  EXPECT_NE(findings[0].severity, lint::Severity::kNote);
   EXPECT_THAT(choices, testing::Contains(ends_of(findings[0].cases[0].ends, with_ports))) << printed(findings);
   // A leaf with two uplinks that loses one has become a single point of failure too.
   for (std::size_t i = 1; i < findings.size(); ++i) {
-    EXPECT_EQ(findings[i].kind, LintKind::kSinglePointOfFailure) << printed(findings);
+    EXPECT_EQ(findings[i].kind, lint::LintKind::kSinglePointOfFailure) << printed(findings);
   }
 }
 
@@ -123,8 +132,8 @@ TEST(LintOfTrees, NamesSwappedCablesWithAFixThatWorks) {
     std::swap(one.far, other.far);
     const Findings findings = shop.findings();
     expect_only(findings, {shop.ends(one, tidy), shop.ends(other, tidy)}, tidy);
-    ASSERT_EQ(findings.at(0).kind, LintKind::kSwappedCables) << printed(findings);
-    const auto plug = [&](const LintEnd& end) -> DraftPort& {
+    ASSERT_EQ(findings.at(0).kind, lint::LintKind::kSwappedCables) << printed(findings);
+    const auto plug = [&](const lint::LintEnd& end) -> DraftPort& {
       for (Workshop::Cable& cable : shop.builder().cables) {
         for (DraftPort* const at : {&cable.near, &cable.far}) {
           if (shop.name(*at) == end.name && at->number.index() == end.port) return *at;
@@ -138,14 +147,14 @@ TEST(LintOfTrees, NamesSwappedCablesWithAFixThatWorks) {
 }
 
 TEST(LintOfTrees, TakesSeveralMishapsInASmallTreeForNoLooseCabling) {
-  Workshop shop(fat_tree(full_tree_shape(8, 2)));
+  Workshop shop(generate::fat_tree(generate::full_tree_shape(8, 2)));
   std::swap(shop.cable("leaf0", "spine0").far, shop.cable("leaf1", "spine1").far);
   std::swap(shop.cable("leaf2", "spine2").far, shop.cable("leaf3", "spine3").far);
   EXPECT_THAT(kinds_of(shop.findings()), ElementsAre("error swapped_cables", "error swapped_cables"));
 }
 
 TEST(LintOfTrees, NamesAMissingCoreCableOfTwoPods) {
-  Workshop shop(fat_tree({.down = {4, 4, 2}, .up = {4, 4}}));
+  Workshop shop(generate::fat_tree({.down = {4, 4, 2}, .up = {4, 4}}));
   const Workshop::Cable gone = shop.remove(shop.cable("spine0", "core0"));
   expect_only(shop.findings(), {shop.ends(gone, true)}, true);
 }
@@ -153,7 +162,7 @@ TEST(LintOfTrees, NamesAMissingCoreCableOfTwoPods) {
 TEST(LintOfTrees, TakesNamesWhereTwoUplinksLeaveATie) {
   for (const auto& [lower, upper, other_lower, other_upper] :
        {std::array{"leaf0", "spine0", "leaf5", "spine4"}, std::array{"spine0", "core0", "spine3", "core2"}}) {
-    Workshop shop(fat_tree(full_tree_shape(4, 3)));
+    Workshop shop(generate::fat_tree(generate::full_tree_shape(4, 3)));
     Workshop::Cable& one = shop.cable(lower, upper);
     Workshop::Cable& other = shop.cable(other_lower, other_upper);
     std::swap(one.far, other.far);
@@ -163,12 +172,12 @@ TEST(LintOfTrees, TakesNamesWhereTwoUplinksLeaveATie) {
 
 TEST(LintOfTrees, PutsANewFaultAboveTheOdditiesOfARaggedTree) {
   for (std::uint64_t seed = 0; seed < 4 * kSeeds; ++seed) {
-    Workshop shop(ragged_tree(15, 8, 12, seed), {.seed = seed});
-    const LintFinding stray = shop.findings().at(0);
-    ASSERT_EQ(stray.kind, LintKind::kSidewaysCable) << seed;
+    Workshop shop(generate::ragged_tree(15, 8, 12, seed), {.seed = seed});
+    const lint::LintFinding stray = shop.findings().at(0);
+    ASSERT_EQ(stray.kind, lint::LintKind::kSidewaysCable) << seed;
     Workshop::Cable& cable = shop.any_cable();
     // At the stray cable's leaves, that cable may well be the missing uplink.
-    const auto touches = [&](const LintEnd& end) {
+    const auto touches = [&](const lint::LintEnd& end) {
       return end.name == shop.name(cable.near) || end.name == shop.name(cable.far);
     };
     if (std::ranges::any_of(stray.cases[0].ends, touches)) continue;
@@ -176,54 +185,59 @@ TEST(LintOfTrees, PutsANewFaultAboveTheOdditiesOfARaggedTree) {
     const Findings findings = shop.findings();
     EXPECT_EQ(ends_of(findings.at(0).cases[0].ends, false), gone) << seed << "\n" << printed(findings);
   }
-  const Fabric tiny = generate(ragged_tree(4, 4, 24, 1));
-  EXPECT_TRUE(find_levels(SwitchGraph(tiny)));
+  const Fabric tiny = generate::generate(generate::ragged_tree(4, 4, 24, 1));
+  EXPECT_TRUE(topology::find_levels(SwitchGraph(tiny)));
 }
 
 TEST(LintOfTrees, CountsEveryCableOfABadlyDamagedTreeInOneFinding) {
-  const Findings findings = lint(generate(fat_tree(full_tree_shape(16, 3)), {.failures = {.cables = 60}}));
+  const Findings findings = lint::lint(
+      generate::generate(generate::fat_tree(generate::full_tree_shape(16, 3)), {.failures = {.cables = 60}}));
   ASSERT_THAT(kinds_of(findings), ElementsAre("warning missing_cable")) << printed(findings);
   EXPECT_EQ(findings[0].cases.size(), 60);
 }
 
 TEST(Lint, FindsNothingWrongWithHealthyFabrics) {
-  const std::vector<Blueprint> plans = {fat_tree({{4}}),
-                                        fat_tree(full_tree_shape(4, 2)),
-                                        fat_tree(full_tree_shape(4, 3)),
-                                        fat_tree(full_tree_shape(4, 4)),
-                                        fat_tree({{12, 6, 3}, {2, 2}, {3, 2}}),
-                                        fat_tree({{3, 4, 1}, {4, 2}}),
-                                        random_graph(6, 4, 1, 1),
-                                        rail_tree(full_tree_shape(8, 3), 4),
-                                        mesh({5, 4}, 2),
-                                        mesh({3, 3, 2}, 1),
-                                        torus({7}, 1),
-                                        torus({5, 4, 3}, 2),
-                                        torus({6, 2}, 1),
-                                        hypercube(4, 1),
-                                        hyperx({5, 4, 2}, 2),
-                                        dragonfly({4, 2, 2}),
-                                        dragonfly_plus({5, 4, 4, 4}),
-                                        dragonfly({8, 2, 2, 6}),
-                                        dragonfly_plus({9, 2, 2, 2}),
-                                        slim_fly(5, 2),
-                                        slim_fly(7, 1),
-                                        random_graph(40, 4, 2, 1),
-                                        random_graph(16, 6, 1, 2)};
+  const std::vector<generate::Blueprint> plans = {generate::fat_tree({{4}}),
+                                                  generate::fat_tree(generate::full_tree_shape(4, 2)),
+                                                  generate::fat_tree(generate::full_tree_shape(4, 3)),
+                                                  generate::fat_tree(generate::full_tree_shape(4, 4)),
+                                                  generate::fat_tree({{12, 6, 3}, {2, 2}, {3, 2}}),
+                                                  generate::fat_tree({{3, 4, 1}, {4, 2}}),
+                                                  generate::random_graph(6, 4, 1, 1),
+                                                  generate::rail_tree(generate::full_tree_shape(8, 3), 4),
+                                                  generate::mesh({5, 4}, 2),
+                                                  generate::mesh({3, 3, 2}, 1),
+                                                  generate::torus({7}, 1),
+                                                  generate::torus({5, 4, 3}, 2),
+                                                  generate::torus({6, 2}, 1),
+                                                  generate::hypercube(4, 1),
+                                                  generate::hyperx({5, 4, 2}, 2),
+                                                  generate::dragonfly({4, 2, 2}),
+                                                  generate::dragonfly_plus({5, 4, 4, 4}),
+                                                  generate::dragonfly({8, 2, 2, 6}),
+                                                  generate::dragonfly_plus({9, 2, 2, 2}),
+                                                  generate::slim_fly(5, 2),
+                                                  generate::slim_fly(7, 1),
+                                                  generate::random_graph(40, 4, 2, 1),
+                                                  generate::random_graph(16, 6, 1, 2)};
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    EXPECT_EQ(printed(lint(generate(plans[i]))), "") << i;
-    const GenerateOptions options{.shuffle_ports = true, .without_lids = true, .aggregation_nodes = true};
-    EXPECT_EQ(printed(lint(generate(plans[i], options))), "") << i;
+    EXPECT_EQ(printed(lint::lint(generate::generate(plans[i]))), "") << i;
+    const generate::GenerateOptions options{.shuffle_ports = true, .without_lids = true, .aggregation_nodes = true};
+    EXPECT_EQ(printed(lint::lint(generate::generate(plans[i], options))), "") << i;
   }
-  for (const Blueprint& plain : {fat_tree({{4, 4}, {1}}), mesh({5}, 1), dragonfly({4, 2, 4, 6})}) {
-    EXPECT_THAT(kinds_of(lint(generate(plain))), testing::Each(testing::StartsWith("note")));
+  for (const generate::Blueprint& plain :
+       {generate::fat_tree({{4, 4}, {1}}), generate::mesh({5}, 1), generate::dragonfly({4, 2, 4, 6})}) {
+    EXPECT_THAT(kinds_of(lint::lint(generate::generate(plain))), testing::Each(testing::StartsWith("note")));
   }
 }
 
 TEST(Lint, NamesAMissingCableOfOtherNetworks) {
-  const std::vector<Blueprint> plans = {
-      mesh({6, 5}, 2),      torus({6, 5}, 1), torus({5, 4, 3}, 1),          hyperx({5, 4}, 2),        hypercube(4, 1),
-      dragonfly({4, 2, 2}), slim_fly(5, 1),   dragonfly_plus({5, 4, 4, 4}), random_graph(40, 4, 2, 1)};
+  const std::vector<generate::Blueprint> plans = {
+      generate::mesh({6, 5}, 2),          generate::torus({6, 5}, 1),
+      generate::torus({5, 4, 3}, 1),      generate::hyperx({5, 4}, 2),
+      generate::hypercube(4, 1),          generate::dragonfly({4, 2, 2}),
+      generate::slim_fly(5, 1),           generate::dragonfly_plus({5, 4, 4, 4}),
+      generate::random_graph(40, 4, 2, 1)};
   for (std::size_t i = 0; i < plans.size(); ++i) {
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
       SCOPED_TRACE(fmt::format("plan {}, seed {}", i, seed));
@@ -235,7 +249,8 @@ TEST(Lint, NamesAMissingCableOfOtherNetworks) {
 }
 
 TEST(Lint, NamesAStrayCableOfOtherNetworks) {
-  for (const Blueprint& plan : {torus({6, 5}, 1), hyperx({5, 4}, 2), dragonfly({4, 2, 2})}) {
+  for (const generate::Blueprint& plan :
+       {generate::torus({6, 5}, 1), generate::hyperx({5, 4}, 2), generate::dragonfly({4, 2, 2})}) {
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
       SCOPED_TRACE(fmt::format("{} parts, seed {}", plan.parts().size(), seed));
       Workshop shop(plan, {.seed = seed});
@@ -247,9 +262,9 @@ TEST(Lint, NamesAStrayCableOfOtherNetworks) {
 }
 
 TEST(Lint, TellsOfADeadSpineOnce) {
-  const Fabric whole = generate(fat_tree(full_tree_shape(8, 3)));
+  const Fabric whole = generate::generate(generate::fat_tree(generate::full_tree_shape(8, 3)));
   Warnings warnings;
-  const Findings findings = lint(to_builder(whole, {.nodes = {NameIndex(whole).node("spine5")}}).build(warnings));
+  const Findings findings = lint::lint(to_builder(whole, {.nodes = {NameIndex(whole).node("spine5")}}).build(warnings));
   EXPECT_THAT(kinds_of(findings), ElementsAre("warning uneven_oversubscription"));
   EXPECT_THAT(printed(findings), HasSubstr("all 4 switches of its pod"));
 }
@@ -263,17 +278,18 @@ TEST(Lint, FindsHostsInTheWrongPlace) {
   std::swap(swap.cable("node00003 HCA-1", "leaf0").far, swap.cable("leaf2", "spine1").far);
   EXPECT_THAT(kinds_of(swap.findings()), ElementsAre("error swapped_cables"));
 
-  Blueprint crowded = small_tree();
+  generate::Blueprint crowded = small_tree();
   crowded.add_hosts(crowded.find("leaf2"), 6);
-  EXPECT_THAT(printed(lint(generate(crowded))), HasSubstr(R"(warning uneven_oversubscription: "leaf2" has 12 cables)"));
+  EXPECT_THAT(printed(lint::lint(generate::generate(crowded))),
+              HasSubstr(R"(warning uneven_oversubscription: "leaf2" has 12 cables)"));
 
-  Blueprint doubled = small_tree();
+  generate::Blueprint doubled = small_tree();
   doubled.connect(doubled.find("leaf0"), doubled.find("node00002"));
-  EXPECT_THAT(kinds_of(lint(generate(doubled))), ElementsAre("warning ports_on_one_switch"));
+  EXPECT_THAT(kinds_of(lint::lint(generate::generate(doubled))), ElementsAre("warning ports_on_one_switch"));
 }
 
 TEST(Lint, KnowsRails) {
-  const Blueprint plan = rail_tree({.down = {4, 8}, .up = {4}}, 4);
+  const generate::Blueprint plan = generate::rail_tree({.down = {4, 8}, .up = {4}}, 4);
   Workshop swap(plan);
   std::swap(swap.cable("node00001 HCA-1", "leaf0").far, swap.cable("node00001 HCA-2", "leaf1").far);
   EXPECT_THAT(kinds_of(swap.findings()), ElementsAre("warning wrong_rail"));
@@ -283,10 +299,10 @@ TEST(Lint, KnowsRails) {
   moved.cable("node00005 HCA-3", "leaf6").far = moved.new_port(moved.node("leaf7"));
   EXPECT_THAT(printed(moved.findings()), HasSubstr(R"(move the end at "leaf7" port 9 to "leaf6")"));
 
-  const Fabric whole = generate(plan);
+  const Fabric whole = generate::generate(plan);
   Warnings warnings;
   const Fabric short_of_one = to_builder(whole, {.nodes = {NameIndex(whole).node("node00002 HCA-4")}}).build(warnings);
-  EXPECT_THAT(kinds_of(lint(short_of_one)), ElementsAre("warning missing_adapter"));
+  EXPECT_THAT(kinds_of(lint::lint(short_of_one)), ElementsAre("warning missing_adapter"));
 }
 
 TEST(Lint, FindsWhatIsCutOffOrAlmost) {
@@ -309,7 +325,7 @@ TEST(Lint, FindsLidZeroNamesakesAndSlowHosts) {
 }
 
 TEST(Lint, DoesNotBlameAnOlderLeaf) {
-  Workshop shop(fat_tree(full_tree_shape(16, 2)));
+  Workshop shop(generate::fat_tree(generate::full_tree_shape(16, 2)));
   for (Workshop::Cable& cable : shop.builder().cables) {
     if (shop.name(cable.near) == "leaf3" || shop.name(cable.far) == "leaf3") cable.link.speed = Speed::kFdr;
   }
@@ -318,13 +334,13 @@ TEST(Lint, DoesNotBlameAnOlderLeaf) {
 
 TEST(Lint, ListsChangesSinceAnOldFabric) {
   Workshop shop(small_tree());
-  EXPECT_EQ(printed(lint(shop.build(), &shop.whole())), "");
+  EXPECT_EQ(printed(lint::lint(shop.build(), &shop.whole())), "");
   const Ends gone = shop.ends(shop.remove(shop.cable("leaf1", "spine1")), true);
   shop.cable("leaf2", "spine2").link.width = 1;
   shop.cable("node00000 HCA-1", "leaf0").far = shop.new_port(shop.node("leaf7"));
   shop.add(shop.node("leaf4"), shop.node("leaf5"));
   shop.builder().nodes[shop.node("node00020 HCA-1")].node.guid = Guid{0x1234};
-  const Findings findings = lint(shop.build(), &shop.whole());
+  const Findings findings = lint::lint(shop.build(), &shop.whole());
   ASSERT_THAT(kinds_of(findings), ElementsAre("warning lost", "warning moved", "warning slowed",
                                               "warning sideways_cable", "note added", "note replaced"));
   EXPECT_EQ(ends_of(findings[0].cases[0].ends, true), gone);

@@ -9,7 +9,7 @@
 
 namespace ibweave::test {
 
-using Findings = std::vector<LintFinding>;
+using Findings = std::vector<lint::LintFinding>;
 using Ends = std::set<std::pair<Guid, std::size_t>>;
 
 /// A fabric to be miscabled.
@@ -17,8 +17,8 @@ class Workshop {
  public:
   using Cable = FabricBuilder::DraftCable;
 
-  explicit Workshop(const Blueprint& plan, const GenerateOptions& options = {})
-      : whole_(generate(plan, options)), builder_(to_builder(whole_)), random_(options.seed) {}
+  explicit Workshop(const generate::Blueprint& plan, const generate::GenerateOptions& options = {})
+      : whole_(generate::generate(plan, options)), builder_(to_builder(whole_)), random_(options.seed) {}
 
   [[nodiscard]] const Fabric& whole() const { return whole_; }
   [[nodiscard]] FabricBuilder& builder() { return builder_; }
@@ -76,7 +76,7 @@ class Workshop {
     Warnings warnings;
     return builder_.build(warnings);
   }
-  [[nodiscard]] Findings findings() const { return lint(build()); }
+  [[nodiscard]] Findings findings() const { return lint::lint(build()); }
 
  private:
   Fabric whole_;

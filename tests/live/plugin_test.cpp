@@ -258,16 +258,16 @@ TEST_F(Plugin, DeclinesSoThatTheChainDecides) {
 }
 
 TEST(SubnetRouter, LeadsMulticastAroundSwitchesThatLackIt) {
-  const Fabric fabric = generate(fat_tree(full_tree_shape(8, 2)));
+  const Fabric fabric = generate::generate(generate::fat_tree(generate::full_tree_shape(8, 2)));
   const NameIndex names(fabric);
   std::vector<SwitchId> leaves;
   for (const EndpointId host : fabric.hosts()) leaves.push_back(fabric.endpoint(host).home);
   for (const char* capable : {"spine0", "spine1", "spine2", "spine3"}) {
-    Discovery sweep{fabric};
+    live::Discovery sweep{fabric};
     for (const char* spine : {"spine0", "spine1", "spine2", "spine3"}) {
       if (std::string_view(spine) != capable) sweep.without_multicast.push_back(fabric.as_switch(names.node(spine)));
     }
-    SubnetRouter router("", "", [](std::string_view) {});
+    live::SubnetRouter router("", "", [](std::string_view) {});
     const std::vector<PortId> ports = router.route_sweep(sweep)->multicast_cables(leaves);
     EXPECT_EQ(ports.size(), 2U * 8);
     for (const PortId port : ports) EXPECT_THAT(sweep.without_multicast, Not(Contains(fabric.peer_switch(port))));
@@ -275,18 +275,18 @@ TEST(SubnetRouter, LeadsMulticastAroundSwitchesThatLackIt) {
 }
 
 TEST(SubnetRouter, KeepsTheLastRoutingIfTheNewOneCannotBeInstalled) {
-  const Blueprint plan = torus({6}, 1);
-  SubnetRouter router("", "", [](std::string_view) {});
-  const std::shared_ptr<const Snapshot> first = router.route_sweep({generate(plan)});
-  const auto fail = [](const Snapshot&) { throw std::bad_alloc(); };
-  EXPECT_THROW(router.route_sweep({generate(plan, {.failures = {.cables = 1}})}, fail), std::bad_alloc);
+  const generate::Blueprint plan = generate::torus({6}, 1);
+  live::SubnetRouter router("", "", [](std::string_view) {});
+  const std::shared_ptr<const live::Snapshot> first = router.route_sweep({generate::generate(plan)});
+  const auto fail = [](const live::Snapshot&) { throw std::bad_alloc(); };
+  EXPECT_THROW(router.route_sweep({generate::generate(plan, {.failures = {.cables = 1}})}, fail), std::bad_alloc);
   EXPECT_EQ(router.current(), first);
 }
 
 TEST(SubnetRouter, AnswersPathSlsFromOtherThreadsWhileItRepairs) {
-  const Blueprint plan = torus({14}, 1);
-  SubnetRouter router("", "", [](std::string_view) {});
-  const std::shared_ptr<const Snapshot> first = router.route_sweep({generate(plan), 2});
+  const generate::Blueprint plan = generate::torus({14}, 1);
+  live::SubnetRouter router("", "", [](std::string_view) {});
+  const std::shared_ptr<const live::Snapshot> first = router.route_sweep({generate::generate(plan), 2});
   ASSERT_FALSE(first->routing().path_sls.all_zero());
   std::atomic<std::size_t> wrong = 0;
   const std::jthread asker([&](const std::stop_token& stop) {
@@ -297,7 +297,7 @@ TEST(SubnetRouter, AnswersPathSlsFromOtherThreadsWhileItRepairs) {
     }
   });
   for (std::size_t sweep = 1; sweep <= 20; ++sweep)
-    router.route_sweep({generate(plan, {.failures = {.cables = sweep % 2}}), 2});
+    router.route_sweep({generate::generate(plan, {.failures = {.cables = sweep % 2}}), 2});
   EXPECT_EQ(wrong, 0U);
 }
 

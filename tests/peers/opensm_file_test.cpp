@@ -95,7 +95,7 @@ TEST(OpenSmFileEngine, IsWarnedOfHostsThatWereOffAtTheCapture) {
 }
 
 TEST(OpenSmFileEngine, LetsAnAbsentPortOverwriteAMovedOneAndCheckSaysSo) {
-  const Fabric before = generate(mesh({3}, 1), {.shuffle_addresses = false});
+  const Fabric before = generate::generate(generate::mesh({3}, 1), {.shuffle_addresses = false});
   const TempDir dir;
   ASSERT_EQ(run_ibweave({"route", dir.write("f", topology_text(before)), "-o", dir / "t"}).status, 0);
   const Endpoint& stays = before.endpoint(before.hosts().front());
@@ -114,7 +114,7 @@ TEST(OpenSmFileEngine, LetsAnAbsentPortOverwriteAMovedOneAndCheckSaysSo) {
 }
 
 TEST(Ibdmchk, SeesTheCreditLoopOfShortestPathsOnARing) {
-  const Fabric ring = generate(torus({5}, 1));
+  const Fabric ring = generate::generate(generate::torus({5}, 1));
   const Simulator simulator(topology_text(ring));
   simulator.sweep({"-R", "minhop"});
   const ForwardingTables tables = parse_table_dump(ring, simulator.dir().read("opensm-lfts.dump"));

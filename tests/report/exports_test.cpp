@@ -52,7 +52,7 @@ std::string with_hostile_host(const std::string& topology) {
 }
 
 TEST(HostLists, CompressWithoutLosingPadding) {
-  EXPECT_EQ(compress_host_list({"n03", "n01", "n02", "n07", "n9", "n10", "io", "x0", "42"}),
+  EXPECT_EQ(formats::compress_host_list({"n03", "n01", "n02", "n07", "n9", "n10", "io", "x0", "42"}),
             "42,io,n[9,01-03,07,10],x0");
 }
 
@@ -79,14 +79,15 @@ TEST(SlurmExport, IsTheSameWithAFewCablesMissing) {
 }
 
 TEST(SlurmExport, IsTheSameWithMiscablingOrADeadAdapter) {
-  const Blueprint plan = rail_tree(full_tree_shape(8, 3), 2);
-  Blueprint damaged = plan;
+  const generate::Blueprint plan = generate::rail_tree(generate::full_tree_shape(8, 3), 2);
+  generate::Blueprint damaged = plan;
   damaged.connect(damaged.find("leaf0"), damaged.find("spine9"));
   damaged.connect(damaged.find("leaf8"), damaged.find("core3"));
-  const Fabric whole = generate(damaged);
+  const Fabric whole = generate::generate(damaged);
   Warnings warnings;
   const Fabric rest = to_builder(whole, {.nodes = {NameIndex(whole).node("node00005 HCA-1")}}).build(warnings);
-  EXPECT_EQ(exported({"slurm", "-"}, topology_text(rest)), exported({"slurm", "-"}, topology_text(generate(plan))));
+  EXPECT_EQ(exported({"slurm", "-"}, topology_text(rest)),
+            exported({"slurm", "-"}, topology_text(generate::generate(plan))));
 }
 
 TEST(SlurmExport, WritesBlocksOfTheChosenHosts) {

@@ -38,7 +38,7 @@ class SmallTree : public testing::Test {
   }
 
   TempDir dir;
-  Fabric fabric = generate(fat_tree({{2, 3}, {2}}), {.shuffle_addresses = false});
+  Fabric fabric = generate::generate(generate::fat_tree({{2, 3}, {2}}), {.shuffle_addresses = false});
   NameIndex names{fabric};
   ForwardingTables tables = shortest_tables(fabric);
 };

@@ -19,8 +19,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Score score_of(const Fabric& fabric, const ForwardingTables& tables) {
-  return score_tables(fabric, tables, hosts_by_name(fabric));
+analysis::Score score_of(const Fabric& fabric, const ForwardingTables& tables) {
+  return analysis::score_tables(fabric, tables, analysis::hosts_by_name(fabric));
 }
 
 void corrupt(const Fabric& fabric, ForwardingTables& tables, Random& random) {
@@ -31,8 +31,8 @@ void corrupt(const Fabric& fabric, ForwardingTables& tables, Random& random) {
 
 // Two switches with two hosts each. Of the three pairings, one stays within the switches.
 TEST(Score, GivesTheFiguresWorkedOutForOneCable) {
-  const Fabric fabric = generate(mesh({2}, 2));
-  const Score score = score_of(fabric, shortest_tables(fabric));
+  const Fabric fabric = generate::generate(generate::mesh({2}, 2));
+  const analysis::Score score = score_of(fabric, shortest_tables(fabric));
   EXPECT_NEAR(score.ebb.bandwidth, 2.0 / 3, 0.05);
   EXPECT_DOUBLE_EQ(score.ebb.weighted_bandwidth, score.ebb.bandwidth);
   EXPECT_EQ(score.max_routes, 4);
@@ -42,50 +42,53 @@ TEST(Score, GivesTheFiguresWorkedOutForOneCable) {
   EXPECT_EQ(score.shift.worst, 2);
   EXPECT_EQ(score.ring.bandwidth, 1);
   EXPECT_EQ(score.recursive_doubling.bandwidth, 0.75);
-  EXPECT_THAT(load_histogram(score, 2), ElementsAre(0, 0, 2));
+  EXPECT_THAT(analysis::load_histogram(score, 2), ElementsAre(0, 0, 2));
 }
 
 TEST(Score, HostsCabledBackToBackReachEachOtherAlone) {
-  Blueprint plan = mesh({1}, 1);
+  generate::Blueprint plan = generate::mesh({1}, 1);
   plan.connect(plan.add(Role::kHost, "a"), plan.add(Role::kHost, "b"));
-  const Fabric fabric = generate(plan);
+  const Fabric fabric = generate::generate(plan);
   const ForwardingTables tables = shortest_tables(fabric);
   const NextHops routes(fabric, tables);
-  EXPECT_EQ(shifts(routes, NameIndex(fabric).endpoints("a,b")).bandwidth, 1);
-  const FlowReport report = find_shared_links(routes, fabric.hosts(), fabric.hosts(), Pairing::kAllToAll);
+  EXPECT_EQ(analysis::shifts(routes, NameIndex(fabric).endpoints("a,b")).bandwidth, 1);
+  const analysis::FlowReport report =
+      analysis::find_shared_links(routes, fabric.hosts(), fabric.hosts(), analysis::Pairing::kAllToAll);
   EXPECT_EQ(report.flows, 6);
   EXPECT_EQ(report.lost.count, 4);
 }
 
 TEST(Flows, TakesExamplesInTheOrderOfTheSetsWhateverTheirLids) {
-  const Fabric fabric = generate(mesh({2}, 100));
+  const Fabric fabric = generate::generate(generate::mesh({2}, 100));
   const ForwardingTables tables = shortest_tables(fabric);
   const std::vector<EndpointId> from = NameIndex(fabric).endpoints("node[00001-00003]");
   const std::vector<EndpointId> to = NameIndex(fabric).endpoints("node[00100-00199]");
-  const FlowReport report = find_shared_links(NextHops(fabric, tables), from, to, Pairing::kAllToAll);
+  const analysis::FlowReport report =
+      analysis::find_shared_links(NextHops(fabric, tables), from, to, analysis::Pairing::kAllToAll);
   ASSERT_EQ(report.shared.size(), 1);
   EXPECT_EQ(report.shared[0].flows.count, 300);
-  EXPECT_EQ(report.shared[0].flows.examples,
-            (std::vector<EndpointPair>{{from[0], to[0]}, {from[1], to[0]}, {from[2], to[0]}, {from[0], to[1]}}));
+  EXPECT_EQ(
+      report.shared[0].flows.examples,
+      (std::vector<analysis::EndpointPair>{{from[0], to[0]}, {from[1], to[0]}, {from[2], to[0]}, {from[0], to[1]}}));
 }
 
 TEST(Score, WeighsByLinkRate) {
-  Blueprint plan = mesh({2}, 2);
+  generate::Blueprint plan = generate::mesh({2}, 2);
   plan.set_link(plan.find("sw0"), plan.find("sw1"), {.width = 1, .speed = Speed::kEdr});
-  const Fabric fabric = generate(plan);
-  const Score score = score_of(fabric, shortest_tables(fabric));
+  const Fabric fabric = generate::generate(plan);
+  const analysis::Score score = score_of(fabric, shortest_tables(fabric));
   EXPECT_EQ(score.weighted_max_routes, 16);
-  EXPECT_EQ(busiest_link_bound(fabric).weighted_routes, 16);
+  EXPECT_EQ(analysis::busiest_link_bound(fabric).weighted_routes, 16);
   EXPECT_DOUBLE_EQ(score.recursive_doubling.weighted_bandwidth, (1 + 0.125) / 2);
 }
 
 TEST(Score, CountsDetoursAndIdleLinks) {
-  const Fabric fabric = generate(torus({3}, 1));
+  const Fabric fabric = generate::generate(generate::torus({3}, 1));
   ForwardingTables tables = shortest_tables(fabric);
   const Endpoint& a = fabric.endpoint(fabric.hosts()[0]);
   tables.set(a.home, fabric.endpoint(fabric.hosts()[1]).lid,
              tables.port(a.home, fabric.endpoint(fabric.hosts()[2]).lid));
-  const Score score = score_of(fabric, tables);
+  const analysis::Score score = score_of(fabric, tables);
   EXPECT_DOUBLE_EQ(score.lengths.stretch(), 7.0 / 6);
   EXPECT_EQ(score.lengths.max_hops(), 2);
   EXPECT_EQ(score.idle_links, 1);
@@ -103,20 +106,20 @@ TEST(Score, AgreesWithAWalkOfEveryPair) {
       }
     }
     EXPECT_EQ(count_routes(fabric, tables), loads) << seed;
-    const FlowReport flows =
-        find_shared_links(NextHops(fabric, tables), fabric.hosts(), fabric.hosts(), Pairing::kAllToAll);
-    for (const SharedLink& shared : flows.shared) EXPECT_EQ(shared.flows.count, loads[shared.link]) << seed;
+    const analysis::FlowReport flows = analysis::find_shared_links(NextHops(fabric, tables), fabric.hosts(),
+                                                                   fabric.hosts(), analysis::Pairing::kAllToAll);
+    for (const analysis::SharedLink& shared : flows.shared) EXPECT_EQ(shared.flows.count, loads[shared.link]) << seed;
   }
 }
 
 TEST(LowerBound, NeverExceedsTheFigureOfAnyRouting) {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     const Fabric fabric = random_fabric(seed);
-    const LowerBound bound = busiest_link_bound(fabric);
-    const RouteResult routed = route(fabric, {});
+    const analysis::LowerBound bound = analysis::busiest_link_bound(fabric);
+    const pipeline::RouteResult routed = pipeline::route(fabric, {});
     if (!routed.verified) FAIL() << seed;
     for (const ForwardingTables& tables : {shortest_tables(fabric, seed), routed.verified->routing().tables}) {
-      const Score score = score_tables(fabric, tables, {});
+      const analysis::Score score = analysis::score_tables(fabric, tables, {});
       EXPECT_LE(bound.routes, score.max_routes) << seed;
       EXPECT_LE(bound.weighted_routes, score.weighted_max_routes + 1e-6) << seed;
     }
@@ -124,18 +127,20 @@ TEST(LowerBound, NeverExceedsTheFigureOfAnyRouting) {
 }
 
 TEST(LowerBound, IsMetOnHealthyTrees) {
-  for (const TreeShape& shape : {full_tree_shape(8, 2), full_tree_shape(6, 3), TreeShape{{6, 8}, {2}},
-                                 TreeShape{{4, 4, 4}, {4, 2}}, TreeShape{{4, 6}, {2}, {2}}}) {
-    const Fabric fabric = generate(fat_tree(shape));
-    const RouteResult routed = route(fabric, {.engines = parse_engine_chain("ftree")});
+  for (const generate::TreeShape& shape :
+       {generate::full_tree_shape(8, 2), generate::full_tree_shape(6, 3), generate::TreeShape{{6, 8}, {2}},
+        generate::TreeShape{{4, 4, 4}, {4, 2}}, generate::TreeShape{{4, 6}, {2}, {2}}}) {
+    const Fabric fabric = generate::generate(generate::fat_tree(shape));
+    const pipeline::RouteResult routed = pipeline::route(fabric, {.engines = pipeline::parse_engine_chain("ftree")});
     if (!routed.verified) FAIL();
-    EXPECT_EQ(busiest_link_bound(fabric).routes, score_of(fabric, routed.verified->routing().tables).max_routes);
+    EXPECT_EQ(analysis::busiest_link_bound(fabric).routes,
+              score_of(fabric, routed.verified->routing().tables).max_routes);
   }
 }
 
 TEST(LowerBound, FindsTheBisectionOfAGrid) {
-  EXPECT_EQ(busiest_link_bound(generate(mesh({4, 4}, 2))).routes, 16 * 16 / 4);
-  EXPECT_EQ(busiest_link_bound(generate(torus({6}, 1))).routes, 5);
+  EXPECT_EQ(analysis::busiest_link_bound(generate::generate(generate::mesh({4, 4}, 2))).routes, 16 * 16 / 4);
+  EXPECT_EQ(analysis::busiest_link_bound(generate::generate(generate::torus({6}, 1))).routes, 5);
 }
 
 TEST(Diff, AgreesWithAWalkOfEveryPair) {
@@ -162,10 +167,10 @@ TEST(Diff, AgreesWithAWalkOfEveryPair) {
         broken += breaks ? 1 : 0;
       }
     }
-    const RoutingDiff diff = diff_routings(fabric, before, after);
+    const analysis::RoutingDiff diff = analysis::diff_routings(fabric, before, after);
     EXPECT_EQ(diff.moved.count, moved) << seed;
     EXPECT_EQ(diff.broken.count, broken) << seed;
-    EXPECT_EQ(diff_routings(fabric, after, before).mended.count, broken) << seed;
+    EXPECT_EQ(analysis::diff_routings(fabric, after, before).mended.count, broken) << seed;
   }
 }
 
@@ -187,13 +192,13 @@ TEST(HostList, ExpandsAsSlurmDoes) {
 }
 
 TEST(NameIndex, FindsNodesPortsAndCablesByEveryKindOfName) {
-  Blueprint plan;
+  generate::Blueprint plan;
   const DraftId leaf = plan.add_switch("MF0;leaf3:MQM8700/U1");
   for (const char* name : {"gpu10 mlx5_1", "gpu10 mlx5_0", "twin", "twin", "a,b[1]", "gpu9 HCA-1"}) {
     plan.rename(plan.add_host(leaf), name);
   }
   plan.connect(plan.find("gpu9"), leaf);
-  const Fabric fabric = generate(plan);
+  const Fabric fabric = generate::generate(plan);
   const NameIndex names(fabric);
   const EndpointId first = names.endpoint("gpu10 mlx5_0");
   const Endpoint& host = fabric.endpoint(first);
@@ -206,7 +211,7 @@ TEST(NameIndex, FindsNodesPortsAndCablesByEveryKindOfName) {
   EXPECT_EQ(names.endpoints("a,b[1]").size(), 1);
   EXPECT_EQ(fabric.port(names.cable("leaf3:2")).peer, host.port);
   EXPECT_EQ(names.cable("MF0;leaf3:MQM8700/U1:2"), names.cable("leaf3:2"));
-  EXPECT_EQ(hosts_by_name(fabric)[3], first);
+  EXPECT_EQ(analysis::hosts_by_name(fabric)[3], first);
 
   EXPECT_THAT([&] { return names.endpoint("gpu10"); }, ThrowsMessage<InputError>(HasSubstr("\"gpu10 mlx5_1\" (0x")));
   EXPECT_THAT([&] { return names.endpoints("twin"); }, ThrowsMessage<InputError>(HasSubstr("ambiguous")));

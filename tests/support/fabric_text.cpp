@@ -10,14 +10,14 @@ namespace ibweave::test {
 
 std::string topology_text(const Fabric& fabric) {
   std::string text;
-  write_ibnetdiscover(fabric, "test", [&](std::string_view piece) { text += piece; });
+  formats::write_ibnetdiscover(fabric, "test", [&](std::string_view piece) { text += piece; });
   return text;
 }
 
 Fabric fabric_of(std::string text) {
-  LineScanner scanner("test.topo", open_text(std::move(text)));
+  formats::LineScanner scanner("test.topo", formats::open_text(std::move(text)));
   Warnings ignored;
-  return read_fabric(scanner, ignored);
+  return formats::read_fabric(scanner, ignored);
 }
 
 std::string gen_text(std::string_view arguments) {

@@ -53,7 +53,8 @@ std::optional<std::vector<PortId>> links_to(const Fabric& fabric, const Forwardi
 
 std::string tables_text(const Fabric& fabric, const ForwardingTables& tables) {
   std::string text;
-  write_lfts(fabric, tables, EntryComments::kNone, {}, [&](std::string_view piece) { text += piece; });
+  formats::write_lfts(fabric, tables, formats::EntryComments::kNone, {},
+                      [&](std::string_view piece) { text += piece; });
   return text;
 }
 

@@ -20,7 +20,7 @@ struct FabricVariety {
 };
 
 /// Any family, at up to 50 switches.
-Blueprint random_blueprint(Random& random);
+generate::Blueprint random_blueprint(Random& random);
 
 Fabric random_fabric(std::uint64_t seed, const FabricVariety& variety = {});
 

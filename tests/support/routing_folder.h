@@ -11,7 +11,7 @@
 
 namespace ibweave::test {
 
-inline std::string collect(const std::function<void(const TextSink&)>& write) {
+inline std::string collect(const std::function<void(const formats::TextSink&)>& write) {
   std::string text;
   write([&](std::string_view piece) { text += piece; });
   return text;
@@ -19,16 +19,18 @@ inline std::string collect(const std::function<void(const TextSink&)>& write) {
 
 /// Writes any routing, safe or not, as `route` would.
 inline void write_routing(const TempDir& dir, const Fabric& fabric, const Routing& routing,
-                          EntryComments comments = EntryComments::kGuids) {
-  const auto add = [&](std::string_view name, bool needed, const std::function<void(const TextSink&)>& write) {
+                          formats::EntryComments comments = formats::EntryComments::kGuids) {
+  const auto add = [&](std::string_view name, bool needed, const std::function<void(const formats::TextSink&)>& write) {
     needed ? void(dir.write(name, collect(write))) : void(std::filesystem::remove(dir / name));
   };
-  add("opensm-lfts.dump", true, [&](const TextSink& out) { write_lfts(fabric, routing.tables, comments, {}, out); });
+  add("opensm-lfts.dump", true,
+      [&](const formats::TextSink& out) { formats::write_lfts(fabric, routing.tables, comments, {}, out); });
   add("path-sl.dump", !routing.path_sls.all_zero(),
-      [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, {}, out); });
-  add("sl2vl.dump", !routing.sl2vl.empty(), [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
+      [&](const formats::TextSink& out) { formats::write_path_sls(fabric, routing.path_sls, {}, out); });
+  add("sl2vl.dump", !routing.sl2vl.empty(),
+      [&](const formats::TextSink& out) { formats::write_sl2vl(fabric, routing.sl2vl, out); });
   add("opensm.mcfdbs", !routing.multicast.empty(),
-      [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
+      [&](const formats::TextSink& out) { formats::write_mcfdbs(fabric, routing.multicast, out); });
 }
 
 /// Path SLs that can differ for every node and LID.

@@ -8,10 +8,11 @@
 namespace ibweave::test {
 
 /// What the largest island is called, with its ports shuffled.
-inline std::string shape_of(const Blueprint& plan, const Failures& failures = {}, std::uint64_t seed = 1) {
-  const Fabric fabric = generate(plan, {.seed = seed, .shuffle_ports = true, .failures = failures});
+inline std::string shape_of(const generate::Blueprint& plan, const generate::Failures& failures = {},
+                            std::uint64_t seed = 1) {
+  const Fabric fabric = generate::generate(plan, {.seed = seed, .shuffle_ports = true, .failures = failures});
   const SwitchGraph graph(fabric, find_islands(fabric).front());
-  return describe(graph, find_shape(graph));
+  return topology::describe(graph, topology::find_shape(graph));
 }
 
 }  // namespace ibweave::test

@@ -48,21 +48,21 @@ Fabric with_empty_leaves(const Fabric& fabric, std::size_t step) {
 
 void expect_levels_as_named(const Fabric& named, const Fabric& seen, std::size_t count) {
   const SwitchGraph graph(seen);
-  const std::optional levels = find_shape(graph).levels;
+  const std::optional levels = topology::find_shape(graph).levels;
   ASSERT_TRUE(levels);
   EXPECT_EQ(levels->misfit_cables(), 0U);
   for (const Vertex v : graph.vertices()) {
     const std::string& name = named.node(graph.switch_of(v)).description;
     ASSERT_EQ(levels->of[v], level_by_name(name, count)) << name;
   }
-  for (const LintFinding& finding : lint(seen)) {
-    EXPECT_THAT(finding.kind,
-                testing::Not(testing::AnyOf(LintKind::kStrayCable, LintKind::kSidewaysCable, LintKind::kSwappedCables)))
+  for (const lint::LintFinding& finding : lint::lint(seen)) {
+    EXPECT_THAT(finding.kind, testing::Not(testing::AnyOf(lint::LintKind::kStrayCable, lint::LintKind::kSidewaysCable,
+                                                          lint::LintKind::kSwappedCables)))
         << finding.cases.front().message;
   }
 }
 
-std::vector<DirectorShape> director_shapes() {
+std::vector<generate::DirectorShape> director_shapes() {
   return {{.leaves = 20, .hosts = 8, .directors = 2, .radix = 16, .empty_cards = 3},
           {.leaves = 12, .hosts = 8, .directors = 1, .radix = 16, .empty_cards = 2, .side_switches = 1},
           {.leaves = 24, .hosts = 8, .directors = 2, .radix = 16, .storage = 20, .side_switches = 1},
@@ -72,12 +72,12 @@ std::vector<DirectorShape> director_shapes() {
 }
 
 TEST(Levels, OfDirectorsComeFromTheWiringAlone) {
-  for (DirectorShape shape : director_shapes()) {
+  for (generate::DirectorShape shape : director_shapes()) {
     for (std::uint64_t seed = 1; seed <= 12; ++seed) {
       SCOPED_TRACE(fmt::format("{} leaves, seed {}", shape.leaves, seed));
       shape.is_loose = seed % 2 == 0;
-      Fabric fabric =
-          generate(director_tree(shape, seed), {.seed = seed, .shuffle_ports = true, .failures = {.cable_percent = 1}});
+      Fabric fabric = generate::generate(generate::director_tree(shape, seed),
+                                         {.seed = seed, .shuffle_ports = true, .failures = {.cable_percent = 1}});
       if (seed % 3 == 0) fabric = with_empty_leaves(fabric, 7);
       expect_levels_as_named(fabric, without_hints(fabric), shape.levels);
       expect_levels_as_named(fabric, fabric, shape.levels);
@@ -87,23 +87,23 @@ TEST(Levels, OfDirectorsComeFromTheWiringAlone) {
 
 // Each leaf has a cable to each line card, so by the wiring the fabric cards are leaves without hosts.
 TEST(Levels, TakeTheChassisWhereTheWiringLeavesItOpen) {
-  const Fabric fabric = generate(director_tree({.leaves = 8, .hosts = 8, .radix = 16}, 1));
+  const Fabric fabric = generate::generate(generate::director_tree({.leaves = 8, .hosts = 8, .radix = 16}, 1));
   expect_levels_as_named(fabric, fabric, 3);
   const Fabric bare = without_hints(fabric);
-  EXPECT_EQ(find_levels(SwitchGraph(bare)).value().count, 2U);
+  EXPECT_EQ(topology::find_levels(SwitchGraph(bare)).value().count, 2U);
 }
 
 TEST(Levels, OfDirectorsSurviveAStrayCable) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-    Blueprint plan = director_tree(director_shapes()[2], seed);
+    generate::Blueprint plan = generate::director_tree(director_shapes()[2], seed);
     plan.connect(plan.find("leaf2"), plan.find("leaf17"));
     EXPECT_EQ(shape_of(plan, {}, seed), "a fat tree of 3 levels with 1 sideways cable and 40 hosts above the leaves");
   }
 }
 
-Blueprint clusters_joined_at_spines(std::size_t other_leaves, std::size_t cables_per_spine) {
+generate::Blueprint clusters_joined_at_spines(std::size_t other_leaves, std::size_t cables_per_spine) {
   constexpr std::size_t kSpines = 4;
-  Blueprint plan = fat_tree({.down = {6, 6}, .up = {kSpines}});
+  generate::Blueprint plan = generate::fat_tree({.down = {6, 6}, .up = {kSpines}});
   std::vector<DraftId> spines;
   for (std::size_t i = 0; i < kSpines; ++i) {
     spines.push_back(plan.add_switch(fmt::format("other-spine{}", i)));
@@ -126,26 +126,26 @@ TEST(Levels, KeepTwoClustersThatAreJoinedAtTheirSpinesSideBySide) {
 }
 
 TEST(Levels, LeaveCoresWithStorageOnTop) {
-  Blueprint plan = fat_tree(full_tree_shape(8, 3));
+  generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(8, 3));
   for (std::size_t core = 0; core < 16; core += 3) plan.add_hosts(plan.find(fmt::format("core{}", core)), 4, "store");
   EXPECT_EQ(shape_of(plan), "a fat tree of 3 levels with 24 hosts above the leaves");
 }
 
 TEST(Levels, MakeNoRootOfASwitchThatHangsOffALeaf) {
-  Blueprint plan = fat_tree({.down = {6, 8}, .up = {4}});
+  generate::Blueprint plan = generate::fat_tree({.down = {6, 8}, .up = {4}});
   const DraftId side = plan.add_switch("side");
   plan.add_hosts(side, 2);
   for (int i = 0; i < 2; ++i) plan.connect(side, plan.find("leaf3"));
-  const Fabric fabric = generate(plan);
+  const Fabric fabric = generate::generate(plan);
   const Outcome roots = run_ibweave({"export", "roots", "-"}, {.input = topology_text(fabric)});
   EXPECT_EQ(std::ranges::count(roots.out, '\n'), 4) << roots;
-  for (const LintFinding& finding : lint(fabric)) {
-    EXPECT_EQ(finding.kind, LintKind::kSinglePointOfFailure) << finding.cases.front().message;
+  for (const lint::LintFinding& finding : lint::lint(fabric)) {
+    EXPECT_EQ(finding.kind, lint::LintKind::kSinglePointOfFailure) << finding.cases.front().message;
   }
 }
 
 TEST(Levels, AreFoundWhereHalfTheHostsAreInBladeEnclosures) {
-  Blueprint plan = fat_tree({.down = {4, 8}, .up = {4}});
+  generate::Blueprint plan = generate::fat_tree({.down = {4, 8}, .up = {4}});
   for (std::size_t leaf = 0; leaf < 4; ++leaf) {
     const DraftId blades = plan.add_switch(fmt::format("blades{}", leaf));
     plan.add_hosts(blades, 8);
@@ -156,13 +156,14 @@ TEST(Levels, AreFoundWhereHalfTheHostsAreInBladeEnclosures) {
 
 TEST(Levels, OfASmallDirectorComeFromItsChassis) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-    const Fabric fabric = generate(director_tree({.leaves = 4, .hosts = 4, .radix = 8, .storage = 4}, seed));
+    const Fabric fabric =
+        generate::generate(generate::director_tree({.leaves = 4, .hosts = 4, .radix = 8, .storage = 4}, seed));
     expect_levels_as_named(fabric, fabric, 3);
   }
 }
 
 TEST(Levels, AreNotFoundInAMeshWithHostsAtItsCorners) {
-  Blueprint plan = mesh({6, 6}, 0);
+  generate::Blueprint plan = generate::mesh({6, 6}, 0);
   for (const char* corner : {"sw0.0", "sw0.5", "sw5.0", "sw5.5"}) plan.add_hosts(plan.find(corner), 4);
   EXPECT_THAT(shape_of(plan), testing::HasSubstr("6x6"));
 }
@@ -194,15 +195,17 @@ TEST(Info, CountsPodsPlanesRailsAndMissingCables) {
 
 TEST(LintOfDirectors, NamesEveryLeafThatLacksAnUplink) {
   for (const bool loose : {false, true}) {
-    const Blueprint plan = director_tree({.leaves = 28, .hosts = 8, .directors = 2, .radix = 16, .is_loose = loose}, 1);
-    const Fabric whole = generate(plan);
+    const generate::Blueprint plan =
+        generate::director_tree({.leaves = 28, .hosts = 8, .directors = 2, .radix = 16, .is_loose = loose}, 1);
+    const Fabric whole = generate::generate(plan);
     const NameIndex names(whole);
     Equipment cut;
     for (const char* leaf : {"leaf3", "leaf12"}) cut.cables.push_back(whole.ports(names.node(leaf))[12]);
     Warnings warnings;
     std::string messages;
-    for (const LintFinding& finding : lint(to_builder(whole, cut).build(warnings))) {
-      for (const LintCase& one : finding.cases) messages += finding.kind == LintKind::kMissingCable ? one.message : "";
+    for (const lint::LintFinding& finding : lint::lint(to_builder(whole, cut).build(warnings))) {
+      for (const lint::LintCase& one : finding.cases)
+        messages += finding.kind == lint::LintKind::kMissingCable ? one.message : "";
     }
     const std::string how = loose ? "\" has fewer cables" : "\" port 12 to";
     EXPECT_THAT(messages, testing::AllOf(testing::HasSubstr("leaf3" + how), testing::HasSubstr("leaf12" + how)));

@@ -141,8 +141,8 @@ TEST(PairingLedger, AgreesWithAFullCountWhateverIsChanged) {
   Random random(1);
   for (const char* shape : {"tree --radix 12", "torus 5x5 --hosts 3", "random 41 --degree 4 --hosts 3"}) {
     const Fabric fabric = fabric_of(gen_text(shape));
-    const ForwardingTables tables = route_auto(fabric, {}).routing.tables;
-    const PairingLedger ledger(fabric, tables);
+    const ForwardingTables tables = engines::route_auto(fabric, {}).routing.tables;
+    const analysis::PairingLedger ledger(fabric, tables);
     for (std::size_t trial = 0; trial < 20; ++trial) {
       ForwardingTables others = tables;
       for (std::size_t change = 0; change <= trial; ++change) {
@@ -150,7 +150,8 @@ TEST(PairingLedger, AgreesWithAFullCountWhateverIsChanged) {
         const Lid lid = fabric.endpoint(fabric.hosts()[random.below(fabric.hosts().size())]).lid;
         others.set(id, lid, PortNumber(random.below(fabric.ports(id).size() + 1)));
       }
-      EXPECT_NEAR(ledger.bandwidth(others), random_pairings(NextHops(fabric, others)).bandwidth, 1e-12) << shape;
+      EXPECT_NEAR(ledger.bandwidth(others), analysis::random_pairings(NextHops(fabric, others)).bandwidth, 1e-12)
+          << shape;
     }
   }
 }

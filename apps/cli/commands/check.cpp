@@ -63,18 +63,19 @@ void compare_with_expected(const std::string& expected, CheckSummary& summary) {
 
 ExitCode run_check(const CheckArguments& arguments) {
   Stopwatch stopwatch;
-  VerifyOptions options = arguments.assume.verify_options();
+  verify::VerifyOptions options = arguments.assume.verify_options();
   const Fabric fabric = arguments.fabric.load(Planes::kHandled);
-  const LoadedRouting loaded = arguments.tables.load_with_gaps(fabric);
-  CheckSummary summary{fabric, loaded, arguments.all ? Traffic::kAll : Traffic::kBetweenHosts};
+  const formats::LoadedRouting loaded = arguments.tables.load_with_gaps(fabric);
+  CheckSummary summary{fabric, loaded, arguments.all ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts};
   compare_with_expected(arguments.expected, summary);
   summary.read_seconds = stopwatch.lap();
 
   const Routing& routing = loaded.routing;
-  summary.verification = verify(fabric, routing, options);
+  summary.verification = verify::verify(fabric, routing, options);
   options.ignore_path_sls = true;
   if (!routing.path_sls.all_zero()) {
-    summary.path_sls = {verify(fabric, routing, options), count_asymmetric_pairs(fabric, routing.path_sls)};
+    summary.path_sls = {verify::verify(fabric, routing, options),
+                        verify::count_asymmetric_pairs(fabric, routing.path_sls)};
   }
   summary.verify_seconds = stopwatch.lap();
   print_check_summary(summary, arguments.json);

@@ -22,8 +22,8 @@ struct DiffArguments {
 
 constexpr std::size_t kSwitchesInText = 5;
 
-void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Verification& found,
-                     const Transition& transition) {
+void print_diff_text(const Fabric& fabric, const analysis::RoutingDiff& diff, const verify::Verification& found,
+                     const verify::Transition& transition) {
   const std::size_t hosts = fabric.hosts().size();
   print_field("Entries", fmt::format("{} changed, {} of them for hosts", with_commas(diff.total.entries),
                                      with_commas(diff.total.host_entries)));
@@ -48,7 +48,7 @@ void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Verifi
                                      counted(diff.sl2vl_rows, "SL2VL row")));
   }
   print_field("Verdict", fmt::format("the new tables are {} {}", to_string(found.verdict(transition.traffic)),
-                                     transition.traffic == Traffic::kAll ? "for every LID" : "between hosts"));
+                                     transition.traffic == verify::Traffic::kAll ? "for every LID" : "between hosts"));
   print_field("Update", transition_text(fabric, transition));
   if (diff.total.unknown_entries > 0) {
     print_field("Unproven", fmt::format("entries that are missing from a dump were not compared: {}",
@@ -56,8 +56,8 @@ void print_diff_text(const Fabric& fabric, const RoutingDiff& diff, const Verifi
   }
 }
 
-void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Verification& found,
-                       const Transition& transition) {
+void print_diff_object(const Fabric& fabric, const analysis::RoutingDiff& diff, const verify::Verification& found,
+                       const verify::Transition& transition) {
   Json switches = Json::array();
   for (const auto& [id, changes] : diff.switches) {
     switches.push_back(node_json(fabric, Fabric::node_of(id)));
@@ -79,19 +79,20 @@ void print_diff_object(const Fabric& fabric, const RoutingDiff& diff, const Veri
 }
 
 ExitCode run_diff(const DiffArguments& arguments) {
-  const VerifyOptions options = arguments.assume.verify_options();
+  const verify::VerifyOptions options = arguments.assume.verify_options();
   const Fabric fabric = arguments.fabric.load();
   const Routing before = load_routing(fabric, arguments.before);
   const Routing after = load_routing(fabric, arguments.after);
-  const RoutingDiff diff = diff_routings(fabric, before, after);
-  const Verification found = verify(fabric, after, options);
+  const analysis::RoutingDiff diff = analysis::diff_routings(fabric, before, after);
+  const verify::Verification found = verify::verify(fabric, after, options);
   // The update must cover all that the new tables are safe for.
-  const bool serves_all = found.verdict(Traffic::kAll) == Verdict::kSafe;
-  const Transition transition = judge_transition(fabric, before, after, found,
-                                                 serves_all ? Traffic::kAll : Traffic::kBetweenHosts, options.assumed);
+  const bool serves_all = found.verdict(verify::Traffic::kAll) == verify::Verdict::kSafe;
+  const verify::Transition transition =
+      verify::judge_transition(fabric, before, after, found,
+                               serves_all ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts, options.assumed);
   (arguments.json ? print_diff_object : print_diff_text)(fabric, diff, found, transition);
-  return diff.total.unknown_entries > 0 || transition.verdict == Verdict::kUnproven ? ExitCode::kUnproven
-                                                                                    : ExitCode::kFine;
+  return diff.total.unknown_entries > 0 || transition.verdict == verify::Verdict::kUnproven ? ExitCode::kUnproven
+                                                                                            : ExitCode::kFine;
 }
 
 void declare_diff(Command& program) {

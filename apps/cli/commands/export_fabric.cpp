@@ -22,7 +22,7 @@ struct TextExport {
   bool switches_only = false;
 
   /// Nothing is written if `make` throws.
-  ExitCode write(const std::function<void(Warnings&, const TextSink&)>& make) const {
+  ExitCode write(const std::function<void(Warnings&, const formats::TextSink&)>& make) const {
     const std::string text = with_warnings([&](Warnings& warnings) {
       std::string all;
       make(warnings, [&](std::string_view piece) { all += piece; });
@@ -31,8 +31,8 @@ struct TextExport {
     if (output.empty() || output == "-") {
       print(text);
     } else {
-      FileSet files;
-      files.write(output, [&](const TextSink& out) { out(text); });
+      formats::FileSet files;
+      files.write(output, [&](const formats::TextSink& out) { out(text); });
       files.commit();
     }
     return ExitCode::kFine;
@@ -49,8 +49,8 @@ TextExport& declare_text_export(Command& command, ExitCode (*run)(const TextExpo
 
 ExitCode export_slurm(const TextExport& arguments, const Fabric& fabric) {
   const std::vector<EndpointId> chosen = hosts_of(fabric, arguments.hosts);
-  return arguments.write([&](Warnings& warnings, const TextSink& out) {
-    (arguments.block ? write_slurm_blocks : write_slurm_tree)(
+  return arguments.write([&](Warnings& warnings, const formats::TextSink& out) {
+    (arguments.block ? formats::write_slurm_blocks : formats::write_slurm_tree)(
         fabric, arguments.hosts.empty() ? fabric.hosts() : std::span(chosen), warnings, out);
   });
 }
@@ -62,7 +62,7 @@ ExitCode export_ranks(const TextExport& arguments, const Fabric& fabric) {
     warn("the tables come with no opensm-ftree-ca-order.dump, so the hosts are listed switch by switch");
   IdVector<EndpointId, bool> listed(fabric.endpoints().size());
   for (const EndpointId id : order) listed[id] = true;
-  std::vector<EndpointId> rest = hosts_by_name(fabric);
+  std::vector<EndpointId> rest = analysis::hosts_by_name(fabric);
   std::ranges::stable_sort(rest, {}, [&](EndpointId id) { return fabric.endpoint(id).home; });
   std::copy_if(rest.begin(), rest.end(), std::back_inserter(order), [&](EndpointId id) { return !listed[id]; });
   if (!arguments.hosts.empty()) {
@@ -70,25 +70,26 @@ ExitCode export_ranks(const TextExport& arguments, const Fabric& fabric) {
     for (const EndpointId id : hosts_of(fabric, arguments.hosts)) wanted[id] = true;
     std::erase_if(order, [&](EndpointId id) { return !wanted[id]; });
   }
-  return arguments.write(
-      [&](Warnings& warnings, const TextSink& out) { write_host_file(fabric, order, warnings, out); });
+  return arguments.write([&](Warnings& warnings, const formats::TextSink& out) {
+    formats::write_host_file(fabric, order, warnings, out);
+  });
 }
 
 ExitCode export_roots(const TextExport& arguments, const Fabric& fabric) {
-  const Places places = find_places(fabric);
+  const topology::Places places = topology::find_places(fabric);
   std::string lines;
   for (const SwitchId id : fabric.switches()) {
     if (places.of[id].is_root) lines += to_string(fabric.node(id).guid) + "\n";
   }
-  if (!lines.empty()) return arguments.write([&](Warnings& /*warnings*/, const TextSink& out) { out(lines); });
+  if (!lines.empty()) return arguments.write([&](Warnings& /*warnings*/, const formats::TextSink& out) { out(lines); });
   print_error("only a tree has roots, and this fabric is " + places.shape);
   return ExitCode::kNo;
 }
 
 template <auto kWrite>
 ExitCode export_graph(const TextExport& arguments, const Fabric& fabric) {
-  return arguments.write([&](Warnings& /*warnings*/, const TextSink& out) {
-    kWrite(fabric, find_places(fabric), !arguments.switches_only, out);
+  return arguments.write([&](Warnings& /*warnings*/, const formats::TextSink& out) {
+    kWrite(fabric, topology::find_places(fabric), !arguments.switches_only, out);
   });
 }
 
@@ -111,11 +112,12 @@ void declare_text_exports(Command& parent) {
 
   Command dot =
       parent.subcommand("dot", "A graph for Graphviz", "ibweave export dot fabric.topo | dot -Tsvg > fabric.svg");
-  dot.flag("--switches", declare_text_export(dot, export_graph<write_dot>, Planes::kHandled).switches_only,
+  dot.flag("--switches", declare_text_export(dot, export_graph<formats::write_dot>, Planes::kHandled).switches_only,
            "Leave out all but switches");
   Command graphml =
       parent.subcommand("graphml", "A graph in GraphML", "ibweave export graphml fabric.topo -o fabric.graphml");
-  graphml.flag("--switches", declare_text_export(graphml, export_graph<write_graphml>, Planes::kHandled).switches_only,
+  graphml.flag("--switches",
+               declare_text_export(graphml, export_graph<formats::write_graphml>, Planes::kHandled).switches_only,
                "Leave out all but switches");
 }
 

@@ -42,8 +42,8 @@ void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing) {
 }
 
 void warn_of_open_questions(const Fabric& fabric, const Routing& routing) {
-  std::vector<std::string> open = find_premises(fabric, routing, {}).open_for(Traffic::kBetweenHosts);
-  if (std::string doubt = doubt_about_lanes(routing, {}); !doubt.empty()) open.push_back(std::move(doubt));
+  std::vector<std::string> open = verify::find_premises(fabric, routing, {}).open_for(verify::Traffic::kBetweenHosts);
+  if (std::string doubt = verify::doubt_about_lanes(routing, {}); !doubt.empty()) open.push_back(std::move(doubt));
   Warnings warnings;
   for (const std::string& text : open) warnings.add("ibdmchk will not know what `ibweave check` leaves open: " + text);
   warn(warnings);
@@ -51,14 +51,16 @@ void warn_of_open_questions(const Fabric& fabric, const Routing& routing) {
 
 IbdmFiles write_ibdm_files(const Fabric& fabric, const Routing& routing, const std::filesystem::path& folder) {
   const Control control = console_control();
-  ResultFolder result(folder);
-  result.add("opensm-subnet.lst", [&](const TextSink& out) { write_subnet_list(fabric, out); });
-  result.add("opensm.fdbs", [&](const TextSink& out) { write_fdbs(fabric, routing.tables, control, out); });
-  result.add("opensm.mcfdbs", [&](const TextSink& out) { write_mcfdbs(fabric, routing.multicast, out); });
+  formats::ResultFolder result(folder);
+  result.add("opensm-subnet.lst", [&](const formats::TextSink& out) { formats::write_subnet_list(fabric, out); });
+  result.add("opensm.fdbs",
+             [&](const formats::TextSink& out) { formats::write_fdbs(fabric, routing.tables, control, out); });
+  result.add("opensm.mcfdbs",
+             [&](const formats::TextSink& out) { formats::write_mcfdbs(fabric, routing.multicast, out); });
   result.add_if(!routing.path_sls.all_zero(), "path-sl.dump",
-                [&](const TextSink& out) { write_path_sls(fabric, routing.path_sls, control, out); });
+                [&](const formats::TextSink& out) { formats::write_path_sls(fabric, routing.path_sls, control, out); });
   result.add_if(!routing.sl2vl.empty(), "sl2vl.dump",
-                [&](const TextSink& out) { write_sl2vl(fabric, routing.sl2vl, out); });
+                [&](const formats::TextSink& out) { formats::write_sl2vl(fabric, routing.sl2vl, out); });
   control.checkpoint("writing", 1, 1);
   for (const std::string& note : result.commit()) warn(note);
 

@@ -23,7 +23,7 @@ struct FlowsArguments {
 
 constexpr std::size_t kLinksInText = 10;
 
-void print_flows_text(const Fabric& fabric, const FlowReport& report, std::size_t top) {
+void print_flows_text(const Fabric& fabric, const analysis::FlowReport& report, std::size_t top) {
   print_field("Flows", fmt::format("{}, over {} between switches", with_commas(report.flows),
                                    counted(report.links_used, "link")));
   for (const auto& [heading, flows] : {std::pair{"Lost", &report.lost}, std::pair{"Unproven", &report.unknown}}) {
@@ -40,7 +40,7 @@ void print_flows_text(const Fabric& fabric, const FlowReport& report, std::size_
   }
 }
 
-void print_flows_object(const Fabric& fabric, const FlowReport& report, std::size_t top) {
+void print_flows_object(const Fabric& fabric, const analysis::FlowReport& report, std::size_t top) {
   Json links = Json::array();
   for (const auto& [link, flows] : std::span(report.shared).first(std::min(top, report.shared.size()))) {
     Json examples = Json::array();
@@ -67,8 +67,9 @@ ExitCode run_flows(const FlowsArguments& arguments) {
                      "give --pairwise two sets of the same size");
   }
   const Routing routing = arguments.tables.load(fabric);
-  const FlowReport report = find_shared_links(NextHops(fabric, routing.tables), from, to,
-                                              arguments.pairwise ? Pairing::kInOrder : Pairing::kAllToAll);
+  const analysis::FlowReport report =
+      analysis::find_shared_links(NextHops(fabric, routing.tables), from, to,
+                                  arguments.pairwise ? analysis::Pairing::kInOrder : analysis::Pairing::kAllToAll);
   if (report.flows == 0) throw InputError("these sets make no flow, since nobody sends to itself", "name other nodes");
   if (arguments.json) {
     print_flows_object(fabric, report, arguments.top.value_or(SIZE_MAX));

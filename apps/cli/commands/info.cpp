@@ -117,10 +117,10 @@ void print_object(const Fabric& fabric, const Islands& islands) {
               {"chassis", chassis_json(fabric)}});
 }
 
-ExitCode run(const Arguments& arguments) {
+ExitCode run_info(const Arguments& arguments) {
   const Fabric fabric = arguments.fabric.load(Planes::kHandled);
   const std::vector<std::vector<SwitchId>> parts = find_islands(fabric);
-  const std::vector<Server> servers = find_servers(fabric);
+  const std::vector<topology::Server> servers = topology::find_servers(fabric);
   Islands islands;
   for (const std::vector<SwitchId>& switches : parts)
     islands.all.push_back(summarise_island({fabric, switches}, servers));
@@ -129,16 +129,16 @@ ExitCode run(const Arguments& arguments) {
   return ExitCode::kFine;
 }
 
-void declare(Command& program) {
+void declare_info(Command& program) {
   Command command = program.subcommand("info", "Summarise a fabric: counts, shape, levels, chassis and speeds",
                                        "ibweave info fabric.topo");
   auto& arguments = command.make<Arguments>();
   arguments.fabric.declare(command);
   command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run(arguments); });
+  command.on_run([&arguments] { return run_info(arguments); });
 }
 
-const Registration registration("info", declare);
+const Registration info_registration("info", declare_info);
 
 }  // namespace
 }  // namespace ibweave::cli

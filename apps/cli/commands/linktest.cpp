@@ -49,7 +49,7 @@ struct LocateArguments {
 };
 
 /// Empty if there is none.
-std::string text_of(const fs::path& file) {
+std::string rendered(const fs::path& file) {
   std::ostringstream text;
   text << std::ifstream(file).rdbuf();
   return text.str();
@@ -58,14 +58,15 @@ std::string text_of(const fs::path& file) {
 /// run.sh would take the results of another plan for its own.
 void refuse_other_results(const fs::path& folder, const std::string& plan) {
   std::error_code ignored;
-  if (!fs::exists(folder / "results.txt", ignored) || text_of(folder / "plan.txt") == plan) return;
+  if (!fs::exists(folder / "results.txt", ignored) || rendered(folder / "plan.txt") == plan) return;
   throw InputError({(folder / "results.txt").native()}, "these are the results of another plan",
                    "move them away, or choose another folder");
 }
 
-std::string csv_of(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows, Warnings& warnings) {
+std::string csv_of(const NextHops& routes, const PathSls& sls, std::span<const linktest::PlanRow> rows,
+                   Warnings& warnings) {
   std::string csv;
-  write_plan_csv(
+  linktest::write_plan_csv(
       routes, sls, rows, [&](std::string_view piece) { csv += piece; }, warnings);
   return csv;
 }
@@ -78,9 +79,9 @@ bool is_unedited(const NextHops& routes, const PathSls& sls, const fs::path& fol
     return lines;
   };
   try {
-    LineScanner scanner((folder / "plan.txt").native());
+    formats::LineScanner scanner((folder / "plan.txt").native());
     Warnings unheard;
-    return sorted_lines(csv) == sorted_lines(csv_of(routes, sls, read_plan(routes, scanner), unheard));
+    return sorted_lines(csv) == sorted_lines(csv_of(routes, sls, linktest::read_plan(routes, scanner), unheard));
   } catch (const InputError&) {
     return false;
   }
@@ -94,13 +95,13 @@ std::string unused_name(const fs::path& folder, const std::string& stem) {
 }
 
 /// Adds plan.csv without losing what an operator has filled in. Returns what they must be told, if anything.
-std::string add_csv(ResultFolder& files, const NextHops& routes, const PathSls& sls, const LinkPlan& plan,
-                    const fs::path& folder, bool same_plan) {
+std::string add_csv(formats::ResultFolder& files, const NextHops& routes, const PathSls& sls,
+                    const linktest::LinkPlan& plan, const fs::path& folder, bool same_plan) {
   const auto add = [&](const std::string& name, const std::string& text) {
-    files.add(name, [&](const TextSink& out) { out(text); });
+    files.add(name, [&](const formats::TextSink& out) { out(text); });
   };
   const std::string csv = with_warnings([&](Warnings& warnings) { return csv_of(routes, sls, plan.rows, warnings); });
-  const std::string old = text_of(folder / "plan.csv");
+  const std::string old = rendered(folder / "plan.csv");
   const bool differs = !old.empty() && old != csv;
   if (differs && same_plan) {
     add("plan.csv.new", csv);
@@ -115,15 +116,15 @@ std::string add_csv(ResultFolder& files, const NextHops& routes, const PathSls& 
 }
 
 /// Returns the names of the files.
-std::vector<std::string> write_files(const NextHops& routes, const PathSls& sls, const LinkPlan& plan,
+std::vector<std::string> write_files(const NextHops& routes, const PathSls& sls, const linktest::LinkPlan& plan,
                                      const fs::path& folder) {
   std::string text;
-  write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
+  linktest::write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
   refuse_other_results(folder, text);
-  ResultFolder files(folder);
-  files.add("plan.txt", [&](const TextSink& out) { out(text); });
-  const std::string notice = add_csv(files, routes, sls, plan, folder, text_of(folder / "plan.txt") == text);
-  files.add("run.sh", [](const TextSink& out) { out(runner_script()); });
+  formats::ResultFolder files(folder);
+  files.add("plan.txt", [&](const formats::TextSink& out) { out(text); });
+  const std::string notice = add_csv(files, routes, sls, plan, folder, rendered(folder / "plan.txt") == text);
+  files.add("run.sh", [](const formats::TextSink& out) { out(linktest::runner_script()); });
   files.commit();
   if (!notice.empty()) warn(notice);
   std::error_code error;
@@ -132,9 +133,9 @@ std::vector<std::string> write_files(const NextHops& routes, const PathSls& sls,
   return files.names();
 }
 
-PlanOptions options_of(const Fabric& fabric, const PlanArguments& arguments) {
-  PlanOptions options{.hosts = hosts_of(fabric, arguments.hosts), .locate = arguments.locate};
-  if (arguments.base_lids) options.lids = LidChoice::kBase;
+linktest::PlanOptions plan_options_of(const Fabric& fabric, const PlanArguments& arguments) {
+  linktest::PlanOptions options{.hosts = hosts_of(fabric, arguments.hosts), .locate = arguments.locate};
+  if (arguments.base_lids) options.lids = linktest::LidChoice::kBase;
   if (arguments.hosts.empty()) options.hosts.assign(fabric.hosts().begin(), fabric.hosts().end());
   for (const std::string& set : arguments.excluded) {
     std::vector<EndpointId> excluded = hosts_of(fabric, set);
@@ -158,10 +159,10 @@ PlanOptions options_of(const Fabric& fabric, const PlanArguments& arguments) {
 
 ExitCode run_plan(const PlanArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
-  const PlanOptions options = options_of(fabric, arguments);
+  const linktest::PlanOptions options = plan_options_of(fabric, arguments);
   const Routing routing = arguments.tables.load(fabric);
   const NextHops routes(fabric, routing.tables);
-  const LinkPlan plan = plan_link_test(routes, options);
+  const linktest::LinkPlan plan = linktest::plan_link_test(routes, options);
   if (plan.broken_routes > 0) {
     warn(
         fmt::format("left out {}, such as that from {} to {}, and the flows that would be acknowledged over them; "
@@ -180,18 +181,18 @@ ExitCode run_plan(const PlanArguments& arguments) {
 
 /// Among the hosts of the first plan if they suffice, since the others may be busy. It takes in every suspect, so that
 /// its results stand on their own.
-LinkPlan plan_follow_up(const NextHops& routes, const std::vector<PlanRow>& first, const Diagnosis& diagnosis,
-                        LidChoice lids) {
-  if (std::ranges::all_of(diagnosis.suspects, [](const Suspect& suspect) { return suspect.group_size == 1; }))
+linktest::LinkPlan plan_follow_up(const NextHops& routes, const std::vector<linktest::PlanRow>& first,
+                                  const linktest::Diagnosis& diagnosis, linktest::LidChoice lids) {
+  if (std::ranges::all_of(diagnosis.suspects, [](const linktest::Suspect& suspect) { return suspect.group_size == 1; }))
     return {};
   std::set<EndpointId> hosts;
-  for (const PlanRow& row : first) hosts.insert({row.flow.from, routes.fabric().owner(row.flow.to)});
-  PlanOptions options{.hosts = {hosts.begin(), hosts.end()}, .locate = true, .lids = lids};
-  for (const Suspect& suspect : diagnosis.suspects) options.cables.push_back(suspect.there.link);
-  LinkPlan plan = plan_link_test(routes, options);
+  for (const linktest::PlanRow& row : first) hosts.insert({row.flow.from, routes.fabric().owner(row.flow.to)});
+  linktest::PlanOptions options{.hosts = {hosts.begin(), hosts.end()}, .locate = true, .lids = lids};
+  for (const linktest::Suspect& suspect : diagnosis.suspects) options.cables.push_back(suspect.there.link);
+  linktest::LinkPlan plan = linktest::plan_link_test(routes, options);
   if (plan.alike.empty() || hosts.size() == routes.fabric().hosts().size()) return plan;
   options.hosts.assign(routes.fabric().hosts().begin(), routes.fabric().hosts().end());
-  LinkPlan wider = plan_link_test(routes, options);
+  linktest::LinkPlan wider = linktest::plan_link_test(routes, options);
   if (wider.alike == plan.alike) return plan;
   warn("the retest needs hosts that the first plan did not use; make sure that they are idle");
   return wider;
@@ -201,22 +202,24 @@ ExitCode run_locate(const LocateArguments& arguments) {
   const Fabric fabric = arguments.fabric.load();
   const Routing routing = arguments.tables.load(fabric);
   const NextHops routes(fabric, routing.tables);
-  LineScanner plan_file(arguments.plan);
-  const std::vector<PlanRow> plan = read_plan(routes, plan_file);
-  LineScanner results_file(arguments.results);
-  const std::vector<Measurement> measurements =
-      with_warnings([&](Warnings& warnings) { return read_results(fabric, plan, results_file, warnings); });
+  formats::LineScanner plan_file(arguments.plan);
+  const std::vector<linktest::PlanRow> plan = linktest::read_plan(routes, plan_file);
+  formats::LineScanner results_file(arguments.results);
+  const std::vector<linktest::Measurement> measurements =
+      with_warnings([&](Warnings& warnings) { return linktest::read_results(fabric, plan, results_file, warnings); });
 
   std::optional<double> efficiency;
   if (arguments.efficiency) efficiency = static_cast<double>(*arguments.efficiency) / 100;
-  if (efficiency && line_rate(fabric, links_of(routes, plan.front().flow)) == 0) {
+  if (efficiency && linktest::line_rate(fabric, linktest::links_of(routes, plan.front().flow)) == 0) {
     throw InputError("--efficiency is a share of line rate, and the fabric gives no rates", "leave it out");
   }
-  const Diagnosis diagnosis = locate_in_rounds(routes, measurements, efficiency);
+  const linktest::Diagnosis diagnosis = linktest::locate_in_rounds(routes, measurements, efficiency);
   if (diagnosis.efficiency > 1.2) warn("the rates are above line rate; are they in Gb/s, and for one direction?");
-  const bool base_only = arguments.base_lids || std::ranges::count(measurements, Gap::kOtherLid, &Measurement::gap) > 0;
-  LocateSummary summary{fabric, measurements, diagnosis, coverage_of(measurements),
-                        plan_follow_up(routes, plan, diagnosis, base_only ? LidChoice::kBase : LidChoice::kAny)};
+  const bool base_only = arguments.base_lids ||
+                         std::ranges::count(measurements, linktest::Gap::kOtherLid, &linktest::Measurement::gap) > 0;
+  LocateSummary summary{
+      fabric, measurements, diagnosis, linktest::coverage_of(measurements),
+      plan_follow_up(routes, plan, diagnosis, base_only ? linktest::LidChoice::kBase : linktest::LidChoice::kAny)};
   if (!arguments.folder.empty() && !summary.follow_up.rows.empty()) {
     summary.files = write_files(routes, routing.path_sls, summary.follow_up, arguments.folder);
     summary.folder = arguments.folder;

@@ -21,16 +21,16 @@ struct LintArguments {
   bool json = false;
 };
 
-Json lint_ends_json(const std::vector<LintEnd>& ends) {
+Json lint_ends_json(const std::vector<lint::LintEnd>& ends) {
   Json list = Json::array();
-  for (const LintEnd& end : ends) {
+  for (const lint::LintEnd& end : ends) {
     list.push_back({{"guid", to_string(end.guid)}, {"port", end.port}, {"name", end.name}});
     if (!end.label.empty()) list.back()["label"] = end.label;
   }
   return list;
 }
 
-Json case_json(const LintCase& one) {
+Json case_json(const lint::LintCase& one) {
   Json object = {{"ends", lint_ends_json(one.ends)}};
   if (!one.other_ends.empty()) object["other_ends"] = lint_ends_json(one.other_ends);
   object["message"] = one.message;
@@ -38,10 +38,10 @@ Json case_json(const LintCase& one) {
   return object;
 }
 
-void print_findings_object(const std::vector<LintFinding>& findings) {
+void print_findings_object(const std::vector<lint::LintFinding>& findings) {
   Json list = Json::array();
-  for (const LintFinding& finding : findings) {
-    Json object = {{"kind", key_of(finding.kind)}, {"severity", to_string(finding.severity)}};
+  for (const lint::LintFinding& finding : findings) {
+    Json object = {{"kind", lint::key_of(finding.kind)}, {"severity", to_string(finding.severity)}};
     object.update(case_json(finding.cases.front()));
     object["more"] = Json::array();
     for (std::size_t i = 1; i < finding.cases.size(); ++i) object["more"].push_back(case_json(finding.cases[i]));
@@ -50,9 +50,9 @@ void print_findings_object(const std::vector<LintFinding>& findings) {
   print_json({{"findings", list}});
 }
 
-void print_finding(const LintFinding& finding, bool all) {
+void print_finding(const lint::LintFinding& finding, bool all) {
   constexpr std::size_t kMostCases = 4;
-  const std::vector<LintCase>& cases = finding.cases;
+  const std::vector<lint::LintCase>& cases = finding.cases;
   const std::size_t shown = all || cases.size() <= kMostCases + 1 ? cases.size() : kMostCases;
   print_line();
   print_field(to_string(finding.severity), fmt::format("{}{}", to_string(finding.kind),
@@ -76,19 +76,19 @@ ExitCode run_lint(const LintArguments& arguments) {
   std::optional<Fabric> old;
   if (!arguments.against.empty()) {
     old = with_warnings([&](Warnings& warnings) {
-      LineScanner scanner(arguments.against);
-      return read_fabric(scanner, warnings);
+      formats::LineScanner scanner(arguments.against);
+      return formats::read_fabric(scanner, warnings);
     });
   }
-  const std::vector<LintFinding> findings = lint(fabric, old ? &*old : nullptr);
+  const std::vector<lint::LintFinding> findings = lint::lint(fabric, old ? &*old : nullptr);
   if (arguments.json) {
     print_findings_object(findings);
   } else {
     print_field("Fabric", describe_counts(fabric));
-    print_field("Lint", summarise(findings));
-    for (const LintFinding& finding : merged_by_kind(findings)) print_finding(finding, arguments.all);
+    print_field("Lint", lint::summarise(findings));
+    for (const lint::LintFinding& finding : lint::merged_by_kind(findings)) print_finding(finding, arguments.all);
   }
-  return count_cases(findings, Severity::kError) > 0 ? ExitCode::kNo : ExitCode::kFine;
+  return lint::count_cases(findings, lint::Severity::kError) > 0 ? ExitCode::kNo : ExitCode::kFine;
 }
 
 void declare_lint(Command& program) {

@@ -23,37 +23,37 @@ struct ReportArguments {
   bool json = false;
 };
 
-RoutingSheet read_sheet(const Fabric& fabric, const std::string& path, const ReportArguments& arguments) {
-  RoutingSheet sheet = make_routing_sheet(fabric, path, load_routing(fabric, path), arguments.tables.size(),
-                                          arguments.assume.verify_options());
-  for (const MulticastFault& fault : sheet.verification.multicast_faults)
+report::RoutingSheet read_sheet(const Fabric& fabric, const std::string& path, const ReportArguments& arguments) {
+  report::RoutingSheet sheet = report::make_routing_sheet(fabric, path, load_routing(fabric, path),
+                                                          arguments.tables.size(), arguments.assume.verify_options());
+  for (const verify::MulticastFault& fault : sheet.verification.multicast_faults)
     sheet.remarks.push_back(describe(fabric, fault));
-  for (const Fault& fault : sheet.verification.of(Traffic::kBetweenHosts).faults)
+  for (const verify::Fault& fault : sheet.verification.of(verify::Traffic::kBetweenHosts).faults)
     sheet.remarks.push_back(describe(fabric, fault));
   if (sheet.packed_tables.empty())
     warn(path + ": these tables are too large for the page, so it shows no paths for them");
   return sheet;
 }
 
-void print_report_summary(const ReportArguments& arguments, const ReportContent& content) {
+void print_report_summary(const ReportArguments& arguments, const report::ReportContent& content) {
   if (!arguments.json) {
-    for (const RoutingSheet& sheet : content.routings) {
+    for (const report::RoutingSheet& sheet : content.routings) {
       print_field("Routing", fmt::format("{}: {}", printable(sheet.name), to_string(sheet.verdict)));
-      print_some("", sheet.verification.premises.open_for(Traffic::kBetweenHosts));
+      print_some("", sheet.verification.premises.open_for(verify::Traffic::kBetweenHosts));
     }
-    print_field("Lint", summarise(content.findings));
+    print_field("Lint", lint::summarise(content.findings));
     print_field("Wrote", printable(arguments.output));
     return;
   }
   Json routings = Json::array();
-  for (const RoutingSheet& sheet : content.routings) {
+  for (const report::RoutingSheet& sheet : content.routings) {
     routings.push_back({{"name", sheet.name}, {"verdict", to_string(sheet.verdict)}});
-    routings.back().update(premises_json(sheet.verification.premises, Traffic::kBetweenHosts));
+    routings.back().update(premises_json(sheet.verification.premises, verify::Traffic::kBetweenHosts));
   }
   print_json({{"file", arguments.output},
               {"routings", routings},
-              {"lint_errors", count_cases(content.findings, Severity::kError)},
-              {"lint_warnings", count_cases(content.findings, Severity::kWarning)}});
+              {"lint_errors", lint::count_cases(content.findings, lint::Severity::kError)},
+              {"lint_warnings", lint::count_cases(content.findings, lint::Severity::kWarning)}});
 }
 
 ExitCode run_report(const ReportArguments& arguments) {
@@ -62,16 +62,16 @@ ExitCode run_report(const ReportArguments& arguments) {
     throw InputError("-o - and --json both want standard output", "give -o a file");
   const Fabric fabric = arguments.fabric.load();
   const std::string& path = arguments.fabric.path();
-  ReportContent content{.title = path == "-" ? "Fabric" : std::filesystem::path(path).filename().string(),
-                        .counts = describe_counts(fabric),
-                        .findings = lint(fabric)};
+  report::ReportContent content{.title = path == "-" ? "Fabric" : std::filesystem::path(path).filename().string(),
+                                .counts = describe_counts(fabric),
+                                .findings = lint::lint(fabric)};
   for (const std::string& tables : arguments.tables) content.routings.push_back(read_sheet(fabric, tables, arguments));
   if (to_standard_output) {
-    write_report_page(fabric, content, print);
+    report::write_report_page(fabric, content, print);
     return ExitCode::kFine;
   }
-  FileSet files;
-  files.write(arguments.output, [&](const TextSink& out) { write_report_page(fabric, content, out); });
+  formats::FileSet files;
+  files.write(arguments.output, [&](const formats::TextSink& out) { report::write_report_page(fabric, content, out); });
   files.commit();
   print_report_summary(arguments, content);
   return ExitCode::kFine;

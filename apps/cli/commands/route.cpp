@@ -28,26 +28,26 @@ struct RouteArguments {
   bool json = false;
 };
 
-std::vector<MulticastGroup> load_groups(const Fabric& fabric, const std::string& path) {
+std::vector<engines::MulticastGroup> load_groups(const Fabric& fabric, const std::string& path) {
   if (path.empty()) return {};
-  if (path == "all") return {group_of_all_hosts(fabric)};
-  LineScanner scanner(path);
-  return with_warnings([&](Warnings& warnings) { return read_multicast_groups(fabric, scanner, warnings); });
+  if (path == "all") return {pipeline::group_of_all_hosts(fabric)};
+  formats::LineScanner scanner(path);
+  return with_warnings([&](Warnings& warnings) { return pipeline::read_multicast_groups(fabric, scanner, warnings); });
 }
 
-void warn_of_forgetful(const std::vector<Engine>& engines) {
-  for (const Engine& engine : engines) {
-    if (engine.classic != ClassicEngine::kFtree && engine.classic != ClassicEngine::kLash) continue;
+void warn_of_forgetful(const std::vector<pipeline::Engine>& engines) {
+  for (const pipeline::Engine& engine : engines) {
+    if (engine.classic != engines::ClassicEngine::kFtree && engine.classic != engines::ClassicEngine::kLash) continue;
     warn(fmt::format("as in OpenSM, {} keeps no old entries: --from only counts those that change", engine.name));
   }
 }
 
 ExitCode run_route(RouteArguments& arguments) {
   Stopwatch stopwatch;
-  const std::vector<Engine> engines = arguments.routing.settle(!arguments.previous.empty());
+  const std::vector<pipeline::Engine> engines = arguments.routing.settle(!arguments.previous.empty());
   if (!arguments.previous.empty()) warn_of_forgetful(engines);
   const Fabric fabric = arguments.routing.load_fabric(Planes::kHandled);
-  RouteRequest request = arguments.routing.request_for(fabric, engines);
+  pipeline::RouteRequest request = arguments.routing.request_for(fabric, engines);
   request.groups = load_groups(fabric, arguments.groups);
   std::optional<Routing> previous;
   if (!arguments.previous.empty()) request.previous = &previous.emplace(load_routing(fabric, arguments.previous));
@@ -57,7 +57,7 @@ ExitCode run_route(RouteArguments& arguments) {
   }
   const double read_seconds = stopwatch.lap();
 
-  const RouteResult result = route(fabric, request);
+  const pipeline::RouteResult result = pipeline::route(fabric, request);
   RouteSummary summary{.fabric = fabric,
                        .result = result,
                        .groups = request.groups,
@@ -70,9 +70,11 @@ ExitCode run_route(RouteArguments& arguments) {
   }
   if (!arguments.folder.empty()) {
     stopwatch.lap();
-    const EntryComments comments = arguments.no_guids ? EntryComments::kNone : EntryComments::kGuids;
-    summary.publication = publish(fabric, *result.verified, arguments.folder,
-                                  {comments, arguments.allow_unsafe, request.control, arguments.top_lid_on_switch});
+    const formats::EntryComments comments =
+        arguments.no_guids ? formats::EntryComments::kNone : formats::EntryComments::kGuids;
+    summary.publication =
+        pipeline::publish(fabric, *result.verified, arguments.folder,
+                          {comments, arguments.allow_unsafe, request.control, arguments.top_lid_on_switch});
     summary.write_seconds = stopwatch.lap();
   }
   if (arguments.top_lid_on_switch && !summary.publication.moved_switch.valid()) {

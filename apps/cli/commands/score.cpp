@@ -37,14 +37,14 @@ class Scorer {
     const Routing routing = load_routing(fabric_, path);
     ScoredRouting& scored = add(path, routing);
     if (report_.compares_engines)
-      scored.safety = safety_of(verify(fabric_, routing, arguments_.routing.assume.verify_options()));
+      scored.safety = safety_of(verify::verify(fabric_, routing, arguments_.routing.assume.verify_options()));
   }
 
-  void add_engines(const std::vector<Engine>& engines) {
-    RouteRequest request = arguments_.routing.request_for(fabric_, engines);
-    for (const Engine& engine : engines) {
+  void add_engines(const std::vector<pipeline::Engine>& engines) {
+    pipeline::RouteRequest request = arguments_.routing.request_for(fabric_, engines);
+    for (const pipeline::Engine& engine : engines) {
       request.engines = {engine};
-      const RouteResult result = route(fabric_, request);
+      const pipeline::RouteResult result = pipeline::route(fabric_, request);
       report_.refusals.insert(report_.refusals.end(), result.refusals.begin(), result.refusals.end());
       if (!result.verified) continue;
       ScoredRouting& scored = add(result.engine, result.verified->routing());
@@ -54,13 +54,13 @@ class Scorer {
   }
 
   ScoreReport finish() && {
-    report_.bound = busiest_link_bound(fabric_);
+    report_.bound = analysis::busiest_link_bound(fabric_);
     return std::move(report_);
   }
 
  private:
-  static Safety safety_of(const Verification& verification) {
-    return {verification.verdict(Traffic::kBetweenHosts), verification.lanes, verification.premises};
+  static Safety safety_of(const verify::Verification& verification) {
+    return {verification.verdict(verify::Traffic::kBetweenHosts), verification.lanes, verification.premises};
   }
 
   ScoredRouting& add(const std::string& name, const Routing& routing) {
@@ -68,9 +68,9 @@ class Scorer {
     std::vector<EndpointId> order = order_.empty() ? routing.host_order : order_;
     if (order.empty()) {
       source = "hosts by name";
-      order = hosts_by_name(fabric_);
+      order = analysis::hosts_by_name(fabric_);
     }
-    Score score = score_tables(fabric_, routing.tables, order);
+    analysis::Score score = analysis::score_tables(fabric_, routing.tables, order);
     if (score.lengths.lost_pairs > 0) {
       warn(fmt::format("{}: no route for {}, so its loads are too low; `ibweave check` gives the cause", name,
                        counted(score.lengths.lost_pairs, "host pair")));
@@ -84,11 +84,11 @@ class Scorer {
   ScoreReport report_;
 };
 
-std::vector<Engine> engines_of(ScoreArguments& arguments) {
+std::vector<pipeline::Engine> engines_of(ScoreArguments& arguments) {
   RoutingArguments& routing = arguments.routing;
   if (routing.classic.engines == "all") {
     std::vector<std::string> names;
-    for (const Engine& engine : all_engines()) names.emplace_back(engine.name);
+    for (const pipeline::Engine& engine : pipeline::all_engines()) names.emplace_back(engine.name);
     routing.classic.engines = join(names, ",");
   }
   if (!routing.classic.engines.empty()) return routing.settle(false);
@@ -101,7 +101,7 @@ std::vector<Engine> engines_of(ScoreArguments& arguments) {
 }
 
 ExitCode run_score(ScoreArguments& arguments) {
-  const std::vector<Engine> engines = engines_of(arguments);
+  const std::vector<pipeline::Engine> engines = engines_of(arguments);
   const Fabric fabric = engines.empty() ? arguments.routing.fabric.load() : arguments.routing.load_fabric();
   if (fabric.hosts().size() < 2) warn("the fabric has fewer than two hosts, so there is no traffic to score");
   Scorer scorer(fabric, arguments);

@@ -49,7 +49,7 @@ void check_whatif_arguments(const WhatifArguments& arguments) {
 }
 
 /// N/N and 0/N are the same shard, so that an array may count from 0 or from 1.
-Shard parse_shard(std::string_view text) {
+analysis::Shard parse_shard(std::string_view text) {
   if (text.empty()) return {};
   const std::size_t slash = std::min(text.find('/'), text.size() - 1);
   const std::optional number = parse_unsigned(text.substr(0, slash));
@@ -59,9 +59,9 @@ Shard parse_shard(std::string_view text) {
   return {(*number + count - 1) % count, count};
 }
 
-std::vector<std::string> remarks_on(const RouteResult& result) {
+std::vector<std::string> remarks_on(const pipeline::RouteResult& result) {
   std::vector<std::string> remarks;
-  for (const EngineRefusal& refusal : result.refusals)
+  for (const pipeline::EngineRefusal& refusal : result.refusals)
     remarks.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
   for (const Note& note : result.notes) {
     if (!note.is_routine) remarks.push_back(note.text);
@@ -71,15 +71,15 @@ std::vector<std::string> remarks_on(const RouteResult& result) {
 
 /// The tables before any failure; none if the engines refuse. auto first mends given ones, or else every failure would
 /// be charged with the same repairs.
-std::optional<Routing> starting_point(const Fabric& fabric, const std::optional<Routing>& given, RouteRequest request,
-                                      std::vector<std::string>& notes) {
+std::optional<Routing> starting_point(const Fabric& fabric, const std::optional<Routing>& given,
+                                      pipeline::RouteRequest request, std::vector<std::string>& notes) {
   if (given) {
     if (request.engines.front().classic) return given;
     request.previous = &*given;
     request.repair.max_changes = 0;
     request.with_transition = false;
   }
-  const RouteResult result = route(fabric, request);
+  const pipeline::RouteResult result = pipeline::route(fabric, request);
   if (!given) {
     notes = remarks_on(result);
   } else if (result.verified && result.verified->routing().tables != given->tables) {
@@ -91,8 +91,8 @@ std::optional<Routing> starting_point(const Fabric& fabric, const std::optional<
   return result.verified ? std::optional(result.verified->routing()) : std::nullopt;
 }
 
-void add_removal(const FailureStudy& study, const Routing& installed, const Equipment& failed, Json& report) {
-  const Aftermath aftermath = study.examine(failed);
+void add_removal(const analysis::FailureStudy& study, const Routing& installed, const Equipment& failed, Json& report) {
+  const analysis::Aftermath aftermath = study.examine(failed);
   Json after = impact_json(aftermath.impact);
   after["notes"] = remarks_on(aftermath.result);
   if (const std::optional transition = study.transition(installed, aftermath); transition && aftermath.remains) {
@@ -101,7 +101,7 @@ void add_removal(const FailureStudy& study, const Routing& installed, const Equi
   }
   report["after"] = after;
   report["lost_hosts"] = Json::array();
-  for (const EndpointId host : hosts_by_name(study.fabric())) {
+  for (const EndpointId host : analysis::hosts_by_name(study.fabric())) {
     if (std::ranges::binary_search(aftermath.lost_hosts, host))
       report["lost_hosts"].push_back(marked_ends_json(study.fabric(), study.fabric().endpoint(host).port).front());
   }
@@ -110,27 +110,27 @@ void add_removal(const FailureStudy& study, const Routing& installed, const Equi
 std::vector<Equipment> failures_to_try(const Fabric& fabric, const WhatifArguments& arguments) {
   constexpr std::size_t kTrials = 5;
   if (!arguments.sweeps()) return {equipment_of(NameIndex(fabric), arguments.remove)};
-  const PartKind kind = arguments.each == "switch" ? PartKind::kSwitch : PartKind::kCable;
-  std::vector<Equipment> singles = single_failures(fabric, kind);
+  const analysis::PartKind kind = arguments.each == "switch" ? analysis::PartKind::kSwitch : analysis::PartKind::kCable;
+  std::vector<Equipment> singles = analysis::single_failures(fabric, kind);
   if (!arguments.random) return singles;
   const auto [count, percent] = parse_count_or_share("--up-to", arguments.up_to.empty() ? "10%" : arguments.up_to);
   const double share = std::ceil(percent / 100 * static_cast<double>(singles.size()));
-  return random_failures(
+  return analysis::random_failures(
       fabric, kind,
       {count + static_cast<std::size_t>(share), arguments.trials.value_or(kTrials), arguments.seed.value_or(1)});
 }
 
-void add_sweep(const FailureStudy& study, const std::vector<Equipment>& failures, const WhatifArguments& arguments,
-               Json& report) {
-  const Shard shard = parse_shard(arguments.shard);
-  Json sweep = {
-      {"mode", arguments.random ? "random" : "each"},
-      {"failures", failures.size()},
-      {"id", fmt::format("{}-{:016x}", report.at("engine").get<std::string>(), fingerprint(study, failures))}};
+void add_sweep(const analysis::FailureStudy& study, const std::vector<Equipment>& failures,
+               const WhatifArguments& arguments, Json& report) {
+  const analysis::Shard shard = parse_shard(arguments.shard);
+  Json sweep = {{"mode", arguments.random ? "random" : "each"},
+                {"failures", failures.size()},
+                {"id", fmt::format("{}-{:016x}", report.at("engine").get<std::string>(),
+                                   analysis::fingerprint(study, failures))}};
   if (!arguments.shard.empty()) sweep.update({{"shard", shard.index + 1}, {"shards", shard.count}});
   report["sweep"] = sweep;
   report["failures"] = Json::array();
-  for (const auto& [index, impact] : sweep_failures(study, failures, shard, console_control())) {
+  for (const auto& [index, impact] : analysis::sweep_failures(study, failures, shard, console_control())) {
     const Equipment& failed = failures[index];
     Json row = {{"index", index}};
     row.update(arguments.random ? Json{{"count", failed.nodes.size() + failed.cables.size()}}
@@ -141,19 +141,19 @@ void add_sweep(const FailureStudy& study, const std::vector<Equipment>& failures
 }
 
 /// Unsafe tables at the start have been mended, and a note says so. What their files leave open stays open.
-Verdict worst_verdict(const Json& report) {
+verify::Verdict worst_verdict(const Json& report) {
   const Json outcomes = report.contains("after") ? Json::array({report.at("after")}) : report.at("failures");
   bool is_open = report.at("before").at("verdict") == "unproven";
   for (const Json& outcome : outcomes) {
-    if (outcome.at("verdict") != "safe" && outcome.at("verdict") != "unproven") return Verdict::kUnsafe;
+    if (outcome.at("verdict") != "safe" && outcome.at("verdict") != "unproven") return verify::Verdict::kUnsafe;
     is_open = is_open || outcome.at("verdict") == "unproven";
   }
-  return is_open ? Verdict::kUnproven : Verdict::kSafe;
+  return is_open ? verify::Verdict::kUnproven : verify::Verdict::kSafe;
 }
 
 ExitCode show(Json& report, const WhatifArguments& arguments) {
   constexpr std::size_t kRowsOfText = 10;
-  const Verdict verdict = worst_verdict(report);
+  const verify::Verdict verdict = worst_verdict(report);
   const bool is_for_merging = arguments.json && !arguments.shard.empty();
   if (report.contains("sweep") && !is_for_merging)
     conclude_sweep(report, arguments.json ? arguments.top : arguments.top.value_or(kRowsOfText));
@@ -176,20 +176,20 @@ ExitCode run_whatif(WhatifArguments& arguments) {
   check_whatif_arguments(arguments);
   if (!arguments.merge.empty()) return run_merge(arguments);
   parse_shard(arguments.shard);
-  const std::vector<Engine> engines = arguments.routing.settle(true);
+  const std::vector<pipeline::Engine> engines = arguments.routing.settle(true);
   const Fabric fabric = arguments.routing.load_fabric();
-  const RouteRequest request = arguments.routing.request_for(fabric, engines);
+  const pipeline::RouteRequest request = arguments.routing.request_for(fabric, engines);
   const std::vector<Equipment> failures = failures_to_try(fabric, arguments);
 
   std::vector<std::string> names;
   names.reserve(engines.size());
-  for (const Engine& engine : engines) names.emplace_back(engine.name);
+  for (const pipeline::Engine& engine : engines) names.emplace_back(engine.name);
   std::vector<std::string> notes;
   std::optional<Routing> given;
-  std::optional<Verification> found;
+  std::optional<verify::Verification> found;
   if (!arguments.tables.empty()) {
-    found = verify(fabric, given.emplace(load_routing(fabric, arguments.tables.front())),
-                   arguments.routing.assume.verify_options());
+    found = verify::verify(fabric, given.emplace(load_routing(fabric, arguments.tables.front())),
+                           arguments.routing.assume.verify_options());
   }
   const std::optional<Routing> before = starting_point(fabric, given, request, notes);
   Json report = {{"engine", join(names, ",")}, {"notes", notes}, {"before", impact_json({})}};
@@ -197,10 +197,10 @@ ExitCode run_whatif(WhatifArguments& arguments) {
     arguments.json ? print_json(report) : print_field("Refused", join(notes, " "));
     return ExitCode::kNo;
   }
-  const FailureStudy study(fabric, *before, request);
-  if (!found) found = verify(fabric, *before, arguments.routing.assume.verify_options());
-  report["before"] = impact_json(study.baseline(found->verdict(Traffic::kBetweenHosts)));
-  report["before"].update(premises_json(found->premises, Traffic::kBetweenHosts));
+  const analysis::FailureStudy study(fabric, *before, request);
+  if (!found) found = verify::verify(fabric, *before, arguments.routing.assume.verify_options());
+  report["before"] = impact_json(study.baseline(found->verdict(verify::Traffic::kBetweenHosts)));
+  report["before"].update(premises_json(found->premises, verify::Traffic::kBetweenHosts));
   arguments.sweeps() ? add_sweep(study, failures, arguments, report)
                      : add_removal(study, given ? *given : *before, failures.front(), report);
   return show(report, arguments);

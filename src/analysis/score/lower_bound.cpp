@@ -11,7 +11,7 @@
 #include "support/random.h"
 #include "topology/parts.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 constexpr std::size_t kMostHalvings = 128;
@@ -90,9 +90,9 @@ class BoundSearch {
 
   /// What holds together below each level of a tree.
   void try_pods() {
-    const std::optional levels = find_levels(graph_);
+    const std::optional levels = topology::find_levels(graph_);
     for (std::size_t top = 1; levels && top < levels->count; ++top) {
-      const Parts pod = parts_between(graph_, *levels, 0, top);
+      const topology::Parts pod = topology::parts_between(graph_, *levels, 0, top);
       try_parts([&](Vertex v) { return pod[v]; });
     }
   }
@@ -148,4 +148,4 @@ LowerBound busiest_link_bound(const Fabric& fabric) {
   return bound;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

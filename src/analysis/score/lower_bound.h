@@ -11,7 +11,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 /// The most common rate of the hosts' cables, in Mb/s. Weighted loads are scaled to it: a link of half this rate
 /// counts each route twice.
@@ -31,4 +31,4 @@ struct LowerBound {
 /// O(switches with hosts x cables).
 LowerBound busiest_link_bound(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

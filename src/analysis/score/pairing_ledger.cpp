@@ -7,7 +7,7 @@
 
 #include "analysis/score/patterns.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 template <class T>
@@ -151,4 +151,4 @@ double PairingLedger::bandwidth(const ForwardingTables& others) const {
   return bandwidth_ + gain / static_cast<double>(senders);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

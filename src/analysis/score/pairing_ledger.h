@@ -11,7 +11,7 @@
 #include "analysis/score/pairings.h"
 #include "tables/next_hops.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 class PairingLedger {
  public:
@@ -58,4 +58,4 @@ class PairingLedger {
   std::vector<std::uint16_t> senders_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

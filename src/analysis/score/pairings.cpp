@@ -6,7 +6,7 @@
 
 #include "tables/next_hops.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 Pairings::Pairings(const Fabric& fabric) : hosts(hosts_by_lid(fabric)) {
   constexpr std::size_t kPairings = 200;
@@ -22,4 +22,4 @@ Pairings::Pairings(const Fabric& fabric) : hosts(hosts_by_lid(fabric)) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

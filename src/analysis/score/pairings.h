@@ -5,7 +5,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 /// The random pairings by which effective bisection bandwidth is measured. They depend only on the hosts' LIDs.
 struct Pairings {
@@ -16,4 +16,4 @@ struct Pairings {
   std::vector<std::vector<std::uint16_t>> partners;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

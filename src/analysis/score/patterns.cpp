@@ -11,7 +11,7 @@
 #include "support/parallel.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 constexpr std::size_t kMostPlacesForAllShifts = 4096;
@@ -198,4 +198,4 @@ std::vector<EndpointId> hosts_by_name(const Fabric& fabric) {
   return hosts;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -10,7 +10,7 @@
 
 #include "tables/next_hops.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 struct PatternScore {
   std::size_t steps = 0;  ///< that were measured
@@ -37,4 +37,4 @@ PatternScore recursive_doubling(const NextHops& routes, std::span<const Endpoint
 /// As a scheduler lists them: by description, with node9 before node10.
 std::vector<EndpointId> hosts_by_name(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -8,7 +8,7 @@
 #include "fabric/switch_graph.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 void add_pairs(PathLengths& lengths, std::size_t hops, std::uint64_t pairs) {
@@ -117,4 +117,4 @@ std::vector<std::size_t> load_histogram(const Score& score, std::uint64_t width)
   return bins;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

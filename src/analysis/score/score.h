@@ -9,7 +9,7 @@
 #include "analysis/score/patterns.h"
 #include "tables/link_loads.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 struct PathLengths {
   std::vector<std::uint64_t> pairs_by_hops;  ///< of the ordered host pairs that arrive
@@ -46,4 +46,4 @@ Score score_tables(const Fabric& fabric, const ForwardingTables& tables, std::sp
 /// Bin 0 counts idle links, and bin n those with more than (n - 1) * width routes, up to n * width.
 std::vector<std::size_t> load_histogram(const Score& score, std::uint64_t width);
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -11,7 +11,7 @@
 #include "tables/carry_over.h"
 #include "tables/link_loads.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 constexpr std::size_t kNoIsland = SIZE_MAX;
@@ -28,7 +28,7 @@ std::uint64_t most_routes(const Fabric& fabric, const ForwardingTables& tables) 
 
 }  // namespace
 
-FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, RouteRequest request)
+FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, pipeline::RouteRequest request)
     : fabric_(fabric),
       before_(before),
       request_(std::move(request)),
@@ -37,7 +37,7 @@ FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, RouteReq
   request_.control.progress = nullptr;  // failures are examined side by side
 }
 
-Impact FailureStudy::baseline(Verdict verdict) const {
+Impact FailureStudy::baseline(verify::Verdict verdict) const {
   return {.verdict = verdict, .ebb = ledger_.bandwidth(), .max_routes = most_routes(fabric_, before_.tables)};
 }
 
@@ -66,7 +66,7 @@ std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const
 Aftermath FailureStudy::examine(const Equipment& failed) const {
   const FabricBuilder builder = to_builder(fabric_, failed);
   if (builder.nodes.empty()) {
-    return {{fabric_.hosts().size(), Verdict::kSafe}, {fabric_.hosts().begin(), fabric_.hosts().end()}};
+    return {{fabric_.hosts().size(), verify::Verdict::kSafe}, {fabric_.hosts().begin(), fabric_.hosts().end()}};
   }
   Warnings given_already;
   Aftermath after;
@@ -75,10 +75,10 @@ Aftermath FailureStudy::examine(const Equipment& failed) const {
   after.impact.hosts_lost = after.lost_hosts.size();
 
   const Routing previous = carry_over(fabric_, before_, remains);
-  RouteRequest request = carry_request(fabric_, request_, remains);
+  pipeline::RouteRequest request = pipeline::carry_request(fabric_, request_, remains);
   request.previous = &previous;
   request.with_transition = false;
-  after.result = route(remains, request);
+  after.result = pipeline::route(remains, request);
   if (!after.result.verified) return after;
 
   const Routing& routing = after.result.verified->routing();
@@ -86,17 +86,17 @@ Aftermath FailureStudy::examine(const Equipment& failed) const {
   after.impact.changed = after.result.changed.value_or(0);
   after.impact.max_routes = most_routes(remains, routing.tables);
   // On the whole fabric, an entry that still names a failed cable would seem to work.
-  const bool as_on_whole = after.lost_hosts.empty() && after.impact.verdict == Verdict::kSafe;
+  const bool as_on_whole = after.lost_hosts.empty() && after.impact.verdict == verify::Verdict::kSafe;
   after.impact.ebb = as_on_whole ? ledger_.bandwidth(carry_over(remains, routing, fabric_).tables)
                                  : random_pairings(NextHops(remains, routing.tables)).bandwidth;
   return after;
 }
 
-std::optional<Transition> FailureStudy::transition(const Routing& installed, const Aftermath& after) const {
+std::optional<verify::Transition> FailureStudy::transition(const Routing& installed, const Aftermath& after) const {
   if (!after.remains || !after.result.verified) return std::nullopt;
-  const VerifiedRouting& verified = *after.result.verified;
-  return judge_transition(*after.remains, carry_over(fabric_, installed, *after.remains), verified.routing(),
-                          verified.verification(), verified.promise(), request_.assumed);
+  const pipeline::VerifiedRouting& verified = *after.result.verified;
+  return verify::judge_transition(*after.remains, carry_over(fabric_, installed, *after.remains), verified.routing(),
+                                  verified.verification(), verified.promise(), request_.assumed);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -10,12 +10,12 @@
 #include "fabric/builder.h"
 #include "pipeline/route.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 /// `ebb` and `max_routes` are as score_tables() has them, for the hosts that are left.
 struct Impact {
   std::size_t hosts_lost = 0;
-  std::optional<Verdict> verdict;  ///< none if every engine refuses; the figures below are then 0
+  std::optional<verify::Verdict> verdict;  ///< none if every engine refuses; the figures below are then 0
   double ebb = 0;
   std::uint64_t max_routes = 0;
   std::uint64_t changed = 0;  ///< see count_changed_entries
@@ -26,34 +26,34 @@ struct Aftermath {
   Impact impact;
   std::vector<EndpointId> lost_hosts;  ///< of the whole fabric
   std::optional<Fabric> remains;       ///< none if nothing does
-  RouteResult result;                  ///< on the remains
+  pipeline::RouteResult result;        ///< on the remains
 };
 
 class FailureStudy {
  public:
   /// `request` says how the remains are routed, starting from `before`. The fabric and the routing must outlive this.
-  FailureStudy(const Fabric& fabric, const Routing& before, RouteRequest request);
+  FailureStudy(const Fabric& fabric, const Routing& before, pipeline::RouteRequest request);
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
   [[nodiscard]] const Routing& routing() const { return before_; }
   /// Without any failure. The caller knows the verdict, which is that of the tables as they were given.
-  [[nodiscard]] Impact baseline(Verdict verdict) const;
+  [[nodiscard]] Impact baseline(verify::Verdict verdict) const;
 
   /// A host is lost if it is gone, or cut off from most of those that it could reach. May be called from several
   /// threads.
   [[nodiscard]] Aftermath examine(const Equipment& failed) const;
   [[nodiscard]] Impact impact(const Equipment& failed) const { return examine(failed).impact; }
   /// From the tables that the switches hold to those after the failure. None if there are none.
-  [[nodiscard]] std::optional<Transition> transition(const Routing& installed, const Aftermath& after) const;
+  [[nodiscard]] std::optional<verify::Transition> transition(const Routing& installed, const Aftermath& after) const;
 
  private:
   [[nodiscard]] std::vector<EndpointId> hosts_lost_in(const Fabric& remains) const;
 
   const Fabric& fabric_;
   const Routing& before_;
-  RouteRequest request_;
+  pipeline::RouteRequest request_;
   PairingLedger ledger_;
   IdVector<SwitchId, std::size_t> island_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -6,7 +6,7 @@
 #include "support/parallel.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 namespace {
 
 /// FNV-1a, over numbers instead of bytes.
@@ -82,4 +82,4 @@ std::uint64_t fingerprint(const FailureStudy& study, std::span<const Equipment> 
   return print.value();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -7,7 +7,7 @@
 
 #include "analysis/whatif/failure_study.h"
 
-namespace ibweave {
+namespace ibweave::analysis {
 
 enum class PartKind : std::uint8_t { kCable, kSwitch };
 
@@ -40,4 +40,4 @@ std::vector<SweptFailure> sweep_failures(const FailureStudy& study, std::span<co
 /// The same for two sweeps only if they examine the same failures of the same fabric and tables.
 std::uint64_t fingerprint(const FailureStudy& study, std::span<const Equipment> failures);
 
-}  // namespace ibweave
+}  // namespace ibweave::analysis

@@ -14,7 +14,7 @@
 #include "support/text.h"
 #include "topology/shape.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// Compute hosts first. Demand makes a last class of the hosts that are in neither.
@@ -87,7 +87,7 @@ class AutoEngine {
   /// Returns what the island is and how it was routed.
   std::string route_island(const SwitchGraph& graph) {
     const Demand demand(graph, classes_, options_.jobs);
-    const Shape shape = shape_of(graph);
+    const topology::Shape shape = shape_of(graph);
     std::optional<TreeRouting> tree;
     if (shape.levels) tree = route_tree(graph, *shape.levels, demand, options_.effort, control_, routing().tables);
     std::optional<GeneralRouting> general;
@@ -102,31 +102,33 @@ class AutoEngine {
     if (!general || !general->plan.uses_sls()) record_tree(graph, chosen.escape_tree, routing().tables);
     std::ranges::copy(chosen.host_order, std::back_inserter(routing().host_order));
     std::ranges::copy(chosen.escape_tree.cables(), std::back_inserter(routing().escape_tree));
-    return fmt::format("{}: {}", describe(graph, shape), chosen.method);
+    return fmt::format("{}: {}", topology::describe(graph, shape), chosen.method);
   }
 
-  Shape shape_of(const SwitchGraph& graph) {
+  topology::Shape shape_of(const SwitchGraph& graph) {
     std::vector<Vertex> roots;
     for (const SwitchId id : options_.roots) {
       if (const Vertex v = graph.vertex_of(id); v.valid()) roots.push_back(v);
     }
-    if (roots.empty()) return find_shape(graph);
-    if (std::optional levels = levels_below(graph, roots)) return {.levels = std::move(levels)};
+    if (roots.empty()) return topology::find_shape(graph);
+    if (std::optional levels = topology::levels_below(graph, roots)) return {.levels = std::move(levels)};
     solution_.notes.push_back({"The given roots are not the top of a tree, so they were not used."});
-    return find_shape(graph);
+    return topology::find_shape(graph);
   }
 
-  std::optional<GeneralRouting> try_general(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
-                                            std::optional<Quality> to_beat, WorkBudget& repair_work) {
+  std::optional<GeneralRouting> try_general(const SwitchGraph& graph, const topology::Shape& shape,
+                                            const Demand& demand, std::optional<Quality> to_beat,
+                                            WorkBudget& repair_work) {
     const GeneralOptions options{lane_budget(graph), options_.effort, to_beat, repair_work};
-    const std::optional grid = shape.levels ? find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
+    const std::optional grid =
+        shape.levels ? topology::find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
     return route_general(graph, grid ? &*grid : nullptr, demand, options, control_, routing());
   }
 
   /// A second attempt at a tree with detours or a hot spot. It seldom wins on a large one, so its work is bounded
   /// twice: by a forecast, and by a count of what no forecast can know.
-  std::optional<GeneralRouting> try_to_beat(const SwitchGraph& graph, const Shape& shape, const Demand& demand,
-                                            const TreeRouting& tree) {
+  std::optional<GeneralRouting> try_to_beat(const SwitchGraph& graph, const topology::Shape& shape,
+                                            const Demand& demand, const TreeRouting& tree) {
     const std::size_t most_per_pass = tree.has_hot_spot ? 200'000'000 : 50'000'000;  // in trees x channels
     constexpr std::size_t kRepairPerPass = 2;
     constexpr std::size_t kLeastRepair = 50'000'000;  // in steps
@@ -162,7 +164,7 @@ class AutoEngine {
     return budget;
   }
 
-  void write_path_sls(const SwitchGraph& graph, const LanePlan& plan) {
+  void write_path_sls(const SwitchGraph& graph, const deadlock::LanePlan& plan) {
     PathSls& sls = routing().path_sls;
     if (sls.all_zero()) sls = sls_by_switch(fabric_);
     const auto class_of = [&](Vertex v) { return static_cast<PathSls::Class>(graph.switch_of(v).index()); };
@@ -186,4 +188,4 @@ Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Cont
   return AutoEngine(fabric, options, control).run();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

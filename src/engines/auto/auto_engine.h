@@ -9,7 +9,7 @@
 #include "fabric/fabric.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct AutoOptions {
   /// The most virtual lanes to use. Links that say they have fewer lower it.
@@ -28,4 +28,4 @@ struct AutoOptions {
 
 Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Control& control = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -8,12 +8,12 @@
 #include "graph/disjoint_sets.h"
 #include "topology/shape.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// A leaf of a tree carries no routes but its own hosts', and those need all its cables.
 IdVector<Vertex, bool> switches_to_drain(const SwitchGraph& graph, const Equipment& avoid, Notes& notes) {
-  const std::optional levels = find_shape(graph).levels;
+  const std::optional levels = topology::find_shape(graph).levels;
   IdVector<Vertex, bool> drained(graph.vertices().size());
   for (const NodeId node : avoid.nodes) {
     const Vertex v = graph.vertex_of(graph.fabric().as_switch(node));
@@ -76,4 +76,4 @@ Notes notes_on_unavoidable(const Fabric& fabric, const Equipment& avoid) {
   return notes;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

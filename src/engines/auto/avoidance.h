@@ -7,7 +7,7 @@
 #include "fabric/builder.h"
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// The graph of `island` without the avoided cables and those of the avoided switches, but for the fewest that keep
 /// every switch reachable. Adds a note for whatever could not be drained.
@@ -17,4 +17,4 @@ SwitchGraph graph_avoiding(const Fabric& fabric, const std::vector<SwitchId>& is
 /// Notes on what is to be avoided but is no switch and no cable between two.
 Notes notes_on_unavoidable(const Fabric& fabric, const Equipment& avoid);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

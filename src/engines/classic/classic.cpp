@@ -7,16 +7,17 @@
 #include "engines/classic/port_choice.h"
 #include "engines/classic/up_down.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 WaysOrRefusal find_ways(ClassicEngine engine, const Fabric& fabric, const ClassicOptions& options,
                         const Control& control) {
   if (engine == ClassicEngine::kUpdn) return updn_ways(fabric, options, control);
   if (engine == ClassicEngine::kDnup) return dnup_ways(fabric, options, control);
-  return FoundWays{shortest_ways(fabric, options.hop_weights),
-                   {engine == ClassicEngine::kDor ? "Shortest paths, each by the first port in search order."
-                                                  : "Shortest paths, each by the port with the fewest routes so far."}};
+  return FoundWays{
+      shortest_ways(fabric, options.hop_weights),
+      {{engine == ClassicEngine::kDor ? "Shortest paths, each by the first port in search order."
+                                      : "Shortest paths, each by the port with the fewest routes so far."}}};
 }
 
 EngineResult with_multicast(Solution solution, const Fabric& fabric, const Ways& ways,
@@ -46,4 +47,4 @@ EngineResult route_classic(ClassicEngine engine, const Fabric& fabric, const Cla
   return with_multicast({std::move(routing), std::move(notes)}, fabric, ways, groups);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -11,7 +11,7 @@
 #include "engines/multicast/group.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 enum class ClassicEngine : std::uint8_t { kMinhop, kDor, kUpdn, kDnup, kFtree, kLash };
 
@@ -19,4 +19,4 @@ enum class ClassicEngine : std::uint8_t { kMinhop, kDor, kUpdn, kDnup, kFtree, k
 EngineResult route_classic(ClassicEngine engine, const Fabric& fabric, const ClassicOptions& options,
                            std::span<const MulticastGroup> groups = {}, const Control& control = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

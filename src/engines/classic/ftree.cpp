@@ -9,7 +9,7 @@
 #include "support/parallel.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 using Kind = FtreeRouter::Kind;
@@ -114,4 +114,4 @@ EngineResult route_ftree(const Fabric& fabric, const ClassicOptions& options, co
   return solution;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

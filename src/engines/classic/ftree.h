@@ -6,8 +6,8 @@
 #include "engines/engine.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 EngineResult route_ftree(const Fabric& fabric, const ClassicOptions& options, const Control& control);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::uint8_t kUnrouted = 255;
@@ -229,4 +229,4 @@ std::size_t FtreeRouter::look_ahead(const std::vector<Group>& up) const {
   return best;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

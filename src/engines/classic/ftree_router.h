@@ -12,7 +12,7 @@
 
 #include "engines/classic/ftree_shape.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class FtreeRouter {
  public:
@@ -101,4 +101,4 @@ class FtreeRouter {
   IdVector<SwitchId, Climb> best_step_back_;  // the fewest hops, and the most reverse hops left
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

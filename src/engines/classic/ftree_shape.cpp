@@ -11,7 +11,7 @@
 #include "fabric/describe.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// What is wrong, if anything.
@@ -252,4 +252,4 @@ std::variant<FtreeShape, Refusal> find_ftree_shape(const SwitchGraph& graph, con
   return ShapeFinder(graph, options).find();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -9,7 +9,7 @@
 #include "engines/classic/ranks.h"
 #include "engines/engine.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 inline constexpr std::size_t kMaxFtreeLevels = 8;
 
@@ -52,4 +52,4 @@ struct FtreeShape {
 /// A refusal names the switch and the rule that it breaks. `graph` holds the whole fabric.
 std::variant<FtreeShape, Refusal> find_ftree_shape(const SwitchGraph& graph, const ClassicOptions& options);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -13,7 +13,7 @@
 #include "support/random.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kUsualLanes = 8;
@@ -34,7 +34,7 @@ class Paths {
   [[nodiscard]] Channel next(Vertex from, Vertex to) const { return next_.row(to.index())[from.index()]; }
 
   /// Replaces the content of `turns` by those of the paths both ways.
-  void list_turns(Vertex a, Vertex b, std::vector<Layering::Turn>& turns) const {
+  void list_turns(Vertex a, Vertex b, std::vector<deadlock::Layering::Turn>& turns) const {
     turns.clear();
     for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
       for (Channel in = next(from, to); graph_.to(in) != to; in = turns.back().out) {
@@ -84,7 +84,7 @@ class LaneAssignment {
         if (!paths_.next(order[i], other).valid()) continue;
         paths_.list_turns(order[i], other, turns_);
         const std::size_t lane = layering_.add_to_lowest(turns_);
-        if (lane == Layering::kMaxLanes) return false;
+        if (lane == deadlock::Layering::kMaxLanes) return false;
         pairs_.push_back({order[i], other, static_cast<std::uint8_t>(lane)});
         counts_.resize(std::max(counts_.size(), lane + 1));
         ++counts_[lane];
@@ -131,10 +131,10 @@ class LaneAssignment {
   }
 
   const Paths& paths_;
-  Layering layering_;
+  deadlock::Layering layering_;
   std::vector<Pair> pairs_;
   std::vector<std::size_t> counts_ = {0};
-  std::vector<Layering::Turn> turns_;
+  std::vector<deadlock::Layering::Turn> turns_;
   std::vector<std::pair<std::size_t, std::size_t>> emptier_;
 };
 
@@ -244,7 +244,7 @@ EngineResult route_lash(const Fabric& fabric, const ClassicOptions& options, con
   Routing routing{.tables = tables_of(graph, paths), .host_order = host_order(fabric)};
   if (start + lanes.counts().size() > 1) routing.path_sls = path_sls_of(fabric, lanes.pairs(), start);
   if (const std::optional<Refusal> refusal = check_multi_port_nodes(fabric, routing.path_sls)) return *refusal;
-  return Solution{std::move(routing), {describe_lanes(lanes.counts(), start)}};
+  return Solution{std::move(routing), {{describe_lanes(lanes.counts(), start)}}};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -11,7 +11,7 @@
 #include "fabric/switch_graph.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kMaxDepth = 64;
@@ -76,4 +76,4 @@ std::variant<std::vector<MulticastTree>, Refusal> classic_multicast_trees(const 
   return trees;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

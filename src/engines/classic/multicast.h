@@ -10,10 +10,10 @@
 #include "engines/engine.h"
 #include "engines/multicast/group.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Refuses where OpenSM would leave members out.
 std::variant<std::vector<MulticastTree>, Refusal> classic_multicast_trees(const Fabric& fabric, const Ways& ways,
                                                                           std::span<const MulticastGroup> groups);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -11,7 +11,7 @@
 #include "fabric/fabric.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// How minhop, dor, updn and dnup choose among equally short ways.
 struct PortChoiceOptions {
@@ -50,4 +50,4 @@ struct ClassicOptions {
   std::function<void(std::string)> explain;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

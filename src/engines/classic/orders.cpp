@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 std::vector<SwitchId> switches_in_opensm_order(const Fabric& fabric) {
   std::vector<SwitchId> switches = fabric.switches().to_vector();
@@ -53,4 +53,4 @@ std::vector<EndpointId> host_order(const Fabric& fabric, std::span<const Endpoin
   return order;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

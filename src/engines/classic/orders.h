@@ -7,7 +7,7 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// OpenSM keeps GUIDs in network byte order and compares them as numbers, so the last byte counts most.
 constexpr std::uint64_t opensm_sort_key(Guid guid) { return __builtin_bswap64(raw(guid)); }
@@ -23,4 +23,4 @@ std::vector<EndpointId> destination_order(const Fabric& fabric, std::span<const 
 /// The hosts in that order, followed by any without a home.
 std::vector<EndpointId> host_order(const Fabric& fabric, std::span<const EndpointId> first = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

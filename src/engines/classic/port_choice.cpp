@@ -8,7 +8,7 @@
 #include "engines/classic/scatter.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 struct LidToRoute {
@@ -238,4 +238,4 @@ ForwardingTables choose_ports(const Fabric& fabric, const Ways& ways, Spread spr
   return tables;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -10,7 +10,7 @@
 #include "support/control.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// dor keeps to the neighbour behind the first best port.
 enum class Spread : std::uint8_t { kOverAllPorts, kOverParallelCables };
@@ -18,4 +18,4 @@ enum class Spread : std::uint8_t { kOverAllPorts, kOverParallelCables };
 ForwardingTables choose_ports(const Fabric& fabric, const Ways& ways, Spread spread, const PortChoiceOptions& options,
                               const Control& control);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -4,7 +4,7 @@
 
 #include "fabric/describe.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 Ranks rank_from(const SwitchGraph& graph, std::span<const SwitchId> sources) {
   std::vector<Vertex> vertices;
@@ -19,4 +19,4 @@ std::string describe_rank(const Fabric& fabric, SwitchId id, std::uint32_t rank,
                      to_string(fabric.node(id).guid), quoted_description(fabric.node(id)));
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

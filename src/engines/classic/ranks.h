@@ -7,7 +7,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 using Ranks = IdVector<SwitchId, std::uint32_t>;
 
@@ -17,4 +17,4 @@ Ranks rank_from(const SwitchGraph& graph, std::span<const SwitchId> sources);
 /// A line for --explain. `detail` stands between the rank and the switch.
 std::string describe_rank(const Fabric& fabric, SwitchId id, std::uint32_t rank, std::string_view detail = "");
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// The numbers of glibc's random() after srandom(seed), which --scatter-ports draws: an additive generator with lags
 /// 31 and 3. Calling the C library would share its state, and give other numbers with another library.
@@ -36,4 +36,4 @@ class ScatterNumbers {
   std::size_t index_ = kLongLag + kShortLag;  // the three words before it repeat the first three
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -12,7 +12,7 @@
 #include "support/parallel.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// As the search sees it, which starts at the destination. It may not go up right after it went down.
@@ -184,8 +184,8 @@ WaysOrRefusal updn_ways(const Fabric& fabric, const ClassicOptions& options, con
     if (connects && ranks[home] == 0) search.start_from(*shortest, options.hop_weights, home);
   });
   return FoundWays{std::move(found.ways),
-                   {fmt::format("Up, then down, from {} that {}.", counted(roots.size(), "root"),
-                                detects ? "it detected" : "-a names")}};
+                   {{fmt::format("Up, then down, from {} that {}.", counted(roots.size(), "root"),
+                                 detects ? "it detected" : "-a names")}}};
 }
 
 WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control) {
@@ -208,4 +208,4 @@ WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, con
   return FoundWays{std::move(found.ways), std::move(notes)};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

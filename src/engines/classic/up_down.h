@@ -12,7 +12,7 @@
 #include "engines/engine.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct FoundWays {
   Ways ways;
@@ -26,4 +26,4 @@ WaysOrRefusal updn_ways(const Fabric& fabric, const ClassicOptions& options, con
 /// Ranks from the switches that have hosts.
 WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

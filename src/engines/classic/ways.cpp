@@ -6,7 +6,7 @@
 #include "fabric/switch_graph.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 std::size_t words_for_ports(const Fabric& fabric) {
@@ -116,4 +116,4 @@ void Ways::add_where_best(SwitchId from, PortNumber port, SwitchId neighbour, Di
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

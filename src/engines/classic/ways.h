@@ -9,7 +9,7 @@
 #include "fabric/fabric.h"
 #include "support/matrix.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 using Distance = std::uint8_t;
 inline constexpr Distance kNoWay = 255;
@@ -59,4 +59,4 @@ Ways shortest_ways(const Fabric& fabric, const HopWeights& weights);
 /// Only the distances, in hops.
 Ways switch_distances(const Fabric& fabric);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

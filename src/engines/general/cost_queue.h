@@ -12,7 +12,7 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class CostQueue {
  public:
@@ -61,4 +61,4 @@ class CostQueue {
   std::uint32_t highest_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

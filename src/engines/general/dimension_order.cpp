@@ -4,23 +4,23 @@
 #include <span>
 #include <tuple>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
-bool wraps(const SwitchGraph& graph, const Axis& axis, Channel c) {
-  if (axis.kind != AxisKind::kRing) return false;
+bool wraps(const SwitchGraph& graph, const topology::Axis& axis, Channel c) {
+  if (axis.kind != topology::AxisKind::kRing) return false;
   const auto [low, high] = std::minmax(axis.position[graph.from(c)], axis.position[graph.to(c)]);
   return low == 0 && high + 1 == axis.size;
 }
 
-bool goes_forward(const SwitchGraph& graph, const Axis& axis, Channel c) {
+bool goes_forward(const SwitchGraph& graph, const topology::Axis& axis, Channel c) {
   return (axis.position[graph.to(c)] > axis.position[graph.from(c)]) != wraps(graph, axis, c);
 }
 
 /// How many channels come before this one in its direction. A whole ring is counted from its cut.
-std::size_t place_on_axis(const SwitchGraph& graph, const Grid& grid, Channel c, Lane lane, bool datelines) {
-  const Axis& axis = grid.axes[grid.axis_of[c]];
-  if (axis.kind == AxisKind::kClique) return 0;
+std::size_t place_on_axis(const SwitchGraph& graph, const topology::Grid& grid, Channel c, Lane lane, bool datelines) {
+  const topology::Axis& axis = grid.axes[grid.axis_of[c]];
+  if (axis.kind == topology::AxisKind::kClique) return 0;
   const bool forward = goes_forward(graph, axis, c);
   Vertex start = graph.from(c);
   for (std::size_t place = 0; place < axis.size; ++place) {
@@ -39,9 +39,10 @@ std::size_t place_on_axis(const SwitchGraph& graph, const Grid& grid, Channel c,
 
 }  // namespace
 
-BufferOrder dimension_order(const SwitchGraph& graph, const Grid& grid, const LanePlan& plan) {
+deadlock::BufferOrder dimension_order(const SwitchGraph& graph, const topology::Grid& grid,
+                                      const deadlock::LanePlan& plan) {
   const std::size_t longest = grid.axes.front().size + 1;
-  IdVector<Buffer, BufferOrder::Rank> ranks;
+  IdVector<deadlock::Buffer, deadlock::BufferOrder::Rank> ranks;
   for (const Channel c : graph.channels()) {
     const std::size_t axis = std::min(grid.axis_of[c], grid.axes.size());
     for (const Lane lane : IdRange<Lane>(0, plan.lanes())) {
@@ -49,49 +50,49 @@ BufferOrder dimension_order(const SwitchGraph& graph, const Grid& grid, const La
       ranks.add((axis * plan.lanes() + lane.index()) * longest + place);
     }
   }
-  return BufferOrder(std::move(ranks));
+  return deadlock::BufferOrder(std::move(ranks));
 }
 
 /// All cables of the first axis but those that close rings, then those of the second at position 0 of the first, and so
 /// on. Where one is missing, the ring's other way stands in, or else the nearest parallel cable.
-EscapeTree comb_tree(const SwitchGraph& graph, const Grid& grid) {
+deadlock::EscapeTree comb_tree(const SwitchGraph& graph, const topology::Grid& grid) {
   const auto reluctance = [&](Channel c) {
     const std::size_t axis = std::min(grid.axis_of[c], grid.axes.size());
     std::size_t off_trunk = 0;
-    for (const Axis& earlier : std::span(grid.axes).first(axis)) {
+    for (const topology::Axis& earlier : std::span(grid.axes).first(axis)) {
       off_trunk += earlier.position.empty() ? 0 : earlier.position[graph.from(c)];
     }
     return std::tuple(axis, off_trunk, axis < grid.axes.size() && wraps(graph, grid.axes[axis], c));
   };
   std::vector<Channel> channels = graph.channels().to_vector();
   std::ranges::stable_sort(channels, {}, reluctance);
-  return EscapeTree::greedy(graph, channels);
+  return deadlock::EscapeTree::greedy(graph, channels);
 }
 
-LanePlan straight_on_lanes(const Turns& turns, const Grid& grid) {
-  return LanePlan::by_turn(
+deadlock::LanePlan straight_on_lanes(const deadlock::Turns& turns, const topology::Grid& grid) {
+  return deadlock::LanePlan::by_turn(
       turns, [&](Channel in, Channel out) { return Lane(grid.axis_of[in] == grid.axis_of[out] ? 1 : 0); });
 }
 
-LanePlan dateline_lanes(const SwitchGraph& graph, const Grid& grid) {
+deadlock::LanePlan dateline_lanes(const SwitchGraph& graph, const topology::Grid& grid) {
   std::vector<std::size_t> rings;
   for (std::size_t i = 0; i < grid.axes.size() && rings.size() < 4; ++i) {
-    if (grid.axes[i].kind == AxisKind::kRing) rings.push_back(i);
+    if (grid.axes[i].kind == topology::AxisKind::kRing) rings.push_back(i);
   }
   const auto sl_of = [&](Vertex a, Vertex b) {
     std::size_t sl = 0;
     for (std::size_t bit = 0; bit < rings.size(); ++bit) {
-      const Axis& ring = grid.axes[rings[bit]];
+      const topology::Axis& ring = grid.axes[rings[bit]];
       const auto [low, high] = std::minmax(ring.position[a], ring.position[b]);
       const std::size_t tie_break = ring.size % 2 == 0 ? low % 2 : 0;  // opposite pairs take turns to cross
       if (2 * (high - low) + tie_break > ring.size) sl |= std::size_t{1} << bit;
     }
     return Sl(sl);
   };
-  return LanePlan::by_sl(graph, sl_of, [&](Channel c, Sl sl) {
+  return deadlock::LanePlan::by_sl(graph, sl_of, [&](Channel c, Sl sl) {
     const auto bit = static_cast<std::size_t>(std::ranges::find(rings, grid.axis_of[c]) - rings.begin());
     return Lane(sl.index() >> bit & 1);
   });
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

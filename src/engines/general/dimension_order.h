@@ -4,20 +4,21 @@
 #include "deadlock/turn_rules.h"
 #include "topology/grid.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Axis by axis, and along each in the direction of travel. Lane 0 of a ring is cut at position 0, other lanes
 /// opposite.
-BufferOrder dimension_order(const SwitchGraph& graph, const Grid& grid, const LanePlan& plan);
+deadlock::BufferOrder dimension_order(const SwitchGraph& graph, const topology::Grid& grid,
+                                      const deadlock::LanePlan& plan);
 
 /// A comb that grows from a corner. On a mesh its turns close no cycle with those of dimension order.
-EscapeTree comb_tree(const SwitchGraph& graph, const Grid& grid);
+deadlock::EscapeTree comb_tree(const SwitchGraph& graph, const topology::Grid& grid);
 
 /// Lane 1 for going straight on, lane 0 after a turn. That frees rings of up to seven switches.
-LanePlan straight_on_lanes(const Turns& turns, const Grid& grid);
+deadlock::LanePlan straight_on_lanes(const deadlock::Turns& turns, const topology::Grid& grid);
 
 /// A bit of the SL for each of up to four rings says whether the short way crosses from the last position to the first,
 /// and is the lane along that ring.
-LanePlan dateline_lanes(const SwitchGraph& graph, const Grid& grid);
+deadlock::LanePlan dateline_lanes(const SwitchGraph& graph, const topology::Grid& grid);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -5,7 +5,7 @@
 
 #include "engines/general/negotiator.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// A strategy that is harder to deploy must gain this much.
@@ -46,7 +46,7 @@ RouteTrees trees_for_switches(const SwitchGraph& graph) {
 
 class Contest {
  public:
-  Contest(const Turns& turns, const Demand& demand, const GeneralOptions& options, const Control& control)
+  Contest(const deadlock::Turns& turns, const Demand& demand, const GeneralOptions& options, const Control& control)
       : turns_(turns), graph_(turns.graph()), demand_(demand), options_(options), control_(control) {}
 
   /// True if the strategy gave up so little that no other is worth trying.
@@ -92,7 +92,7 @@ class Contest {
     return balancer;
   }
 
-  const Turns& turns_;
+  const deadlock::Turns& turns_;
   const SwitchGraph& graph_;
   const Demand& demand_;
   const GeneralOptions& options_;
@@ -100,7 +100,7 @@ class Contest {
   std::optional<Candidate> best_;
 };
 
-std::optional<Candidate> hold_contest(const Turns& turns, const Grid* grid, const Demand& demand,
+std::optional<Candidate> hold_contest(const deadlock::Turns& turns, const topology::Grid* grid, const Demand& demand,
                                       const GeneralOptions& options, const Control& control) {
   struct OutOfWork : std::exception {};
   // Checkpoints come between batches, when no thread is counting.
@@ -137,14 +137,14 @@ void write_switch_routes(const SwitchGraph& graph, const RouteTrees& to_switches
   });
 }
 
-std::vector<EndpointId> hosts_along(const SwitchGraph& graph, const EscapeTree& tree) {
+std::vector<EndpointId> hosts_along(const SwitchGraph& graph, const deadlock::EscapeTree& tree) {
   std::vector<EndpointId> hosts;
   for (const Vertex v : tree.preorder()) std::ranges::copy(graph.hosts(v), std::back_inserter(hosts));
   return hosts;
 }
 
 GeneralRouting route_without_traffic(const SwitchGraph& graph, ForwardingTables& tables) {
-  const EscapeTree tree = central_tree(graph);
+  const deadlock::EscapeTree tree = central_tree(graph);
   RouteTrees to_switches = trees_for_switches(graph);
   RouteTree routes(graph);
   for (const Vertex home : graph.vertices()) {
@@ -157,10 +157,10 @@ GeneralRouting route_without_traffic(const SwitchGraph& graph, ForwardingTables&
 
 }  // namespace
 
-std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const Grid* grid, const Demand& demand,
+std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const topology::Grid* grid, const Demand& demand,
                                             const GeneralOptions& options, const Control& control, Routing& routing) {
   if (graph.host_count() == 0 || graph.channels().empty()) return route_without_traffic(graph, routing.tables);
-  const Turns turns(graph);
+  const deadlock::Turns turns(graph);
   std::optional<Candidate> best = hold_contest(turns, grid, demand, options, control);
   if (!best) return std::nullopt;
 
@@ -178,4 +178,4 @@ std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const Grid
                         strategy.plan};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

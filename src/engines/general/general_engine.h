@@ -11,7 +11,7 @@
 #include "engines/search/quality.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct GeneralOptions {
   LaneBudget budget;
@@ -25,12 +25,12 @@ struct GeneralOptions {
 
 struct GeneralRouting : IslandRouting {
   /// Its SL2VL tables have been written, but path SLs are left to the caller, since they span islands.
-  LanePlan plan;
+  deadlock::LanePlan plan;
 };
 
 /// Fills the rows of the graph's switches whole. Nothing, with `routing` untouched, only if `to_beat` stays the best.
 /// `grid` may be null.
-std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const Grid* grid, const Demand& demand,
+std::optional<GeneralRouting> route_general(const SwitchGraph& graph, const topology::Grid* grid, const Demand& demand,
                                             const GeneralOptions& options, const Control& control, Routing& routing);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

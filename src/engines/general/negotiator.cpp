@@ -4,7 +4,7 @@
 
 #include "engines/general/turn_use.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 // Fines, in mean prices of a hop.
@@ -29,20 +29,21 @@ Balancer sample_of(const SwitchGraph& graph, const Demand& demand) {
 
 }  // namespace
 
-Negotiator::Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work,
-                       const Control& control)
+Negotiator::Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand,
+                       WorkBudget& repair_work, const Control& control)
     : strategy_(strategy),
       demand_(demand),
       control_(control),
-      essential_(dependencies_along(strategy.reserved, turns, strategy.plan)),
-      order_(strategy.start.value_or(
-          BufferOrder(IdVector<Buffer, BufferOrder::Rank>(turns.graph().channels().size() * strategy.plan.lanes())))),
+      essential_(deadlock::dependencies_along(strategy.reserved, turns, strategy.plan)),
+      order_(strategy.start.value_or(deadlock::BufferOrder(IdVector<deadlock::Buffer, deadlock::BufferOrder::Rank>(
+          turns.graph().channels().size() * strategy.plan.lanes())))),
       terms_{.turns = &turns,
              .plan = &strategy.plan,
              .reserved = &strategy.reserved,
-             .rules = strategy.start ? turn_rules(turns, strategy.plan, order_) : TurnRules(turns.size()),
+             .rules = strategy.start ? deadlock::turn_rules(turns, strategy.plan, order_)
+                                     : deadlock::TurnRules(turns.size()),
              .fine = kFineAtStart,
-             .fare = IdVector<Turn, float>(turns.size(), 1),
+             .fare = IdVector<deadlock::Turn, float>(turns.size(), 1),
              .repair_work = &repair_work},
       sample_(sample_of(turns.graph(), demand)),
       grievance_(turns.size() * strategy.plan.states()) {
@@ -71,26 +72,26 @@ void Negotiator::reroute(bool respect_limits) {
 /// A turn that went against the old order gains `grudge` times its traffic in weight. With some `patience` the order is
 /// built anew, and otherwise only improved.
 void Negotiator::fit_order(float grudge, std::size_t patience) {
-  const Turns& turns = *terms_.turns;
-  const LanePlan& plan = strategy_.plan;
+  const deadlock::Turns& turns = *terms_.turns;
+  const deadlock::LanePlan& plan = strategy_.plan;
   const TurnUse use(turns, plan, demand_, sample_.trees());
-  std::vector<Dependency> dependencies = essential_;
+  std::vector<deadlock::Dependency> dependencies = essential_;
   std::vector<Load> traffic(dependencies.size());
-  turns.for_each([&](Turn turn, Channel in, Channel out) {
-    for (LanePlan::State state = 0; state < plan.states(); ++state) {
+  turns.for_each([&](deadlock::Turn turn, Channel in, Channel out) {
+    for (deadlock::LanePlan::State state = 0; state < plan.states(); ++state) {
       float& grievance = grievance_[turn.index() * plan.states() + state];
       grievance *= kGrievanceKept;
       const Load load = use.at(turn, state);
-      if (load == 0 && (confined_.empty() || (confined_[turn].allowed & only(state)) == 0)) continue;
-      if ((terms_.rules[turn].allowed & only(state)) == 0) grievance += grudge * static_cast<float>(load);
-      dependencies.emplace_back(dependency_of(turns, plan, in, out, state)).weight =
+      if (load == 0 && (confined_.empty() || (confined_[turn].allowed & deadlock::only(state)) == 0)) continue;
+      if ((terms_.rules[turn].allowed & deadlock::only(state)) == 0) grievance += grudge * static_cast<float>(load);
+      dependencies.emplace_back(deadlock::dependency_of(turns, plan, in, out, state)).weight =
           1 + load + static_cast<Load>(grievance);
       traffic.push_back(load);
     }
   });
   if (patience > 0) order_.rebuild(dependencies, patience);
   order_.improve(dependencies, kSweeps);
-  terms_.rules = turn_rules(turns, plan, order_);
+  terms_.rules = deadlock::turn_rules(turns, plan, order_);
   terms_.fare = use.fares(kRebate);
 
   Load all = 1;
@@ -106,8 +107,8 @@ TurnTerms Negotiator::terms() const {
   TurnTerms binding = terms_;
   binding.fine = TurnTerms::kForbidden;
   // The reserved tree is a way out only on SL 0, so other SLs must not be lured off dimension order into a dead end.
-  for (const Turn turn : confined_.ids()) binding.rules[turn].allowed &= confined_[turn].allowed;
+  for (const deadlock::Turn turn : confined_.ids()) binding.rules[turn].allowed &= confined_[turn].allowed;
   return binding;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -11,12 +11,12 @@
 #include "engines/general/turn_grower.h"
 #include "engines/search/balancer.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class Negotiator {
  public:
   /// Draws the first routes and fits an order to them.
-  Negotiator(const Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work,
+  Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work,
              const Control& control);
 
   void negotiate(std::size_t rounds);
@@ -33,13 +33,13 @@ class Negotiator {
   const Strategy& strategy_;
   const Demand& demand_;
   const Control& control_;
-  std::vector<Dependency> essential_;
-  BufferOrder order_;
+  std::vector<deadlock::Dependency> essential_;
+  deadlock::BufferOrder order_;
   TurnTerms terms_;
   Balancer sample_;
   std::vector<float> grievance_;  // by turn and state: the weight gained by being fined
-  TurnRules confined_;            // with path SLs, the rules of dimension order
+  deadlock::TurnRules confined_;  // with path SLs, the rules of dimension order
   double conflict_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

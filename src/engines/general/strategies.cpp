@@ -6,13 +6,13 @@
 
 #include "engines/general/dimension_order.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// The first hop has lane 0 to itself, so any first turn is safe. Later hops take a lane that depends on the way in,
 /// which splits each channel's dependencies among several buffers.
-LanePlan scattered_lanes(const Turns& turns, std::size_t lanes) {
-  return LanePlan::by_turn(turns, [&](Channel in, Channel /*out*/) {
+deadlock::LanePlan scattered_lanes(const deadlock::Turns& turns, std::size_t lanes) {
+  return deadlock::LanePlan::by_turn(turns, [&](Channel in, Channel /*out*/) {
     const SwitchGraph& graph = turns.graph();
     return Lane(1 + graph.offset(graph.reverse(in)) % (lanes - 1));
   });
@@ -21,7 +21,7 @@ LanePlan scattered_lanes(const Turns& turns, std::size_t lanes) {
 }  // namespace
 
 /// The centre is judged from a few far-flung switches.
-EscapeTree central_tree(const SwitchGraph& graph) {
+deadlock::EscapeTree central_tree(const SwitchGraph& graph) {
   constexpr std::size_t kLandmarks = 8;
   IdVector<Vertex, std::uint64_t> remoteness(graph.vertices().size());
   Vertex landmark(0);
@@ -31,14 +31,16 @@ EscapeTree central_tree(const SwitchGraph& graph) {
     landmark = Vertex(static_cast<std::size_t>(std::ranges::max_element(remoteness) - remoteness.begin()));
   }
   const Vertex centre(static_cast<std::size_t>(std::ranges::min_element(remoteness) - remoteness.begin()));
-  return EscapeTree::from_root(graph, centre);
+  return deadlock::EscapeTree::from_root(graph, centre);
 }
 
-std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, const LaneBudget& budget) {
+std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const topology::Grid* grid,
+                                          const LaneBudget& budget) {
   const SwitchGraph& graph = turns.graph();
-  const bool has_rings = grid != nullptr && std::ranges::count(grid->axes, AxisKind::kRing, &Axis::kind) > 0;
-  const auto on_grid = [&graph, grid, has_rings](LanePlan plan, bool negotiable, std::string_view how) {
-    BufferOrder start = dimension_order(graph, *grid, plan);
+  const bool has_rings =
+      grid != nullptr && std::ranges::count(grid->axes, topology::AxisKind::kRing, &topology::Axis::kind) > 0;
+  const auto on_grid = [&graph, grid, has_rings](deadlock::LanePlan plan, bool negotiable, std::string_view how) {
+    deadlock::BufferOrder start = dimension_order(graph, *grid, plan);
     return Strategy{fmt::format("dimension order{}", how),
                     std::move(plan),
                     comb_tree(graph, *grid),
@@ -46,7 +48,7 @@ std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, 
                     !has_rings,
                     negotiable};
   };
-  const auto anywhere = [&graph](LanePlan plan, std::string_view how) {
+  const auto anywhere = [&graph](deadlock::LanePlan plan, std::string_view how) {
     return Strategy{fmt::format("balanced routes over the turns that its traffic needs most{}", how), std::move(plan),
                     central_tree(graph)};
   };
@@ -58,7 +60,9 @@ std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, 
   };
   // In one lane, dimension order must cut every ring, which can pay only where they are short.
   constexpr std::size_t kLongRing = 8;
-  const auto is_long_ring = [](const Axis& axis) { return axis.kind == AxisKind::kRing && axis.size >= kLongRing; };
+  const auto is_long_ring = [](const topology::Axis& axis) {
+    return axis.kind == topology::AxisKind::kRing && axis.size >= kLongRing;
+  };
   add(grid != nullptr && !std::ranges::all_of(grid->axes, is_long_ring), [=] { return on_grid({}, !has_rings, ""); });
   add(true, [=] { return anywhere({}, ""); });
   if (budget.lanes < 2) return makers;
@@ -77,4 +81,4 @@ std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, 
   return makers;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

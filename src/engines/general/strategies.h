@@ -9,14 +9,14 @@
 #include "deadlock/turn_rules.h"
 #include "topology/grid.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct Strategy {
   std::string description;
-  LanePlan plan;
-  EscapeTree reserved;
+  deadlock::LanePlan plan;
+  deadlock::EscapeTree reserved;
   /// The order to draw the first routes with. Without one they are drawn freely.
-  std::optional<BufferOrder> start;
+  std::optional<deadlock::BufferOrder> start;
   /// False if the first routes already make concessions: to one lane on a ring, or to their SLs.
   bool starts_ideal = true;
   /// Whether it pays to let the order and the routes adapt to each other.
@@ -32,10 +32,11 @@ struct LaneBudget {
 };
 
 /// Breadth first from a switch that is near to all others.
-EscapeTree central_tree(const SwitchGraph& graph);
+deadlock::EscapeTree central_tree(const SwitchGraph& graph);
 
 /// The easiest to deploy first: one lane, then lanes by SL2VL alone, then path SLs. The first always gives routes.
 /// `grid` may be null. The makers refer to the arguments.
-std::vector<StrategyMaker> strategies_for(const Turns& turns, const Grid* grid, const LaneBudget& budget);
+std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const topology::Grid* grid,
+                                          const LaneBudget& budget);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -6,7 +6,7 @@
 #include <queue>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr float kNoOffer = std::numeric_limits<float>::infinity();
@@ -36,7 +36,7 @@ bool TurnGrower::grow(Vertex home, const Prices& prices, const IdVector<Vertex, 
   reattach_all(prices, tree);
   for (const Channel back : graph_.out(home)) {
     const Channel c = graph_.reverse(back);
-    accept({graph_.to(back), c, prices[c], kAllStates}, tree);
+    accept({graph_.to(back), c, prices[c], deadlock::kAllStates}, tree);
   }
   for (const Vertex v : std::span(tree.order).subspan(1)) make_offers(v, prices, tree);
   while (tree.order.size() < graph_.vertices().size()) {
@@ -63,7 +63,7 @@ void TurnGrower::attach(Vertex v, float cost, RouteTree& tree) {
 /// Whether an offer is the best so far is unpredictable, so the promising ones are first gathered without a branch.
 void TurnGrower::make_offers(Vertex v, const Prices& prices, RouteTree& tree) {
   const IdRange<Channel> out = graph_.out(v);
-  const Turn first_turn = turns_.first_onto(tree.next[v]);
+  const deadlock::Turn first_turn = turns_.first_onto(tree.next[v]);
   const float cost = cost_[v];
   const auto cost_over = [&](std::size_t i) {
     return cost + prices[graph_.reverse(out[i])] * terms_.fare[first_turn + i];
@@ -75,11 +75,12 @@ void TurnGrower::make_offers(Vertex v, const Prices& prices, RouteTree& tree) {
     count += cost_over(i) < best_offer_[graph_.to(out[i])] ? 1U : 0U;
   }
   for (const std::size_t i : std::span(promising).first(count)) {
-    const TurnRule& rule = terms_.rules[first_turn + i];
+    const deadlock::TurnRule& rule = terms_.rules[first_turn + i];
     Offer offer{graph_.to(out[i]), graph_.reverse(out[i]), cost_over(i), rule.arriving(arriving_[v])};
     if ((offer.arriving & needed(offer.sender)) == 0) {
       offer.cost += terms_.fine;
-      offer.arriving = plan_.uses_sls() ? kAllStates : rule.allowed | only(0);  // the fine is paid once
+      offer.arriving =
+          plan_.uses_sls() ? deadlock::kAllStates : rule.allowed | deadlock::only(0);  // the fine is paid once
     }
     accept(offer, tree);
   }
@@ -92,9 +93,9 @@ inline void TurnGrower::accept(const Offer& offer, RouteTree& tree) {
   arriving_[offer.sender] = offer.arriving;
 }
 
-States TurnGrower::arriving_over(Channel c, const RouteTree& tree) const {
+deadlock::States TurnGrower::arriving_over(Channel c, const RouteTree& tree) const {
   const Vertex v = graph_.to(c);
-  return v == home_ ? kAllStates : terms_.rules[turns_.between(c, tree.next[v])].arriving(arriving_[v]);
+  return v == home_ ? deadlock::kAllStates : terms_.rules[turns_.between(c, tree.next[v])].arriving(arriving_[v]);
 }
 
 bool TurnGrower::attach_the_rest(const Prices& prices, RouteTree& tree) {
@@ -141,16 +142,16 @@ bool TurnGrower::escape_all(const Prices& prices, RouteTree& tree) {
 std::vector<Channel> TurnGrower::search_forwards(Vertex source, const Prices& prices, const RouteTree& tree) {
   struct Step {
     Channel channel;
-    LanePlan::State state;
+    deadlock::LanePlan::State state;
     std::size_t previous;
     float paid;
   };
   std::vector<Step> steps;
   using Entry = std::pair<float, std::size_t>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
-  const auto reach = [&](Channel c, LanePlan::State state, std::size_t previous, float paid, float estimate) {
-    if ((searched_[c] & only(state)) != 0) return;
-    searched_[c] |= only(state);
+  const auto reach = [&](Channel c, deadlock::LanePlan::State state, std::size_t previous, float paid, float estimate) {
+    if ((searched_[c] & deadlock::only(state)) != 0) return;
+    searched_[c] |= deadlock::only(state);
     open.emplace(prices[c] + (attached(graph_.to(c)) ? paid + cost_[graph_.to(c)] : estimate), steps.size());
     steps.push_back({c, state, previous, paid + prices[c]});
   };
@@ -163,15 +164,15 @@ std::vector<Channel> TurnGrower::search_forwards(Vertex source, const Prices& pr
     open.pop();
     const Step step = steps[index];
     const Vertex v = graph_.to(step.channel);
-    if (attached(v) && (arriving_over(step.channel, tree) & only(step.state)) != 0) {
+    if (attached(v) && (arriving_over(step.channel, tree) & deadlock::only(step.state)) != 0) {
       for (std::size_t i = index; i != SIZE_MAX; i = steps[i].previous) path.push_back(steps[i].channel);
       continue;
     }
     if (searches_[v] == kEscaped) continue;
     steps_ += graph_.out(v).size();
     for (const Channel out : graph_.out(v)) {
-      const Turn turn = turns_.between(step.channel, out);
-      if ((terms_.rules[turn].allowed & only(step.state)) == 0) continue;
+      const deadlock::Turn turn = turns_.between(step.channel, out);
+      if ((terms_.rules[turn].allowed & deadlock::only(step.state)) == 0) continue;
       reach(out, plan_.state_after(turn, step.state), index, step.paid, estimate);
     }
   }
@@ -214,4 +215,4 @@ void TurnGrower::reattach_all(const Prices& prices, RouteTree& tree) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -18,19 +18,19 @@
 #include "engines/general/work_budget.h"
 #include "engines/search/grower.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct TurnTerms {
   static constexpr float kForbidden = std::numeric_limits<float>::infinity();
 
-  const Turns* turns = nullptr;
-  const LanePlan* plan = nullptr;
-  const EscapeTree* reserved = nullptr;  ///< the rules must allow its turns
-  TurnRules rules;
+  const deadlock::Turns* turns = nullptr;
+  const deadlock::LanePlan* plan = nullptr;
+  const deadlock::EscapeTree* reserved = nullptr;  ///< the rules must allow its turns
+  deadlock::TurnRules rules;
   /// What a route pays to break a rule.
   float fine = kForbidden;
   /// The share of a channel's price that a route pays if it goes on by this turn.
-  IdVector<Turn, float> fare;
+  IdVector<deadlock::Turn, float> fare;
   WorkBudget* repair_work = nullptr;  ///< is told the steps spent on stranded switches
 };
 
@@ -45,13 +45,13 @@ class TurnGrower final : public Grower {
     Vertex sender;
     Channel channel;
     float cost = 0;
-    States arriving = 0;
+    deadlock::States arriving = 0;
   };
 
-  [[nodiscard]] States needed(Vertex v) const { return only(plan_.first_state(v, home_)); }
+  [[nodiscard]] deadlock::States needed(Vertex v) const { return deadlock::only(plan_.first_state(v, home_)); }
   [[nodiscard]] bool attached(Vertex v) const { return best_offer_[v] < 0; }
   /// The states in which a packet on `c` arrives. The far end must be attached.
-  [[nodiscard]] States arriving_over(Channel c, const RouteTree& tree) const;
+  [[nodiscard]] deadlock::States arriving_over(Channel c, const RouteTree& tree) const;
   void attach(Vertex v, float cost, RouteTree& tree);
   void make_offers(Vertex v, const Prices& prices, RouteTree& tree);
   void accept(const Offer& offer, RouteTree& tree);
@@ -63,17 +63,17 @@ class TurnGrower final : public Grower {
   void reattach_all(const Prices& prices, RouteTree& tree);
 
   const TurnTerms& terms_;
-  const Turns& turns_;
+  const deadlock::Turns& turns_;
   const SwitchGraph& graph_;
-  const LanePlan& plan_;
+  const deadlock::LanePlan& plan_;
   Vertex home_;
   CostQueue queue_;
   IdVector<Vertex, float> best_offer_;  // negative once attached
   IdVector<Vertex, float> cost_;
-  IdVector<Vertex, States> arriving_;  // on the vertex's channel
-  IdVector<Channel, States> searched_;
+  IdVector<Vertex, deadlock::States> arriving_;  // on the vertex's channel
+  IdVector<Channel, deadlock::States> searched_;
   std::size_t steps_ = 0;                    // spent on stranded switches in this tree
   IdVector<Vertex, std::uint8_t> searches_;  // kEscaped once the vertex is bound to the reserved tree
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -5,17 +5,17 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 class Counter {
  public:
-  Counter(const Turns& turns, const LanePlan& plan)
+  Counter(const deadlock::Turns& turns, const deadlock::LanePlan& plan)
       : turns_(turns), plan_(plan), tree_(turns.graph()), use_(turns.size() * plan.states()) {}
 
   void count(const Demand& demand, const RouteTrees& trees, std::size_t index) {
     const SwitchGraph& graph = turns_.graph();
-    const LanePlan::State states = plan_.states();
+    const deadlock::LanePlan::State states = plan_.states();
     const Vertex home = trees.destination(index).home;
     trees.load(index, tree_);
     demand.sources(trees.destination(index), sent_);
@@ -24,9 +24,9 @@ class Counter {
       const Vertex v = tree_.order[i];
       const Vertex next = graph.to(tree_.next[v]);
       if (next == home) continue;
-      const Turn turn = turns_.between(tree_.next[v], tree_.next[next]);
+      const deadlock::Turn turn = turns_.between(tree_.next[v], tree_.next[next]);
       flow_[v.index() * states + plan_.first_state(v, home)] += sent_[v];
-      for (LanePlan::State state = 0; state < states; ++state) {
+      for (deadlock::LanePlan::State state = 0; state < states; ++state) {
         const Load flow = flow_[v.index() * states + state];
         use_[turn.index() * states + state] += flow;
         flow_[next.index() * states + plan_.state_after(turn, state)] += flow;
@@ -37,8 +37,8 @@ class Counter {
   [[nodiscard]] const std::vector<Load>& use() const { return use_; }
 
  private:
-  const Turns& turns_;
-  const LanePlan& plan_;
+  const deadlock::Turns& turns_;
+  const deadlock::LanePlan& plan_;
   RouteTree tree_;
   IdVector<Vertex, Load> sent_;
   std::vector<Load> flow_;  // by vertex and state
@@ -47,7 +47,8 @@ class Counter {
 
 }  // namespace
 
-TurnUse::TurnUse(const Turns& turns, const LanePlan& plan, const Demand& demand, const RouteTrees& trees)
+TurnUse::TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, const Demand& demand,
+                 const RouteTrees& trees)
     : turns_(turns), plan_(plan), use_(turns.size() * plan.states()) {
   PerThread<Counter> counters([&] { return Counter(turns, plan); });
   parallel_blocks(trees.size(), 32, [&](std::size_t first, std::size_t last) {
@@ -57,18 +58,18 @@ TurnUse::TurnUse(const Turns& turns, const LanePlan& plan, const Demand& demand,
       [&](const Counter& counter) { std::ranges::transform(use_, counter.use(), use_.begin(), std::plus()); });
 }
 
-IdVector<Turn, float> TurnUse::fares(float rebate) const {
-  IdVector<Turn, Load> taking(turns_.size());
+IdVector<deadlock::Turn, float> TurnUse::fares(float rebate) const {
+  IdVector<deadlock::Turn, Load> taking(turns_.size());
   IdVector<Channel, Load> going_on(turns_.graph().channels().size(), 1);
-  turns_.for_each([&](Turn turn, Channel in, Channel /*out*/) {
+  turns_.for_each([&](deadlock::Turn turn, Channel in, Channel /*out*/) {
     for (std::size_t state = 0; state < plan_.states(); ++state) taking[turn] += at(turn, state);
     going_on[in] += taking[turn];
   });
-  IdVector<Turn, float> fares(turns_.size(), 1);
-  turns_.for_each([&](Turn turn, Channel in, Channel /*out*/) {
+  IdVector<deadlock::Turn, float> fares(turns_.size(), 1);
+  turns_.for_each([&](deadlock::Turn turn, Channel in, Channel /*out*/) {
     fares[turn] -= rebate * static_cast<float>(taking[turn]) / static_cast<float>(going_on[in]);
   });
   return fares;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

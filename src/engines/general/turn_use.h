@@ -6,21 +6,23 @@
 #include "deadlock/lane_plan.h"
 #include "engines/search/demand.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class TurnUse {
  public:
-  TurnUse(const Turns& turns, const LanePlan& plan, const Demand& demand, const RouteTrees& trees);
+  TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, const Demand& demand, const RouteTrees& trees);
 
-  [[nodiscard]] Load at(Turn turn, std::size_t state) const { return use_[turn.index() * plan_.states() + state]; }
+  [[nodiscard]] Load at(deadlock::Turn turn, std::size_t state) const {
+    return use_[turn.index() * plan_.states() + state];
+  }
   /// Flows that share one channel and go on together are a single conflict, not two. So a route pays less for a channel
   /// the more of its traffic takes the same turn, by at most the fraction `rebate`.
-  [[nodiscard]] IdVector<Turn, float> fares(float rebate) const;
+  [[nodiscard]] IdVector<deadlock::Turn, float> fares(float rebate) const;
 
  private:
-  const Turns& turns_;
-  const LanePlan& plan_;
+  const deadlock::Turns& turns_;
+  const deadlock::LanePlan& plan_;
   std::vector<Load> use_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

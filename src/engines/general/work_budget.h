@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Steps of searching, counted from any thread. Ask only while no thread counts, so that the answer does not depend on
 /// their number.
@@ -21,4 +21,4 @@ class WorkBudget {
   std::atomic<std::size_t> spent_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

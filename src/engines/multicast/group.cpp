@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric,
                                                        const std::vector<std::vector<SwitchId>>& islands,
@@ -16,4 +16,4 @@ std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric,
   return parts;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

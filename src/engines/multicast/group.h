@@ -6,7 +6,7 @@
 #include "fabric/fabric.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 inline constexpr std::size_t kMaxMulticastGroups = 0xffff - kFirstMulticastLid.index();
 
@@ -23,4 +23,4 @@ std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric,
                                                        const std::vector<std::vector<SwitchId>>& islands,
                                                        const MulticastGroup& group);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

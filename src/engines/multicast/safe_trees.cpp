@@ -10,7 +10,7 @@
 #include "engines/multicast/turn_ledger.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// Both channels of each cable, in rising order.
@@ -173,4 +173,4 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
   solution.notes.back().is_routine = true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

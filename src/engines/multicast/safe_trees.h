@@ -11,10 +11,10 @@
 #include "engines/multicast/group.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// The solution must have a reserved tree. What is promised holds for SL 0, and with one lane for every SL.
 void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Control& control,
                               Solution& solution);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -5,7 +5,7 @@
 
 #include "engines/turn_scan.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 TurnLedger::TurnLedger(const SwitchGraph& graph, const ForwardingTables& tables)
     : graph_(graph), taken_(graph.channels().size()), node_(taken_.size()), order_(taken_.size()) {
@@ -62,4 +62,4 @@ bool TurnLedger::try_add_tree(std::span<const Channel> tree) {
   return true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -9,7 +9,7 @@
 #include "graph/incremental_order.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class TurnLedger {
  public:
@@ -31,4 +31,4 @@ class TurnLedger {
   bool acyclic_ = true;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 ChannelIndex::ChannelIndex(const SwitchGraph& graph) : graph_(graph), channels_(graph.fabric().switch_ports().size()) {
   for (const Vertex v : graph.vertices()) {
@@ -60,4 +60,4 @@ std::vector<Lid> lids_of(const SwitchGraph& graph) {
   return lids;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -6,7 +6,7 @@
 
 #include "engines/search/channel_loads.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Finds the channel of a table entry in O(1).
 class ChannelIndex {
@@ -51,4 +51,4 @@ struct Column {
 /// The LIDs of a graph's endpoints, in rising order, which is the fastest to read columns in.
 std::vector<Lid> lids_of(const SwitchGraph& graph);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -8,7 +8,7 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// A route moves only if that saves this many mean prices of a hop.
@@ -145,4 +145,4 @@ void improve(RepairState& state, std::span<const Channel> attractions, std::uint
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -10,10 +10,10 @@
 #include "engines/repair/route_editor.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Only routes that come to use one of `attractions` move. At most `budget` more entries will differ from the old
 /// tables.
 void improve(RepairState& state, std::span<const Channel> attractions, std::uint64_t budget, const Control& control);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -8,7 +8,7 @@
 #include "engines/turn_scan.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kRowsPerTask = 16;
@@ -116,4 +116,4 @@ std::vector<Wait> waits_by_use(const ChannelIndex& index, const LaneModel& lanes
   return waits;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

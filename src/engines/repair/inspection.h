@@ -6,7 +6,7 @@
 #include "engines/repair/column.h"
 #include "engines/repair/lane_model.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct Inspection {
   /// The LIDs that some switch has no usable entry for.
@@ -27,4 +27,4 @@ Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const Forw
 /// The waits of the routes that work, the most used first, and those between hosts before all others.
 std::vector<Wait> waits_by_use(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& tables);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

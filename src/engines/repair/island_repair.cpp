@@ -8,7 +8,7 @@
 #include "engines/search/demand.h"
 #include "engines/tree_record.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// `first_lids` has the routes to each host's first LID. The others are counted here, since they are rare.
@@ -177,4 +177,4 @@ std::optional<std::vector<PortId>> IslandRepair::escape_tree() const {
   return tree_ && tree_->fits ? std::optional(tree_->tree.cables()) : std::nullopt;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

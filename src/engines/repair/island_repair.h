@@ -10,7 +10,7 @@
 #include "engines/repair/tree_finder.h"
 #include "tables/link_loads.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class IslandRepair {
  public:
@@ -56,4 +56,4 @@ class IslandRepair {
   bool made_room_ = false;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

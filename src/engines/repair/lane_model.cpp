@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// For each switch, itself if it had a table, or else a neighbour that had one.
@@ -96,4 +96,4 @@ Lane LaneModel::lane(Vertex v, PortNumber in, Channel out, Sl sl) const {
   return row && row->lane(sl) != kDropLane ? row->lane(sl) : Lane(0);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

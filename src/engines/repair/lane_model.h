@@ -6,7 +6,7 @@
 #include "engines/repair/wait_graph.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Gives SLs to the ports that `previous` knows nothing of, and SL2VL rows to new pairs of ports. Each takes after a
 /// neighbour. That is only a guess, since routes are then made to fit. No pair that had a route gets another SL.
@@ -53,4 +53,4 @@ class LaneModel {
   std::size_t lanes_ = 1;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 Channel entry_in(const ForwardingTables& tables, const ChannelIndex& index, Vertex v, Lid lid) {
@@ -49,4 +49,4 @@ bool mend_lone_entry(RepairState& state, Vertex v, Lid lid, float toll) {
   return false;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -4,7 +4,7 @@
 
 #include "engines/repair/route_editor.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Whether only the switch's own packets, or packets for a LID that is no host's, use its entry.
 bool is_lone_entry(const RepairState& state, Vertex v, Lid lid);
@@ -13,4 +13,4 @@ bool is_lone_entry(const RepairState& state, Vertex v, Lid lid);
 /// switches arrive and their waits are in the graph.
 bool mend_lone_entry(RepairState& state, Vertex v, Lid lid, float toll);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

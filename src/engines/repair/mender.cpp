@@ -6,10 +6,10 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
-constexpr float kNoOffer = std::numeric_limits<float>::infinity();
+constexpr float kNoBid = std::numeric_limits<float>::infinity();
 constexpr std::size_t kMostSteppingAside = 3;
 
 }  // namespace
@@ -105,7 +105,7 @@ std::vector<Vertex> Mender::grow() {
 }
 
 void Mender::find_offer(Vertex v) {
-  best_key_[v] = kNoOffer;
+  best_key_[v] = kNoBid;
   for (const Channel c : graph_.out(v)) {
     if (editor_.has_route(graph_.to(c)) && refused_in_[c] != growth_) consider(c, editor_.cost_from(graph_.to(c)));
   }
@@ -189,4 +189,4 @@ bool Mender::escape(Vertex v) {
   return true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -13,7 +13,7 @@
 #include "engines/repair/route_editor.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct MendingRules {
   /// Whether the waits of every route that arrives are in the graph. If not, each is tested.
@@ -23,7 +23,7 @@ struct MendingRules {
   /// What a turn costs that no route takes yet, in hops. Such turns use up room that later routes may need.
   float novelty_toll = 0;
   /// The way out of a corner, if its waits are in the graph.
-  const EscapeTree* reserved = nullptr;
+  const deadlock::EscapeTree* reserved = nullptr;
 };
 
 class Mender {
@@ -61,4 +61,4 @@ class Mender {
   IdVector<Vertex, bool> escaped_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

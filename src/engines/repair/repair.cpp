@@ -11,7 +11,7 @@
 #include "support/text.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 using Islands = std::deque<IslandRepair>;
@@ -130,4 +130,4 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
   return solution;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -9,7 +9,7 @@
 
 #include "engines/auto/auto_engine.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct RepairOptions {
   /// With a budget, only the entries change that must, and then those that help most, until so many entries for hosts'
@@ -29,4 +29,4 @@ struct RepairOptions {
 Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions& steering,
                 const RepairOptions& options = {}, const Control& control = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 RouteEditor::RouteEditor(RepairState& state)
     : state_(state),
@@ -104,4 +104,4 @@ bool RouteEditor::add_mixed_waits(Vertex v) {
   return true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -7,7 +7,7 @@
 #include "engines/repair/lane_model.h"
 #include "engines/search/channel_loads.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// What all the steps of a repair share.
 struct RepairState {
@@ -62,4 +62,4 @@ class RouteEditor {
   IdVector<Vertex, Channel> next_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

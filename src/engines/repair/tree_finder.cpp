@@ -5,7 +5,7 @@
 #include <deque>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 class TreeFinder {
@@ -48,7 +48,7 @@ class TreeFinder {
       ++joined;
     }
     waits_.forget_refusals();
-    return {EscapeTree(graph_, std::move(to_parent_)), fits, follows_hint};
+    return {deadlock::EscapeTree(graph_, std::move(to_parent_)), fits, follows_hint};
   }
 
  private:
@@ -133,4 +133,4 @@ FoundTree find_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVe
   return TreeFinder(graph, lanes, hint, dead_ends, waits).run();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -4,10 +4,10 @@
 #include "deadlock/escape_tree.h"
 #include "engines/repair/lane_model.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct FoundTree {
-  EscapeTree tree;
+  deadlock::EscapeTree tree;
   /// Whether all its waits were added. If not, it has as few others as the search could manage.
   bool fits = true;
   /// Whether it has every cable of the hint that it could reach.
@@ -19,4 +19,4 @@ struct FoundTree {
 FoundTree find_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
                     const IdVector<Vertex, bool>& dead_ends, WaitGraph& waits);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kShortSearch = 32;  // both in buffers
@@ -111,4 +111,4 @@ void WaitGraph::undo(std::size_t mark) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -8,7 +8,7 @@
 #include "graph/incremental_order.h"
 #include "tables/lanes.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// A packet on `in` waits for room on `out`.
 struct Wait {
@@ -91,4 +91,4 @@ class WaitGraph {
   std::optional<IncrementalOrder> guard_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -7,7 +7,7 @@
 #include "support/parallel.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// Trees of one batch cannot see each other and may all jump to the same idle link, so a batch stays a small part of
@@ -120,4 +120,4 @@ void write_host_routes(const SwitchGraph& graph, const Demand& demand, RouteTree
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

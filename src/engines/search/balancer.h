@@ -13,7 +13,7 @@
 #include "engines/search/rerouter.h"
 #include "support/control.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class Balancer {
  public:
@@ -48,4 +48,4 @@ void write_host_routes(const SwitchGraph& graph, const Demand& demand, RouteTree
                        const GrowerFactory& make_grower, std::size_t passes, const Control& control,
                        ForwardingTables& tables);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr double kHeadroom = 1.3;
@@ -71,4 +71,4 @@ float ChannelLoads::mean_price() const {
   return kHop + static_cast<float>(paid / hops);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -7,7 +7,7 @@
 #include "engines/search/grower.h"
 #include "engines/search/route_tree.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class ChannelLoads {
  public:
@@ -53,4 +53,4 @@ class ChannelLoads {
   Prices prices_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// A host in a job sends this many times as much inside it as to the whole fabric.
@@ -61,4 +61,4 @@ void Demand::sources(const Destination& destination, IdVector<Vertex, Load>& flo
   flow[destination.home] = 0;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -8,7 +8,7 @@
 
 #include "engines/search/route_tree.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// What a host's own cable carries when each sends one unit to every other.
 Load uniform_host_cable_load(const SwitchGraph& graph);
@@ -47,4 +47,4 @@ class Demand {
   Load host_cable_load_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

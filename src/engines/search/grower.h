@@ -5,7 +5,7 @@
 
 #include "engines/search/route_tree.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// What it costs to send one more route over each channel. Always positive.
 using Prices = IdVector<Channel, float>;
@@ -23,4 +23,4 @@ class Grower {
 /// Growers keep search state, so each concurrent search has its own.
 using GrowerFactory = std::function<std::unique_ptr<Grower>()>;
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -7,7 +7,7 @@
 #include "support/parallel.h"
 #include "support/random.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kFlowsSampled = 150'000;
@@ -55,4 +55,4 @@ double advantage(const Quality& a, const Quality& b) {
   return relative(a.bandwidth, b.bandwidth) - relative(a.busiest, b.busiest) / 12;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -3,7 +3,7 @@
 
 #include "engines/search/balancer.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct Quality {
   double bandwidth = 0;  ///< the mean share of the common rate that a flow gets when the hosts pair up at random
@@ -16,4 +16,4 @@ Quality measure(const SwitchGraph& graph, const Balancer& balancer);
 /// By what fraction `a` is better than `b`. One percent of bandwidth weighs as much as twelve on the busiest link.
 double advantage(const Quality& a, const Quality& b);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

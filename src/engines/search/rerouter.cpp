@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 constexpr std::uint8_t kMostSplits = 8;
@@ -141,4 +141,4 @@ void Rerouter::admit(Vertex source) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

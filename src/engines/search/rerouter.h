@@ -9,7 +9,7 @@
 #include "engines/search/demand.h"
 #include "engines/search/grower.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 using LoadChanges = std::vector<std::pair<Channel, Load>>;
 
@@ -65,4 +65,4 @@ class Rerouter {
   std::uint8_t round_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

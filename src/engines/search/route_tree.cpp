@@ -6,7 +6,7 @@
 
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 RouteTrees::RouteTrees(const SwitchGraph& graph, std::vector<Destination> destinations)
     : graph_(&graph),
@@ -91,4 +91,4 @@ void RouteTrees::copy_to(ForwardingTables& tables) const {
   });
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -9,7 +9,7 @@
 #include "support/matrix.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct RouteTree {
   explicit RouteTree(const SwitchGraph& graph) : next(graph.vertices().size()) { order.reserve(next.size()); }
@@ -69,4 +69,4 @@ class RouteTrees {
   std::vector<std::uint8_t> present_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -7,7 +7,7 @@
 #include "support/parallel.h"
 #include "support/vectors.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 using Hops = AllowedHops::Hops;
@@ -152,4 +152,4 @@ AllowedHops::AllowedHops(const SwitchGraph& graph, const SwitchOrder& order, std
   complete_ = complete;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

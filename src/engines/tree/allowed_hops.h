@@ -12,7 +12,7 @@
 #include "engines/tree/switch_order.h"
 #include "support/matrix.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class AllowedHops {
  public:
@@ -54,4 +54,4 @@ class AllowedHops {
   bool complete_ = true;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -11,18 +11,17 @@
 #include "support/parallel.h"
 #include "support/vectors.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
-using Hops = AllowedHops::Hops;
-
-constexpr std::size_t kRowsPerTask = 32;
+constexpr std::size_t kTablesPerTask = 32;
 
 /// A row is first made in an order that suits the formula, and then gathered into LID order. That order is: the hosts
 /// by number, once per LID offset; then one entry per switch, for its endpoints that are not hosts; then one for unused
 /// LIDs.
 struct RowShape {
-  RowShape(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout, const AllowedHops& allowed) {
+  RowShape(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
+           const AllowedHops& allowed) {
     const Fabric& fabric = graph.fabric();
     lid_offsets = std::size_t{1} << fabric.max_lmc();
     first_switch = lid_offsets * layout.hosts.size();
@@ -62,8 +61,8 @@ struct RowShape {
 
 class RowWriter {
  public:
-  RowWriter(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout, const AllowedHops& allowed,
-            const RowShape& shape)
+  RowWriter(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
+            const AllowedHops& allowed, const RowShape& shape)
       : graph_(graph),
         levels_(levels),
         layout_(layout),
@@ -76,7 +75,7 @@ class RowWriter {
         lowest_(layout.switches.size()),
         differs_(layout.switches.size()),
         pattern_(layout.switches.size()) {
-    std::iota(pattern_.begin(), pattern_.end(), Hops{0});
+    std::iota(pattern_.begin(), pattern_.end(), AllowedHops::Hops{0});
   }
 
   /// False if the formula had to be departed from.
@@ -152,38 +151,40 @@ class RowWriter {
     std::ranges::fill(differs_, 0);
     const std::size_t columns = lowest_.size();
     const std::size_t host_columns = layout_.host_switches;
-    Hops* const __restrict lowest = lowest_.data();
-    Hops* const __restrict differs = differs_.data();
-    const Hops* const __restrict pattern = pattern_.data();
+    AllowedHops::Hops* const __restrict lowest = lowest_.data();
+    AllowedHops::Hops* const __restrict differs = differs_.data();
+    const AllowedHops::Hops* const __restrict pattern = pattern_.data();
     for (std::size_t b = 0; b < bundles_.size(); ++b) {
-      const Hops* const __restrict barred = find_barred(bundles_[b].channel);
+      const AllowedHops::Hops* const __restrict barred = find_barred(bundles_[b].channel);
       for (std::size_t i = 0; i < columns; ++i) {
-        lowest[i] = std::min(lowest[i], static_cast<Hops>((static_cast<Hops>(b) ^ pattern[i]) | barred[i]));
+        lowest[i] = std::min(
+            lowest[i], static_cast<AllowedHops::Hops>((static_cast<AllowedHops::Hops>(b) ^ pattern[i]) | barred[i]));
       }
-      for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
+      for (std::size_t i = 1; i < host_columns; ++i)
+        differs[i] |= static_cast<AllowedHops::Hops>(barred[i] ^ barred[i - 1]);
     }
   }
 
   void stage_switches() {
     PortNumber* const staged = &staged_[shape_.first_switch];
-    const Hops* const lowest = lowest_.data();
+    const AllowedHops::Hops* const lowest = lowest_.data();
     const Bundle* const bundles = bundles_.data();
     const std::size_t own = allowed_.column(vertex_);
     const std::size_t turn = vertex_.index() / 2;
     for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i) {
       if (i == own) continue;
-      const std::span<const PortNumber> ports = bundles[static_cast<Hops>(lowest[i] ^ i)].ports;
+      const std::span<const PortNumber> ports = bundles[static_cast<AllowedHops::Hops>(lowest[i] ^ i)].ports;
       staged[i] = ports[ports.size() == 1 ? 0 : (i + turn) % ports.size()];
     }
   }
 
   /// 0 in the columns where the channel is allowed, 0xff elsewhere.
-  [[gnu::always_inline]] const Hops* find_barred(Channel c) {
-    const Hops* const near = allowed_.hops(vertex_).data();
-    const Hops* const near_committed = allowed_.committed_hops(vertex_).data();
-    const Hops* const far = allowed_.hops(graph_.to(c)).data();
-    const Hops* const far_committed = allowed_.committed_hops(graph_.to(c)).data();
-    Hops* const __restrict barred = barred_.data();
+  [[gnu::always_inline]] const AllowedHops::Hops* find_barred(Channel c) {
+    const AllowedHops::Hops* const near = allowed_.hops(vertex_).data();
+    const AllowedHops::Hops* const near_committed = allowed_.committed_hops(vertex_).data();
+    const AllowedHops::Hops* const far = allowed_.hops(graph_.to(c)).data();
+    const AllowedHops::Hops* const far_committed = allowed_.committed_hops(graph_.to(c)).data();
+    AllowedHops::Hops* const __restrict barred = barred_.data();
     const auto fill = [=, columns = barred_.size()](bool later) {
       for (std::size_t i = 0; i < columns; ++i) {
         barred[i] = AllowedHops::allows(later, near[i], near_committed[i], far[i], far_committed[i]) ? 0 : 0xff;
@@ -256,7 +257,7 @@ class RowWriter {
   }
 
   const SwitchGraph& graph_;
-  const Levels& levels_;
+  const topology::Levels& levels_;
   const TreeLayout& layout_;
   const AllowedHops& allowed_;
   const RowShape& shape_;
@@ -270,10 +271,10 @@ class RowWriter {
   std::vector<Channel> channels_;
   std::vector<PortNumber> ports_;
   std::vector<Bundle> bundles_;
-  std::vector<Hops> barred_;  // these four by column
-  std::vector<Hops> lowest_;
-  std::vector<Hops> differs_;
-  std::vector<Hops> pattern_;
+  std::vector<AllowedHops::Hops> barred_;  // these four by column
+  std::vector<AllowedHops::Hops> lowest_;
+  std::vector<AllowedHops::Hops> differs_;
+  std::vector<AllowedHops::Hops> pattern_;
   std::vector<const Bundle*> usable_;
   std::vector<const Bundle*> ways_;  // by digit; null where the way is missing
   std::size_t way_stride_ = 1;
@@ -282,13 +283,13 @@ class RowWriter {
 
 }  // namespace
 
-bool write_closed_form(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout,
+bool write_closed_form(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
                        const AllowedHops& allowed, ForwardingTables& tables) {
   const RowShape shape(graph, levels, layout, allowed);
   PerThread<RowWriter> writers([&] { return RowWriter(graph, levels, layout, allowed, shape); });
   std::atomic<bool> regular = true;
   const std::vector<Vertex> order = order_by_neighbours(graph);
-  parallel_blocks(order.size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
+  parallel_blocks(order.size(), kTablesPerTask, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       if (!writers.local().write(order[i], tables.row(graph.switch_of(order[i])))) regular = false;
     }
@@ -296,4 +297,4 @@ bool write_closed_form(const SwitchGraph& graph, const Levels& levels, const Tre
   return regular;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

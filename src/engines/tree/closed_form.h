@@ -10,11 +10,11 @@
 #include "engines/tree/tree_layout.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 /// Fills the rows of the graph's switches whole. Returns true if every way up could be used as the formula has it.
 /// The columns of `allowed` must be in the order of `layout.switches`.
-bool write_closed_form(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout,
+bool write_closed_form(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
                        const AllowedHops& allowed, ForwardingTables& tables);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

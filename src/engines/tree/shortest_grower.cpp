@@ -4,7 +4,7 @@
 #include <bit>
 #include <iterator>
 
-namespace ibweave {
+namespace ibweave::engines {
 
 void ShortestGrower::aim_at(Vertex home) {
   for (const Vertex v : graph_.vertices()) {
@@ -71,4 +71,4 @@ bool ShortestGrower::grow(Vertex home, const Prices& prices, const IdVector<Vert
   return true;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

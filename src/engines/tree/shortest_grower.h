@@ -12,11 +12,12 @@
 #include "engines/search/grower.h"
 #include "engines/tree/allowed_hops.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 class ShortestGrower final : public Grower {
  public:
-  ShortestGrower(const SwitchGraph& graph, const Levels& levels, const SwitchOrder& order, const AllowedHops& allowed)
+  ShortestGrower(const SwitchGraph& graph, const topology::Levels& levels, const SwitchOrder& order,
+                 const AllowedHops& allowed)
       : graph_(graph),
         levels_(levels),
         switch_order_(order.vertices),
@@ -38,7 +39,7 @@ class ShortestGrower final : public Grower {
   std::uint32_t list_choices(Vertex v, std::uint32_t first, std::size_t home_level);
 
   const SwitchGraph& graph_;
-  const Levels& levels_;
+  const topology::Levels& levels_;
   const std::vector<Vertex>& switch_order_;
   const AllowedHops& allowed_;
   IdVector<Vertex, AllowedHops::Hops> hops_;  // these two to the present destination
@@ -49,4 +50,4 @@ class ShortestGrower final : public Grower {
   IdVector<Vertex, float> cost_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

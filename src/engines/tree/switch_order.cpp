@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// A switch and those that it reaches by climbing, level by level.
@@ -17,7 +17,7 @@ struct Cone {
   std::size_t second_ways = 0;
 };
 
-Cone cone_above(const SwitchGraph& graph, const Levels& levels, Vertex base) {
+Cone cone_above(const SwitchGraph& graph, const topology::Levels& levels, Vertex base) {
   Cone cone{{base}};
   IdVector<Vertex, Vertex> reached_from(graph.vertices().size());
   for (std::size_t head = 0; head < cone.switches.size(); ++head) {
@@ -35,7 +35,7 @@ Cone cone_above(const SwitchGraph& graph, const Levels& levels, Vertex base) {
 }
 
 /// The best-cabled leaves, and the switches above the first: under a single director, a line card reaches every top.
-std::vector<Vertex> bases_to_try(const SwitchGraph& graph, const Levels& levels) {
+std::vector<Vertex> bases_to_try(const SwitchGraph& graph, const topology::Levels& levels) {
   constexpr std::size_t kLeavesTried = 32;
   std::vector<Vertex> bases = graph.vertices().to_vector();
   std::erase_if(bases, [&](Vertex v) { return levels.of[v] != 0; });
@@ -46,7 +46,7 @@ std::vector<Vertex> bases_to_try(const SwitchGraph& graph, const Levels& levels)
 }
 
 /// Of the cones that reach nearly the whole top, the one that closes the fewest paths.
-std::vector<Vertex> best_cone(const SwitchGraph& graph, const Levels& levels) {
+std::vector<Vertex> best_cone(const SwitchGraph& graph, const topology::Levels& levels) {
   std::vector<Cone> cones;
   for (const Vertex base : bases_to_try(graph, levels)) cones.push_back(cone_above(graph, levels, base));
   const std::size_t most = std::ranges::max_element(cones, {}, &Cone::tops)->tops;
@@ -62,7 +62,7 @@ std::vector<Vertex> best_cone(const SwitchGraph& graph, const Levels& levels) {
 /// After the cone, the highest switch that has a placed neighbour always comes next. A switch that the cone missed
 /// through damage thus follows just one of the switches below it, and so still serves every path across it. A side
 /// switch comes last, so that it may use all its cables.
-SwitchOrder order_switches(const SwitchGraph& graph, const Levels& levels) {
+SwitchOrder order_switches(const SwitchGraph& graph, const topology::Levels& levels) {
   constexpr std::size_t kUnplaced = SIZE_MAX;
   std::vector<Vertex> order;
   IdVector<Vertex, std::size_t> place(graph.vertices().size(), kUnplaced);
@@ -86,7 +86,7 @@ SwitchOrder order_switches(const SwitchGraph& graph, const Levels& levels) {
     highest.pop_front();
     if (place[v] == kUnplaced) append(v);
   }
-  return {std::move(order), std::move(place), EscapeTree(graph, std::move(to_parent))};
+  return {std::move(order), std::move(place), deadlock::EscapeTree(graph, std::move(to_parent))};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -12,14 +12,14 @@
 #include "deadlock/escape_tree.h"
 #include "topology/levels.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct SwitchOrder {
   std::vector<Vertex> vertices;
   IdVector<Vertex, std::size_t> place;
-  EscapeTree tree;  ///< each parent is earlier than its child, so the rule allows all its turns
+  deadlock::EscapeTree tree;  ///< each parent is earlier than its child, so the rule allows all its turns
 };
 
-SwitchOrder order_switches(const SwitchGraph& graph, const Levels& levels);
+SwitchOrder order_switches(const SwitchGraph& graph, const topology::Levels& levels);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

@@ -8,17 +8,17 @@
 #include "engines/tree/shortest_grower.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
 /// Refined routes give up the freedom from contention of shifts, so on a whole tree they must gain this much.
 constexpr double kWorthLosingShifts = 0.01;
-constexpr double kSettled = 0.002;
+constexpr double kTreeSettled = 0.002;
 /// A switch above the destination must send down, even if that is one cable for a whole pod. Damage alone stays below
 /// this.
 constexpr double kHotSpot = 1.6;
 
-bool has_equal_leaves(const SwitchGraph& graph, const Levels& levels, const TreeLayout& layout) {
+bool has_equal_leaves(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout) {
   const auto leaves = static_cast<std::size_t>(std::ranges::count(levels.of, 0));
   const std::size_t fullest = graph.hosts(layout.runs.front().home).size();
   const auto is_full = [&](const TreeLayout::Run& run) { return graph.hosts(run.home).size() == fullest; };
@@ -51,9 +51,9 @@ std::size_t most_passes(const SwitchGraph& graph, Effort effort) {
 
 }  // namespace
 
-std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& levels, const Demand& demand,
+std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand,
                                       Effort effort, const Control& control, ForwardingTables& tables) {
-  const bool evenly_wired = is_evenly_wired(graph, levels);
+  const bool evenly_wired = topology::is_evenly_wired(graph, levels);
   const TreeLayout layout = lay_out(graph, levels, demand, evenly_wired);
   const SwitchOrder order = order_switches(graph, levels);
   const AllowedHops allowed(graph, order, layout.switches);
@@ -70,7 +70,7 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
   const Quality before = measure(graph, balancer);
   const GrowerFactory make_grower = [&] { return std::make_unique<ShortestGrower>(graph, levels, order, allowed); };
   std::size_t passes = 0;
-  for (; passes < most_passes(graph, effort) && balancer.movement() > kSettled; ++passes) {
+  for (; passes < most_passes(graph, effort) && balancer.movement() > kTreeSettled; ++passes) {
     balancer.pass(make_grower, {.respect_limits = true}, control);
   }
   const Quality after = measure(graph, balancer);
@@ -89,4 +89,4 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& le
   return result;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

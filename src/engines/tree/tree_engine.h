@@ -9,7 +9,7 @@
 #include "engines/search/quality.h"
 #include "topology/levels.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct TreeRouting : IslandRouting {
   /// Set if routes of another shape might do better, since many are longer than a tree's should be, or a link is far
@@ -19,7 +19,7 @@ struct TreeRouting : IslandRouting {
 };
 
 /// Fills the rows of the graph's switches whole. Nothing, with `tables` untouched, if routes would exceed 254 hops.
-std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const Levels& levels, const Demand& demand,
+std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand,
                                       Effort effort, const Control& control, ForwardingTables& tables);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

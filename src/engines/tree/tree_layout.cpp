@@ -6,13 +6,13 @@
 
 #include "topology/parts.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 namespace {
 
-std::vector<Vertex> sort_by_pod(const SwitchGraph& graph, const Levels& levels) {
+std::vector<Vertex> sort_by_pod(const SwitchGraph& graph, const topology::Levels& levels) {
   std::vector<Vertex> order = graph.vertices().to_vector();
   for (std::size_t high = 1; high < levels.count; ++high) {
-    const Parts pod = parts_between(graph, levels, 0, high);
+    const topology::Parts pod = topology::parts_between(graph, levels, 0, high);
     std::ranges::stable_sort(order, {}, [&](Vertex v) { return pod[v]; });
   }
   std::ranges::stable_sort(order, {}, [&](Vertex v) { return std::pair(graph.hosts(v).empty(), levels.of[v]); });
@@ -21,9 +21,9 @@ std::vector<Vertex> sort_by_pod(const SwitchGraph& graph, const Levels& levels) 
 
 /// Numbers the switches of `level` within each block, the switches that serve the same ones below. Where they lie in
 /// different planes, a plane has the same number in every block, also if a block has lost its switch of that plane.
-void number_slots(const SwitchGraph& graph, const Levels& levels, std::size_t level, const Parts& wider_plane,
-                  const Parts& plane, TreeLayout& layout) {
-  const Parts block = parts_between(graph, levels, level - 1, level);
+void number_slots(const SwitchGraph& graph, const topology::Levels& levels, std::size_t level,
+                  const topology::Parts& wider_plane, const topology::Parts& plane, TreeLayout& layout) {
+  const topology::Parts block = topology::parts_between(graph, levels, level - 1, level);
   std::map<Vertex, std::vector<Vertex>> members;
   std::map<Vertex, std::set<Vertex>> planes_within;
   for (const Vertex v : graph.vertices()) {
@@ -71,14 +71,14 @@ void number_hosts(const SwitchGraph& graph, std::span<const EndpointId> hosts, b
 
 }  // namespace
 
-TreeLayout lay_out(const SwitchGraph& graph, const Levels& levels, const Demand& demand, bool keep_phase) {
+TreeLayout lay_out(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand, bool keep_phase) {
   TreeLayout layout{.switches = sort_by_pod(graph, levels), .stride = {1}};
   for (const Vertex v : graph.vertices()) layout.host_switches += graph.hosts(v).empty() ? 0U : 1U;
   layout.slot.assign(graph.vertices().size(), 0);
   layout.slots_above.assign(graph.vertices().size(), 0);
-  Parts wider_plane(graph.vertices().size(), Vertex(0));
+  topology::Parts wider_plane(graph.vertices().size(), Vertex(0));
   for (std::size_t level = 1; level < levels.count; ++level) {
-    Parts plane = parts_between(graph, levels, level, levels.count - 1);
+    topology::Parts plane = topology::parts_between(graph, levels, level, levels.count - 1);
     number_slots(graph, levels, level, wider_plane, plane, layout);
     wider_plane = std::move(plane);
   }
@@ -86,4 +86,4 @@ TreeLayout lay_out(const SwitchGraph& graph, const Levels& levels, const Demand&
   return layout;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

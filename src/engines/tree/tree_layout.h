@@ -10,7 +10,7 @@
 #include "engines/search/demand.h"
 #include "topology/levels.h"
 
-namespace ibweave {
+namespace ibweave::engines {
 
 struct TreeLayout {
   /// Hosts with consecutive numbers on one switch.
@@ -33,6 +33,6 @@ struct TreeLayout {
 
 /// With `keep_phase`, leaves that have a few hosts less than the fullest are padded, which keeps shifts free of
 /// contention.
-TreeLayout lay_out(const SwitchGraph& graph, const Levels& levels, const Demand& demand, bool keep_phase);
+TreeLayout lay_out(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand, bool keep_phase);
 
-}  // namespace ibweave
+}  // namespace ibweave::engines

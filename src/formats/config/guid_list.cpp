@@ -5,7 +5,7 @@
 #include "formats/text/cursor.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::string_view)>& visit,
                     const std::function<void(std::string_view)>& visit_name) {
@@ -24,4 +24,4 @@ void read_guid_list(LineScanner& scanner, const std::function<void(Guid, std::st
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -6,7 +6,7 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 void NameCount::add(std::size_t more, const LineScanner& scanner) {
   names_ += more;
@@ -23,4 +23,4 @@ void read_host_lists(LineScanner& scanner, const HostListVisitor& visit) {
   } while (scanner.next_data());
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

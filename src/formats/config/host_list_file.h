@@ -7,7 +7,7 @@
 
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// A few bytes of host list can stand for a whole fabric, so a file's names are counted against a limit.
 class NameCount {
@@ -24,4 +24,4 @@ using HostListVisitor = std::function<void(std::string_view list, const Location
 /// Visits each line that is neither blank nor a `#` comment. There must be one.
 void read_host_lists(LineScanner& scanner, const HostListVisitor& visit);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

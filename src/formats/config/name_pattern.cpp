@@ -8,7 +8,7 @@
 #include "formats/text/cursor.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::size_t kMaxPatternBytes = 1024;
@@ -92,4 +92,4 @@ NamePattern::NamePattern(std::string_view text, const Location& where) {
                    "correct it, as for `grep -E`");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -8,7 +8,7 @@
 
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 class NamePattern {
  public:
@@ -26,4 +26,4 @@ class NamePattern {
   regex_t compiled_{};
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -8,7 +8,7 @@
 #include "formats/text/opensm_number.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::string_view kConfLineCure = "write a key, a blank and a value a line, as `opensm -c FILE` does";
@@ -66,4 +66,4 @@ Location OpensmConf::location(std::string_view key) const {
   return {name_, found == settings_.end() ? 0 : found->second.line};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

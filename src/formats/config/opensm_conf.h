@@ -11,7 +11,7 @@
 #include "formats/text/line_scanner.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// As in OpenSM, a key's last line counts. A value is checked only when it is asked for; one that is not of the kind
 /// asked for throws InputError.
@@ -37,4 +37,4 @@ class OpensmConf {
   std::map<std::string, Setting, std::less<>> settings_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

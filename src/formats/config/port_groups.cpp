@@ -9,7 +9,7 @@
 #include "formats/text/cursor.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// Each group, pattern, range and mention of a group costs a pass over the switches.
@@ -123,4 +123,4 @@ std::vector<SwitchId> PortGroups::switches(std::string_view name) const {
   return members;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

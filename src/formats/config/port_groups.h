@@ -15,7 +15,7 @@
 #include "fabric/fabric.h"
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Only the switches in each group are kept.
 class PortGroups {
@@ -46,4 +46,4 @@ class PortGroups {
   std::size_t terms_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -9,7 +9,7 @@
 #include "support/error.h"
 #include "topology/places.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// "node[001-016,020],store1", in rising order. The names must be free of brackets and commas.
 std::string compress_host_list(const std::vector<std::string>& names);
@@ -22,7 +22,7 @@ void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports,
 /// An MPI host file: the host of each of these ports, once.
 void write_host_file(const Fabric& fabric, std::span<const EndpointId> order, Warnings& warnings, const TextSink& out);
 
-void write_dot(const Fabric& fabric, const Places& places, bool with_hosts, const TextSink& out);
-void write_graphml(const Fabric& fabric, const Places& places, bool with_hosts, const TextSink& out);
+void write_dot(const Fabric& fabric, const topology::Places& places, bool with_hosts, const TextSink& out);
+void write_graphml(const Fabric& fabric, const topology::Places& places, bool with_hosts, const TextSink& out);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

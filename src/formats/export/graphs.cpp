@@ -5,11 +5,11 @@
 #include "fabric/describe.h"
 #include "formats/export/exports.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// As character references, which XML and Graphviz both read. A backslash would start one of Graphviz's escapes.
-std::string as_text(std::string_view name, bool for_dot) {
+std::string as_label(std::string_view name, bool for_dot) {
   std::string text;
   for (const char c : name) {
     if (c == '\\' && for_dot) text += c;
@@ -34,7 +34,7 @@ IdRange<NodeId> nodes_shown(const Fabric& fabric, bool with_hosts) {
 
 }  // namespace
 
-void write_dot(const Fabric& fabric, const Places& places, bool with_hosts, const TextSink& out) {
+void write_dot(const Fabric& fabric, const topology::Places& places, bool with_hosts, const TextSink& out) {
   const auto height = [&](PortId id) {
     const SwitchId owner = fabric.as_switch(fabric.port(id).node);
     return owner.valid() ? 1 + places.of[owner].level.value_or(0) : 0;
@@ -42,7 +42,7 @@ void write_dot(const Fabric& fabric, const Places& places, bool with_hosts, cons
   out("graph fabric {\n  ranksep=1.5;\n");
   for (const NodeId id : nodes_shown(fabric, with_hosts)) {
     out(fmt::format("  \"{}\" [label=\"{}\", shape={}];\n", to_string(fabric.node(id).guid),
-                    as_text(unquoted_name_of(fabric, id), true), fabric.as_switch(id).valid() ? "box" : "plaintext"));
+                    as_label(unquoted_name_of(fabric, id), true), fabric.as_switch(id).valid() ? "box" : "plaintext"));
   }
   for (const PortId cable : cables_shown(fabric, with_hosts)) {  // from the top, so that dot draws a tree by level
     const PortId upper = height(cable) >= height(fabric.port(cable).peer) ? cable : fabric.port(cable).peer;
@@ -54,7 +54,7 @@ void write_dot(const Fabric& fabric, const Places& places, bool with_hosts, cons
   out("}\n");
 }
 
-void write_graphml(const Fabric& fabric, const Places& places, bool with_hosts, const TextSink& out) {
+void write_graphml(const Fabric& fabric, const topology::Places& places, bool with_hosts, const TextSink& out) {
   const auto data = [](std::string_view key, const auto& value) {
     return fmt::format(R"(<data key="{}">{}</data>)", key, value);
   };
@@ -72,7 +72,7 @@ void write_graphml(const Fabric& fabric, const Places& places, bool with_hosts, 
     const Node& node = fabric.node(id);
     const std::optional level = fabric.as_switch(id).valid() ? places.of[fabric.as_switch(id)].level : std::nullopt;
     out(fmt::format("    <node id=\"{}\">{}{}{}</node>\n", to_string(node.guid),
-                    data("name", as_text(unquoted_name_of(fabric, id), false)),
+                    data("name", as_label(unquoted_name_of(fabric, id), false)),
                     data("kind", kKinds[static_cast<std::size_t>(node.kind)]), level ? data("level", *level) : ""));
   }
   for (const PortId id : cables_shown(fabric, with_hosts)) {
@@ -84,4 +84,4 @@ void write_graphml(const Fabric& fabric, const Places& places, bool with_hosts, 
   out("  </graph>\n</graphml>\n");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -11,7 +11,7 @@
 #include "support/text.h"
 #include "support/votes.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -99,7 +99,7 @@ class SwitchNames {
 
 class SlurmTree {
  public:
-  SlurmTree(const Fabric& fabric, const Places& places, IdVector<SwitchId, Names> hosts)
+  SlurmTree(const Fabric& fabric, const topology::Places& places, IdVector<SwitchId, Names> hosts)
       : fabric_(fabric), places_(places), hosts_(std::move(hosts)), name_(fabric.switches().size()) {}
 
   void write(const TextSink& out) {
@@ -148,7 +148,7 @@ class SlurmTree {
       const SwitchId peer = fabric_.peer_switch(link);
       if (!peer.valid() || name_[peer].empty() || places_.of[peer].level >= places_.of[id].level) continue;
       // A cable that skips a level or strays into another pod must not make one of two pods.
-      const Place& own = places_.of[id];
+      const topology::Place& own = places_.of[id];
       const bool fits =
           own.level == 1 ? places_.of[peer].pod == own.pod : places_.of[peer].level.value_or(0) + 1 == own.level;
       if (fits) children.insert(name_[peer]);
@@ -166,7 +166,7 @@ class SlurmTree {
   }
 
   const Fabric& fabric_;
-  const Places& places_;
+  const topology::Places& places_;
   IdVector<SwitchId, Names> hosts_;
   IdVector<SwitchId, std::string> name_;  // empty for a switch with no host below it
   SwitchNames names_;
@@ -205,7 +205,7 @@ std::string compress_host_list(const Names& names) {
 
 void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
                       const TextSink& out) {
-  const Places places = find_places(fabric);
+  const topology::Places places = topology::find_places(fabric);
   SlurmTree tree(fabric, places, hosts_by_switch(fabric, ports, warnings));
   out("# For TopologyPlugin=topology/tree\n");
   tree.write(out);
@@ -214,7 +214,7 @@ void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, W
 void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
                         const TextSink& out) {
   const IdVector<SwitchId, Names> hosts = hosts_by_switch(fabric, ports, warnings);
-  const Places places = find_places(fabric);
+  const topology::Places places = topology::find_places(fabric);
   std::vector<SwitchId> order = fabric.switches().to_vector();
   std::erase_if(order, [&](SwitchId id) { return hosts[id].empty(); });
   std::ranges::sort(order, {}, [&](SwitchId id) { return std::string_view(hosts[id][0]); });
@@ -241,4 +241,4 @@ void write_host_file(const Fabric& fabric, std::span<const EndpointId> order, Wa
   for (const auto& [name, ports] : named_hosts(fabric, order, warnings)) out(name + "\n");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

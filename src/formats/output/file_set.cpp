@@ -16,7 +16,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -200,4 +200,4 @@ void FileSet::commit(const std::function<void()>& prepare) {
   new_folders_.clear();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

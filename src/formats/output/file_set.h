@@ -9,7 +9,7 @@
 #include "formats/output/locked_file.h"
 #include "formats/text/text_sink.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 using FileContent = std::function<void(const TextSink&)>;
 
@@ -52,4 +52,4 @@ class FileSet {
   std::vector<std::filesystem::path> stale_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr int kPlainFile = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
@@ -60,4 +60,4 @@ void sync_folder(const std::filesystem::path& folder) {
   close(descriptor);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// An open file with an advisory lock. A file system without locks lets everyone in.
 class LockedFile {
@@ -36,4 +36,4 @@ class LockedFile {
 /// Makes the changes of names in a folder survive a crash, where the file system can.
 void sync_folder(const std::filesystem::path& folder);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

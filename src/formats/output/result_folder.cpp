@@ -13,7 +13,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -208,4 +208,4 @@ std::vector<ResizedFile> find_resized_files(const fs::path& main_file) {
   return resized;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -16,7 +16,7 @@
 
 #include "formats/output/file_set.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Whether the old main file can be misused with a new version of another file.
 enum class Tie : std::uint8_t { kTight, kLoose };
@@ -91,4 +91,4 @@ std::string to_string(const ResizedFile& file);
 /// The files of a result that are not as long as they were written, where that is on record.
 std::vector<ResizedFile> find_resized_files(const std::filesystem::path& main_file);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cstring>
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::size_t kLidColumns = 6;
@@ -261,4 +261,4 @@ void RunsAhead::search_block(const RegularFile& file, std::size_t offset, bool s
   for (Found& found : block.runs) found.ports = std::exchange(ports, ports + (found.run.end_lid - found.run.first_lid));
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -14,7 +14,7 @@
 #include "formats/text/byte_source.h"
 #include "support/parallel.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 struct EntryRun {
   std::size_t bytes = 0;
@@ -101,4 +101,4 @@ class RunsAhead {
   std::size_t run_ = 0;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

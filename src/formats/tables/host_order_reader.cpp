@@ -4,7 +4,7 @@
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// OpenSM writes four digits and a tab. If the tab is lost, the description's first letters could pass for more digits.
@@ -32,4 +32,4 @@ std::vector<EndpointId> read_host_order(const Fabric& fabric, const LidMap& lids
   return order;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -11,7 +11,7 @@
 #include "formats/topology/lane_rates.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 std::string plain(std::string_view description) {
@@ -86,4 +86,4 @@ void write_fdbs(const Fabric& fabric, const ForwardingTables& tables, const Cont
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -6,7 +6,7 @@
 #include "support/control.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// The -s file. ibdmchk drops routers and descriptions with braces, and merges nodes that share a description or a
 /// system GUID. So routers are written as CAs, each node is a system of its own, and descriptions are made plain.
@@ -15,4 +15,4 @@ void write_subnet_list(const Fabric& fabric, const TextSink& out);
 /// The -f file.
 void write_fdbs(const Fabric& fabric, const ForwardingTables& tables, const Control& control, const TextSink& out);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -13,7 +13,7 @@
 #include "formats/text/line_scanner.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// The GUID in `Switch 0x…, base LID 33, "sw0"` and the like, with which OpenSM heads a block.
 inline std::optional<Guid> block_heading(std::string_view line) {
@@ -47,4 +47,4 @@ class UnknownNodes {
   std::string first_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -5,7 +5,7 @@
 #include "formats/text/line_scanner.h"
 #include "tables/lanes.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Lines of source node GUID, destination LID and SL, or blocks headed by a port. Pairs not listed have SL 0.
 /// Adds to `gaps` if the file seems cut short.
@@ -23,4 +23,4 @@ struct Sl2VlFile {
 /// ibdmchk's rows of eight bytes, or opensm-sl2vl.dump.
 Sl2VlFile read_sl2vl(const Fabric& fabric, LineScanner& scanner, Warnings& warnings);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -6,7 +6,7 @@
 #include "formats/text/cursor.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 LftEntries::LftEntries(LidMap& lids) : lids_(lids), ports_(kMaxUnicastLid + 1) {}
 
@@ -93,4 +93,4 @@ void LftEntries::read_runs(LineScanner& scanner) {
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

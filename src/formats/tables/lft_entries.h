@@ -9,7 +9,7 @@
 #include "formats/tables/lid_map.h"
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Reads `0x0004 001 # … portguid 0x…`, `0x0004 001 : (… portguid 0x…)` and the `0x0004 : 001 …` of .fdbs files.
 class LftEntries {
@@ -48,4 +48,4 @@ class LftEntries {
   RunsAhead ahead_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -9,7 +9,7 @@
 #include "support/text.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::string_view kGiveTables =
@@ -271,4 +271,4 @@ ForwardingTables LftReader::finish(std::string_view name, Provenance& provenance
   return std::move(tables_);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

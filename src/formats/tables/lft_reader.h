@@ -12,7 +12,7 @@
 #include "formats/text/stray_lines.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Whether `line` starts a switch's table.
 bool is_lft_heading(std::string_view line);
@@ -69,4 +69,4 @@ class LftReader {
   bool told_of_top_lid_ = false;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -10,7 +10,7 @@
 #include "support/text.h"
 #include "tables/changes.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::size_t kLids = kMaxUnicastLid + 1;
@@ -213,4 +213,4 @@ void LidMap::conclude(const ForwardingTables& tables, std::string_view name, War
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -11,7 +11,7 @@
 #include "support/error.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Leaves no route in a table, many times faster than std::fill.
 void clear_row(std::span<PortNumber> row);
@@ -64,4 +64,4 @@ class LidMap {
   std::vector<HeadingConflict> heading_conflicts_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

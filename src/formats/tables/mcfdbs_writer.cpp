@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace ibweave {
+namespace ibweave::formats {
 
 void write_mcfdbs(const Fabric& fabric, std::span<const MulticastTree> trees, const TextSink& out) {
   IdVector<SwitchId, std::string> rows(fabric.switches().size());
@@ -23,4 +23,4 @@ void write_mcfdbs(const Fabric& fabric, std::span<const MulticastTree> trees, co
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

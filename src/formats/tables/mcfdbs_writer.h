@@ -5,9 +5,9 @@
 #include "formats/text/text_sink.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// opensm.mcfdbs, which has no place for the groups' SLs.
 void write_mcfdbs(const Fabric& fabric, std::span<const MulticastTree> trees, const TextSink& out);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -9,7 +9,7 @@
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 void read_entry(const Fabric& fabric, const LineScanner& scanner, SwitchId id,
@@ -62,4 +62,4 @@ std::vector<MulticastTree> read_multicast(const Fabric& fabric, LineScanner& sca
   return trees;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

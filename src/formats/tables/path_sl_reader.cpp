@@ -10,7 +10,7 @@
 #include "formats/tables/lane_readers.h"
 #include "formats/text/stray_lines.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 class PathSlReader {
@@ -169,4 +169,4 @@ PathSls read_path_sls(const Fabric& fabric, const LidMap& lids, LineScanner& sca
   return PathSlReader(fabric, lids, scanner).read(warnings, gaps);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -13,7 +13,7 @@
 #include "formats/topology/adaptive_signs.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -218,4 +218,4 @@ LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warn
   return loaded;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

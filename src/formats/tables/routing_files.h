@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 struct RoutingPaths {
   /// A table file, "-", or a folder, which may hold the files below too.
@@ -32,4 +32,4 @@ struct LoadedRouting {
 /// Entries that carry GUIDs move to the LIDs that their ports have in `fabric`. Throws InputError.
 LoadedRouting read_routing(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

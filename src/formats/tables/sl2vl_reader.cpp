@@ -5,7 +5,7 @@
 #include "formats/tables/lane_readers.h"
 #include "formats/text/stray_lines.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 class Sl2VlReader {
@@ -109,4 +109,4 @@ Sl2VlFile read_sl2vl(const Fabric& fabric, LineScanner& scanner, Warnings& warni
   return Sl2VlReader(fabric, scanner).read(warnings);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

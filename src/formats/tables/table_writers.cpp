@@ -9,7 +9,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 std::string_view type_name(NodeKind kind) {
@@ -145,4 +145,4 @@ void write_sl2vl(const Fabric& fabric, const Sl2VlTables& sl2vl, const TextSink&
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -8,7 +8,7 @@
 #include "support/control.h"
 #include "tables/routing.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// With GUIDs, OpenSM can move an entry whose port has changed its LID; without, the file is a tenth of the size.
 enum class EntryComments : std::uint8_t {
@@ -34,4 +34,4 @@ void write_path_sls(const Fabric& fabric, const PathSls& sls, const Control& con
 /// ibdmchk's -d file.
 void write_sl2vl(const Fabric& fabric, const Sl2VlTables& sl2vl, const TextSink& out);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

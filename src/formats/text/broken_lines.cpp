@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 void join_broken_description(LineScanner& scanner, std::size_t (*end_in)(std::string_view), std::string_view expected) {
   constexpr std::size_t kNodeDescriptionBytes = 64;
@@ -30,4 +30,4 @@ void join_broken_quote(LineScanner& scanner, std::size_t start) {
   join_broken_description(scanner, lone_quote, "the closing quote of the description");
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -5,7 +5,7 @@
 
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Makes one line of the current one, which stops inside a description, and those that follow. `end_in` gives the place
 /// in a line at which a description ends that began above, or npos. Line breaks become blanks, except at its end.
@@ -15,4 +15,4 @@ void join_broken_description(LineScanner& scanner, std::size_t (*end_in)(std::st
 /// The same for a description in double quotes, if the line has just one of them from `start` on.
 void join_broken_quote(LineScanner& scanner, std::size_t start = 0);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -16,7 +16,7 @@
 
 #include "fabric/limits.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 using Source = std::unique_ptr<ByteSource>;
@@ -275,4 +275,4 @@ std::unique_ptr<ByteSource> open_text(std::string text) {
   return as_text(std::make_unique<TextSource>(std::move(text), nullptr), {});
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

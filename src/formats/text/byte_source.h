@@ -8,7 +8,7 @@
 
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Gzip data ends early. What was read before is sound.
 class TruncatedInput : public InputError {
@@ -59,4 +59,4 @@ std::unique_ptr<ByteSource> open_file(const std::string& path);
 /// The same for bytes in memory.
 std::unique_ptr<ByteSource> open_text(std::string text);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-namespace ibweave {
+namespace ibweave::formats {
 
 inline bool starts_with_0x(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
 
@@ -92,4 +92,4 @@ inline std::optional<std::uint64_t> parse_hex_or_decimal(std::string_view word) 
   return cursor.at_end() ? value : std::nullopt;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

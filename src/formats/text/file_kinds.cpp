@@ -9,17 +9,17 @@
 #include "formats/topology/fabric_readers.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
-struct Signature {
+struct KindSign {
   std::string_view name;
   /// Shell patterns with `|` between, for a line whose words have one blank between them. Case does not matter.
   std::string_view patterns;
 };
 
 /// The most telling come first: a list of GUIDs looks like the start of many files.
-constexpr auto kSignatures = std::to_array<Signature>({
+constexpr auto kSignatures = std::to_array<KindSign>({
     {"adaptive routing tables (ibdiagnet2.far)", "Groups Definition*|LFT Definition*|dump_ar*Switch*"},
     {"forwarding tables", "Unicast lids *|*dump_ucast_routes: *"},
     {"multicast tables", "0x[c-f]??? : 0x*|Multicast mlids *"},
@@ -83,4 +83,4 @@ std::optional<FileKind> guess_file_kind(std::span<const std::string> lines) {
   return std::nullopt;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace ibweave {
+namespace ibweave::formats {
 
 struct FileKind {
   std::string_view name;  ///< completes "it seems to be …"
@@ -16,4 +16,4 @@ struct FileKind {
 /// A guess from a file's first lines, fit for a message only.
 std::optional<FileKind> guess_file_kind(std::span<const std::string> lines);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

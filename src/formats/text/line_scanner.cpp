@@ -10,7 +10,7 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::size_t kLeastRead = std::size_t{4} << 10;
@@ -127,4 +127,4 @@ InputError LineScanner::error_expecting(std::string_view expected) const {
       unfinished_ ? "the file is cut short here: capture or copy it again" : "correct the line, or capture it again"};
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -12,7 +12,7 @@
 #include "formats/text/byte_source.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// A line comes as its reader would see it: without colour codes and marks of no width, and with blanks for no-break
 /// spaces.
@@ -84,4 +84,4 @@ class LineScanner {
   bool repeat_ = false;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -9,7 +9,7 @@
 #include "formats/text/file_kinds.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 bool is_tool_error(std::string_view line) {
@@ -67,4 +67,4 @@ void StrayLines::refuse_file(const LineScanner& scanner, std::string_view lacks,
 
 bool StrayLines::show_a_known_kind() const { return guess_file_kind(first_lines_).has_value(); }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

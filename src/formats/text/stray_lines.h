@@ -8,7 +8,7 @@
 #include "formats/text/line_scanner.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Passes over such lines with a warning. Progress lines come in thousands and errors once for each switch, so
 /// only the first of a run gets one.
@@ -38,4 +38,4 @@ class StrayLines {
   bool progress_seen_ = false;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

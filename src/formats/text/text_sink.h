@@ -3,9 +3,9 @@
 #include <functional>
 #include <string_view>
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// Takes a writer's output piece by piece, and throws if it cannot.
 using TextSink = std::function<void(std::string_view)>;
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -1,6 +1,6 @@
 #include "formats/topology/adaptive_signs.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// A spreadsheet pads the line with commas.
@@ -47,4 +47,4 @@ bool shows_adaptive_routing(const std::string& path) {
   return found == AdaptiveRouting::kOn;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

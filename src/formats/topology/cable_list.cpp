@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t> number) {
   if (!number || *number == 0 || *number > kMaxPorts) scanner.fail_expecting("a port number from 1 to 254");
@@ -67,4 +67,4 @@ FabricBuilder CableList::finish(const LineScanner& scanner) && {
   return std::move(builder_);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -9,7 +9,7 @@
 #include "fabric/builder.h"
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 inline constexpr std::string_view kCutShortCure = "the file is cut short or was trimmed: capture or copy it again";
 
@@ -55,4 +55,4 @@ class CableList {
   IdVector<DraftId, bool> has_own_line_;
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

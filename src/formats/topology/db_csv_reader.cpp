@@ -17,7 +17,7 @@
 #include "formats/topology/shown_lid.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// Quotes inside text are not escaped, so text ends at a quote before a comma, or with `greedy` at the last quote.
@@ -253,4 +253,4 @@ bool opens_db_csv(std::string_view line) {
 
 FabricBuilder read_db_csv(LineScanner& scanner, Warnings& warnings) { return DbCsvReader(scanner).read(warnings); }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -4,7 +4,7 @@
 #include "formats/text/stray_lines.h"
 #include "formats/topology/fabric_readers.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::string_view kNoFabric = "the file has no cables in a format that ibweave reads";
@@ -42,4 +42,4 @@ Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplem
   return builder.build(warnings);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

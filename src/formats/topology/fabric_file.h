@@ -6,8 +6,8 @@
 #include "formats/topology/fabric_supplements.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements = {});
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -10,7 +10,7 @@
 #include "formats/text/line_scanner.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// ibnetdiscover's output (plain, -g, -f, and ibdiagnet's variant) and ibsim's net files, which share a syntax.
 bool opens_ibnetdiscover(std::string_view line);
@@ -45,4 +45,4 @@ FabricBuilder read_ibdm_topo(LineScanner& scanner, Warnings& warnings);
 using FabricReader = FabricBuilder (*)(LineScanner&, Warnings&);
 FabricReader reader_for(std::string_view line, std::string_view following);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

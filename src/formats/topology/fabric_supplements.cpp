@@ -9,7 +9,7 @@
 #include "formats/text/cursor.h"
 #include "formats/topology/shown_lid.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// Site-wide files name more than one subnet has, so only a file that matches nothing is worth a word.
@@ -90,4 +90,4 @@ void apply_supplements(const FabricSupplements& supplements, FabricBuilder& buil
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

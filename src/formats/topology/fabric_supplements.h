@@ -5,7 +5,7 @@
 #include "fabric/builder.h"
 #include "support/error.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// What a fabric file may lack. The defaults add nothing.
 struct FabricSupplements {
@@ -20,4 +20,4 @@ struct FabricSupplements {
 /// Throws InputError.
 void apply_supplements(const FabricSupplements& supplements, FabricBuilder& builder, Warnings& warnings);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

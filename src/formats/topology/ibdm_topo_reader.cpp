@@ -14,7 +14,7 @@
 #include "formats/topology/lane_rates.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -161,4 +161,4 @@ bool opens_ibdm_topo(std::string_view line, std::string_view following) {
 
 FabricBuilder read_ibdm_topo(LineScanner& scanner, Warnings& warnings) { return TopoReader(scanner).read(warnings); }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -13,7 +13,7 @@
 #include "formats/topology/cable_list.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 struct BuiltInType {
@@ -131,4 +131,4 @@ const SystemType* built_in_system_type(std::string_view name) {
   return nullptr;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -9,7 +9,7 @@
 #include "fabric/fabric.h"
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// A node of a system.
 struct SystemChip {
@@ -48,4 +48,4 @@ SystemTypes load_system_types();
 /// One of the single-chip systems that come with ibutils, a later switch of NVIDIA's, or a server; else null.
 const SystemType* built_in_system_type(std::string_view name);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -23,7 +23,7 @@
 #include "formats/topology/unlisted_peers.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::string_view kStateOpen = "] ==(";
@@ -300,4 +300,4 @@ FabricBuilder read_iblinkinfo(LineScanner& scanner, Warnings& warnings) {
   return LinkInfoReader(scanner, warnings).read();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -16,7 +16,7 @@
 #include "formats/topology/ibnetdiscover_syntax.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::size_t kMaxIncludedFiles = 1000;
@@ -307,4 +307,4 @@ FabricBuilder read_ibnetdiscover(LineScanner& scanner, Warnings& warnings) {
   return IbnetdiscoverReader(warnings).read(scanner);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

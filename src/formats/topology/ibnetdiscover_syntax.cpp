@@ -9,7 +9,7 @@
 #include "formats/topology/shown_lid.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 /// No blank need follow: some terminal logs drop the tabs.
@@ -161,4 +161,4 @@ NodeLine parse_node_line(const LineScanner& scanner) { return LineParser(scanner
 
 PortLine parse_port_line(const LineScanner& scanner, NodeKind owner) { return LineParser(scanner).port_line(owner); }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

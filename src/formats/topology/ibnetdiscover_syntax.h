@@ -8,7 +8,7 @@
 #include "fabric/builder.h"
 #include "formats/text/line_scanner.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// `Switch 36 "S-…"  # "description" enhanced port 0 lid 40 lmc 0`
 struct NodeLine {
@@ -39,4 +39,4 @@ bool is_port_line(std::string_view line);
 NodeLine parse_node_line(const LineScanner& scanner);
 PortLine parse_port_line(const LineScanner& scanner, NodeKind owner);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 struct KindWords {
@@ -78,4 +78,4 @@ void write_ibnetdiscover(const Fabric& fabric, std::string_view title, const Tex
   }
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

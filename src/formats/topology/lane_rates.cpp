@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 struct LaneRate {
@@ -45,4 +45,4 @@ LinkState parse_link_state(std::string_view word) {
   return word == "Active" || word == "ACT" || word == "ACTIVE" ? LinkState::kActive : LinkState::kInactive;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

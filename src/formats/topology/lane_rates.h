@@ -5,7 +5,7 @@
 
 #include "fabric/capture.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// "25.78125", "25" and "FDR10" have a speed; anything else is unknown.
 Speed speed_of_lane_rate(std::string_view rate);
@@ -20,4 +20,4 @@ LinkState parse_link_state(std::string_view word);
 /// The nominal rate, as .lst files have it; empty for an unknown speed.
 std::string_view lane_rate_of(Speed speed);
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

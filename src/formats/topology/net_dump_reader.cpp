@@ -22,7 +22,7 @@
 #include "formats/topology/unlisted_peers.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 constexpr std::size_t kMaxLabelBytes = 32;
@@ -280,4 +280,4 @@ FabricBuilder read_net_dump(LineScanner& scanner, Warnings& warnings) {
   return NetDumpReader(scanner, warnings).read();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

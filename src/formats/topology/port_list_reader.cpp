@@ -5,7 +5,7 @@
 #include "formats/topology/fabric_readers.h"
 #include "formats/topology/shown_lid.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 std::optional<NodeKind> kind_of_code(std::string_view word) {
@@ -73,4 +73,4 @@ FabricBuilder read_port_list(LineScanner& scanner, Warnings& warnings) {
   return std::move(list).finish(scanner);
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

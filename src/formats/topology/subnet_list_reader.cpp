@@ -14,7 +14,7 @@
 #include "graph/disjoint_sets.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 std::optional<NodeKind> kind_of_type(std::string_view word) {
@@ -166,4 +166,4 @@ FabricBuilder read_subnet_list(LineScanner& scanner, Warnings& warnings) {
   return SubnetListReader(scanner, warnings).read();
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

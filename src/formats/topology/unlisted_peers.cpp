@@ -8,7 +8,7 @@
 #include "formats/topology/cable_list.h"
 #include "support/text.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 namespace {
 
 bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -64,4 +64,4 @@ bool UnlistedPeers::has_several_cables(const UnlistedPeer& peer) {
   return several;
 }
 
-}  // namespace ibweave
+}  // namespace ibweave::formats

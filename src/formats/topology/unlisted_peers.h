@@ -11,7 +11,7 @@
 #include "fabric/ids.h"
 #include "fabric/link.h"
 
-namespace ibweave {
+namespace ibweave::formats {
 
 /// The far end of one cable. What the file does not give is 0 or empty.
 struct UnlistedPeer {
@@ -42,4 +42,4 @@ class UnlistedPeers {
   std::set<std::tuple<Guid, std::size_t, std::string, bool>> seen_;  // the last tells whether by a plane's link
 };
 
-}  // namespace ibweave
+}  // namespace ibweave::formats
