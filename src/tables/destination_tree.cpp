@@ -1,0 +1,64 @@
+#include "tables/destination_tree.h"
+
+#include <algorithm>
+
+#include "support/assert.h"
+
+namespace ibweave::inline tables {
+
+NextChannels::NextChannels(const SwitchGraph& graph, const NextHops& hops)
+    : graph_(graph), hops_(hops), channels_(graph.fabric().switch_ports().size()) {
+  for (const Channel c : graph.channels()) channels_[graph.port(c)] = c;
+}
+
+void DestinationTree::read(const NextChannels& entries, Lid lid) {
+  const Fabric& fabric = graph_->fabric();
+  IBWEAVE_ASSERT(fabric.owner(lid).valid());
+  for (const EndpointId plane : fabric.planes(fabric.owner(lid))) {
+    home = graph_->vertex_of(fabric.endpoint(plane).home);
+    if (home.valid()) break;
+  }
+  IBWEAVE_ASSERT(home.valid());
+  for (const Vertex v : graph_->vertices()) next[v] = entries.at(v, lid);
+  next[home] = Channel();
+  sort();
+}
+
+/// topological_order() for one successor at most. That allows it to go without an unpredictable branch, which matters
+/// since balancing sorts every tree in every pass.
+void DestinationTree::sort() {
+  senders_.assign(next.size(), 0);
+  for (const Channel c : next) {
+    if (c.valid()) ++senders_[graph_->to(c)];
+  }
+  order.resize(next.size() + 1);
+  std::size_t count = 0;
+  for (const Vertex v : next.ids()) {
+    order[count] = v;
+    count += senders_[v] == 0 ? 1U : 0U;
+  }
+  for (std::size_t head = 0; head < count; ++head) {
+    const Channel c = next[order[head]];
+    if (!c.valid()) continue;
+    const Vertex onward = order[count] = graph_->to(c);
+    count += --senders_[onward] == 0 ? 1U : 0U;
+  }
+  order.resize(count);
+  std::ranges::reverse(order);
+}
+
+bool DestinationTree::is_complete() const {
+  IdVector<Vertex, std::uint32_t> hops;
+  count_hops(hops);
+  return std::ranges::max(hops) != kUnreached;
+}
+
+void DestinationTree::count_hops(IdVector<Vertex, std::uint32_t>& hops) const {
+  hops.assign(next.size(), kUnreached);
+  hops[home] = 0;
+  for (const Vertex v : order) {
+    if (next[v].valid()) hops[v] = std::min(hops[graph_->to(next[v])], kUnreached - 1) + 1;
+  }
+}
+
+}  // namespace ibweave::inline tables
