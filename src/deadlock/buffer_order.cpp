@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <utility>
 
+#include "graph/adjacency_array.h"
 #include "graph/incremental_order.h"
 
 namespace ibweave::deadlock {
@@ -14,34 +14,10 @@ using Rank = BufferOrder::Rank;
 constexpr Rank kSpacing = Rank{1} << 32;
 constexpr Rank kMiddle = Rank{1} << 63;
 
-/// For each buffer, those that it has a dependency with.
-class Neighbours {
- public:
-  struct Entry {
-    Buffer other;
-    std::int64_t gain = 0;  ///< from being later than `other`, rather than earlier
-  };
-
-  Neighbours(std::size_t buffers, std::span<const Dependency> dependencies)
-      : first_(buffers + 2), entries_(2 * dependencies.size()) {
-    for (const Dependency& dependency : dependencies) {
-      ++first_[dependency.from.index() + 2];
-      ++first_[dependency.to.index() + 2];
-    }
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (const auto& [from, to, weight] : dependencies) {
-      entries_[first_[from.index() + 1]++] = {to, -weight};
-      entries_[first_[to.index() + 1]++] = {from, weight};
-    }
-  }
-
-  [[nodiscard]] std::span<const Entry> of(Buffer buffer) const {
-    return std::span(entries_).subspan(first_[buffer.index()], first_[buffer.index() + 1] - first_[buffer.index()]);
-  }
-
- private:
-  std::vector<std::size_t> first_;
-  std::vector<Entry> entries_;
+/// A buffer that another has a dependency with.
+struct Neighbour {
+  Buffer other;
+  std::int64_t gain = 0;  ///< from being later than `other`, rather than earlier
 };
 
 /// The ranks between which a buffer gains most, given its neighbours' ranks in rising order.
@@ -63,27 +39,32 @@ std::pair<Rank, Rank> best_gap(std::span<const std::pair<Rank, std::int64_t>> ne
 
 }  // namespace
 
-void BufferOrder::rebuild(std::vector<Dependency> dependencies, std::size_t patience) {
-  std::ranges::stable_sort(dependencies, std::greater(), &Dependency::weight);
+void BufferOrder::rebuild(std::vector<WeightedDependency> dependencies, std::size_t patience) {
+  std::ranges::stable_sort(dependencies, std::greater(), &WeightedDependency::weight);
   spread_ranks();
   const auto node = [&](Buffer b) { return static_cast<IncrementalOrder::Node>(ranks_[b] / kSpacing - 1); };
   IncrementalOrder graph(ranks_.size());
   for (const auto& [from, to, weight] : dependencies) {
-    graph.try_add(node(from), node(to), weight >= Dependency::kEssential ? SIZE_MAX : patience);
+    graph.try_add(node(from), node(to), weight >= WeightedDependency::kEssential ? SIZE_MAX : patience);
   }
   for (const Buffer b : ranks_.ids()) ranks_[b] = static_cast<Rank>(graph.height(node(b))) + kMiddle;
 }
 
 /// A buffer goes to a random place in its best gap, which lets the order drift across plateaus.
-void BufferOrder::improve(std::span<const Dependency> dependencies, std::size_t sweeps) {
-  const Neighbours neighbours(ranks_.size(), dependencies);
+void BufferOrder::improve(std::span<const WeightedDependency> dependencies, std::size_t passes) {
+  const AdjacencyArray<Buffer, Neighbour> neighbours(ranks_.size(), [&](auto add) {
+    for (const WeightedDependency& d : dependencies) {
+      add(d.from, {d.to, -d.weight});
+      add(d.to, {d.from, d.weight});
+    }
+  });
   const Rank end = (ranks_.size() + 1) * kSpacing;
   std::vector<std::pair<Rank, std::int64_t>> around;
-  for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
+  for (std::size_t pass = 0; pass < passes; ++pass) {
     spread_ranks();
     for (const Buffer b : ranks_.ids()) {
       around.clear();
-      for (const auto& [other, gain] : neighbours.of(b)) around.emplace_back(ranks_[other], gain);
+      for (const auto& [other, gain] : neighbours[b]) around.emplace_back(ranks_[other], gain);
       if (around.empty()) continue;
       std::ranges::sort(around, {}, &std::pair<Rank, std::int64_t>::first);
       const auto [low, high] = best_gap(around, end, random_);

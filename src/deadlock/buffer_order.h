@@ -1,23 +1,22 @@
 // An order of the buffers, one for each channel and lane. Routes that only ever move to later buffers cannot form a
-// credit loop, so the order stands for a whole acyclic set of turns.
+// credit loop, so the order stands for a whole acyclic channel dependency graph. Where routes may all change, that
+// serves better than a ChannelDependencyGraph: it holds the turns that nobody takes yet, and threads can share it.
 //
 // The best order for some traffic leaves the least of it going backwards. That is the minimum feedback arc set problem,
-// solved here roughly: a greedy start, then each buffer in turn moves to its best place.
+// solved here roughly: a greedy start, then each buffer in turn moves to its best place (sifting).
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "support/id.h"
+#include "deadlock/turns.h"
 #include "support/random.h"
 
 namespace ibweave::deadlock {
 
-using Buffer = Id<struct BufferTag>;
-
 /// So much traffic waits in `from` for room in `to`.
-struct Dependency {
+struct WeightedDependency {
   /// The weight of one that the order must respect. These must not form a cycle.
   static constexpr std::int64_t kEssential = std::int64_t{1} << 48;
 
@@ -34,9 +33,9 @@ class BufferOrder {
 
   /// Takes the dependencies by falling weight, and respects each that closes no cycle with those before it. One that
   /// would move more than `patience` buffers is passed over, which makes dense graphs affordable.
-  void rebuild(std::vector<Dependency> dependencies, std::size_t patience);
+  void rebuild(std::vector<WeightedDependency> dependencies, std::size_t patience);
   /// Never adds to the weight that goes backwards.
-  void improve(std::span<const Dependency> dependencies, std::size_t sweeps);
+  void improve(std::span<const WeightedDependency> dependencies, std::size_t passes);
 
   [[nodiscard]] bool allows(Buffer from, Buffer to) const { return ranks_[from] < ranks_[to]; }
 

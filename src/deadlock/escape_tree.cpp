@@ -1,21 +1,21 @@
 #include "deadlock/escape_tree.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "graph/disjoint_sets.h"
+#include "support/assert.h"
 
 namespace ibweave::deadlock {
 namespace {
 
 IdVector<Vertex, Channel> search(const SwitchGraph& graph, Vertex root, const IdVector<Channel, bool>& usable) {
   IdVector<Vertex, Channel> to_parent(graph.vertices().size());
-  std::vector<Vertex> queue{root};
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    for (const Channel c : graph.out(queue[head])) {
-      if (!usable[c] || graph.to(c) == root || to_parent[graph.to(c)].valid()) continue;
-      to_parent[queue.emplace_back(graph.to(c))] = graph.reverse(c);
+  breadth_first(to_parent.size(), std::span<const Vertex>(&root, 1), [&](Vertex v, auto reach) {
+    for (const Channel c : graph.out(v)) {
+      if (usable[c] && reach(graph.to(c))) to_parent[graph.to(c)] = graph.reverse(c);
     }
-  }
+  });
   return to_parent;
 }
 
@@ -23,6 +23,7 @@ IdVector<Vertex, Channel> search(const SwitchGraph& graph, Vertex root, const Id
 
 EscapeTree::EscapeTree(const SwitchGraph& graph, IdVector<Vertex, Channel> to_parent)
     : graph_(&graph), to_parent_(std::move(to_parent)), contains_(graph.channels().size()) {
+  IBWEAVE_ASSERT(std::ranges::count(to_parent_, Channel()) == 1);
   for (const Channel c : to_parent_) {
     if (c.valid()) contains_[c] = contains_[graph.reverse(c)] = true;
   }

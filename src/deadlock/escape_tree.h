@@ -1,5 +1,5 @@
-// A spanning tree's turns can never close a cycle among themselves, and join any two switches. Reserving them gives
-// unicast a way out of any corner, and multicast a safe tree.
+// A spanning tree's turns can never close a cycle among themselves, and join any two switches. Keeping them allowed
+// gives unicast a way out of any corner, like Duato's escape channels, and multicast a safe tree.
 #pragma once
 
 #include <span>

@@ -2,9 +2,10 @@
 
 namespace ibweave::deadlock {
 
-Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out, LanePlan::State state) {
+WeightedDependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out,
+                                 LanePlan::State state) {
   const LanePlan::State after = plan.state_after(turns.between(in, out), state);
-  return {buffer_of(plan, in, plan.lane(in, state)), buffer_of(plan, out, plan.lane(out, after))};
+  return {buffer_of(plan.lanes(), in, plan.lane(in, state)), buffer_of(plan.lanes(), out, plan.lane(out, after))};
 }
 
 TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder& order) {
@@ -17,24 +18,24 @@ TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder
     TurnRule& rule = rules[turn];
     rule.becomes = plan.uses_sls() ? States{0} : only(plan.state_after(turn, 0));
     for (LanePlan::State state = 0; state < plan.states(); ++state) {
-      const Dependency step = dependency_of(turns, plan, in, out, state);
+      const WeightedDependency step = dependency_of(turns, plan, in, out, state);
       if ((entered[in] & only(state)) == 0 || order.allows(step.from, step.to)) rule.allowed |= only(state);
     }
   });
   return rules;
 }
 
-std::vector<Dependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan) {
+std::vector<WeightedDependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan) {
   IdVector<Channel, States> carried(turns.graph().channels().size(), only(0));
   turns.for_each([&](Turn turn, Channel in, Channel out) {
     if (tree.contains(in) && tree.contains(out)) carried[out] |= only(plan.state_after(turn, 0));
   });
-  std::vector<Dependency> dependencies;
+  std::vector<WeightedDependency> dependencies;
   turns.for_each([&](Turn /*turn*/, Channel in, Channel out) {
     if (!tree.contains(in) || !tree.contains(out)) return;
     for (LanePlan::State state = 0; state < plan.states(); ++state) {
       if ((carried[in] & only(state)) == 0) continue;
-      dependencies.emplace_back(dependency_of(turns, plan, in, out, state)).weight = Dependency::kEssential;
+      dependencies.emplace_back(dependency_of(turns, plan, in, out, state)).weight = WeightedDependency::kEssential;
     }
   });
   return dependencies;

@@ -16,10 +16,6 @@ inline constexpr States kAllStates = UINT16_MAX;
 
 inline constexpr States only(LanePlan::State state) { return static_cast<States>(1U << state); }
 
-inline Buffer buffer_of(const LanePlan& plan, Channel c, Lane lane) {
-  return Buffer(c.index() * plan.lanes() + lane.index());
-}
-
 struct TurnRule {
   /// The states in which a packet may take the turn.
   States allowed = kAllStates;
@@ -38,9 +34,10 @@ using TurnRules = IdVector<Turn, TurnRule>;
 TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder& order);
 
 /// The dependency that a packet in `state` makes by going from `in` to `out`.
-Dependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out, LanePlan::State state);
+WeightedDependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out,
+                                 LanePlan::State state);
 
 /// Those that traffic on SL 0 makes along the tree, marked as essential.
-std::vector<Dependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan);
+std::vector<WeightedDependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan);
 
 }  // namespace ibweave::deadlock

@@ -2,10 +2,16 @@
 #pragma once
 
 #include "fabric/switch_graph.h"
+#include "support/assert.h"
+#include "tables/lanes.h"
 
 namespace ibweave::deadlock {
 
 using Turn = Id<struct TurnTag>;
+/// One lane of one channel.
+using Buffer = Id<struct BufferTag>;
+
+inline Buffer buffer_of(std::size_t lanes, Channel c, Lane lane) { return Buffer(c.index() * lanes + lane.index()); }
 
 class Turns {
  public:
@@ -19,7 +25,10 @@ class Turns {
 
   [[nodiscard]] const SwitchGraph& graph() const { return *graph_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Turn between(Channel in, Channel out) const { return first_[out] + way_in_[in]; }
+  [[nodiscard]] Turn between(Channel in, Channel out) const {
+    IBWEAVE_ASSERT(graph_->to(in) == graph_->from(out));
+    return first_[out] + way_in_[in];
+  }
   /// The turns onto `out` follow this one, in the order of the channels that leave its switch, each reversed.
   [[nodiscard]] Turn first_onto(Channel out) const { return first_[out]; }
 

@@ -1,18 +1,19 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 namespace ibweave::engines {
 
-/// How much refinement to buy. It is counted in passes, never in seconds, so results repeat on any machine.
+/// How much refinement to buy. Each stands for a preset in tuning.h.
 enum class Effort : std::uint8_t { kFast, kNormal, kBest };
 
-/// The passes that `effort` allows when normal effort would take `normal`.
-constexpr std::size_t scale_passes(Effort effort, std::size_t normal) {
-  if (effort == Effort::kFast) return std::max<std::size_t>(1, normal / 4);
-  return effort == Effort::kBest ? 4 * normal : normal;
+inline std::optional<Effort> parse_effort(std::string_view name) {
+  if (name == "fast") return Effort::kFast;
+  if (name == "normal") return Effort::kNormal;
+  if (name == "best") return Effort::kBest;
+  return std::nullopt;
 }
 
 }  // namespace ibweave::engines

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/assert.h"
+
 namespace ibweave::inline graph {
 namespace {
 
@@ -53,6 +55,9 @@ bool IncrementalOrder::try_add(Node from, Node to, std::size_t patience) {
 }
 
 void IncrementalOrder::remove(Node from, Node to) {
+  fetch_edges(from);
+  fetch_edges(to);
+  IBWEAVE_ASSERT(std::ranges::count(forward_.edges[from], to) > 0);
   for (const auto& [nodes, node] : {std::pair(&forward_.edges[from], to), std::pair(&backward_.edges[to], from)}) {
     *std::find(nodes->rbegin(), nodes->rend(), node) = nodes->back();
     nodes->pop_back();

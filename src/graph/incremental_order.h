@@ -1,9 +1,10 @@
-// A directed graph that refuses any edge which would close a cycle.
+// An incremental topological order, the problem of Pearce and Kelly: a directed graph that refuses any edge which would
+// close a cycle.
 //
 // Nodes have sparse heights that rise along every edge. For an edge that does not rise, one search goes forward from
 // its head and one backward from its tail, in step. If they meet there is a cycle. Otherwise the first to run out has
 // found a set that can move past the edge's other end (after Haeupler, Kavitha, Mathew, Sen and Tarjan). One of the two
-// sets is usually tiny.
+// sets is usually tiny, though at worst an edge costs O(edges).
 #pragma once
 
 #include <cstdint>

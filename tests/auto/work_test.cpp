@@ -28,7 +28,7 @@ TEST(SecondAttempt, StopsAtItsBudgetWhateverTheThreads) {
   Routing routing{ForwardingTables(fabric)};
   const engines::Quality poor{0.01, 1e9};
   engines::WorkBudget ample;
-  ASSERT_TRUE(route_with(fabric, {.to_beat = poor, .repair_work = ample}, routing));
+  ASSERT_TRUE(route_with(fabric, {.to_beat = poor, .stranded_work = ample}, routing));
   EXPECT_EQ(walk_every_pair(fabric, routing).unreachable, 0U);
   ASSERT_GT(ample.spent(), 10'000U);
 
@@ -36,7 +36,7 @@ TEST(SecondAttempt, StopsAtItsBudgetWhateverTheThreads) {
   for (const std::size_t threads : {1U, 2U}) {
     engines::WorkBudget scant(ample.spent() / 20);
     run_with_threads(threads,
-                     [&] { EXPECT_FALSE(route_with(fabric, {.to_beat = poor, .repair_work = scant}, routing)); });
+                     [&] { EXPECT_FALSE(route_with(fabric, {.to_beat = poor, .stranded_work = scant}, routing)); });
     spent.push_back(scant.spent());
   }
   EXPECT_LT(spent[0], ample.spent() / 10);

@@ -1,15 +1,16 @@
 #include "engines/auto/auto_engine.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "engines/auto/avoidance.h"
+#include "engines/by_switch.h"
 #include "engines/general/general_engine.h"
 #include "engines/tree/tree_engine.h"
 #include "engines/tree_record.h"
+#include "engines/tuning.h"
 #include "fabric/describe.h"
 #include "support/text.h"
 #include "topology/shape.h"
@@ -35,20 +36,6 @@ IdVector<NodeId, SwitchId> single_homes(const Fabric& fabric) {
     if (home[fabric.endpoint(id).node] != fabric.endpoint(id).home) home[fabric.endpoint(id).node] = SwitchId();
   }
   return home;
-}
-
-/// A class for each switch, and one more for what has none.
-PathSls sls_by_switch(const Fabric& fabric) {
-  const auto class_of = [&](SwitchId home) {
-    return static_cast<PathSls::Class>(home.valid() ? home.index() : fabric.switches().size());
-  };
-  IdVector<NodeId, PathSls::Class> sources;
-  for (const SwitchId home : single_homes(fabric)) sources.add(class_of(home));
-  IdVector<Lid, PathSls::Class> destinations;
-  for (const Lid lid : IdRange<Lid>(0, fabric.top_lid().index() + 1)) {
-    destinations.add(class_of(fabric.owner(lid).valid() ? fabric.endpoint(fabric.owner(lid)).home : SwitchId()));
-  }
-  return {std::move(sources), std::move(destinations)};
 }
 
 class AutoEngine {
@@ -118,26 +105,24 @@ class AutoEngine {
 
   std::optional<GeneralRouting> try_general(const SwitchGraph& graph, const topology::Shape& shape,
                                             const Demand& demand, std::optional<Quality> to_beat,
-                                            WorkBudget& repair_work) {
-    const GeneralOptions options{lane_budget(graph), options_.effort, to_beat, repair_work};
+                                            WorkBudget& stranded_work) {
+    const GeneralOptions options{lane_budget(graph), options_.effort, to_beat, stranded_work};
     const std::optional grid =
         shape.levels ? topology::find_grid(graph) : shape.grid;  // hosts on some switches mimic a tree
     return route_general(graph, grid ? &*grid : nullptr, demand, options, control_, routing());
   }
 
-  /// A second attempt at a tree with detours or a hot spot. It seldom wins on a large one, so its work is bounded
-  /// twice: by a forecast, and by a count of what no forecast can know.
+  /// A second attempt at a tree with detours or a hot spot.
   std::optional<GeneralRouting> try_to_beat(const SwitchGraph& graph, const topology::Shape& shape,
                                             const Demand& demand, const TreeRouting& tree) {
-    const std::size_t most_per_pass = tree.has_hot_spot ? 200'000'000 : 50'000'000;  // in trees x channels
-    constexpr std::size_t kRepairPerPass = 2;
-    constexpr std::size_t kLeastRepair = 50'000'000;  // in steps
-    if (options_.effort == Effort::kFast) return std::nullopt;
+    const tuning::Preset& preset = tuning::preset(options_.effort);
     const std::size_t per_pass = (graph.host_count() + graph.vertices().size()) * graph.channels().size();
-    if (options_.effort == Effort::kNormal && per_pass > most_per_pass) return std::nullopt;
-    WorkBudget repair_work(scale_passes(options_.effort, std::max(kRepairPerPass * per_pass, kLeastRepair)));
-    std::optional general = try_general(graph, shape, demand, tree.to_beat, repair_work);
-    if (!general && repair_work.is_used_up()) {
+    if (per_pass > (tree.has_hot_spot ? preset.second_attempt_at_hot_spot : preset.second_attempt_at_detours)) {
+      return std::nullopt;
+    }
+    WorkBudget stranded_work(preset.stranded_passes * std::max(per_pass, tuning::kLeastPassWork));
+    std::optional general = try_general(graph, shape, demand, tree.to_beat, stranded_work);
+    if (!general && stranded_work.is_used_up()) {
       solution_.notes.push_back({"A search for better routes of another shape ran out of work."});
     }
     return general;
@@ -167,7 +152,7 @@ class AutoEngine {
   void write_path_sls(const SwitchGraph& graph, const deadlock::LanePlan& plan) {
     PathSls& sls = routing().path_sls;
     if (sls.all_zero()) sls = sls_by_switch(fabric_);
-    const auto class_of = [&](Vertex v) { return static_cast<PathSls::Class>(graph.switch_of(v).index()); };
+    const auto class_of = [&](Vertex v) { return sl_class_of(graph.switch_of(v)); };
     for (const Vertex home : graph.vertices()) {
       for (const Vertex v : graph.vertices()) sls.set(class_of(v), class_of(home), Sl(plan.first_state(v, home)));
     }

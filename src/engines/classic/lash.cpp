@@ -1,70 +1,51 @@
 #include "engines/classic/lash.h"
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 
 #include <fmt/core.h>
 
-#include "deadlock/layering.h"
+#include "deadlock/dependency_graph.h"
+#include "engines/by_switch.h"
 #include "engines/classic/orders.h"
 #include "fabric/describe.h"
 #include "fabric/switch_graph.h"
-#include "support/parallel.h"
 #include "support/random.h"
 #include "support/text.h"
+#include "tables/destination_tree.h"
 
 namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kUsualLanes = 8;
+/// More than any fabric has, so that a refusal can say how many it would take.
+constexpr std::size_t kMostLanesTried = 32;
 
-/// The channel by which each switch sends to each other one.
-class Paths {
- public:
-  /// Each switch in turn grows a breadth-first tree, which gives every switch in it the way to its descendants, unless
-  /// an earlier tree has.
-  Paths(const SwitchGraph& graph, std::span<const Vertex> order, const Control& control)
-      : graph_(graph), next_(order.size(), order.size(), Channel()) {
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      control.checkpoint("routing", i, order.size());
-      add_tree(order[i]);
-    }
-  }
+using TreesToSwitches = IdVector<Vertex, DestinationTree>;
 
-  [[nodiscard]] Channel next(Vertex from, Vertex to) const { return next_.row(to.index())[from.index()]; }
-
-  /// Replaces the content of `turns` by those of the paths both ways.
-  void list_turns(Vertex a, Vertex b, std::vector<deadlock::Layering::Turn>& turns) const {
-    turns.clear();
-    for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
-      for (Channel in = next(from, to); graph_.to(in) != to; in = turns.back().out) {
-        turns.push_back({in, next(graph_.to(in), to)});
+/// Each switch in turn grows a breadth-first tree, which gives every switch in it the way to its descendants, unless an
+/// earlier tree has.
+TreesToSwitches lash_paths(const SwitchGraph& graph, std::span<const Vertex> order, const Control& control) {
+  TreesToSwitches trees(order.size(), DestinationTree(graph));
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    control.checkpoint("routing", i, order.size());
+    trees[order[i]].home = order[i];
+    IdVector<Vertex, Channel> from_parent(order.size());
+    const auto descend = [&](Vertex v, auto reach) {
+      for (const Channel c : graph.out(v)) {
+        if (reach(graph.to(c))) from_parent[graph.to(c)] = c;
       }
-    }
-  }
-
- private:
-  void add_tree(Vertex root) {
-    IdVector<Vertex, Channel> from_parent(graph_.vertices().size());
-    std::vector<Vertex> queue = {root};
-    for (std::size_t head = 0; head < queue.size(); ++head) {
-      for (const Channel c : graph_.out(queue[head])) {
-        if (graph_.to(c) == root || from_parent[graph_.to(c)].valid()) continue;
-        from_parent[graph_.to(c)] = c;
-        queue.push_back(graph_.to(c));
-      }
-    }
-    for (const Vertex to : queue) {
-      for (Channel c = from_parent[to]; c.valid(); c = from_parent[graph_.from(c)]) {
-        Channel& entry = next_.row(to.index())[graph_.from(c).index()];
+    };
+    for (const Vertex to : breadth_first(order.size(), order.subspan(i, 1), descend).order) {
+      for (Channel c = from_parent[to]; c.valid(); c = from_parent[graph.from(c)]) {
+        Channel& entry = trees[to].next[graph.from(c)];
         if (!entry.valid()) entry = c;
       }
     }
   }
-
-  const SwitchGraph& graph_;
-  Matrix<Channel> next_;  // by destination
-};
+  return trees;
+}
 
 struct Pair {
   Vertex a;
@@ -74,17 +55,18 @@ struct Pair {
 
 class LaneAssignment {
  public:
-  LaneAssignment(const SwitchGraph& graph, const Paths& paths) : paths_(paths), layering_(graph) {}
+  LaneAssignment(const SwitchGraph& graph, const TreesToSwitches& trees) : trees_(trees), turns_(graph) {}
 
-  /// Gives each pair the lowest lane that takes it. False if that needs more lanes than a Layering has.
+  /// Gives each pair the lowest lane that takes it. False if that needs too many.
   bool fit(std::span<const Vertex> order, const Control& control) {
     for (std::size_t i = 0; i < order.size(); ++i) {
       control.checkpoint("assigning lanes", i, order.size());
       for (const Vertex other : order.subspan(i + 1)) {
-        if (!paths_.next(order[i], other).valid()) continue;
-        paths_.list_turns(order[i], other, turns_);
-        const std::size_t lane = layering_.add_to_lowest(turns_);
-        if (lane == deadlock::Layering::kMaxLanes) return false;
+        if (!trees_[other].has_route(order[i])) continue;
+        list_dependencies(order[i], other);
+        std::size_t lane = 0;
+        while (lane < kMostLanesTried && !try_use(lane)) ++lane;
+        if (lane == kMostLanesTried) return false;
         pairs_.push_back({order[i], other, static_cast<std::uint8_t>(lane)});
         counts_.resize(std::max(counts_.size(), lane + 1));
         ++counts_[lane];
@@ -98,7 +80,7 @@ class LaneAssignment {
     Random(1).shuffle(pairs_);
     for (bool moved = true; moved && !is_even();) {
       control.checkpoint("balancing lanes", 0, 1);
-      layering_.forget_refusals();
+      for (deadlock::ChannelDependencyGraph& lane : lanes_) lane.forget_refusals();
       moved = false;
       for (Pair& pair : pairs_) moved = move_to_emptier_lane(pair) || moved;
     }
@@ -111,6 +93,22 @@ class LaneAssignment {
  private:
   [[nodiscard]] bool is_even() const { return std::ranges::max(counts_) <= std::ranges::min(counts_) + 1; }
 
+  void list_dependencies(Vertex a, Vertex b) {
+    const SwitchGraph& graph = turns_.graph();
+    dependencies_.clear();
+    for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
+      const IdVector<Vertex, Channel>& next = trees_[to].next;
+      for (Channel in = next[from]; graph.to(in) != to; in = next[graph.to(in)]) {
+        dependencies_.push_back({in, next[graph.to(in)]});
+      }
+    }
+  }
+
+  bool try_use(std::size_t lane) {
+    if (lane == lanes_.size()) lanes_.emplace_back(turns_, 1);
+    return lanes_[lane].try_use(dependencies_);
+  }
+
   bool move_to_emptier_lane(Pair& pair) {
     emptier_.clear();
     for (std::size_t lane = 0; lane < counts_.size(); ++lane) {
@@ -118,10 +116,10 @@ class LaneAssignment {
     }
     if (emptier_.empty()) return false;
     std::ranges::sort(emptier_);
-    paths_.list_turns(pair.a, pair.b, turns_);
+    list_dependencies(pair.a, pair.b);
     for (const auto& [count, lane] : emptier_) {
-      if (!layering_.try_add(turns_, lane)) continue;
-      layering_.remove(turns_, pair.lane);
+      if (!try_use(lane)) continue;
+      lanes_[pair.lane].release(dependencies_);
       --counts_[pair.lane];
       ++counts_[lane];
       pair.lane = static_cast<std::uint8_t>(lane);
@@ -130,43 +128,18 @@ class LaneAssignment {
     return false;
   }
 
-  const Paths& paths_;
-  deadlock::Layering layering_;
+  const TreesToSwitches& trees_;
+  deadlock::Turns turns_;
+  std::deque<deadlock::ChannelDependencyGraph> lanes_;  // a packet never changes its lane, so each has its own graph
   std::vector<Pair> pairs_;
   std::vector<std::size_t> counts_ = {0};
-  std::vector<deadlock::Layering::Turn> turns_;
+  std::vector<deadlock::ChannelDependency> dependencies_;  // of the present pair
   std::vector<std::pair<std::size_t, std::size_t>> emptier_;
 };
 
-ForwardingTables tables_of(const SwitchGraph& graph, const Paths& paths) {
-  const Fabric& fabric = graph.fabric();
-  ForwardingTables tables(fabric);
-  parallel_for(graph.vertices().size(), [&](std::size_t index) {
-    const Vertex from(index);
-    for (const Vertex to : graph.vertices()) {
-      const Channel next = paths.next(from, to);
-      if (to != from && !next.valid()) continue;
-      for (const EndpointId id : graph.endpoints(to)) {
-        const Endpoint& endpoint = fabric.endpoint(id);
-        const PortNumber port = to == from ? endpoint.home_port : graph.port_number(next);
-        for (const Lid lid : endpoint.lids()) tables.set(graph.switch_of(from), lid, port);
-      }
-    }
-  });
-  return tables;
-}
-
-/// Each switch is a class, with all that it is home to. Within a switch the SL is `start`.
+/// Within a switch the SL is `start`.
 PathSls path_sls_of(const Fabric& fabric, const std::vector<Pair>& pairs, std::size_t start) {
-  IdVector<NodeId, PathSls::Class> sources(fabric.nodes().size());
-  IdVector<Lid, PathSls::Class> destinations(fabric.top_lid().index() + 1);
-  for (const EndpointId id : fabric.endpoints()) {
-    const Endpoint& endpoint = fabric.endpoint(id);
-    if (!endpoint.home.valid()) continue;
-    sources[endpoint.node] = static_cast<PathSls::Class>(endpoint.home.index());
-    for (const Lid lid : endpoint.lids()) destinations[lid] = sources[endpoint.node];
-  }
-  PathSls sls(std::move(sources), std::move(destinations));
+  PathSls sls = sls_by_switch(fabric);
   const auto set = [&](std::size_t from, std::size_t to, std::size_t lane) {
     sls.set(static_cast<PathSls::Class>(from), static_cast<PathSls::Class>(to), Sl(start + lane));
   };
@@ -228,9 +201,9 @@ EngineResult route_lash(const Fabric& fabric, const ClassicOptions& options, con
   const SwitchGraph graph(fabric);
   std::vector<Vertex> order;
   for (const SwitchId id : switches_in_opensm_order(fabric)) order.push_back(graph.vertex_of(id));
-  const Paths paths(graph, order, control);
+  const TreesToSwitches trees = lash_paths(graph, order, control);
 
-  LaneAssignment lanes(graph, paths);
+  LaneAssignment lanes(graph, trees);
   const bool fits = lanes.fit(order, control);
   const std::size_t start = options.lash_start_lane;
   const LaneCap budget = lane_budget(fabric, options);
@@ -241,7 +214,9 @@ EngineResult route_lash(const Fabric& fabric, const ClassicOptions& options, con
   }
   lanes.balance(control);
 
-  Routing routing{.tables = tables_of(graph, paths), .host_order = host_order(fabric)};
+  Routing routing{.tables = ForwardingTables(fabric, Uninitialised{}), .host_order = host_order(fabric)};
+  write_routes_by_switch(
+      graph, [&](Vertex v, Vertex home) { return trees[home].next[v]; }, routing.tables);
   if (start + lanes.counts().size() > 1) routing.path_sls = path_sls_of(fabric, lanes.pairs(), start);
   if (const std::optional<Refusal> refusal = check_multi_port_nodes(fabric, routing.path_sls)) return *refusal;
   return Solution{std::move(routing), {{describe_lanes(lanes.counts(), start)}}};

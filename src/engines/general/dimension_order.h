@@ -1,4 +1,5 @@
-// Dimension-order routing of a grid, as a starting point that damage and load may then bend.
+// Dimension-order routing of a grid, with Dally and Seitz's datelines on its rings, as a starting point that damage and
+// load may then bend.
 #pragma once
 
 #include "deadlock/turn_rules.h"

@@ -1,4 +1,4 @@
-// Routes any connected graph: tries the strategies that the lane budget allows, and keeps the best.
+// Routes any connected graph, by a portfolio: it tries the strategies that the lane budget allows, and keeps the best.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,7 @@ struct GeneralOptions {
   std::optional<Quality> to_beat;
   /// For mending trees whose switches are stranded. Once it is used up, no more strategies are tried. It must be
   /// without limit unless there are routes to beat.
-  WorkBudget& repair_work;
+  WorkBudget& stranded_work;
 };
 
 struct GeneralRouting : IslandRouting {

@@ -3,20 +3,10 @@
 #include <algorithm>
 
 #include "engines/general/turn_use.h"
+#include "engines/tuning.h"
 
 namespace ibweave::engines {
 namespace {
-
-// Fines, in mean prices of a hop.
-constexpr float kFirstFine = 0.6F;
-constexpr float kLastFine = 4;
-constexpr float kFineAtStart = 1000;  // absolute: dimension order gives way only where a cable is missing
-
-constexpr float kGrievanceKept = 0.7F;
-constexpr float kRebate = 0.3F;
-constexpr std::size_t kSweeps = 4;
-constexpr std::size_t kPatience = 300;
-constexpr std::size_t kRoundsPerRebuild = 4;
 
 Balancer sample_of(const SwitchGraph& graph, const Demand& demand) {
   std::vector<Destination> hosts = demand.destinations(0, 0);
@@ -24,75 +14,77 @@ Balancer sample_of(const SwitchGraph& graph, const Demand& demand) {
   const auto same_home = [](const Destination& a, const Destination& b) { return a.home == b.home; };
   hosts.erase(std::unique(hosts.begin(), hosts.end(), same_home), hosts.end());
   const double share = static_cast<double>(hosts.size()) / all;
-  return {graph, demand, RouteTrees(graph, std::move(hosts)), share};
+  return {graph, demand, DestinationTrees(graph, std::move(hosts)), share};
 }
 
 }  // namespace
 
 Negotiator::Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand,
-                       WorkBudget& repair_work, const Control& control)
+                       WorkBudget& stranded_work, const Control& control)
     : strategy_(strategy),
       demand_(demand),
       control_(control),
-      essential_(deadlock::dependencies_along(strategy.reserved, turns, strategy.plan)),
+      essential_(deadlock::dependencies_along(strategy.escape, turns, strategy.plan)),
       order_(strategy.start.value_or(deadlock::BufferOrder(IdVector<deadlock::Buffer, deadlock::BufferOrder::Rank>(
           turns.graph().channels().size() * strategy.plan.lanes())))),
-      terms_{.turns = &turns,
+      model_{.turns = &turns,
              .plan = &strategy.plan,
-             .reserved = &strategy.reserved,
+             .escape = &strategy.escape,
              .rules = strategy.start ? deadlock::turn_rules(turns, strategy.plan, order_)
                                      : deadlock::TurnRules(turns.size()),
-             .fine = kFineAtStart,
-             .fare = IdVector<deadlock::Turn, float>(turns.size(), 1),
-             .repair_work = &repair_work},
+             .present_cost = tuning::kPresentCostAtStart,
+             .turn_cost = IdVector<deadlock::Turn, float>(turns.size(), 1),
+             .stranded_work = &stranded_work},
       sample_(sample_of(turns.graph(), demand)),
-      grievance_(turns.size() * strategy.plan.states()) {
-  if (strategy.plan.uses_sls()) confined_ = terms_.rules;
+      history_cost_(turns.size() * strategy.plan.states()) {
+  if (strategy.plan.uses_sls()) confined_ = model_.rules;
   reroute(false);
-  terms_.fare = TurnUse(turns, strategy.plan, demand, sample_.trees()).fares(kRebate);
+  model_.turn_cost = TurnUse(turns, strategy.plan, demand, sample_.trees()).turn_costs();
   reroute(true);
-  fit_order(0, strategy.start ? SIZE_MAX : kPatience);
+  fit_order(0, strategy.start ? SIZE_MAX : tuning::kRebuildPatience);
 }
 
 void Negotiator::negotiate(std::size_t rounds) {
   for (std::size_t round = 1; round <= rounds; ++round) {
     const float progress = static_cast<float>(round) / static_cast<float>(rounds);
-    const float fine = kFirstFine + (kLastFine - kFirstFine) * progress * progress;
-    terms_.fine = fine * sample_.loads().mean_price();
+    const float present_cost =
+        tuning::kFirstPresentCost + (tuning::kLastPresentCost - tuning::kFirstPresentCost) * progress * progress;
+    model_.present_cost = present_cost * sample_.loads().mean_price();
     reroute(true);
-    const bool afresh = round % kRoundsPerRebuild == 0 && 4 * round <= 3 * rounds;
-    fit_order(fine, afresh ? kPatience : 0);
+    const bool afresh = round % tuning::kRoundsPerRebuild == 0 && 4 * round <= 3 * rounds;
+    fit_order(present_cost, afresh ? tuning::kRebuildPatience : 0);
   }
 }
 
 void Negotiator::reroute(bool respect_limits) {
-  sample_.pass([&] { return std::make_unique<TurnGrower>(terms_); }, {.respect_limits = respect_limits}, control_);
+  sample_.pass(turn_searches(model_), {.respect_limits = respect_limits}, control_);
 }
 
-/// A turn that went against the old order gains `grudge` times its traffic in weight. With some `patience` the order is
-/// built anew, and otherwise only improved.
-void Negotiator::fit_order(float grudge, std::size_t patience) {
-  const deadlock::Turns& turns = *terms_.turns;
+/// A turn that went against the old order gains `history_gain` times its traffic in weight. With some `patience` the
+/// order is built anew, and otherwise only improved.
+void Negotiator::fit_order(float history_gain, std::size_t patience) {
+  const deadlock::Turns& turns = *model_.turns;
   const deadlock::LanePlan& plan = strategy_.plan;
   const TurnUse use(turns, plan, demand_, sample_.trees());
-  std::vector<deadlock::Dependency> dependencies = essential_;
+  std::vector<deadlock::WeightedDependency> dependencies = essential_;
   std::vector<Load> traffic(dependencies.size());
   turns.for_each([&](deadlock::Turn turn, Channel in, Channel out) {
     for (deadlock::LanePlan::State state = 0; state < plan.states(); ++state) {
-      float& grievance = grievance_[turn.index() * plan.states() + state];
-      grievance *= kGrievanceKept;
+      float& history_cost = history_cost_[turn.index() * plan.states() + state];
+      history_cost *= tuning::kHistoryKept;
       const Load load = use.at(turn, state);
       if (load == 0 && (confined_.empty() || (confined_[turn].allowed & deadlock::only(state)) == 0)) continue;
-      if ((terms_.rules[turn].allowed & deadlock::only(state)) == 0) grievance += grudge * static_cast<float>(load);
+      if ((model_.rules[turn].allowed & deadlock::only(state)) == 0)
+        history_cost += history_gain * static_cast<float>(load);
       dependencies.emplace_back(deadlock::dependency_of(turns, plan, in, out, state)).weight =
-          1 + load + static_cast<Load>(grievance);
+          1 + load + static_cast<Load>(history_cost);
       traffic.push_back(load);
     }
   });
   if (patience > 0) order_.rebuild(dependencies, patience);
-  order_.improve(dependencies, kSweeps);
-  terms_.rules = deadlock::turn_rules(turns, plan, order_);
-  terms_.fare = use.fares(kRebate);
+  order_.improve(dependencies, tuning::kOrderPasses);
+  model_.rules = deadlock::turn_rules(turns, plan, order_);
+  model_.turn_cost = use.turn_costs();
 
   Load all = 1;
   Load against = 0;
@@ -103,10 +95,10 @@ void Negotiator::fit_order(float grudge, std::size_t patience) {
   conflict_ = static_cast<double>(against) / static_cast<double>(all);
 }
 
-TurnTerms Negotiator::terms() const {
-  TurnTerms binding = terms_;
-  binding.fine = TurnTerms::kForbidden;
-  // The reserved tree is a way out only on SL 0, so other SLs must not be lured off dimension order into a dead end.
+TurnModel Negotiator::model() const {
+  TurnModel binding = model_;
+  binding.present_cost = kBarred;
+  // The escape tree is a way out only on SL 0, so other SLs must not be lured off dimension order into a dead end.
   for (const deadlock::Turn turn : confined_.ids()) binding.rules[turn].allowed &= confined_[turn].allowed;
   return binding;
 }

@@ -1,14 +1,16 @@
-// Finds a buffer order that suits the traffic, by letting routes and order adapt to each other.
+// Finds a buffer order that suits the traffic, by PathFinder's negotiated congestion, with turns against the order in
+// the place of overused wires.
 //
-// Routes start free, or in dimension order. Each round fits the order to the routes, and regrows the routes with a fine
-// for every turn that goes against it. The fine rises from round to round. A turn that routes still pay for has no good
-// alternative, so it gains weight until the order gives way. One host of each switch stands for all of them.
+// Routes start free, or in dimension order. Each round fits the order to the routes, and regrows the routes with a
+// present cost on every turn that goes against it. That cost rises from round to round. A turn that routes still pay
+// for has no good alternative, so it gains history cost until the order gives way. One host of each switch stands for
+// all of them, so a round costs O(switches x channels + turns).
 #pragma once
 
 #include <vector>
 
 #include "engines/general/strategies.h"
-#include "engines/general/turn_grower.h"
+#include "engines/general/turn_search.h"
 #include "engines/search/balancer.h"
 
 namespace ibweave::engines {
@@ -16,7 +18,7 @@ namespace ibweave::engines {
 class Negotiator {
  public:
   /// Draws the first routes and fits an order to them.
-  Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& repair_work,
+  Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& stranded_work,
              const Control& control);
 
   void negotiate(std::size_t rounds);
@@ -24,21 +26,21 @@ class Negotiator {
   /// The share of the traffic's turns that go against the order.
   [[nodiscard]] double conflict() const { return conflict_; }
   /// The present order, as rules that may not be broken.
-  [[nodiscard]] TurnTerms terms() const;
+  [[nodiscard]] TurnModel model() const;
 
  private:
   void reroute(bool respect_limits);
-  void fit_order(float grudge, std::size_t patience);
+  void fit_order(float history_gain, std::size_t patience);
 
   const Strategy& strategy_;
   const Demand& demand_;
   const Control& control_;
-  std::vector<deadlock::Dependency> essential_;
+  std::vector<deadlock::WeightedDependency> essential_;
   deadlock::BufferOrder order_;
-  TurnTerms terms_;
+  TurnModel model_;
   Balancer sample_;
-  std::vector<float> grievance_;  // by turn and state: the weight gained by being fined
-  deadlock::TurnRules confined_;  // with path SLs, the rules of dimension order
+  std::vector<float> history_cost_;  // by turn and state: the weight gained by going against the order
+  deadlock::TurnRules confined_;     // with path SLs, the rules of dimension order
   double conflict_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engines/general/dimension_order.h"
+#include "engines/tuning.h"
 
 namespace ibweave::engines {
 namespace {
@@ -22,10 +23,9 @@ deadlock::LanePlan scattered_lanes(const deadlock::Turns& turns, std::size_t lan
 
 /// The centre is judged from a few far-flung switches.
 deadlock::EscapeTree central_tree(const SwitchGraph& graph) {
-  constexpr std::size_t kLandmarks = 8;
   IdVector<Vertex, std::uint64_t> remoteness(graph.vertices().size());
   Vertex landmark(0);
-  for (std::size_t i = 0; i < kLandmarks; ++i) {
+  for (std::size_t i = 0; i < tuning::kLandmarks; ++i) {
     const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, std::span(&landmark, 1));
     for (const Vertex v : graph.vertices()) remoteness[v] += std::uint64_t{hops[v]} * hops[v];
     landmark = Vertex(static_cast<std::size_t>(std::ranges::max_element(remoteness) - remoteness.begin()));
@@ -58,10 +58,8 @@ std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const to
   const auto add = [&](bool applies, StrategyMaker maker) {
     if (applies) makers.push_back(std::move(maker));
   };
-  // In one lane, dimension order must cut every ring, which can pay only where they are short.
-  constexpr std::size_t kLongRing = 8;
   const auto is_long_ring = [](const topology::Axis& axis) {
-    return axis.kind == topology::AxisKind::kRing && axis.size >= kLongRing;
+    return axis.kind == topology::AxisKind::kRing && axis.size >= tuning::kLongRing;
   };
   add(grid != nullptr && !std::ranges::all_of(grid->axes, is_long_ring), [=] { return on_grid({}, !has_rings, ""); });
   add(true, [=] { return anywhere({}, ""); });

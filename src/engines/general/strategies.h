@@ -14,7 +14,7 @@ namespace ibweave::engines {
 struct Strategy {
   std::string description;
   deadlock::LanePlan plan;
-  deadlock::EscapeTree reserved;
+  deadlock::EscapeTree escape;
   /// The order to draw the first routes with. Without one they are drawn freely.
   std::optional<deadlock::BufferOrder> start;
   /// False if the first routes already make concessions: to one lane on a ring, or to their SLs.

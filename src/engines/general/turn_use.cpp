@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "engines/tuning.h"
 #include "support/parallel.h"
 
 namespace ibweave::engines {
@@ -13,7 +14,7 @@ class Counter {
   Counter(const deadlock::Turns& turns, const deadlock::LanePlan& plan)
       : turns_(turns), plan_(plan), tree_(turns.graph()), use_(turns.size() * plan.states()) {}
 
-  void count(const Demand& demand, const RouteTrees& trees, std::size_t index) {
+  void count(const Demand& demand, const DestinationTrees& trees, std::size_t index) {
     const SwitchGraph& graph = turns_.graph();
     const deadlock::LanePlan::State states = plan_.states();
     const Vertex home = trees.destination(index).home;
@@ -39,7 +40,7 @@ class Counter {
  private:
   const deadlock::Turns& turns_;
   const deadlock::LanePlan& plan_;
-  RouteTree tree_;
+  DestinationTree tree_;
   IdVector<Vertex, Load> sent_;
   std::vector<Load> flow_;  // by vertex and state
   std::vector<Load> use_;
@@ -48,7 +49,7 @@ class Counter {
 }  // namespace
 
 TurnUse::TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, const Demand& demand,
-                 const RouteTrees& trees)
+                 const DestinationTrees& trees)
     : turns_(turns), plan_(plan), use_(turns.size() * plan.states()) {
   PerThread<Counter> counters([&] { return Counter(turns, plan); });
   parallel_blocks(trees.size(), 32, [&](std::size_t first, std::size_t last) {
@@ -58,18 +59,19 @@ TurnUse::TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, c
       [&](const Counter& counter) { std::ranges::transform(use_, counter.use(), use_.begin(), std::plus()); });
 }
 
-IdVector<deadlock::Turn, float> TurnUse::fares(float rebate) const {
+IdVector<deadlock::Turn, float> TurnUse::turn_costs() const {
   IdVector<deadlock::Turn, Load> taking(turns_.size());
   IdVector<Channel, Load> going_on(turns_.graph().channels().size(), 1);
   turns_.for_each([&](deadlock::Turn turn, Channel in, Channel /*out*/) {
     for (std::size_t state = 0; state < plan_.states(); ++state) taking[turn] += at(turn, state);
     going_on[in] += taking[turn];
   });
-  IdVector<deadlock::Turn, float> fares(turns_.size(), 1);
+  IdVector<deadlock::Turn, float> turn_costs(turns_.size(), 1);
   turns_.for_each([&](deadlock::Turn turn, Channel in, Channel /*out*/) {
-    fares[turn] -= rebate * static_cast<float>(taking[turn]) / static_cast<float>(going_on[in]);
+    turn_costs[turn] -=
+        tuning::kSharedTurnDiscount * static_cast<float>(taking[turn]) / static_cast<float>(going_on[in]);
   });
-  return fares;
+  return turn_costs;
 }
 
 }  // namespace ibweave::engines

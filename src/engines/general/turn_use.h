@@ -10,14 +10,14 @@ namespace ibweave::engines {
 
 class TurnUse {
  public:
-  TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, const Demand& demand, const RouteTrees& trees);
+  TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, const Demand& demand,
+          const DestinationTrees& trees);
 
   [[nodiscard]] Load at(deadlock::Turn turn, std::size_t state) const {
     return use_[turn.index() * plan_.states() + state];
   }
-  /// Flows that share one channel and go on together are a single conflict, not two. So a route pays less for a channel
-  /// the more of its traffic takes the same turn, by at most the fraction `rebate`.
-  [[nodiscard]] IdVector<deadlock::Turn, float> fares(float rebate) const;
+  /// A route pays less for a channel the more of its traffic takes the same turn.
+  [[nodiscard]] IdVector<deadlock::Turn, float> turn_costs() const;
 
  private:
   const deadlock::Turns& turns_;

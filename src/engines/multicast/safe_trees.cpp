@@ -6,8 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "deadlock/dependency_graph.h"
+#include "deadlock/turn_scan.h"
 #include "engines/classic/ways.h"
-#include "engines/multicast/turn_ledger.h"
+#include "engines/tuning.h"
 #include "support/text.h"
 
 namespace ibweave::engines {
@@ -16,7 +18,7 @@ namespace {
 /// Both channels of each cable, in rising order.
 using TreeCables = std::vector<Channel>;
 
-TreeCables reserved_cables(const SwitchGraph& graph, const Routing& routing) {
+TreeCables escape_cables(const SwitchGraph& graph, const Routing& routing) {
   TreeCables cables;
   for (const PortId id : routing.escape_tree) {
     const Port& port = graph.fabric().port(id);
@@ -49,20 +51,21 @@ TreeCables pruned(const SwitchGraph& graph, TreeCables tree, std::span<const Ver
 /// Finds groups trees of their own.
 class TreeSpreader {
  public:
-  TreeSpreader(const SwitchGraph& graph, const ForwardingTables& tables, const TreeCables& reserved)
+  TreeSpreader(const SwitchGraph& graph, const ForwardingTables& tables, const TreeCables& escape)
       : graph_(graph),
-        ways_(shortest_ways(graph.fabric(), {})),
-        ledger_(graph, tables),
-        reserved_is_safe_(ledger_.try_add_tree(reserved)),
+        ways_(switch_distances(graph.fabric())),
+        turns_(graph),
+        dependencies_(turns_, 1),
+        escape_is_safe_(dependencies_.assign(deadlock::scan_turns(turns_, tables).taken) && try_add(escape)),
         groups_on_(graph.channels().size()),
         groups_at_(graph.vertices().size()) {}
 
   /// Nothing if none of the trees tried is safe.
   std::optional<TreeCables> find(std::span<const Vertex> homes) {
-    if (!reserved_is_safe_) return {};
+    if (!escape_is_safe_) return {};
     for (const Vertex root : best_roots(homes)) {
       TreeCables tree = pruned(graph_, grow(root, homes), homes);
-      if (ledger_.try_add_tree(tree)) return tree;
+      if (try_add(tree)) return tree;
     }
     return {};
   }
@@ -75,20 +78,31 @@ class TreeSpreader {
   }
 
  private:
+  /// Adds every turn between two cables of the tree, or none.
+  bool try_add(const TreeCables& tree) {
+    std::vector<deadlock::ChannelDependency> turns;
+    for (const Channel in : tree) {
+      const IdRange<Channel> onward = graph_.out(graph_.to(in));
+      for (auto out = std::ranges::lower_bound(tree, onward[0]); out != tree.end() && onward.contains(*out); ++out) {
+        if (*out != graph_.reverse(in)) turns.push_back({in, *out});
+      }
+    }
+    return dependencies_.try_use(turns);
+  }
+
   [[nodiscard]] Distance distance(Vertex from, Vertex to) const {
     return ways_.distance(graph_.switch_of(from), graph_.switch_of(to));
   }
 
   /// The most central switches, the least used first.
   [[nodiscard]] std::vector<Vertex> best_roots(std::span<const Vertex> homes) const {
-    constexpr std::size_t kRootsTried = 8;
     IdVector<Vertex, Distance> farthest(graph_.vertices().size());
     for (const Vertex home : homes) {
       for (const Vertex v : graph_.vertices()) farthest[v] = std::max(farthest[v], distance(home, v));
     }
     std::vector<Vertex> roots = graph_.vertices().to_vector();
     std::erase_if(roots, [&](Vertex v) { return farthest[v] == kNoWay; });
-    const std::size_t count = std::min(kRootsTried, roots.size());
+    const std::size_t count = std::min(tuning::kRootsTried, roots.size());
     std::ranges::partial_sort(roots, roots.begin() + static_cast<std::ptrdiff_t>(count), {},
                               [&](Vertex v) { return std::tuple(farthest[v], groups_at_[v], v); });
     roots.resize(count);
@@ -119,8 +133,9 @@ class TreeSpreader {
 
   const SwitchGraph& graph_;
   Ways ways_;
-  TurnLedger ledger_;
-  bool reserved_is_safe_;
+  deadlock::Turns turns_;
+  deadlock::ChannelDependencyGraph dependencies_;
+  bool escape_is_safe_;
   IdVector<Channel, std::uint32_t> groups_on_;
   IdVector<Vertex, std::uint32_t> groups_at_;  // summed over its channels
 };
@@ -141,22 +156,22 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
   Routing& routing = solution.routing;
   const SwitchGraph graph(fabric);
   const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
-  const TreeCables reserved = reserved_cables(graph, routing);
+  const TreeCables escape = escape_cables(graph, routing);
   std::optional<TreeSpreader> spreader;
   if (groups.size() > 1 && !routing.needs_lanes()) {
-    spreader.emplace(graph, routing.tables, reserved);
+    spreader.emplace(graph, routing.tables, escape);
   }
 
-  std::size_t on_reserved = 0;
+  std::size_t on_escape_tree = 0;
   for (const MulticastGroup& group : groups) {
     control.checkpoint("building multicast trees", routing.multicast.size(), groups.size());
     std::vector<PortId> ports;
-    bool uses_reserved = false;
+    bool uses_escape_tree = false;
     for (const std::vector<EndpointId>& members : members_by_island(fabric, islands, group)) {
       const std::vector<Vertex> homes = homes_of(graph, members);
       const std::optional<TreeCables> own = spreader ? spreader->find(homes) : std::nullopt;
-      const TreeCables tree = own ? *own : pruned(graph, reserved, homes);
-      uses_reserved = uses_reserved || !own;
+      const TreeCables tree = own ? *own : pruned(graph, escape, homes);
+      uses_escape_tree = uses_escape_tree || !own;
       if (spreader) spreader->count(tree);
       for (const Channel c : tree) ports.push_back(graph.port(c));
       for (const EndpointId id : members) {
@@ -165,11 +180,11 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
     }
     std::ranges::sort(ports);
     routing.multicast.push_back({group.mlid, group.sl, std::move(ports)});
-    on_reserved += uses_reserved ? 1 : 0;
+    on_escape_tree += uses_escape_tree ? 1 : 0;
   }
   solution.notes.push_back(
       {fmt::format("Multicast: {} on the spanning tree that is kept safe for it, {} on shortest paths.",
-                   counted(on_reserved, "group"), with_commas(groups.size() - on_reserved))});
+                   counted(on_escape_tree, "group"), with_commas(groups.size() - on_escape_tree))});
   solution.notes.back().is_routine = true;
 }
 

@@ -1,8 +1,8 @@
 // Multicast trees that cannot close a credit loop with auto's unicast routes, or with each other.
 //
-// Any part of the routing's reserved tree is safe. With several groups in a routing of one lane, a group gets a tree of
-// shortest paths from a central switch instead, over the cables with the fewest groups, if its turns leave the graph of
-// all turns so far acyclic. That graph includes the reserved tree, so groups that are joined later stay safe too.
+// Any part of the routing's escape tree is safe. With several groups in a routing of one lane, a group gets a tree of
+// shortest paths from a central switch instead, over the cables with the fewest groups, if its turns leave the channel
+// dependency graph acyclic. That graph includes the escape tree, so groups that are joined later stay safe too.
 #pragma once
 
 #include <span>
@@ -13,7 +13,7 @@
 
 namespace ibweave::engines {
 
-/// The solution must have a reserved tree. What is promised holds for SL 0, and with one lane for every SL.
+/// The solution must have an escape tree. What is promised holds for SL 0, and with one lane for every SL.
 void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Control& control,
                               Solution& solution);
 

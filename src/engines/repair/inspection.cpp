@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "engines/turn_scan.h"
+#include "deadlock/turn_scan.h"
 #include "support/parallel.h"
 
 namespace ibweave::engines {
@@ -13,13 +13,14 @@ namespace {
 
 constexpr std::size_t kRowsPerTask = 16;
 
-void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, ForwardingTables& tables) {
+void copy_old_rows(const ForwardingTables& previous, RepairState& state) {
+  const SwitchGraph& graph = state.graph;
   std::vector<Lid> foreign;
-  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), lids_of(graph),
+  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), state.lids,
                               std::back_inserter(foreign));
   parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
     for (const Vertex v : IdRange<Vertex>(first, last)) {
-      const std::span<PortNumber> row = tables.row(graph.switch_of(v));
+      const std::span<PortNumber> row = state.tables.row(graph.switch_of(v));
       std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
       for (const Lid lid : foreign) row[lid.index()] = PortNumber();
       for (const EndpointId id : graph.endpoints(v)) {
@@ -30,90 +31,75 @@ void copy_old_rows(const SwitchGraph& graph, const ForwardingTables& previous, F
   });
 }
 
-void note_turns(const SwitchGraph& graph, const TurnScan& scan, WaitGraph& waits) {
-  parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
-    std::vector<PortNumber> numbers;
-    for (const Vertex v : IdRange<Vertex>(first, last)) {
-      const IdRange<Channel> out = graph.out(v);
-      numbers.clear();
-      for (const Channel c : out) numbers.push_back(graph.port_number(c));
-      for (const Channel back : out) {
-        const Channel in = graph.reverse(back);
-        for (std::size_t i = 0; i < out.size(); ++i) waits.note_if(scan.follows(in, numbers[i]), {in, out[i]});
-      }
-    }
-  });
-}
-
-/// Calls `visit(wait, weight)` for every step of every route that works.
+/// Calls `visit(dependency, weight)` for every step of every route that works.
 template <class Visit>
-void follow_all_routes(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& tables, Visit visit) {
-  constexpr Load kPerHostPair = Load{1} << 20;
-  const SwitchGraph& graph = index.graph();
-  Column column(graph);
-  for (const Lid lid : lids_of(graph)) {
-    column.load(index, tables, lid);
-    const bool to_host = graph.fabric().endpoint(graph.fabric().owner(lid)).is_host();
+void follow_all_routes(const RepairState& state, Visit visit) {
+  constexpr Load kPerHostPair = Load{1} << 20;  // more than all other traffic
+  const SwitchGraph& graph = state.graph;
+  CountedTree tree(graph);
+  for (const Lid lid : state.lids) {
+    tree.load(state, lid);
     for (const Vertex v : graph.vertices()) {
-      if (column.arrives[v] == 0 || v == column.home) continue;
-      const Channel onward = column.next[graph.to(column.next[v])];
-      if (lanes.is_plain()) {
-        if (onward.valid()) visit(Wait{column.next[v], onward}, 1 + (to_host ? column.flow[v] * kPerHostPair : 0));
+      if (!tree.arrives(v) || v == tree.home) continue;
+      const Channel onward = tree.next[graph.to(tree.next[v])];
+      if (state.lanes.is_plain()) {
+        if (onward.valid()) visit({tree.next[v], onward}, 1 + tree.flow[v] * kPerHostPair);
         continue;
       }
-      lanes.follow(v, lid, column.next, [&](const Wait& wait, bool from_host) {
-        visit(wait, to_host && from_host ? static_cast<Load>(graph.hosts(v).size()) * kPerHostPair : 1);
+      state.lanes.follow(v, lid, tree.next, [&](const deadlock::ChannelDependency& step, bool from_host) {
+        visit(step, from_host && state.is_host(lid) ? static_cast<Load>(graph.hosts(v).size()) * kPerHostPair : 1);
         return true;
       });
     }
   }
 }
 
-/// A forwarding loop shows as a cycle of turns, but with lanes those are not what is noted.
-bool has_loop(const Column& column) { return column.downstream.size() < column.next.size(); }
+std::vector<std::uint8_t> dependencies_with_lanes(const RepairState& state) {
+  std::vector<std::uint8_t> present(state.dependencies.size());
+  follow_all_routes(state,
+                    [&](const deadlock::ChannelDependency& d, Load) { present[state.dependencies.index_of(d)] = 1; });
+  return present;
+}
 
 }  // namespace
 
-Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& previous,
-                   ForwardingTables& tables, WaitGraph& waits) {
-  const SwitchGraph& graph = index.graph();
-  const std::vector<Lid> lids = lids_of(graph);
-  copy_old_rows(graph, previous, tables);
-  const TurnScan scan(graph, tables);
+Inspection inspect(const ForwardingTables& previous, RepairState& state) {
+  const SwitchGraph& graph = state.graph;
+  const bool is_plain = state.lanes.is_plain();
+  copy_old_rows(previous, state);
+  deadlock::TurnScan scan = deadlock::scan_turns(state.turns, state.tables);
 
-  Inspection found{.only_break = IdVector<Lid, Vertex>(graph.fabric().top_lid().index() + 1)};
-  Column column(graph);
-  for (const Lid lid : lids) {
-    if (!lanes.is_plain()) column.load(index, tables, lid);
-    const DeadEnds dead_ends = scan.dead_ends(lid);
-    if (dead_ends.count > 1 || (!lanes.is_plain() && has_loop(column))) found.damaged.push_back(lid);
+  Inspection found{.only_break = IdVector<Lid, Vertex>(scan.dead_ends.size())};
+  DestinationTree tree(graph);
+  for (const Lid lid : state.lids) {
+    // In one lane a forwarding loop shows as a cycle of dependencies. With more, only routes that arrive are followed.
+    if (!is_plain) tree.read(state.entries, lid);
+    const deadlock::DeadEnds dead_ends = scan.dead_ends[lid];
+    if (dead_ends.count > 1 || (!is_plain && tree.has_loop())) found.damaged.push_back(lid);
     if (dead_ends.count != 2) continue;
     const Vertex home = graph.vertex_of(graph.fabric().endpoint(graph.fabric().owner(lid)).home);
     found.only_break[lid] = Vertex(dead_ends.sum - home.index());
   }
   for (const Channel c : graph.channels()) {
-    if (!scan.is_used(c) && !scan.is_used(graph.reverse(c))) found.returned.push_back(c);
+    if (!scan.is_used[c] && !scan.is_used[graph.reverse(c)]) found.returned.push_back(c);
   }
-  if (lanes.is_plain()) note_turns(graph, scan, waits);
-  found.has_routes = found.returned.size() < graph.channels().size();
-  if (!lanes.is_plain()) follow_all_routes(index, lanes, tables, [&](const Wait& wait, Load) { waits.note(wait); });
+  found.is_unsafe = !state.dependencies.assign(is_plain ? std::move(scan.taken) : dependencies_with_lanes(state));
   return found;
 }
 
-std::vector<Wait> waits_by_use(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& tables) {
-  const WaitGraph numbering(index.graph(), lanes.lanes());
-  using Use = std::pair<Load, Wait>;
+std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state) {
+  using Use = std::pair<Load, deadlock::ChannelDependency>;
   std::unordered_map<std::size_t, Use> uses;
-  follow_all_routes(index, lanes, tables, [&](const Wait& wait, Load weight) {
-    uses.try_emplace(numbering.index_of(wait), 0, wait).first->second.first += weight;
+  follow_all_routes(state, [&](const deadlock::ChannelDependency& d, Load weight) {
+    uses.try_emplace(state.dependencies.index_of(d), 0, d).first->second.first += weight;
   });
   std::vector<Use> sorted;
   sorted.reserve(uses.size());
   for (const auto& entry : uses) sorted.push_back(entry.second);
   std::ranges::sort(sorted, std::greater());
-  std::vector<Wait> waits(sorted.size());
-  std::ranges::transform(sorted, waits.begin(), &Use::second);
-  return waits;
+  std::vector<deadlock::ChannelDependency> dependencies(sorted.size());
+  std::ranges::transform(sorted, dependencies.begin(), &Use::second);
+  return dependencies;
 }
 
 }  // namespace ibweave::engines

@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "engines/repair/column.h"
-#include "engines/repair/lane_model.h"
+#include "engines/repair/repair_state.h"
 
 namespace ibweave::engines {
 
@@ -15,16 +14,15 @@ struct Inspection {
   IdVector<Lid, Vertex> only_break;
   /// The channels of cables that no old entry uses in either direction: they are new, or have come back.
   std::vector<Channel> returned;
-  /// Whether any entry leads to another switch.
-  bool has_routes = false;
+  /// Whether the dependencies have a cycle. The state then has none of them.
+  bool is_unsafe = false;
 };
 
-/// Copies the rows of the graph's switches to `tables`, less the LIDs that cannot be reached from there, and with each
-/// LID delivered where it now is. Notes in `waits` at least those of all routes that work.
-Inspection inspect(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& previous,
-                   ForwardingTables& tables, WaitGraph& waits);
+/// Copies the rows of the graph's switches to the state's tables, less the LIDs that cannot be reached from there, and
+/// with each LID delivered where it now is. Gives the state at least the dependencies of all routes that work.
+Inspection inspect(const ForwardingTables& previous, RepairState& state);
 
-/// The waits of the routes that work, the most used first, and those between hosts before all others.
-std::vector<Wait> waits_by_use(const ChannelIndex& index, const LaneModel& lanes, const ForwardingTables& tables);
+/// The dependencies of the routes that work, the most used first, and those between hosts before all others.
+std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state);
 
 }  // namespace ibweave::engines

@@ -4,22 +4,25 @@
 #include <optional>
 #include <vector>
 
+#include "engines/repair/escape_finder.h"
 #include "engines/repair/inspection.h"
-#include "engines/repair/mender.h"
+#include "engines/repair/local_repair.h"
 #include "engines/repair/repair.h"
-#include "engines/repair/tree_finder.h"
 #include "tables/link_loads.h"
 
 namespace ibweave::engines {
 
+struct OldRouting {
+  const Routing& routing;
+  NextHops hops;
+  LinkLoads loads;
+};
+
 class IslandRepair {
  public:
   /// Fills the island's rows of `routing`, whose lanes must be complete, with what is left of the old tables.
-  IslandRepair(SwitchGraph graph, const Routing& previous, const LinkLoads& old_loads, Routing& routing,
+  IslandRepair(SwitchGraph graph, const OldRouting& old, const NextHops& hops, Routing& routing,
                const Control& control);
-  IslandRepair(const IslandRepair&) = delete;
-  IslandRepair& operator=(const IslandRepair&) = delete;
-  ~IslandRepair() = default;
 
   /// False if the pairs' SLs leave some of them without a safe route.
   bool mend(const RepairOptions& options);
@@ -27,9 +30,12 @@ class IslandRepair {
   void rebalance(std::optional<std::uint64_t> budget);
 
   [[nodiscard]] const Inspection& inspection() const { return inspection_; }
-  [[nodiscard]] std::size_t lanes() const { return lanes_.lanes(); }
-  [[nodiscard]] bool was_unsafe() const { return was_unsafe_; }
-  /// Whether working routes had to give way to the reserved tree.
+  [[nodiscard]] std::size_t lanes() const { return state_.lanes.lanes(); }
+  /// Whether there are cables, and no old entry uses any.
+  [[nodiscard]] bool lacks_routes() const {
+    return !graph_.channels().empty() && inspection_.returned.size() == graph_.channels().size();
+  }
+  /// Whether working routes had to give way to the escape tree.
   [[nodiscard]] bool made_room() const { return made_room_; }
   /// Nothing if none fits.
   [[nodiscard]] std::optional<std::vector<PortId>> escape_tree() const;
@@ -37,22 +43,17 @@ class IslandRepair {
  private:
   [[nodiscard]] IdVector<Channel, bool> tree_hint() const;
   [[nodiscard]] std::vector<Channel> idle_channels() const;
-  void keep_heaviest_waits(const IdVector<Channel, bool>* tree_first);
+  void keep_heaviest_dependencies(const IdVector<Channel, bool>* tree_first);
   void make_room_for_tree();
-  std::size_t mend_in_turn(const MendingRules& rules, std::vector<Lid>& lids);
-  bool attempt(MendingRules rules, bool hitless);
+  bool attempt(LocalRepairRules rules, bool hitless);
 
-  SwitchGraph graph_;
+  RepairState state_;
+  const SwitchGraph& graph_;
   const Routing& previous_;
   const Control& control_;
-  ChannelIndex index_;
-  LaneModel lanes_;
-  WaitGraph waits_;
   Inspection inspection_;
-  RepairState state_;
   IdVector<Vertex, bool> without_multicast_;
   std::optional<FoundTree> tree_;
-  bool was_unsafe_ = false;
   bool made_room_ = false;
 };
 

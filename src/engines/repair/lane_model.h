@@ -3,7 +3,7 @@
 
 #include <bitset>
 
-#include "engines/repair/wait_graph.h"
+#include "deadlock/dependency_graph.h"
 #include "tables/routing.h"
 
 namespace ibweave::engines {
@@ -26,7 +26,12 @@ class LaneModel {
     return lane(graph_.to(in), graph_.port_number(graph_.reverse(in)), out, sl);
   }
 
-  /// Calls `visit(wait, from_host)` along the way of what the endpoints at `source` send to `lid`, while it returns
+  /// What a packet on SL 0 that starts on lane 0 makes of a turn: a guess that serves to price it.
+  [[nodiscard]] deadlock::ChannelDependency likely_dependency(Channel in, Channel out) const {
+    return {in, out, Lane(0), lane(in, out, Sl(0))};
+  }
+
+  /// Calls `visit(step, from_host)` along the way of what the endpoints at `source` send to `lid`, while it returns
   /// true. The way must end. Returns false if `visit` did.
   template <class Visit>
   bool follow(Vertex source, Lid lid, const IdVector<Vertex, Channel>& next, Visit visit) const {
@@ -35,13 +40,14 @@ class LaneModel {
     for (const EndpointId id : graph_.endpoints(source)) {
       const Endpoint& sender = graph_.fabric().endpoint(id);
       const Sl sl = routing_.path_sls.sl(sender.node, lid);
-      Wait wait{.out = next[source], .out_lane = lane(source, sender.home_port, next[source], sl)};
-      const std::size_t kind = sl.index() * kSlCount + wait.out_lane.index();
+      deadlock::ChannelDependency step{.out = next[source],
+                                       .out_lane = lane(source, sender.home_port, next[source], sl)};
+      const std::size_t kind = sl.index() * kSlCount + step.out_lane.index();
       if (seen[kind]) continue;
       seen[kind] = true;
-      for (Channel c = next[graph_.to(wait.out)]; c.valid(); c = next[graph_.to(c)]) {
-        wait = {wait.out, c, wait.out_lane, lane(wait.out, c, sl)};
-        if (!visit(wait, sender.is_host())) return false;
+      for (Channel c = next[graph_.to(step.out)]; c.valid(); c = next[graph_.to(c)]) {
+        step = {step.out, c, step.out_lane, lane(step.out, c, sl)};
+        if (!visit(step, sender.is_host())) return false;
       }
     }
     return true;

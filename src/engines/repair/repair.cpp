@@ -33,7 +33,7 @@ std::vector<EndpointId> host_order_after(const Fabric& fabric, std::vector<Endpo
 
 /// Empty if they can be.
 std::string why_unusable(const Islands& islands, const RepairOptions& options) {
-  if (!islands.empty() && !islands.front().inspection().has_routes && !islands.front().inspection().returned.empty()) {
+  if (!islands.empty() && islands.front().lacks_routes()) {
     return "the old tables have no route between its switches";
   }
   for (const IslandRepair& island : islands) {
@@ -55,7 +55,7 @@ Notes notes_on(const Islands& islands, const RepairOptions& options, std::uint64
   notes.push_back({damaged == 0 ? "The old tables still reach every LID."
                                 : fmt::format("Repaired the old tables, in which routes to {} were broken or missing.",
                                               counted(damaged, "LID"))});
-  if (std::ranges::any_of(islands, &IslandRepair::was_unsafe)) {
+  if (std::ranges::any_of(islands, [](const IslandRepair& island) { return island.inspection().is_unsafe; })) {
     notes.push_back({"The old tables had a loop, counting traffic between switches, so some working routes moved."});
   } else if (std::ranges::any_of(islands, &IslandRepair::made_room)) {
     notes.push_back({"Some working routes moved, since they left no safe way for others or for multicast."});
@@ -77,7 +77,7 @@ void rebalance(const Fabric& fabric, const Routing& previous, const Routing& rou
   }
 }
 
-std::vector<PortId> reserved_forest(const Islands& islands) {
+std::vector<PortId> escape_forest(const Islands& islands) {
   std::vector<PortId> forest;
   for (const IslandRepair& island : islands) {
     const std::optional tree = island.escape_tree();
@@ -102,11 +102,11 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
   Solution solution{{ForwardingTables(fabric, Uninitialised{})}, notes_on_unavoidable(fabric, steering.avoid)};
   Routing& routing = solution.routing;
   complete_lanes(fabric, previous, routing);
-  const LinkLoads old_loads = count_routes(fabric, previous.tables);
+  const OldRouting old{previous, NextHops(fabric, previous.tables), count_routes(fabric, previous.tables)};
+  const NextHops hops(fabric, routing.tables);
   Islands islands;
   for (const std::vector<SwitchId>& switches : find_islands(fabric)) {
-    islands.emplace_back(graph_avoiding(fabric, switches, steering.avoid, solution.notes), previous, old_loads, routing,
-                         control);
+    islands.emplace_back(graph_avoiding(fabric, switches, steering.avoid, solution.notes), old, hops, routing, control);
   }
   if (const std::string reason = why_unusable(islands, options); !reason.empty()) return afresh(reason, 1);
   for (IslandRepair& island : islands) {
@@ -119,7 +119,7 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
   rebalance(fabric, previous, routing, options, islands);
 
   routing.host_order = host_order_after(fabric, previous.host_order);
-  routing.escape_tree = reserved_forest(islands);
+  routing.escape_tree = escape_forest(islands);
   const Notes notes = notes_on(islands, options, forced);
   solution.notes.insert(solution.notes.begin(), notes.begin(), notes.end());
   solution.notes.front().is_routine = true;

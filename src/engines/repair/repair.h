@@ -17,10 +17,10 @@ struct RepairOptions {
   std::optional<std::uint64_t> max_changes;
   /// Old tables that use more lanes are replaced.
   std::optional<std::size_t> lane_limit;
-  /// Whether routes that work should move, if need be, to make room for a reserved tree. Otherwise the result may lack
+  /// Whether routes that work should move, if need be, to make room for an escape tree. Otherwise the result may lack
   /// one.
   bool with_escape_tree = false;
-  /// The reserved tree passes through these only where there is no other way.
+  /// The escape tree passes through these only where there is no other way.
   std::vector<SwitchId> without_multicast;
 };
 

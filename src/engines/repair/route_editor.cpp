@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
+
+#include "engines/tuning.h"
 
 namespace ibweave::engines {
 
 RouteEditor::RouteEditor(RepairState& state)
     : state_(state),
-      graph_(state.index.graph()),
-      toll_(kToll * state.loads.mean_price()),
+      graph_(state.graph),
+      hop_cost_(tuning::kHopCost * state.loads.mean_price()),
       before_(graph_),
       next_(graph_.vertices().size()) {}
 
-void RouteEditor::open(Column& column) {
-  std::swap(before_, column);
-  for (const Vertex v : graph_.vertices()) next_[v] = before_.arrives[v] != 0 ? before_.next[v] : Channel();
+void RouteEditor::open(CountedTree& tree) {
+  std::swap(before_, tree);
+  for (const Vertex v : graph_.vertices()) next_[v] = before_.arrives(v) ? before_.next[v] : Channel();
 }
 
 /// Turns the old routes into the new ones, moving each changed switch's flow: first all off, then all on, so that no
@@ -22,6 +25,7 @@ void RouteEditor::open(Column& column) {
 void RouteEditor::close() {
   std::vector<Vertex> changed;
   for (const Vertex v : graph_.vertices()) {
+    IBWEAVE_ASSERT(has_route(v));
     if (next_[v] != before_.next[v]) changed.push_back(v);
   }
   for (const Vertex v : changed) {
@@ -31,7 +35,7 @@ void RouteEditor::close() {
   for (const Vertex v : changed) {
     before_.next[v] = next_[v];
     send(v, before_.flow[v]);
-    state_.tables.set(graph_.switch_of(v), before_.lid, graph_.port_number(next_[v]));
+    state_.set_entry(before_.lid, next_[v]);
   }
 }
 
@@ -46,60 +50,68 @@ void RouteEditor::send(Vertex v, Load flow) {
 }
 
 float RouteEditor::cost_from(Vertex v) const {
+  IBWEAVE_ASSERT(has_route(v));
   float cost = 0;
-  for (; v != home(); v = graph_.to(next(v))) cost += price(next(v));
+  for (; v != home(); v = graph_.to(next(v))) cost += price(v, next(v));
   return cost;
 }
 
-bool RouteEditor::try_set(Vertex v, Channel c) {
+bool RouteEditor::try_set(Channel c) {
+  IBWEAVE_ASSERT(has_route(graph_.to(c)) && (state_.lanes.is_plain() || !state_.hitless));
+  const Vertex v = graph_.from(c);
   for (Vertex on = graph_.to(c); on != home(); on = graph_.to(next(on))) {
     if (on == v) return false;
   }
-  const std::size_t mark = state_.waits.mark();
+  const std::size_t mark = state_.dependencies.mark();
   const Channel was = std::exchange(next_[v], c);
-  if (state_.hitless ? add_mixed_waits(v) : add_waits(v)) return true;
+  if (state_.lanes.is_plain() ? add_turns_at(v) : add_ways_through(v)) return true;
   next_[v] = was;
-  state_.waits.undo(mark);
+  state_.dependencies.undo(mark);
   return false;
 }
 
-bool RouteEditor::add_waits(Vertex v) {
-  WaitGraph& waits = state_.waits;
-  const bool plain = state_.lanes.is_plain();
-  const Channel onward = next(graph_.to(next(v)));
-  if (plain && onward.valid() && !waits.try_add({next(v), onward})) return false;
-  // In one lane only the turns at v are new. With more, what each sender's packets do further on is new as well.
-  std::vector<Vertex> senders{v};
-  while (!senders.empty()) {
-    const Vertex sender = senders.back();
-    senders.pop_back();
-    const auto add = [&](const Wait& wait, bool /*from_host*/) { return waits.try_add(wait); };
-    if (!plain && !state_.lanes.follow(sender, before_.lid, next_, add)) return false;
-    for (const Channel back : graph_.out(sender)) {
-      const Channel in = graph_.reverse(back);
-      if (next(graph_.to(back)) != in) continue;
-      if (plain && !waits.try_add({in, next(v)})) return false;
-      if (!plain) senders.push_back(graph_.to(back));
-    }
+bool RouteEditor::try_set_path(std::span<const Channel> path) {
+  const std::size_t mark = state_.dependencies.mark();
+  std::vector<std::pair<Vertex, Channel>> undo;
+  for (auto c = path.rbegin(); c != path.rend(); ++c) {
+    undo.emplace_back(graph_.from(*c), next(graph_.from(*c)));
+    if (try_set(*c)) continue;
+    for (; !undo.empty(); undo.pop_back()) set(undo.back().first, undo.back().second);
+    state_.dependencies.undo(mark);
+    return false;
   }
   return true;
 }
 
-Channel RouteEditor::old_next(Vertex v) const {
-  return state_.index.at(v, state_.previous.port(graph_.switch_of(v), before_.lid));
-}
-
-/// Every old or new way in, with every old or new way out. A forwarding loop would show as a cycle of these waits.
-bool RouteEditor::add_mixed_waits(Vertex v) {
+/// In one lane only the turns at both ends of the new channel are new. For a hitless update those with the old entries
+/// count too, and a forwarding loop in some mixture would show as a cycle of them.
+bool RouteEditor::add_turns_at(Vertex v) {
+  const auto old_next = [&](Vertex at) { return state_.hitless ? state_.old_entries.at(at, before_.lid) : Channel(); };
   const Channel c = next(v);
   for (const Channel onward : {next(graph_.to(c)), old_next(graph_.to(c))}) {
     if (onward == graph_.reverse(c)) return false;
-    if (onward.valid() && !state_.waits.try_add({c, onward})) return false;
+    if (onward.valid() && !state_.dependencies.try_add({c, onward})) return false;
   }
   for (const Channel back : graph_.out(v)) {
     const Channel in = graph_.reverse(back);
-    const bool way_in = next(graph_.to(back)) == in || old_next(graph_.to(back)) == in;
-    if (way_in && !state_.waits.try_add({in, c})) return false;
+    const bool is_way_in = next(graph_.to(back)) == in || old_next(graph_.to(back)) == in;
+    if (is_way_in && !state_.dependencies.try_add({in, c})) return false;
+  }
+  return true;
+}
+
+/// With lanes, what each sender's packets do further on is new as well.
+bool RouteEditor::add_ways_through(Vertex v) {
+  const auto add = [&](const deadlock::ChannelDependency& d, bool /*from_host*/) {
+    return state_.dependencies.try_add(d);
+  };
+  for (std::vector<Vertex> senders{v}; !senders.empty();) {
+    const Vertex sender = senders.back();
+    senders.pop_back();
+    if (!state_.lanes.follow(sender, before_.lid, next_, add)) return false;
+    for (const Channel back : graph_.out(sender)) {
+      if (next(graph_.to(back)) == graph_.reverse(back)) senders.push_back(graph_.to(back));
+    }
   }
   return true;
 }

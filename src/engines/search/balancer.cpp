@@ -4,20 +4,13 @@
 #include <bit>
 #include <cstdlib>
 
+#include "engines/tuning.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
 namespace ibweave::engines {
-namespace {
 
-/// Trees of one batch cannot see each other and may all jump to the same idle link, so a batch stays a small part of
-/// the whole.
-constexpr std::size_t kHomesPerQueue = 12;
-constexpr std::size_t kMostQueues = 16;
-
-}  // namespace
-
-Balancer::Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees, double share)
+Balancer::Balancer(const SwitchGraph& graph, const Demand& demand, DestinationTrees trees, double share)
     : graph_(&graph),
       demand_(&demand),
       trees_(std::move(trees)),
@@ -29,13 +22,13 @@ void Balancer::count_loads() {
   PerThread<IdVector<Channel, Load>> sums([&] { return IdVector<Channel, Load>(graph_->channels().size()); });
   parallel_blocks(trees_.size(), 64, [&](std::size_t first, std::size_t last) {
     IdVector<Channel, Load>& sum = sums.local();
-    RouteTree tree(*graph_);
+    DestinationTree tree(*graph_);
     IdVector<Vertex, Load> flow;
     for (std::size_t i = first; i < last; ++i) {
       if (!trees_.has(i)) continue;
       trees_.load(i, tree);
       demand_->sources(trees_.destination(i), flow);
-      accumulate(*graph_, tree, flow);
+      tree.accumulate(flow);
       for (const Vertex v : std::span(tree.order).subspan(1)) sum[tree.next[v]] += flow[v];
     }
   });
@@ -45,7 +38,7 @@ void Balancer::count_loads() {
 }
 
 /// A batch takes one tree from each queue. The hosts of a switch stand in one queue, so they never share a batch, and
-/// its grower can share work among them.
+/// its search can share work among them.
 std::vector<std::vector<std::size_t>> Balancer::deal_queues() {
   std::vector<std::vector<std::size_t>> by_home;
   for (std::size_t i = 0; i < trees_.size(); ++i) {
@@ -54,7 +47,7 @@ std::vector<std::vector<std::size_t>> Balancer::deal_queues() {
   }
   Random(++passes_).shuffle(by_home);
   std::vector<std::vector<std::size_t>> queues(
-      std::bit_floor(std::clamp<std::size_t>(by_home.size() / kHomesPerQueue, 1, kMostQueues)));
+      std::bit_floor(std::clamp<std::size_t>(by_home.size() / tuning::kHomesPerQueue, 1, tuning::kMostQueues)));
   for (const std::vector<std::size_t>& trees : by_home) {
     std::vector<std::size_t>& shortest = *std::ranges::min_element(queues, {}, &std::vector<std::size_t>::size);
     shortest.insert(shortest.end(), trees.begin(), trees.end());
@@ -62,16 +55,16 @@ std::vector<std::vector<std::size_t>> Balancer::deal_queues() {
   return queues;
 }
 
-bool Balancer::pass(const GrowerFactory& make_grower, const RerouteRules& rules, const Control& control) {
+bool Balancer::pass(const SearchFactory& make_search, const RerouteRules& rules, const Control& control) {
   struct alignas(64) Worker {
-    std::unique_ptr<Grower> grower;
+    std::unique_ptr<TreeSearch> search;
     LoadChanges changes;
     bool complete = true;
   };
   loads_.rescale();
   const std::vector<std::vector<std::size_t>> queues = deal_queues();
   std::vector<Worker> workers(queues.size());
-  for (Worker& worker : workers) worker.grower = make_grower();
+  for (Worker& worker : workers) worker.search = make_search();
   PerThread<Rerouter> rerouters([&] { return Rerouter(*graph_, *demand_, loads_); });
 
   const std::size_t batches = std::ranges::max_element(queues, {}, &std::vector<std::size_t>::size)->size();
@@ -83,7 +76,7 @@ bool Balancer::pass(const GrowerFactory& make_grower, const RerouteRules& rules,
       Rerouter& rerouter = rerouters.local();
       rerouter.refresh(batch);
       Worker& worker = workers[q];
-      if (!rerouter.reroute(trees_, queues[q][batch], *worker.grower, rules, worker.changes)) worker.complete = false;
+      if (!rerouter.reroute(trees_, queues[q][batch], *worker.search, rules, worker.changes)) worker.complete = false;
     });
     for (Worker& worker : workers) {
       for (const auto& [c, change] : worker.changes) {
@@ -99,20 +92,28 @@ bool Balancer::pass(const GrowerFactory& make_grower, const RerouteRules& rules,
   return std::ranges::all_of(workers, &Worker::complete);
 }
 
-void write_host_routes(const SwitchGraph& graph, const Demand& demand, RouteTrees first,
-                       const GrowerFactory& make_grower, std::size_t passes, const Control& control,
+std::size_t Balancer::settle(const SearchFactory& make_search, const tuning::Passes& passes, const Control& control) {
+  const std::size_t most = passes.count(graph_->host_count(), graph_->channels().size());
+  std::size_t done = 0;
+  for (; done < most && movement_ > passes.settled; ++done) pass(make_search, {.respect_limits = true}, control);
+  return done;
+}
+
+void write_host_routes(const SwitchGraph& graph, const Demand& demand, DestinationTrees first,
+                       const SearchFactory& make_search, std::size_t passes, const Control& control,
                        ForwardingTables& tables) {
-  std::vector<RouteTrees> siblings;
+  std::vector<DestinationTrees> siblings;
   siblings.push_back(std::move(first));
   siblings.back().copy_to(tables);
   for (std::size_t host_class = 0; host_class < demand.classes().size(); ++host_class, siblings.clear()) {
     while (true) {
-      RouteTrees trees(graph, demand.destinations(host_class, siblings.size()));
+      DestinationTrees trees(graph, demand.destinations(host_class, siblings.size()));
       if (trees.size() == 0) break;
       trees.copy_from(tables);
       Balancer balancer(graph, demand, std::move(trees));
       for (std::size_t pass = 0; pass < passes; ++pass) {
-        balancer.pass(make_grower, {pass > 0, siblings, 2 * balancer.loads().mean_price()}, control);
+        balancer.pass(make_search, {pass > 0, siblings, tuning::kSiblingSurcharge * balancer.loads().mean_price()},
+                      control);
       }
       siblings.push_back(std::move(balancer).take_trees());
       siblings.back().copy_to(tables);

@@ -1,4 +1,4 @@
-// Rip up and reroute: improves a set of trees, pass by pass.
+// Rip up and reroute: improves a set of trees, pass by pass, as PathFinder (McMurchie and Ebeling) does a chip's wires.
 //
 // A pass regrows every tree once and costs trees x channels. Trees are regrown in batches against the same loads; the
 // batches depend on the fabric alone, so the result does not depend on the threads.
@@ -9,8 +9,8 @@
 
 #include "engines/search/channel_loads.h"
 #include "engines/search/demand.h"
-#include "engines/search/grower.h"
 #include "engines/search/rerouter.h"
+#include "engines/search/tree_search.h"
 #include "support/control.h"
 
 namespace ibweave::engines {
@@ -19,16 +19,16 @@ class Balancer {
  public:
   /// `trees` lists the destinations switch by switch. Those that have a tree already start from it.
   /// If they are a sample of the hosts, `share` says how large a one.
-  Balancer(const SwitchGraph& graph, const Demand& demand, RouteTrees trees, double share = 1);
+  Balancer(const SwitchGraph& graph, const Demand& demand, DestinationTrees trees, double share = 1);
 
   /// False if some tree could not be grown; it then stays as it was.
-  bool pass(const GrowerFactory& make_grower, const RerouteRules& rules, const Control& control);
+  bool pass(const SearchFactory& make_search, const RerouteRules& rules, const Control& control);
+  /// Makes passes until little moves, and returns their number.
+  std::size_t settle(const SearchFactory& make_search, const tuning::Passes& passes, const Control& control);
 
-  [[nodiscard]] const RouteTrees& trees() const { return trees_; }
-  [[nodiscard]] RouteTrees take_trees() && { return std::move(trees_); }
+  [[nodiscard]] const DestinationTrees& trees() const { return trees_; }
+  [[nodiscard]] DestinationTrees take_trees() && { return std::move(trees_); }
   [[nodiscard]] const ChannelLoads& loads() const { return loads_; }
-  /// The share of all load that the last pass moved.
-  [[nodiscard]] double movement() const { return movement_; }
 
  private:
   void count_loads();
@@ -36,16 +36,16 @@ class Balancer {
 
   const SwitchGraph* graph_;
   const Demand* demand_;
-  RouteTrees trees_;
+  DestinationTrees trees_;
   ChannelLoads loads_;
   std::size_t passes_ = 0;
-  double movement_ = 1;
+  double movement_ = 1;  // the share of all load that the last pass moved
 };
 
 /// Given the first LIDs' trees of the first class, routes the other classes and every host's further LIDs, and writes
 /// all of them. `tables` must hold allowed routes for these LIDs, to start from.
-void write_host_routes(const SwitchGraph& graph, const Demand& demand, RouteTrees first,
-                       const GrowerFactory& make_grower, std::size_t passes, const Control& control,
+void write_host_routes(const SwitchGraph& graph, const Demand& demand, DestinationTrees first,
+                       const SearchFactory& make_search, std::size_t passes, const Control& control,
                        ForwardingTables& tables);
 
 }  // namespace ibweave::engines

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "engines/tuning.h"
+
 namespace ibweave::engines {
 namespace {
-
-constexpr double kHeadroom = 1.3;
 
 std::uint32_t median_rate(const SwitchGraph& graph) {
   std::vector<std::uint32_t> rates;
@@ -49,7 +49,7 @@ void ChannelLoads::rescale() {
   for (const Channel c : graph_->channels()) {
     per_load_[c] = slowness_[c] / static_cast<float>(scale);
     // One route more hurts a slow cable most, so it gets no headroom.
-    limits_[c] = static_cast<Load>(scale * (slowness_[c] > 1 ? 1 : kHeadroom) / double{slowness_[c]});
+    limits_[c] = static_cast<Load>(scale * (slowness_[c] > 1 ? 1 : tuning::kHeadroom) / double{slowness_[c]});
     add(c, 0);
   }
 }
@@ -62,13 +62,13 @@ double ChannelLoads::busiest() const {
 }
 
 float ChannelLoads::mean_price() const {
-  double paid = kHop;
+  double paid = tuning::kIdlePrice;
   double hops = 1;
   for (const Channel c : graph_->channels()) {
     paid += static_cast<double>(loads_[c]) * static_cast<double>(loads_[c]) * double{per_load_[c]};
     hops += static_cast<double>(loads_[c]);
   }
-  return kHop + static_cast<float>(paid / hops);
+  return tuning::kIdlePrice + static_cast<float>(paid / hops);
 }
 
 }  // namespace ibweave::engines

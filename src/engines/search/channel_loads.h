@@ -4,8 +4,9 @@
 // on a channel: routes to one host merge, and routes to different hosts part. A steep term holds down the maximum.
 #pragma once
 
-#include "engines/search/grower.h"
-#include "engines/search/route_tree.h"
+#include "engines/search/demand.h"
+#include "engines/search/tree_search.h"
+#include "engines/tuning.h"
 
 namespace ibweave::engines {
 
@@ -25,7 +26,7 @@ class ChannelLoads {
     const float x = static_cast<float>(load) * per_load_[c];
     const float x2 = x * x;
     const float x4 = x2 * x2;
-    return kHop + x + kSteep * x4 * x4;
+    return tuning::kIdlePrice + x + tuning::kSteepWeight * x4 * x4;
   }
   /// A channel should not carry more while there is room elsewhere.
   [[nodiscard]] Load limit(Channel c) const { return limits_[c]; }
@@ -40,9 +41,6 @@ class ChannelLoads {
   [[nodiscard]] float mean_price() const;
 
  private:
-  static constexpr float kHop = 0.02F;
-  static constexpr float kSteep = 0.1F;
-
   const SwitchGraph* graph_;
   Load harmless_;
   double scale_ = 1;

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 
+#include "engines/tuning.h"
+
 namespace ibweave::engines {
-namespace {
-
-/// A host in a job sends this many times as much inside it as to the whole fabric.
-constexpr Load kJobEmphasis = 8;
-
-}  // namespace
-
-Load uniform_host_cable_load(const SwitchGraph& graph) {
-  return std::max<Load>(1, static_cast<Load>(graph.host_count()) - 1);
-}
 
 Demand::Demand(const SwitchGraph& graph, const std::vector<std::vector<EndpointId>>& classes,
                const std::vector<std::vector<EndpointId>>& jobs)
-    : graph_(graph), host_cable_load_(uniform_host_cable_load(graph)) {
+    : graph_(graph) {
   IdVector<EndpointId, std::size_t> class_of(graph.fabric().endpoints().size(), classes.size());
   for (std::size_t i = classes.size(); i-- > 0;) {
     for (const EndpointId host : classes[i]) class_of[host] = i;
@@ -34,7 +26,8 @@ void Demand::add_job(std::span<const EndpointId> hosts) {
   std::vector<EndpointId> here;
   std::ranges::copy_if(hosts, std::back_inserter(here), [&](EndpointId host) { return home_of(host).valid(); });
   if (here.size() < 2) return;
-  const Load per_pair = kJobEmphasis * static_cast<Load>(graph_.host_count()) / static_cast<Load>(here.size() - 1);
+  const Load per_pair =
+      tuning::kJobEmphasis * static_cast<Load>(graph_.host_count()) / static_cast<Load>(here.size() - 1);
   std::map<Vertex, Load> sent;
   for (const EndpointId host : here) {
     sent[home_of(host)] += per_pair;

@@ -1,17 +1,18 @@
 // The traffic that routes are balanced for.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "engines/search/route_tree.h"
+#include "engines/search/destination_trees.h"
 
 namespace ibweave::engines {
 
-/// What a host's own cable carries when each sends one unit to every other.
-Load uniform_host_cable_load(const SwitchGraph& graph);
+/// Weighted host pairs.
+using Load = std::int64_t;
 
 /// Every host sends one unit to every other, and more to those that share a job with it.
 class Demand {
@@ -31,7 +32,7 @@ class Demand {
   /// What each vertex sends to the destination.
   void sources(const Destination& destination, IdVector<Vertex, Load>& flow) const;
   /// What a host's own cable carries; links with less are no bottleneck.
-  [[nodiscard]] Load host_cable_load() const { return host_cable_load_; }
+  [[nodiscard]] Load host_cable_load() const { return std::max<Load>(1, static_cast<Load>(graph_.host_count()) - 1); }
 
  private:
   using Job = std::vector<std::pair<Vertex, Load>>;
@@ -44,7 +45,6 @@ class Demand {
   std::vector<std::vector<EndpointId>> classes_;
   std::vector<Job> jobs_;
   std::multimap<EndpointId, std::size_t> jobs_of_;
-  Load host_cable_load_;
 };
 
 }  // namespace ibweave::engines

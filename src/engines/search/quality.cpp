@@ -4,18 +4,16 @@
 #include <numeric>
 #include <vector>
 
+#include "engines/tuning.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
 namespace ibweave::engines {
 namespace {
 
-constexpr std::size_t kFlowsSampled = 150'000;
-constexpr std::size_t kMostPairings = 1000;
-
 /// The total bandwidth of one random pairing.
 double pair_up(const SwitchGraph& graph, const Balancer& balancer, std::uint64_t seed) {
-  const RouteTrees& trees = balancer.trees();
+  const DestinationTrees& trees = balancer.trees();
   std::vector<std::size_t> hosts(trees.size());
   std::iota(hosts.begin(), hosts.end(), 0);
   Random(seed).shuffle(hosts);
@@ -44,7 +42,7 @@ double pair_up(const SwitchGraph& graph, const Balancer& balancer, std::uint64_t
 Quality measure(const SwitchGraph& graph, const Balancer& balancer) {
   const std::size_t flows = balancer.trees().size() / 2 * 2;
   if (flows == 0) return {1, balancer.loads().busiest()};
-  std::vector<double> totals(std::min(kMostPairings, kFlowsSampled / flows + 1));
+  std::vector<double> totals(std::min(tuning::kMostPairings, tuning::kFlowsSampled / flows + 1));
   parallel_for(totals.size(), [&](std::size_t i) { totals[i] = pair_up(graph, balancer, i); });
   return {std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(flows * totals.size()),
           balancer.loads().busiest()};
@@ -52,7 +50,7 @@ Quality measure(const SwitchGraph& graph, const Balancer& balancer) {
 
 double advantage(const Quality& a, const Quality& b) {
   const auto relative = [](double x, double y) { return 2 * (x - y) / (x + y); };
-  return relative(a.bandwidth, b.bandwidth) - relative(a.busiest, b.busiest) / 12;
+  return relative(a.bandwidth, b.bandwidth) - relative(a.busiest, b.busiest) / tuning::kBandwidthWeight;
 }
 
 }  // namespace ibweave::engines

@@ -13,7 +13,7 @@ struct Quality {
 /// All candidates for one fabric see the same pairings, so that differences are not noise.
 Quality measure(const SwitchGraph& graph, const Balancer& balancer);
 
-/// By what fraction `a` is better than `b`. One percent of bandwidth weighs as much as twelve on the busiest link.
+/// By what fraction `a` is better than `b`.
 double advantage(const Quality& a, const Quality& b);
 
 }  // namespace ibweave::engines

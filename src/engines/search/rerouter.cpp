@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
+#include "engines/tuning.h"
+
 namespace ibweave::engines {
-namespace {
-
-constexpr std::uint8_t kMostSplits = 8;
-constexpr float kFullSurcharge = 1.5F;
-
-}  // namespace
 
 Rerouter::Rerouter(const SwitchGraph& graph, const Demand& demand, const ChannelLoads& loads)
     : graph_(graph),
@@ -25,24 +21,25 @@ void Rerouter::refresh(std::size_t version) {
   if (std::exchange(version_, version) != version) prices_ = loads_.prices();
 }
 
-bool Rerouter::reroute(RouteTrees& trees, std::size_t i, Grower& grower, const RerouteRules& rules,
+bool Rerouter::reroute(DestinationTrees& trees, std::size_t i, TreeSearch& search, const RerouteRules& rules,
                        LoadChanges& changes) {
   const Destination& destination = trees.destination(i);
   demand_.sources(destination, sent_);
   old_flow_ = sent_;
   if (trees.has(i)) {
     trees.load(i, old_);
-    accumulate(graph_, old_, old_flow_);
+    old_.accumulate(old_flow_);
     discount_own_load();
   } else {
     old_.next.fill(Channel());
   }
   surcharge_siblings(destination, rules);
 
-  const bool grown = grower.grow(destination.home, prices_, pinned_, new_);
+  new_.home = attempt_.home = destination.home;
+  const bool grown = search.grow(prices_, pinned_, new_);
   if (grown) {
     measure_new_tree();
-    if (rules.respect_limits && exceeds_a_limit()) split_up(destination.home, grower);
+    if (rules.respect_limits && exceeds_a_limit()) split_up(search);
     trees.store(i, new_);
     for (const Vertex v : graph_.vertices()) {
       if (old_.next[v] == new_.next[v] && old_flow_[v] == new_flow_[v]) continue;
@@ -63,19 +60,17 @@ void Rerouter::set_price(Channel c, float price) {
   repriced_.push_back(c);
 }
 
-/// The small rebate on top keeps an entry in place unless moving it gains something.
 void Rerouter::discount_own_load() {
-  constexpr float kRebate = 0.995F;
   for (const Vertex v : graph_.vertices()) {
     const Channel c = old_.next[v];
-    if (old_flow_[v] != 0 && c.valid()) set_price(c, kRebate * loads_.price(c, loads_[c] - old_flow_[v]));
+    if (old_flow_[v] != 0 && c.valid())
+      set_price(c, tuning::kRerouteHysteresis * loads_.price(c, loads_[c] - old_flow_[v]));
   }
 }
 
-/// A parallel cable is a different path, but a different switch is a better one.
 void Rerouter::surcharge_siblings(const Destination& destination, const RerouteRules& rules) {
   const Lid base = graph_.fabric().endpoint(graph_.fabric().owner(destination.lid)).lid;
-  for (const RouteTrees& siblings : rules.siblings) {
+  for (const DestinationTrees& siblings : rules.siblings) {
     const std::size_t i = siblings.index_of(base + static_cast<std::size_t>(&siblings - rules.siblings.data()));
     for (const Vertex v : graph_.vertices()) {
       if (v == destination.home) continue;
@@ -90,7 +85,7 @@ void Rerouter::surcharge_siblings(const Destination& destination, const RerouteR
 
 void Rerouter::measure_new_tree() {
   new_flow_ = sent_;
-  accumulate(graph_, new_, new_flow_);
+  new_.accumulate(new_flow_);
 }
 
 /// Only a channel that this tree itself takes over the limit counts: prices already speak for the others' load.
@@ -98,7 +93,8 @@ bool Rerouter::exceeds_a_limit() const {
   for (const Vertex v : graph_.vertices()) {
     const Channel c = new_.next[v];
     if (!c.valid() || new_flow_[v] <= sent_[v] || full_[c] != 0) continue;
-    if (load_of_others(v, c) + new_flow_[v] > loads_.limit(c) && 16 * new_flow_[v] > loads_.limit(c)) return true;
+    if (load_of_others(v, c) + new_flow_[v] > loads_.limit(c) && tuning::kLightTree * new_flow_[v] > loads_.limit(c))
+      return true;
   }
   return false;
 }
@@ -106,17 +102,17 @@ bool Rerouter::exceeds_a_limit() const {
 /// A cheapest tree takes no account of its own weight: all sources crowd onto the one best way in. So sources are
 /// admitted while there is room and their paths pinned; channels that fill up become dear, and the other sources search
 /// again.
-void Rerouter::split_up(Vertex home, Grower& grower) {
+void Rerouter::split_up(TreeSearch& search) {
   waiting_.clear();
   for (const Vertex v : graph_.vertices()) {
     if (sent_[v] != 0) waiting_.push_back(v);
   }
-  for (round_ = 1; round_ <= kMostSplits; ++round_) {
+  for (round_ = 1; round_ <= tuning::kMostSplits; ++round_) {
     // Neighbours in the tree go together, so that it is cut into few large parts.
     std::vector<Vertex> sources = std::exchange(waiting_, {});
     std::ranges::sort(sources, {}, [&](Vertex v) { return std::pair(graph_.to(new_.next[v]), v); });
     for (const Vertex source : sources) admit(source);
-    if (waiting_.empty() || !grower.grow(home, prices_, pinned_, attempt_)) break;
+    if (waiting_.empty() || !search.grow(prices_, pinned_, attempt_)) break;
     std::swap(new_, attempt_);
     measure_new_tree();
     if (!exceeds_a_limit()) break;
@@ -130,7 +126,7 @@ void Rerouter::admit(Vertex source) {
     const Channel c = new_.next[v];
     const bool unavoidable = full_[c] != 0 && full_[c] < round_;
     if (unavoidable || v == source || load_of_others(v, c) + admitted_[v] + sent_[source] <= loads_.limit(c)) continue;
-    if (full_[c] == 0) set_price(c, prices_[c] + kFullSurcharge);
+    if (full_[c] == 0) set_price(c, prices_[c] + tuning::kFullSurcharge);
     full_[c] = round_;
     waiting_.push_back(source);
     return;

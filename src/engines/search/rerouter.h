@@ -7,7 +7,7 @@
 
 #include "engines/search/channel_loads.h"
 #include "engines/search/demand.h"
-#include "engines/search/grower.h"
+#include "engines/search/tree_search.h"
 
 namespace ibweave::engines {
 
@@ -18,7 +18,7 @@ struct RerouteRules {
   /// Whether a tree that would take a channel over its limit is split up.
   bool respect_limits = false;
   /// Trees to the same hosts' other LIDs, which the new ones should differ from, and the surcharge for not doing so.
-  std::span<const RouteTrees> siblings;
+  std::span<const DestinationTrees> siblings;
   float sibling_surcharge = 0;
 };
 
@@ -30,7 +30,8 @@ class Rerouter {
   /// Must be called after the loads have changed, with a number that tells their states apart.
   void refresh(std::size_t version);
   /// Replaces tree `i` and lists what that does to the loads. False, with nothing changed, if no tree was found.
-  bool reroute(RouteTrees& trees, std::size_t i, Grower& grower, const RerouteRules& rules, LoadChanges& changes);
+  bool reroute(DestinationTrees& trees, std::size_t i, TreeSearch& search, const RerouteRules& rules,
+               LoadChanges& changes);
 
  private:
   void set_price(Channel c, float price);
@@ -41,7 +42,7 @@ class Rerouter {
   }
   void measure_new_tree();
   [[nodiscard]] bool exceeds_a_limit() const;
-  void split_up(Vertex home, Grower& grower);
+  void split_up(TreeSearch& search);
   void admit(Vertex source);
 
   const SwitchGraph& graph_;
@@ -52,12 +53,12 @@ class Rerouter {
   std::vector<Channel> repriced_;
 
   IdVector<Vertex, Load> sent_;
-  RouteTree old_;
+  DestinationTree old_;
   IdVector<Vertex, Load> old_flow_;
-  RouteTree new_;
+  DestinationTree new_;
   IdVector<Vertex, Load> new_flow_;
 
-  RouteTree attempt_;
+  DestinationTree attempt_;
   IdVector<Vertex, Channel> pinned_;
   IdVector<Vertex, Load> admitted_;  // flow over the pinned channel
   std::vector<Vertex> waiting_;

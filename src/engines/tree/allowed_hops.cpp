@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "support/assert.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
 
@@ -30,16 +31,16 @@ using Neighbours = IdVector<Vertex, std::vector<Vertex>>;
 
 }  // namespace
 
-/// The sweeps for one strip of destinations.
+/// The passes for one strip of destinations.
 class AllowedHops::Block {
  public:
-  Block(const SwitchOrder& order, const Neighbours& earlier, const Neighbours& later)
+  Block(const SwitchOrder& order, const Neighbours& up, const Neighbours& down)
       : order_(order.vertices),
-        earlier_(earlier),
-        later_(later),
+        up_(up),
+        down_(down),
         onward_(order_.size()),
-        keen_(order_.size()),
-        committed_(order_.size()),
+        prefers_down_(order_.size()),
+        down_only_(order_.size()),
         hops_(order_.size()) {}
 
   /// False if a route is too long.
@@ -47,63 +48,63 @@ class AllowedHops::Block {
     destinations_ = destinations;
     Strip all;
     all.fill(0);
-    keen_.fill(all);
-    sweep_back(onward_);
-    find_keen();
-    sweep_back(committed_);
-    if (commit_first_switch()) sweep_back(committed_);
+    prefers_down_.fill(all);
+    count_hops_down(onward_);
+    find_preferences();
+    count_hops_down(down_only_);
+    if (send_first_switch_down()) count_hops_down(down_only_);
     find_hops();
     Strip farthest{};
     for (const Vertex v : order_) {
       const auto width = static_cast<std::ptrdiff_t>(destinations.size());
       std::copy_n(hops_[v].begin(), width, result.hops_.row(v.index()).subspan(first_column).begin());
-      std::copy_n(committed_[v].begin(), width, result.committed_.row(v.index()).subspan(first_column).begin());
+      std::copy_n(down_only_[v].begin(), width, result.down_only_.row(v.index()).subspan(first_column).begin());
       for (std::size_t i = 0; i < kWidth; ++i) farthest[i] = std::max(farthest[i], hops_[v][i]);
     }
     return std::ranges::max(std::span(farthest).first(destinations.size())) < kFar;
   }
 
  private:
-  /// Hops along routes that only go to later switches, and only through keen ones.
-  IBWEAVE_WIDE_VECTORS void sweep_back(IdVector<Vertex, Strip>& hops) const {
+  /// Hops along routes that only go down, and only through switches that prefer to.
+  IBWEAVE_WIDE_VECTORS void count_hops_down(IdVector<Vertex, Strip>& hops) const {
     Strip far;
     far.fill(kFar);
     hops.fill(far);
     for (std::size_t i = 0; i < destinations_.size(); ++i) hops[destinations_[i]][i] = 0;
     for (auto v = order_.rbegin(); v != order_.rend(); ++v) {
-      const Strip offer = beyond_nearest(hops, later_[*v]);
-      const Strip keen = keen_[*v];
+      const Strip offer = beyond_nearest(hops, down_[*v]);
+      const Strip prefers = prefers_down_[*v];
       Strip own = hops[*v];
-      for (std::size_t i = 0; i < kWidth; ++i) own[i] = std::min<Hops>(own[i], offer[i] | keen[i]);
+      for (std::size_t i = 0; i < kWidth; ++i) own[i] = std::min<Hops>(own[i], offer[i] | prefers[i]);
       hops[*v] = own;
     }
   }
 
-  /// A switch is keen to commit (0, else kFar) if that is strictly its shortest way, so it gives up no path for it.
-  IBWEAVE_WIDE_VECTORS void find_keen() {
+  /// A switch prefers to go down (0, else kFar) if that is strictly its shortest way, so it gives up no path for it.
+  IBWEAVE_WIDE_VECTORS void find_preferences() {
     for (const Vertex v : order_) {
-      Strip back = beyond_nearest(hops_, earlier_[v]);
+      Strip back = beyond_nearest(hops_, up_[v]);
       const Strip onward = onward_[v];
-      Strip keen;
+      Strip prefers;
       for (std::size_t i = 0; i < kWidth; ++i) {
-        keen[i] = onward[i] < back[i] ? 0 : kFar;
+        prefers[i] = onward[i] < back[i] ? 0 : kFar;
         back[i] = std::min(onward[i], back[i]);
       }
-      keen_[v] = keen;
+      prefers_down_[v] = prefers;
       hops_[v] = back;
     }
   }
 
-  /// Every switch can fall back on the first, which has no choice but to commit. Where keen switches give it no way,
-  /// those on a shortest one are made to. True if any were.
-  bool commit_first_switch() {
+  /// Every switch can fall back on the first, which has no choice but to go down. Where switches that prefer to give it
+  /// no way, those on a shortest one are made to. True if any were.
+  bool send_first_switch_down() {
     bool forced = false;
     for (std::size_t i = 0; i < destinations_.size(); ++i) {
-      if (committed_[order_[0]][i] != kFar || onward_[order_[0]][i] == kFar) continue;
+      if (down_only_[order_[0]][i] != kFar || onward_[order_[0]][i] == kFar) continue;
       forced = true;
       for (Vertex v = order_[0]; v != destinations_[i];) {
-        keen_[v][i] = 0;
-        v = *std::ranges::min_element(later_[v], {}, [&](Vertex next) { return onward_[next][i]; });
+        prefers_down_[v][i] = 0;
+        v = *std::ranges::min_element(down_[v], {}, [&](Vertex next) { return onward_[next][i]; });
       }
     }
     return forced;
@@ -111,22 +112,22 @@ class AllowedHops::Block {
 
   IBWEAVE_WIDE_VECTORS void find_hops() {
     for (const Vertex v : order_) {
-      Strip hops = beyond_nearest(hops_, earlier_[v]);
-      const Strip onward = beyond_nearest(committed_, later_[v]);
-      const Strip committed = committed_[v];
+      Strip hops = beyond_nearest(hops_, up_[v]);
+      const Strip onward = beyond_nearest(down_only_, down_[v]);
+      const Strip down_only = down_only_[v];
       for (std::size_t i = 0; i < kWidth; ++i)
-        hops[i] = committed[i] != kFar ? committed[i] : std::min(hops[i], onward[i]);
+        hops[i] = down_only[i] != kFar ? down_only[i] : std::min(hops[i], onward[i]);
       hops_[v] = hops;
     }
   }
 
   const std::vector<Vertex>& order_;
-  const Neighbours& earlier_;
-  const Neighbours& later_;
+  const Neighbours& up_;
+  const Neighbours& down_;
   std::span<const Vertex> destinations_;
   IdVector<Vertex, Strip> onward_;
-  IdVector<Vertex, Strip> keen_;
-  IdVector<Vertex, Strip> committed_;
+  IdVector<Vertex, Strip> prefers_down_;
+  IdVector<Vertex, Strip> down_only_;
   IdVector<Vertex, Strip> hops_;
 };
 
@@ -134,17 +135,18 @@ AllowedHops::AllowedHops(const SwitchGraph& graph, const SwitchOrder& order, std
     : graph_(graph),
       column_(destinations.size()),
       hops_(destinations.size(), destinations.size(), Uninitialised{}),
-      committed_(destinations.size(), destinations.size(), Uninitialised{}) {
+      down_only_(destinations.size(), destinations.size(), Uninitialised{}) {
+  IBWEAVE_ASSERT(destinations.size() == graph.vertices().size());
   for (std::size_t i = 0; i < destinations.size(); ++i) column_[destinations[i]] = i;
-  Neighbours earlier(destinations.size());
-  Neighbours later(destinations.size());
+  Neighbours up(destinations.size());
+  Neighbours down(destinations.size());
   for (const Vertex v : graph.vertices()) {
     for (const Channel c : graph.out(v)) {
-      leads_later_.add(order.place[graph.to(c)] > order.place[v] ? 1 : 0);
-      (leads_later(c) ? later : earlier)[v].push_back(graph.to(c));
+      leads_down_.add(order.place[graph.to(c)] > order.place[v] ? 1 : 0);
+      (leads_down(c) ? down : up)[v].push_back(graph.to(c));
     }
   }
-  PerThread<Block> blocks([&] { return Block(order, earlier, later); });
+  PerThread<Block> blocks([&] { return Block(order, up, down); });
   std::atomic<bool> complete = true;
   parallel_blocks(destinations.size(), kWidth, [&](std::size_t first, std::size_t last) {
     if (!blocks.local().compute(destinations.subspan(first, last - first), first, *this)) complete = false;

@@ -1,8 +1,9 @@
-// For every switch and destination switch, the channels on a shortest route that the switch order allows.
+// For every switch and destination switch, the channels on a shortest Up*/Down* route. Here "up" leads to an earlier
+// switch of the SwitchOrder and "down" to a later one, whatever their levels.
 //
-// Any choice among them, made independently at each switch, is safe. That needs care, since a table cannot see where a
-// packet came from: a switch may be entered from an earlier one only if all its own choices lead on to later ones. Such
-// a switch is called committed. All destinations are handled at once, a byte each, in four sweeps over the channels.
+// Any choice among these channels, made independently at each switch, is safe. That needs care, since a table cannot
+// see where a packet came from: a route may go down to a switch only if all that switch's own choices go down. Such a
+// switch is called down-only. All destinations are handled at once, a byte each, in four passes over the channels.
 #pragma once
 
 #include <cstdint>
@@ -28,19 +29,19 @@ class AllowedHops {
   [[nodiscard]] std::size_t column(Vertex destination) const { return column_[destination]; }
 
   [[nodiscard]] Row hops(Vertex v) const { return hops_.row(v.index()); }
-  /// The same for a committed switch, and kFar for any other.
-  [[nodiscard]] Row committed_hops(Vertex v) const { return committed_.row(v.index()); }
-  [[nodiscard]] bool leads_later(Channel c) const { return leads_later_[c] != 0; }
+  /// The same for a down-only switch, and kFar for any other.
+  [[nodiscard]] Row down_only_hops(Vertex v) const { return down_only_.row(v.index()); }
+  [[nodiscard]] bool leads_down(Channel c) const { return leads_down_[c] != 0; }
 
   /// Whether a channel is allowed, from the values at its near and far end.
-  static bool allows(bool later, Hops near, Hops near_committed, Hops far, Hops far_committed) {
-    return later ? far_committed == static_cast<Hops>(near - 1) && near != 0
-                 : far == static_cast<Hops>(near - 1) && near_committed == kFar;
+  static bool allows(bool down, Hops near, Hops near_down_only, Hops far, Hops far_down_only) {
+    return down ? far_down_only == static_cast<Hops>(near - 1) && near != 0
+                : far == static_cast<Hops>(near - 1) && near_down_only == kFar;
   }
   [[nodiscard]] bool allows(Vertex v, Channel c, std::size_t column) const {
     const Vertex next = graph_.to(c);
-    return allows(leads_later(c), hops(v)[column], committed_hops(v)[column], hops(next)[column],
-                  committed_hops(next)[column]);
+    return allows(leads_down(c), hops(v)[column], down_only_hops(v)[column], hops(next)[column],
+                  down_only_hops(next)[column]);
   }
 
  private:
@@ -48,9 +49,9 @@ class AllowedHops {
 
   const SwitchGraph& graph_;
   IdVector<Vertex, std::size_t> column_;
-  IdVector<Channel, std::uint8_t> leads_later_;
+  IdVector<Channel, std::uint8_t> leads_down_;
   Matrix<Hops> hops_;
-  Matrix<Hops> committed_;
+  Matrix<Hops> down_only_;
   bool complete_ = true;
 };
 

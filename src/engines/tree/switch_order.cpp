@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "engines/tuning.h"
+
 namespace ibweave::engines {
 namespace {
 
@@ -18,29 +20,27 @@ struct Cone {
 };
 
 Cone cone_above(const SwitchGraph& graph, const topology::Levels& levels, Vertex base) {
-  Cone cone{{base}};
+  Cone cone;
   IdVector<Vertex, Vertex> reached_from(graph.vertices().size());
-  for (std::size_t head = 0; head < cone.switches.size(); ++head) {
-    const Vertex v = cone.switches[head];
+  const auto climb = [&](Vertex v, auto reach) {
     cone.tops += levels.is_root(v) ? 1U : 0U;
     for (const Channel c : graph.out(v)) {
       const Vertex next = graph.to(c);
       if (levels.of[next] <= levels.of[v] || levels.is_on_the_side[next]) continue;
       const Vertex before = std::exchange(reached_from[next], v);
-      if (!before.valid()) cone.switches.push_back(next);
-      cone.second_ways += before.valid() && before != v ? 1U : 0U;
+      cone.second_ways += !reach(next) && before != v ? 1U : 0U;
     }
-  }
+  };
+  cone.switches = breadth_first(reached_from.size(), std::span<const Vertex>(&base, 1), climb).order;
   return cone;
 }
 
 /// The best-cabled leaves, and the switches above the first: under a single director, a line card reaches every top.
 std::vector<Vertex> bases_to_try(const SwitchGraph& graph, const topology::Levels& levels) {
-  constexpr std::size_t kLeavesTried = 32;
   std::vector<Vertex> bases = graph.vertices().to_vector();
   std::erase_if(bases, [&](Vertex v) { return levels.of[v] != 0; });
   std::ranges::stable_sort(bases, std::greater(), [&](Vertex v) { return graph.out(v).size(); });
-  bases.resize(std::min(bases.size(), kLeavesTried));
+  bases.resize(std::min(bases.size(), tuning::kLeavesTried));
   for (const Channel c : graph.out(bases.front())) bases.push_back(graph.to(c));
   return bases;
 }
@@ -50,7 +50,9 @@ std::vector<Vertex> best_cone(const SwitchGraph& graph, const topology::Levels& 
   std::vector<Cone> cones;
   for (const Vertex base : bases_to_try(graph, levels)) cones.push_back(cone_above(graph, levels, base));
   const std::size_t most = std::ranges::max_element(cones, {}, &Cone::tops)->tops;
-  std::erase_if(cones, [&](const Cone& cone) { return 8 * cone.tops < 7 * most; });
+  std::erase_if(cones, [&](const Cone& cone) {
+    return static_cast<double>(cone.tops) < tuning::kNearlyAllTops * static_cast<double>(most);
+  });
   const auto flaws = [&](const Cone& cone) {
     return std::tuple(cone.second_ways, most - cone.tops, -std::ssize(cone.switches));
   };

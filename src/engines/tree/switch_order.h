@@ -1,10 +1,10 @@
 // The rule that keeps a tree free of credit loops.
 //
 // Switches are put in an order in which each but the first has an earlier neighbour. A route may go to earlier switches
-// and then to later ones, never back again: Up*/Down* routing, which is safe and complete on any graph. The trick is to
-// start the order at a leaf, not at the top. Every ordinary up-and-down path is then allowed, and the down-and-up turns
-// that spines need to reach each other all fall on the switches above that one leaf. Under a single director it
-// starts at a line card.
+// and then to later ones, never back again: Up*/Down* routing (Schroeder and others), which is safe and complete on any
+// graph. The trick is to start the order at a leaf, not at the top. Every ordinary up-and-down path is then allowed,
+// and the down-and-up turns that spines need to reach each other all fall on the switches above that one leaf. Under a
+// single director it starts at a line card.
 #pragma once
 
 #include <vector>

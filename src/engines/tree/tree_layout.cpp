@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "engines/tuning.h"
 #include "topology/parts.h"
 
 namespace ibweave::engines {
@@ -59,7 +60,7 @@ void number_hosts(const SwitchGraph& graph, std::span<const EndpointId> hosts, b
   const std::size_t fullest = std::ranges::max_element(at, {}, &std::vector<EndpointId>::size)->size();
   const auto homes =
       static_cast<std::size_t>(std::ranges::count_if(at, [](const auto& here) { return !here.empty(); }));
-  const bool pad = keep_phase && 10 * hosts.size() >= 9 * homes * fullest;
+  const bool pad = keep_phase && 100 * hosts.size() >= tuning::kPaddedFromPercent * homes * fullest;
   for (const Vertex v : layout.switches) {
     if (at[v].empty()) continue;
     const std::size_t first = layout.hosts.size();

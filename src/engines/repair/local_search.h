@@ -1,13 +1,14 @@
-// Moves routes that work, where that pays: onto cables that have returned, or wherever a budget of entries gains most.
+// Local search: moves routes that work, where that pays. That is onto cables that have returned, or wherever a budget
+// of entries gains most.
 //
 // For each destination it plans the moves that make routes cheaper. Plans are carried out best first, and a plan is
-// made afresh when its turn comes, since others have changed the loads by then.
+// made afresh when its turn comes, since others have changed the loads by then. A plan costs O(channels) at most.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
-#include "engines/repair/route_editor.h"
+#include "engines/repair/repair_state.h"
 #include "support/control.h"
 
 namespace ibweave::engines {

@@ -1,4 +1,4 @@
-#include "engines/tree/shortest_grower.h"
+#include "engines/tree/up_down_search.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,26 +6,26 @@
 
 namespace ibweave::engines {
 
-void ShortestGrower::aim_at(Vertex home) {
+void UpDownSearch::aim_at(Vertex home) {
   for (const Vertex v : graph_.vertices()) {
     hops_[v] = allowed_.hops(v)[allowed_.column(home)];
-    committed_[v] = allowed_.committed_hops(v)[allowed_.column(home)];
+    down_only_[v] = allowed_.down_only_hops(v)[allowed_.column(home)];
   }
-  // Committed switches lead only to later ones, and the others to those or to earlier ones.
-  const auto is_committed = [&](Vertex v) { return committed_[v] != AllowedHops::kFar; };
+  // Down-only switches lead only to later ones, and the others to those or to earlier ones.
+  const auto is_down_only = [&](Vertex v) { return down_only_[v] != AllowedHops::kFar; };
   order_.clear();
-  std::copy_if(switch_order_.rbegin(), switch_order_.rend(), std::back_inserter(order_), is_committed);
-  std::ranges::remove_copy_if(switch_order_, std::back_inserter(order_), is_committed);
+  std::copy_if(switch_order_.rbegin(), switch_order_.rend(), std::back_inserter(order_), is_down_only);
+  std::ranges::remove_copy_if(switch_order_, std::back_inserter(order_), is_down_only);
 
   choices_.resize(graph_.channels().size() + 1);
   first_choice_.assign(1, 0);
   for (const Vertex v : order_) first_choice_.push_back(list_choices(v, first_choice_.back(), levels_.of[home]));
 }
 
-std::uint32_t ShortestGrower::list_choices(Vertex v, std::uint32_t first, std::size_t home_level) {
+std::uint32_t UpDownSearch::list_choices(Vertex v, std::uint32_t first, std::size_t home_level) {
   const auto is_shortest = [&](Channel c) {
     const Vertex to = graph_.to(c);
-    return AllowedHops::allows(allowed_.leads_later(c), hops_[v], committed_[v], hops_[to], committed_[to]);
+    return AllowedHops::allows(allowed_.leads_down(c), hops_[v], down_only_[v], hops_[to], down_only_[to]);
   };
   std::uint32_t count = first;
   for (const Channel c : graph_.out(v)) {
@@ -40,13 +40,14 @@ std::uint32_t ShortestGrower::list_choices(Vertex v, std::uint32_t first, std::s
   for (const Channel c : graph_.out(v)) {
     const Vertex to = graph_.to(c);
     const bool is_allowed =
-        allowed_.leads_later(c) ? committed_[to] != AllowedHops::kFar : committed_[v] == AllowedHops::kFar;
+        allowed_.leads_down(c) ? down_only_[to] != AllowedHops::kFar : down_only_[v] == AllowedHops::kFar;
     if (levels_.of[to] > level && is_allowed && !is_shortest(c)) choices_[count++] = {c, to};
   }
   return count;
 }
 
-bool ShortestGrower::grow(Vertex home, const Prices& prices, const IdVector<Vertex, Channel>& pinned, RouteTree& tree) {
+bool UpDownSearch::grow(const Prices& prices, const IdVector<Vertex, Channel>& pinned, DestinationTree& tree) {
+  const Vertex home = tree.home;
   if (order_.empty() || order_.front() != home) aim_at(home);
   tree.order = order_;
   tree.next[home] = Channel();

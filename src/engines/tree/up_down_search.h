@@ -3,30 +3,31 @@
 // Two leaves that share a line card by one cable have one shortest path, and all their routes would crowd onto it. So a
 // switch that must climb may take any uplink that the switch order allows.
 //
-// What is allowed does not depend on the choices made, so no priority queue is needed: one sweep outwards from the
-// destination does, over a list of channels that the hosts of one switch share.
+// What is allowed does not depend on the choices made, and is acyclic. So this needs no Dijkstra: one pass in
+// topological order does, in O(channels) and several times faster, over a list of channels that the hosts of one switch
+// share.
 #pragma once
 
 #include <vector>
 
-#include "engines/search/grower.h"
+#include "engines/search/tree_search.h"
 #include "engines/tree/allowed_hops.h"
 
 namespace ibweave::engines {
 
-class ShortestGrower final : public Grower {
+class UpDownSearch final : public TreeSearch {
  public:
-  ShortestGrower(const SwitchGraph& graph, const topology::Levels& levels, const SwitchOrder& order,
-                 const AllowedHops& allowed)
+  UpDownSearch(const SwitchGraph& graph, const topology::Levels& levels, const SwitchOrder& order,
+               const AllowedHops& allowed)
       : graph_(graph),
         levels_(levels),
         switch_order_(order.vertices),
         allowed_(allowed),
         hops_(graph.vertices().size()),
-        committed_(graph.vertices().size()),
+        down_only_(graph.vertices().size()),
         cost_(graph.vertices().size()) {}
 
-  bool grow(Vertex home, const Prices& prices, const IdVector<Vertex, Channel>& pinned, RouteTree& tree) override;
+  bool grow(const Prices& prices, const IdVector<Vertex, Channel>& pinned, DestinationTree& tree) override;
 
  private:
   struct Choice {
@@ -43,7 +44,7 @@ class ShortestGrower final : public Grower {
   const std::vector<Vertex>& switch_order_;
   const AllowedHops& allowed_;
   IdVector<Vertex, AllowedHops::Hops> hops_;  // these two to the present destination
-  IdVector<Vertex, AllowedHops::Hops> committed_;
+  IdVector<Vertex, AllowedHops::Hops> down_only_;
   std::vector<Vertex> order_;
   std::vector<std::uint32_t> first_choice_;  // by place in the order
   std::vector<Choice> choices_;

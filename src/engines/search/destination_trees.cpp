@@ -1,14 +1,13 @@
-#include "engines/search/route_tree.h"
+#include "engines/search/destination_trees.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "support/parallel.h"
 
 namespace ibweave::engines {
 
-RouteTrees::RouteTrees(const SwitchGraph& graph, std::vector<Destination> destinations)
+DestinationTrees::DestinationTrees(const SwitchGraph& graph, std::vector<Destination> destinations)
     : graph_(&graph),
       destinations_(std::move(destinations)),
       index_of_(graph.fabric().top_lid().index() + 1),
@@ -17,30 +16,17 @@ RouteTrees::RouteTrees(const SwitchGraph& graph, std::vector<Destination> destin
   for (std::size_t i = 0; i < size(); ++i) index_of_[destinations_[i].lid] = static_cast<std::uint16_t>(i);
 }
 
-/// Fills the order from its end: a vertex is placed once all that send to it are. This needs no branch.
-void RouteTrees::load(std::size_t i, RouteTree& tree) const {
-  const Vertex home = destinations_[i].home;
+void DestinationTrees::load(std::size_t i, DestinationTree& tree) const {
+  IBWEAVE_ASSERT(has(i));
   const std::span<const std::uint8_t> offsets = offsets_.row(i);
-  IdVector<Vertex, std::uint8_t> senders(tree.next.size());
-  for (const Vertex v : graph_->vertices()) {
-    tree.next[v] = v == home ? Channel() : graph_->out(v)[offsets[v.index()]];
-    if (v != home) ++senders[graph_->to(tree.next[v])];
-  }
-  tree.order.resize(tree.next.size());
-  std::size_t free = tree.order.size() - 1;
-  senders[home] = UINT8_MAX;
-  for (const Vertex v : graph_->vertices()) {
-    tree.order[free] = v;
-    free -= senders[v] == 0 ? 1U : 0U;
-  }
-  for (std::size_t place = tree.order.size() - 1; place > 0; --place) {
-    const Vertex v = tree.order[free] = graph_->to(tree.next[tree.order[place]]);
-    free -= --senders[v] == 0 ? 1U : 0U;
-  }
-  tree.order[0] = home;
+  for (const Vertex v : graph_->vertices()) tree.next[v] = graph_->out(v)[offsets[v.index()]];
+  tree.home = destinations_[i].home;
+  tree.next[tree.home] = Channel();
+  tree.sort();
 }
 
-void RouteTrees::store(std::size_t i, const RouteTree& tree) {
+void DestinationTrees::store(std::size_t i, const DestinationTree& tree) {
+  IBWEAVE_ASSERT(tree.home == destinations_[i].home && tree.is_complete());
   const std::span<std::uint8_t> offsets = offsets_.row(i);
   for (const Vertex v : graph_->vertices()) {
     offsets[v.index()] = static_cast<std::uint8_t>(tree.next[v].index() - graph_->out(v)[0].index());
@@ -49,14 +35,14 @@ void RouteTrees::store(std::size_t i, const RouteTree& tree) {
   present_[i] = 1;
 }
 
-void RouteTrees::copy_tree(std::size_t i, const RouteTrees& other, std::size_t other_index) {
+void DestinationTrees::copy_tree(std::size_t i, const DestinationTrees& other, std::size_t other_index) {
   std::ranges::copy(other.offsets_.row(other_index), offsets_.row(i).begin());
   present_[i] = 1;
 }
 
 /// Tables run by switch and trees by destination, so this works in tiles that fit the cache.
 template <class Visit>
-void RouteTrees::for_each_entry(Visit visit) const {
+void DestinationTrees::for_each_entry(Visit visit) const {
   constexpr std::size_t kTile = 64;
   parallel_blocks(graph_->vertices().size(), kTile, [&](std::size_t first, std::size_t last) {
     for (std::size_t start = 0; start < size(); start += 4 * kTile) {
@@ -65,7 +51,7 @@ void RouteTrees::for_each_entry(Visit visit) const {
   });
 }
 
-void RouteTrees::copy_from(const ForwardingTables& tables) {
+void DestinationTrees::copy_from(const ForwardingTables& tables) {
   const Fabric& fabric = graph_->fabric();
   IdVector<PortId, std::uint8_t> offset_at(fabric.switch_ports().size());
   for (const Channel c : graph_->channels()) offset_at[graph_->port(c)] = static_cast<std::uint8_t>(graph_->offset(c));
@@ -78,7 +64,7 @@ void RouteTrees::copy_from(const ForwardingTables& tables) {
   std::ranges::fill(present_, 1);
 }
 
-void RouteTrees::copy_to(ForwardingTables& tables) const {
+void DestinationTrees::copy_to(ForwardingTables& tables) const {
   const Fabric& fabric = graph_->fabric();
   IdVector<Channel, PortNumber> number(graph_->channels().size());
   for (const Channel c : graph_->channels()) number[c] = graph_->port_number(c);

@@ -1,4 +1,4 @@
-#include "engines/repair/tree_finder.h"
+#include "engines/repair/escape_finder.h"
 
 #include <algorithm>
 #include <array>
@@ -8,15 +8,15 @@
 namespace ibweave::engines {
 namespace {
 
-class TreeFinder {
+class EscapeFinder {
  public:
-  TreeFinder(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
-             const IdVector<Vertex, bool>& dead_ends, WaitGraph& waits)
+  EscapeFinder(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
+               const IdVector<Vertex, bool>& dead_ends, deadlock::ChannelDependencyGraph& dependencies)
       : graph_(graph),
         lanes_(lanes),
         hint_(hint),
         dead_ends_(dead_ends),
-        waits_(waits),
+        dependencies_(dependencies),
         to_parent_(graph.vertices().size()),
         tree_out_(graph.vertices().size()),
         carried_(graph.channels().size()),
@@ -47,7 +47,7 @@ class TreeFinder {
       offer_neighbours(v);
       ++joined;
     }
-    waits_.forget_refusals();
+    dependencies_.forget_refusals();
     return {deadlock::EscapeTree(graph_, std::move(to_parent_)), fits, follows_hint};
   }
 
@@ -69,7 +69,7 @@ class TreeFinder {
   bool try_join(Channel c, bool forced) {
     const Channel back = graph_.reverse(c);
     const Vertex parent = graph_.to(c);
-    const std::size_t mark = waits_.mark();
+    const std::size_t mark = dependencies_.mark();
     newly_carried_.clear();
     tree_out_[graph_.from(c)].push_back(c);
     tree_out_[parent].push_back(back);
@@ -83,7 +83,7 @@ class TreeFinder {
       }
     }
     if (safe) return true;
-    waits_.undo(mark);
+    dependencies_.undo(mark);
     for (const auto& [channel, lane] : newly_carried_) carried_[channel] &= ~(1U << lane.index());
     tree_out_[graph_.from(c)].pop_back();
     tree_out_[parent].pop_back();
@@ -110,14 +110,14 @@ class TreeFinder {
 
   bool pass_on(Channel in, Lane lane, Channel out) {  // NOLINT(misc-no-recursion)
     const Lane after = lanes_.lane(in, out, Sl(0));
-    return waits_.try_add({in, out, lane, after}) && carry(out, after);
+    return dependencies_.try_add({in, out, lane, after}) && carry(out, after);
   }
 
   const SwitchGraph& graph_;
   const LaneModel& lanes_;
   const IdVector<Channel, bool>& hint_;
   const IdVector<Vertex, bool>& dead_ends_;
-  WaitGraph& waits_;
+  deadlock::ChannelDependencyGraph& dependencies_;
   IdVector<Vertex, Channel> to_parent_;
   IdVector<Vertex, std::vector<Channel>> tree_out_;
   IdVector<Channel, unsigned> carried_;  // a bit for each lane
@@ -128,9 +128,9 @@ class TreeFinder {
 
 }  // namespace
 
-FoundTree find_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
-                    const IdVector<Vertex, bool>& dead_ends, WaitGraph& waits) {
-  return TreeFinder(graph, lanes, hint, dead_ends, waits).run();
+FoundTree find_escape_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
+                           const IdVector<Vertex, bool>& dead_ends, deadlock::ChannelDependencyGraph& dependencies) {
+  return EscapeFinder(graph, lanes, hint, dead_ends, dependencies).run();
 }
 
 }  // namespace ibweave::engines

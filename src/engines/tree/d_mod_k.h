@@ -1,4 +1,4 @@
-// Writes a tree's tables from a formula, row by row and with no search.
+// Writes a tree's tables from a formula, row by row and with no search: O(entries).
 //
 // For host number t a switch takes way up (t / stride) mod ways, and spreads over parallel cables with the next digit.
 // This is D-mod-K (Zahavi), which on a whole tree gives every downward link its own hosts and lets no shift share a
@@ -14,7 +14,7 @@ namespace ibweave::engines {
 
 /// Fills the rows of the graph's switches whole. Returns true if every way up could be used as the formula has it.
 /// The columns of `allowed` must be in the order of `layout.switches`.
-bool write_closed_form(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
-                       const AllowedHops& allowed, ForwardingTables& tables);
+bool write_d_mod_k(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
+                   const AllowedHops& allowed, ForwardingTables& tables);
 
 }  // namespace ibweave::engines

@@ -1,4 +1,4 @@
-#include "engines/tree/closed_form.h"
+#include "engines/tree/d_mod_k.h"
 
 #include <algorithm>
 #include <atomic>
@@ -8,11 +8,14 @@
 #include <tuple>
 
 #include "fabric/neighbour_order.h"
+#include "support/assert.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
 
 namespace ibweave::engines {
 namespace {
+
+using Hops = AllowedHops::Hops;
 
 constexpr std::size_t kTablesPerTask = 32;
 
@@ -75,7 +78,7 @@ class RowWriter {
         lowest_(layout.switches.size()),
         differs_(layout.switches.size()),
         pattern_(layout.switches.size()) {
-    std::iota(pattern_.begin(), pattern_.end(), AllowedHops::Hops{0});
+    std::iota(pattern_.begin(), pattern_.end(), Hops{0});
   }
 
   /// False if the formula had to be departed from.
@@ -151,46 +154,44 @@ class RowWriter {
     std::ranges::fill(differs_, 0);
     const std::size_t columns = lowest_.size();
     const std::size_t host_columns = layout_.host_switches;
-    AllowedHops::Hops* const __restrict lowest = lowest_.data();
-    AllowedHops::Hops* const __restrict differs = differs_.data();
-    const AllowedHops::Hops* const __restrict pattern = pattern_.data();
+    Hops* const __restrict lowest = lowest_.data();
+    Hops* const __restrict differs = differs_.data();
+    const Hops* const __restrict pattern = pattern_.data();
     for (std::size_t b = 0; b < bundles_.size(); ++b) {
-      const AllowedHops::Hops* const __restrict barred = find_barred(bundles_[b].channel);
+      const Hops* const __restrict barred = find_barred(bundles_[b].channel);
       for (std::size_t i = 0; i < columns; ++i) {
-        lowest[i] = std::min(
-            lowest[i], static_cast<AllowedHops::Hops>((static_cast<AllowedHops::Hops>(b) ^ pattern[i]) | barred[i]));
+        lowest[i] = std::min(lowest[i], static_cast<Hops>((static_cast<Hops>(b) ^ pattern[i]) | barred[i]));
       }
-      for (std::size_t i = 1; i < host_columns; ++i)
-        differs[i] |= static_cast<AllowedHops::Hops>(barred[i] ^ barred[i - 1]);
+      for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
     }
   }
 
   void stage_switches() {
     PortNumber* const staged = &staged_[shape_.first_switch];
-    const AllowedHops::Hops* const lowest = lowest_.data();
+    const Hops* const lowest = lowest_.data();
     const Bundle* const bundles = bundles_.data();
     const std::size_t own = allowed_.column(vertex_);
     const std::size_t turn = vertex_.index() / 2;
     for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i) {
       if (i == own) continue;
-      const std::span<const PortNumber> ports = bundles[static_cast<AllowedHops::Hops>(lowest[i] ^ i)].ports;
+      const std::span<const PortNumber> ports = bundles[static_cast<Hops>(lowest[i] ^ i)].ports;
       staged[i] = ports[ports.size() == 1 ? 0 : (i + turn) % ports.size()];
     }
   }
 
   /// 0 in the columns where the channel is allowed, 0xff elsewhere.
-  [[gnu::always_inline]] const AllowedHops::Hops* find_barred(Channel c) {
-    const AllowedHops::Hops* const near = allowed_.hops(vertex_).data();
-    const AllowedHops::Hops* const near_committed = allowed_.committed_hops(vertex_).data();
-    const AllowedHops::Hops* const far = allowed_.hops(graph_.to(c)).data();
-    const AllowedHops::Hops* const far_committed = allowed_.committed_hops(graph_.to(c)).data();
-    AllowedHops::Hops* const __restrict barred = barred_.data();
-    const auto fill = [=, columns = barred_.size()](bool later) {
+  [[gnu::always_inline]] const Hops* find_barred(Channel c) {
+    const Hops* const near = allowed_.hops(vertex_).data();
+    const Hops* const near_down_only = allowed_.down_only_hops(vertex_).data();
+    const Hops* const far = allowed_.hops(graph_.to(c)).data();
+    const Hops* const far_down_only = allowed_.down_only_hops(graph_.to(c)).data();
+    Hops* const __restrict barred = barred_.data();
+    const auto fill = [=, columns = barred_.size()](bool down) {
       for (std::size_t i = 0; i < columns; ++i) {
-        barred[i] = AllowedHops::allows(later, near[i], near_committed[i], far[i], far_committed[i]) ? 0 : 0xff;
+        barred[i] = AllowedHops::allows(down, near[i], near_down_only[i], far[i], far_down_only[i]) ? 0 : 0xff;
       }
     };
-    allowed_.leads_later(c) ? fill(true) : fill(false);
+    allowed_.leads_down(c) ? fill(true) : fill(false);
     return barred;
   }
 
@@ -271,10 +272,10 @@ class RowWriter {
   std::vector<Channel> channels_;
   std::vector<PortNumber> ports_;
   std::vector<Bundle> bundles_;
-  std::vector<AllowedHops::Hops> barred_;  // these four by column
-  std::vector<AllowedHops::Hops> lowest_;
-  std::vector<AllowedHops::Hops> differs_;
-  std::vector<AllowedHops::Hops> pattern_;
+  std::vector<Hops> barred_;  // these four by column
+  std::vector<Hops> lowest_;
+  std::vector<Hops> differs_;
+  std::vector<Hops> pattern_;
   std::vector<const Bundle*> usable_;
   std::vector<const Bundle*> ways_;  // by digit; null where the way is missing
   std::size_t way_stride_ = 1;
@@ -283,8 +284,9 @@ class RowWriter {
 
 }  // namespace
 
-bool write_closed_form(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
-                       const AllowedHops& allowed, ForwardingTables& tables) {
+bool write_d_mod_k(const SwitchGraph& graph, const topology::Levels& levels, const TreeLayout& layout,
+                   const AllowedHops& allowed, ForwardingTables& tables) {
+  IBWEAVE_ASSERT(allowed.complete() && allowed.column(layout.switches.back()) + 1 == layout.switches.size());
   const RowShape shape(graph, levels, layout, allowed);
   PerThread<RowWriter> writers([&] { return RowWriter(graph, levels, layout, allowed, shape); });
   std::atomic<bool> regular = true;

@@ -1,4 +1,4 @@
-// A priority queue for Dijkstra's search that sorts only by the leading bits of a cost.
+// A bucket queue, after Dial, for Dijkstra's search that sorts only by the leading bits of a cost.
 //
 // Costs within about 2% of each other come out in any order. That can miss a cheaper way only over a channel whose
 // price is below 2% of the path's, and is several times faster than a heap.
@@ -16,20 +16,17 @@ namespace ibweave::engines {
 
 class CostQueue {
  public:
-  /// For at most so many pushes between two calls of clear().
-  explicit CostQueue(std::size_t pushes) : entries_(pushes + 1) {}
-
   void clear() {
     std::fill(first_.begin() + lowest_, first_.begin() + std::max(lowest_, highest_ + 1), 0);
     lowest_ = kBuckets;
     highest_ = 0;
-    used_ = 0;
+    entries_.resize(1);
   }
 
   void push(Vertex v, float cost) {
     const std::uint32_t bucket = std::clamp(key(cost), kCheapest, kCheapest + kBuckets - 1) - kCheapest;
-    entries_[++used_] = {v, first_[bucket]};
-    first_[bucket] = used_;
+    entries_.push_back({v, first_[bucket]});
+    first_[bucket] = static_cast<std::uint32_t>(entries_.size() - 1);
     lowest_ = std::min(lowest_, bucket);
     highest_ = std::max(highest_, bucket);
   }
@@ -55,8 +52,7 @@ class CostQueue {
   static std::uint32_t key(float cost) { return std::bit_cast<std::uint32_t>(cost) >> kShift; }
 
   std::array<std::uint32_t, kBuckets> first_{};
-  std::vector<Entry> entries_;
-  std::uint32_t used_ = 0;
+  std::vector<Entry> entries_ = {{}};
   std::uint32_t lowest_ = kBuckets;
   std::uint32_t highest_ = 0;
 };

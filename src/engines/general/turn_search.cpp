@@ -1,0 +1,223 @@
+#include "engines/general/turn_search.h"
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "engines/tuning.h"
+
+namespace ibweave::engines {
+namespace {
+
+using deadlock::only;
+using deadlock::States;
+
+class TurnSearch final : public TreeSearch {
+ public:
+  explicit TurnSearch(const TurnModel& model)
+      : model_(model),
+        turns_(*model.turns),
+        graph_(turns_.graph()),
+        plan_(*model.plan),
+        dijkstra_(graph_),
+        cost_(graph_.vertices().size()),
+        arriving_(graph_.vertices().size()),
+        searched_(graph_.channels().size()),
+        searches_(graph_.vertices().size()) {}
+
+  bool grow(const Prices& prices, const IdVector<Vertex, Channel>& pinned, DestinationTree& tree) override {
+    prices_ = &prices;
+    tree_ = &tree;
+    tree.next = pinned;
+    reattach_all();
+    for (const Vertex v : graph_.vertices()) {
+      if (!attached(v)) dijkstra_.release(v);
+    }
+    for (const Channel back : graph_.out(tree.home)) {
+      dijkstra_.offer(Hop::over(graph_, graph_.reverse(back)), prices[graph_.reverse(back)]);
+    }
+    for (const Vertex v : std::span(tree.order).subspan(1)) dijkstra_.offer_hops_to(v, *this);
+    if (dijkstra_.run(*this)) return true;
+    steps_ = 0;
+    const bool complete = attach_stranded();
+    model_.stranded_work->spend(steps_);
+    return complete;
+  }
+
+  // As a TurnOracle.
+
+  [[nodiscard]] float cost_from(Vertex v) const { return cost_[v]; }
+  [[nodiscard]] float cost_over(const Hop& hop, float beyond) const {
+    return beyond + price(hop.channel) * model_.turn_cost[turn_of(hop)];
+  }
+  [[nodiscard]] float surcharge(const Hop& hop) const {
+    return (model_.rules[turn_of(hop)].arriving(arriving_[hop.to]) & needed(hop.from)) != 0 ? 0 : model_.present_cost;
+  }
+  bool try_attach(const Hop& hop, float cost) {
+    States arriving = arriving_over(hop.channel);
+    if ((arriving & needed(hop.from)) == 0) {  // those that send through it do not pay for the broken rule again
+      arriving = plan_.uses_sls() ? deadlock::kAllStates : model_.rules[turn_of(hop)].allowed | only(0);
+    }
+    attach(hop.from, hop.channel, cost, arriving);
+    return true;
+  }
+
+ private:
+  static constexpr std::uint8_t kEscaped = UINT8_MAX;
+
+  [[nodiscard]] float price(Channel c) const { return (*prices_)[c]; }
+  [[nodiscard]] bool attached(Vertex v) const { return cost_[v] != kBarred; }
+  [[nodiscard]] bool is_complete() const { return tree_->order.size() == graph_.vertices().size(); }
+  [[nodiscard]] States needed(Vertex v) const { return only(plan_.first_state(v, tree_->home)); }
+  [[nodiscard]] deadlock::Turn turn_of(const Hop& hop) const {
+    return turns_.first_onto(tree_->next[hop.to]) + hop.way_in;
+  }
+
+  /// The states in which a packet on `c` arrives.
+  [[nodiscard]] States arriving_over(Channel c) const {
+    const Vertex v = graph_.to(c);
+    IBWEAVE_ASSERT(attached(v));
+    if (v == tree_->home) return deadlock::kAllStates;
+    return model_.rules[turns_.between(c, tree_->next[v])].arriving(arriving_[v]);
+  }
+
+  void attach(Vertex v, Channel c, float cost, States arriving) {
+    tree_->next[v] = c;
+    tree_->order.push_back(v);
+    cost_[v] = cost;
+    arriving_[v] = arriving;
+  }
+
+  /// Attaches the near end, if the far end is attached and its packets may go on from there.
+  void attach_if_legal(Channel c) {
+    if (!attached(graph_.to(c))) return;
+    const States arriving = arriving_over(c);
+    if ((arriving & needed(graph_.from(c))) != 0) attach(graph_.from(c), c, cost_[graph_.to(c)] + price(c), arriving);
+  }
+
+  /// Judges every choice afresh, and drops those that are no longer legal or no longer lead home.
+  void reattach_all() {
+    steps_ += graph_.vertices().size();
+    cost_.fill(kBarred);
+    tree_->order.clear();
+    attach(tree_->home, Channel(), 0, deadlock::kAllStates);
+    std::vector<Channel> chain;
+    for (const Vertex start : graph_.vertices()) {
+      // Taking the choices out on the way there ends the walk in a cycle too.
+      for (Vertex v = start; !attached(v) && tree_->next[v].valid(); v = graph_.to(chain.back())) {
+        chain.push_back(std::exchange(tree_->next[v], Channel()));
+      }
+      for (; !chain.empty(); chain.pop_back()) attach_if_legal(chain.back());
+    }
+  }
+
+  bool attach_stranded() {
+    searches_.fill(0);
+    for (std::size_t i = 0; !is_complete(); i = (i + 1) % graph_.vertices().size()) {
+      if (steps_ > tuning::kMostStepsPerChannel * graph_.channels().size()) return escape_all();
+      const Vertex v(i);
+      if (attached(v)) continue;
+      if (searches_[v] == kEscaped) return false;
+      std::vector<Channel> path;
+      if (searches_[v]++ < tuning::kMostSearches) path = search_forwards(v);
+      for (const Channel c : path) tree_->next[graph_.from(c)] = c;  // where it meets itself, the last way out counts
+      if (path.empty()) escape(v, model_.escape->toward(tree_->home));
+      if (path.size() == 1) {
+        attach_if_legal(path[0]);
+      } else {
+        reattach_all();
+      }
+    }
+    return true;
+  }
+
+  /// False if the switch had escaped already.
+  bool escape(Vertex source, const IdVector<Vertex, Channel>& toward_home) {
+    const bool is_new = searches_[source] != kEscaped;
+    for (Vertex v = source; v != tree_->home; v = graph_.to(toward_home[v])) {
+      searches_[v] = kEscaped;
+      tree_->next[v] = toward_home[v];
+    }
+    return is_new;
+  }
+
+  bool escape_all() {
+    const IdVector<Vertex, Channel> toward_home = model_.escape->toward(tree_->home);
+    while (!is_complete()) {
+      bool escaped = false;
+      for (const Vertex v : graph_.vertices()) escaped |= !attached(v) && escape(v, toward_home);
+      if (!escaped) return false;
+      reattach_all();
+    }
+    return true;
+  }
+
+  /// A cheap legal path that ends as soon as the tree can take it over. Empty if there is none. Unlike Dijkstra, this
+  /// searches channels and lanes rather than switches, so it finds a path that no single choice at each switch leads
+  /// to.
+  std::vector<Channel> search_forwards(Vertex source) {
+    struct Step {
+      Channel channel;
+      deadlock::LanePlan::State state;
+      std::size_t previous;
+      float paid;
+    };
+    std::vector<Step> steps;
+    using Entry = std::pair<float, std::size_t>;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
+    const auto reach = [&](Channel c, deadlock::LanePlan::State state, std::size_t previous, float paid,
+                           float estimate) {
+      if ((searched_[c] & only(state)) != 0) return;
+      searched_[c] |= only(state);
+      open.emplace(price(c) + (attached(graph_.to(c)) ? paid + cost_[graph_.to(c)] : estimate), steps.size());
+      steps.push_back({c, state, previous, paid + price(c)});
+    };
+    for (const Channel c : graph_.out(source)) {
+      reach(c, plan_.first_state(source, tree_->home), SIZE_MAX, 0, cost_[tree_->order.back()]);
+    }
+    std::vector<Channel> path;
+    while (!open.empty() && path.empty()) {
+      const auto [estimate, index] = open.top();
+      open.pop();
+      const Step step = steps[index];
+      const Vertex v = graph_.to(step.channel);
+      if (attached(v) && (arriving_over(step.channel) & only(step.state)) != 0) {
+        for (std::size_t i = index; i != SIZE_MAX; i = steps[i].previous) path.push_back(steps[i].channel);
+        continue;
+      }
+      if (searches_[v] == kEscaped) continue;
+      steps_ += graph_.out(v).size();
+      for (const Channel out : graph_.out(v)) {
+        const deadlock::Turn turn = turns_.between(step.channel, out);
+        if ((model_.rules[turn].allowed & only(step.state)) == 0) continue;
+        reach(out, plan_.state_after(turn, step.state), index, step.paid, estimate);
+      }
+    }
+    for (const Step& step : steps) searched_[step.channel] = 0;
+    std::ranges::reverse(path);
+    return path;
+  }
+
+  const TurnModel& model_;
+  const deadlock::Turns& turns_;
+  const SwitchGraph& graph_;
+  const deadlock::LanePlan& plan_;
+  const Prices* prices_ = nullptr;  // these two of the present call
+  DestinationTree* tree_ = nullptr;
+  Dijkstra dijkstra_;
+  IdVector<Vertex, float> cost_;       // kBarred until the vertex is attached
+  IdVector<Vertex, States> arriving_;  // on the vertex's channel
+  IdVector<Channel, States> searched_;
+  std::size_t steps_ = 0;                    // spent on stranded switches in this tree
+  IdVector<Vertex, std::uint8_t> searches_;  // kEscaped once the vertex is bound to the escape tree
+};
+
+}  // namespace
+
+SearchFactory turn_searches(const TurnModel& model) {
+  return [&model] { return std::make_unique<TurnSearch>(model); };
+}
+
+}  // namespace ibweave::engines

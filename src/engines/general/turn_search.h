@@ -1,0 +1,34 @@
+// Grows the cheapest tree whose turns obey a set of rules, and finds a way for the switches that this strands.
+//
+// A stranded switch searches forwards, and the switches on its path change their choice. That may strand others in
+// turn. A switch that keeps being stranded takes the escape tree, as in Nue (Domke, Hoefler and Matsuoka), and its path
+// is then left alone. So on SL 0 a tree is always found.
+//
+// The rules follow the traffic, so a switch without hosts gets few turns and is often stranded. A search may look at
+// every turn, and a director has hundreds of such switches. So the steps are counted, and past a limit all the rest
+// escape. That keeps a tree at O(channels).
+#pragma once
+
+#include "deadlock/turn_rules.h"
+#include "engines/general/work_budget.h"
+#include "engines/search/dijkstra.h"
+#include "engines/search/tree_search.h"
+
+namespace ibweave::engines {
+
+struct TurnModel {
+  const deadlock::Turns* turns = nullptr;
+  const deadlock::LanePlan* plan = nullptr;
+  const deadlock::EscapeTree* escape = nullptr;  ///< the rules must allow its turns
+  deadlock::TurnRules rules;
+  /// What a route pays to break a rule.
+  float present_cost = kBarred;
+  /// The share of a channel's price that a route pays if it goes on by this turn.
+  IdVector<deadlock::Turn, float> turn_cost;
+  WorkBudget* stranded_work = nullptr;  ///< is told the steps spent on stranded switches
+};
+
+/// The searches refer to `model`.
+SearchFactory turn_searches(const TurnModel& model);
+
+}  // namespace ibweave::engines

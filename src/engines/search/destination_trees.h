@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "support/assert.h"
+#include "support/matrix.h"
+#include "tables/destination_tree.h"
+
+namespace ibweave::engines {
+
+/// A LID, and the switch that delivers to it.
+struct Destination {
+  Lid lid;
+  Vertex home;
+};
+
+/// The complete trees of many destinations, at a byte per switch and tree.
+class DestinationTrees {
+ public:
+  /// Without any tree yet.
+  DestinationTrees(const SwitchGraph& graph, std::vector<Destination> destinations);
+
+  [[nodiscard]] std::size_t size() const { return destinations_.size(); }
+  [[nodiscard]] const Destination& destination(std::size_t i) const { return destinations_[i]; }
+  [[nodiscard]] std::size_t index_of(Lid lid) const {
+    IBWEAVE_ASSERT(destinations_[index_of_[lid]].lid == lid);
+    return index_of_[lid];
+  }
+  [[nodiscard]] bool has(std::size_t i) const { return present_[i] != 0; }
+
+  [[nodiscard]] Channel next(std::size_t i, Vertex v) const {
+    IBWEAVE_ASSERT(has(i) && v != destinations_[i].home);
+    return graph_->out(v)[offsets_.row(i)[v.index()]];
+  }
+  void load(std::size_t i, DestinationTree& tree) const;
+  /// Different trees may be stored from different threads.
+  void store(std::size_t i, const DestinationTree& tree);
+
+  void copy_tree(std::size_t i, const DestinationTrees& other, std::size_t other_index);
+
+  /// The tables must have complete routes for all the destinations.
+  void copy_from(const ForwardingTables& tables);
+  void copy_to(ForwardingTables& tables) const;
+
+ private:
+  template <class Visit>
+  void for_each_entry(Visit visit) const;
+
+  const SwitchGraph* graph_;
+  std::vector<Destination> destinations_;
+  IdVector<Lid, std::uint16_t> index_of_;
+  Matrix<std::uint8_t> offsets_;  // by tree and vertex: the place of the channel among the vertex's
+  std::vector<std::uint8_t> present_;
+};
+
+}  // namespace ibweave::engines

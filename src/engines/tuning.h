@@ -1,0 +1,188 @@
+// Every number that steers the routes of auto, repair and multicast, with its reason. Sizes that only cut work into
+// tasks or cache lines change no result, and stand beside their loops. The classic engines have nothing to tune.
+//
+// Work is counted, never timed, so that results repeat on any machine. A price is that of ChannelLoads: about 1 on a
+// busy channel. A "hop" is the mean price that a route pays for a channel.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "engines/effort.h"
+
+namespace ibweave::engines::tuning {
+
+// What the effort decides.
+
+/// As many passes as `work` pays for, within bounds. A pass costs trees x channels.
+struct Passes {
+  std::size_t work;
+  std::size_t least;
+  std::size_t most;
+  /// Passes end early once one moves less than this share of all load, since later ones gain next to nothing.
+  double settled = 0;
+
+  [[nodiscard]] constexpr std::size_t count(std::size_t trees, std::size_t channels) const {
+    return std::clamp(work / std::max<std::size_t>(1, trees * channels), least, most);
+  }
+};
+
+struct Preset {
+  /// Rerouting of a tree that is not whole. The first two passes bring most of the gain.
+  Passes tree{1'500'000'000, 2, 12, 0.002};
+  /// Rounds of negotiation on any other graph, with one tree for each switch.
+  Passes negotiation{24'000'000, 8, 24};
+  /// Further rerouting within the order that won. Every candidate has had two passes already.
+  Passes polish{24'000'000, 0, 6, 0.01};
+  /// The general engine has a second attempt at a tree with detours, or with a hot spot, if one pass costs at most
+  /// this. It seldom wins on a large tree, but a hot spot leaves more to win.
+  std::size_t second_attempt_at_detours = 50'000'000;
+  std::size_t second_attempt_at_hot_spot = 200'000'000;
+  /// No forecast knows how often switches will be stranded, so that attempt is also given up once it has spent the
+  /// steps of so many passes on them. A pass counts as at least kLeastPassWork.
+  std::size_t stranded_passes = 2;
+};
+
+inline constexpr std::size_t kLeastPassWork = 25'000'000;
+
+inline constexpr Preset kNormal;
+/// A quarter of the passes. It has one to polish, which makes up for some of the short negotiation.
+inline constexpr Preset kFast{.tree{375'000'000, 1, 3, 0.002},
+                              .negotiation{6'000'000, 2, 6},
+                              .polish{0, 1, 1, 0.01},
+                              .second_attempt_at_detours = 0,
+                              .second_attempt_at_hot_spot = 0};
+/// Four times the passes, and no step is left out for a fabric's size.
+inline constexpr Preset kBest{.tree{6'000'000'000, 8, 48, 0.0005},
+                              .negotiation{96'000'000, 32, 96},
+                              .polish{96'000'000, 4, 24, 0.0025},
+                              .second_attempt_at_detours = SIZE_MAX,
+                              .second_attempt_at_hot_spot = SIZE_MAX,
+                              .stranded_passes = 8};
+
+constexpr const Preset& preset(Effort effort) {
+  if (effort == Effort::kFast) return kFast;
+  return effort == Effort::kBest ? kBest : kNormal;
+}
+
+// Prices and balancing.
+
+/// The price of an idle channel, which keeps routes short where nothing else decides.
+inline constexpr float kIdlePrice = 0.02F;
+/// The weight of load^8 in a price. It tells only above the usual load, where it holds down the maximum.
+inline constexpr float kSteepWeight = 0.1F;
+/// A tree's own channels cost this share of their price, so that an entry stays unless moving it gains something.
+inline constexpr float kRerouteHysteresis = 0.995F;
+/// A channel is full at this multiple of an even share. Some unevenness cannot be avoided, and splitting costs
+/// searches.
+inline constexpr double kHeadroom = 1.3;
+/// A tree is split only over a channel that it takes more than 1 in so many of. A lighter one does no harm by itself.
+inline constexpr std::int64_t kLightTree = 16;
+/// What a full channel costs more while a tree is split: more than a busy hop, so that a detour pays.
+inline constexpr float kFullSurcharge = 1.5F;
+/// Bounds the searches for one tree, since some sources may have no other way.
+inline constexpr std::uint8_t kMostSplits = 8;
+/// Trees of one batch cannot see each other and may all jump to the same idle link, so a batch stays a small part of
+/// the whole: one tree for so many switches with hosts, and no more than feeds the usual cores.
+inline constexpr std::size_t kHomesPerQueue = 12;
+inline constexpr std::size_t kMostQueues = 16;
+/// A host in a job sends this many times as much inside it as to the whole fabric, so that the job decides its routes.
+inline constexpr std::int64_t kJobEmphasis = 8;
+/// With LMC, the hops that a LID pays for a channel that another LID of its host takes. A parallel cable is a different
+/// path but not a different switch, and costs half.
+inline constexpr float kSiblingSurcharge = 2;
+/// Passes for further LIDs and further classes of hosts. They start from balanced routes, and need few.
+inline constexpr std::size_t kFurtherLidPasses = 3;
+
+// Choosing among candidates.
+
+/// The sample of random pairings: enough flows to tell apart a few tenths of a percent.
+inline constexpr std::size_t kFlowsSampled = 150'000;
+inline constexpr std::size_t kMostPairings = 1000;
+/// A percent of bandwidth weighs as much as so many on the busiest link, since all traffic feels the first.
+inline constexpr double kBandwidthWeight = 12;
+/// A strategy that is harder to deploy must gain this much.
+inline constexpr double kWorthTheTrouble = 0.004;
+/// Rerouting gives up D-mod-K's freedom from contention in shifts, so on a whole tree it must gain this much.
+inline constexpr double kWorthLosingShifts = 0.01;
+
+// Fat trees.
+
+/// The switch order is tried from so many leaves, the best-cabled. One without damage above it is nearly always there.
+inline constexpr std::size_t kLeavesTried = 32;
+/// Its start must reach this share of the top switches that the best start reaches. Those missed still serve most
+/// paths.
+inline constexpr double kNearlyAllTops = 0.875;
+/// Leaves are padded with empty places, which keeps shifts in step, if they are at least so many percent full.
+inline constexpr std::size_t kPaddedFromPercent = 90;
+/// A link with this multiple of an even share is a hot spot. A switch above the destination must send down, even if
+/// that is one cable for a whole pod; damage alone stays below this.
+inline constexpr double kHotSpot = 1.6;
+/// A tree has detours if more than one route in so many is bent, in a sample of destinations that is cheap to search.
+inline constexpr std::size_t kRoutesPerDetour = 100;
+inline constexpr std::size_t kHomesSampled = 16;
+
+// Any other graph.
+
+/// With less of the traffic than this going against the order, there is nothing to negotiate.
+inline constexpr double kNoConflict = 0.001;
+/// With less than this, more lanes gain nothing.
+inline constexpr double kSlightConflict = 0.02;
+/// The present cost of a turn against the order, in hops. It starts below a detour's cost, so that routes show which
+/// turns they want, and ends above it.
+inline constexpr float kFirstPresentCost = 0.6F;
+inline constexpr float kLastPresentCost = 4;
+/// The same before the first round, as a price: dimension order gives way only where a cable is missing.
+inline constexpr float kPresentCostAtStart = 1000;
+/// The share of a turn's history cost that lasts into the next round, so that old conflicts fade.
+inline constexpr float kHistoryKept = 0.7F;
+/// Flows that share a channel and go on together are one conflict, not two. So a route pays up to this share less.
+inline constexpr float kSharedTurnDiscount = 0.3F;
+/// Each round moves every buffer to its best place so often. That finds only a local optimum, so the order is also
+/// built anew every few rounds, but not in the last quarter, in which routes must settle.
+inline constexpr std::size_t kOrderPasses = 4;
+inline constexpr std::size_t kRoundsPerRebuild = 4;
+/// Rebuilding passes over a dependency that would move more buffers than this, which makes dense graphs affordable.
+inline constexpr std::size_t kRebuildPatience = 300;
+/// The escape tree's root is the switch nearest to so many far-flung ones. Asking all would take a search for each.
+inline constexpr std::size_t kLandmarks = 8;
+/// In one lane, dimension order must cut every ring, which can pay only where some are shorter than this.
+inline constexpr std::size_t kLongRing = 8;
+/// A switch that has been stranded so often takes the escape tree, which ends any cycle of strandings.
+inline constexpr std::uint8_t kMostSearches = 4;
+/// So do all stranded switches after so many steps for each channel. Graphs with hosts on every switch need fewer
+/// than 4. Far below this, routes on trees begin to suffer.
+inline constexpr std::size_t kMostStepsPerChannel = 64;
+
+// Repair. Costs are in hops.
+
+/// Added to the price of every channel. It keeps routes short even where links are idle.
+inline constexpr float kHopCost = 0.5F;
+/// A switch whose route broke further on keeps its own entry unless another gains this much.
+inline constexpr float kRepairHysteresis = 1.0F / 16;
+/// Under a budget of changes it waits for that route to be mended, and takes another only as a last resort.
+inline constexpr float kLastResort = 1000;
+/// When all else has failed, a turn that no route takes yet costs this much, since it uses up room that others may
+/// need.
+inline constexpr float kNewTurnCost = 100;
+/// So many switches in a row may step aside for a stranded one, in so many trials. Their number grows exponentially.
+inline constexpr std::size_t kMostSteppingAside = 3;
+inline constexpr std::size_t kMostTrials = 2000;
+/// On a fat tree nearly all long searches for a cycle find one. So once they have met kMostInVain buffers without
+/// clearing a dependency, searches end after kShortSearch buffers, for as long as no switch is stranded by that.
+inline constexpr std::size_t kShortSearch = 32;
+inline constexpr std::size_t kMostInVain = 20'000;
+/// A route that works moves only if that gains this much, since every move is a change to send.
+inline constexpr float kLeastGain = 0.15F;
+/// A plan with this share of the best one's gain is carried out, which saves making many others afresh.
+inline constexpr float kNearlyBest = 0.9F;
+/// Bounds the plans for one LID, since a move that the dependency graph refuses would be planned for ever.
+inline constexpr std::size_t kMostPlans = 8;
+
+// Multicast.
+
+/// A group tries trees from so many central switches, each at the cost of a search for cycles, before the escape tree.
+inline constexpr std::size_t kRootsTried = 8;
+
+}  // namespace ibweave::engines::tuning
