@@ -1,7 +1,6 @@
 // FabricBuilder::build: the one place where a fabric is checked, whatever format it came in.
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -50,7 +49,9 @@ class FabricAssembler {
     add_endpoints();
     for (const FabricBuilder::DraftAddress& given : draft_.addresses) apply(given);
     join_planes();
-    heed_link_states();
+    fabric_.capture_ = draft_.capture;
+    for (const PortId cable : link_states_.heed(fabric_, fabric_.capture_, warnings_)) unplug(cable);
+    fabric_.islands_ = Islands(fabric_);
     list_hosts();
     index_port_guids();
     claim_given_lids();
@@ -139,6 +140,7 @@ class FabricAssembler {
       plug(far, near, cable);
       fabric_.ports_[near].link = fabric_.ports_[far].link = merged_link(near, cable);
       listed[near] = true;
+      link_states_.add(std::min(near, far), cable.state, cable_at_[near]->origin);
     }
     if (!draft_.cables_listed_twice) return;
     for (const FabricBuilder::DraftCable& cable : draft_.cables) {
@@ -279,39 +281,6 @@ class FabricAssembler {
     }
   }
 
-  void heed_link_states() {
-    Capture& capture = fabric_.capture_ = draft_.capture;
-    std::set<PortId> inactive;
-    bool any_active = false;
-    bool all_given = true;
-    for (const FabricBuilder::DraftCable& cable : draft_.cables) {
-      any_active = any_active || cable.state == LinkState::kActive;
-      all_given = all_given && cable.state != LinkState::kNotGiven;
-      if (cable.state != LinkState::kInactive) continue;
-      const PortId near = locate(cable.near, cable.origin);
-      if (fabric_.port(near).peer.valid()) inactive.insert(std::min(near, fabric_.port(near).peer));
-    }
-    if (any_active && all_given) capture.link_states = LinkStates::kGiven;
-    if (inactive.empty()) return;
-    if (any_active) return set_aside({inactive.begin(), inactive.end()});
-    capture.link_states = LinkStates::kNoneActive;
-  }
-
-  void set_aside(const std::vector<PortId>& inactive) {
-    const auto end_at = [&](PortId id) {
-      return InactiveCable::End{fabric_.node(fabric_.port(id).node).guid, fabric_.port(id).number};
-    };
-    const std::vector<PortId> dispensable = dispensable_cables(fabric_, inactive);
-    for (const PortId id : inactive) {
-      fabric_.capture_.inactive_cables.push_back({{end_at(id), end_at(fabric_.port(id).peer)}, fabric_.port(id).link});
-      const bool goes = std::ranges::binary_search(dispensable, id);
-      warnings_.add(cable_at_[id]->origin,
-                    fmt::format("the link {} is not Active, so it carries no data; {}", name_of_link(fabric_, id),
-                                goes ? "left it out" : "kept it, since there is no other way"));
-      if (goes) unplug(id);
-    }
-  }
-
   /// A plane without a LID takes that of the others.
   void join(IdRange<EndpointId> planes) {
     Lid lid;
@@ -420,6 +389,7 @@ class FabricAssembler {
   IdVector<DraftId, NodeId> node_of_;
   IdVector<PortId, const FabricBuilder::DraftCable*> cable_at_;
   IdVector<EndpointId, Location> origin_of_;
+  ListedLinkStates link_states_;
 };
 
 Fabric FabricBuilder::build(Warnings& warnings) const { return FabricAssembler(*this, warnings).assemble(); }

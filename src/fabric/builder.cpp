@@ -3,34 +3,11 @@
 #include <utility>
 
 #include "fabric/limits.h"
+#include "support/assert.h"
 #include "support/text.h"
 
 namespace ibweave::inline fabric {
 namespace {
-
-IdVector<PortId, bool> surviving_cables(const Fabric& fabric, const Equipment& removed) {
-  IdVector<PortId, bool> survives(fabric.ports().size());
-  for (const PortId id : fabric.ports()) survives[id] = fabric.port(id).peer.valid();
-  const auto unplug = [&](PortId id) {
-    if (survives[id]) survives[id] = survives[fabric.port(id).peer] = false;
-  };
-  for (const PortId id : removed.cables) unplug(id);
-  for (const NodeId node : removed.nodes) {
-    for (const PortId id : fabric.ports(node)) unplug(id);
-  }
-  return survives;
-}
-
-IdVector<NodeId, bool> surviving_nodes(const Fabric& fabric, const Equipment& removed,
-                                       const IdVector<PortId, bool>& cabled) {
-  IdVector<NodeId, bool> survives(fabric.nodes().size());
-  for (const PortId id : fabric.ports()) {
-    const NodeId node = fabric.port(id).node;
-    if (cabled[id] || fabric.as_switch(node).valid()) survives[node] = true;
-  }
-  for (const NodeId node : removed.nodes) survives[node] = false;
-  return survives;
-}
 
 /// Anyone can write a description, and a false one would take a host out of the proof.
 bool is_made_to_aggregate(const Node& node) {
@@ -65,30 +42,47 @@ void FabricBuilder::connect(DraftPort near, DraftPort far, Link link, const Loca
 
 void FabricBuilder::set_label(DraftPort port, std::string text) { labels.push_back({port, std::move(text)}); }
 
-FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
-  const IdVector<PortId, bool> cabled = surviving_cables(fabric, removed);
-  const IdVector<NodeId, bool> survives = surviving_nodes(fabric, removed, cabled);
-
+FabricBuilder copy_ports(const Fabric& fabric, std::span<const PortId> ports, const IdVector<PortId, bool>& left_out) {
   FabricBuilder builder;
-  builder.capture = fabric.capture();
   IdVector<NodeId, DraftId> draft(fabric.nodes().size());
-  for (const NodeId id : fabric.nodes()) {
-    if (!survives[id]) continue;
-    draft[id] = builder.add_node(fabric.node(id));
-    builder.nodes[draft[id]].had_namesake = fabric.has_namesake(id);
+  const auto is_cabled = [&](PortId id) { return fabric.port(id).peer.valid() && (left_out.empty() || !left_out[id]); };
+  for (const PortId id : ports) {
+    const NodeId node = fabric.port(id).node;
+    if (draft[node].valid() || !(is_cabled(id) || fabric.switch_at(id).valid())) continue;
+    draft[node] = builder.add_node(fabric.node(node));
+    builder.nodes[draft[node]].had_namesake = fabric.has_namesake(node);
   }
   const auto draft_port = [&](PortId id) { return DraftPort{draft[fabric.port(id).node], fabric.port(id).number}; };
-  for (const PortId id : fabric.ports()) {
+  for (const PortId id : ports) {
     const Port& port = fabric.port(id);
-    if (!survives[port.node]) continue;
-    if (cabled[id] && id < port.peer) builder.connect(draft_port(id), draft_port(port.peer), port.link);
+    if (!draft[port.node].valid()) continue;
+    IBWEAVE_ASSERT(!is_cabled(id) || draft_port(port.peer).node.valid());
+    if (is_cabled(id) && id < port.peer) builder.connect(draft_port(id), draft_port(port.peer), port.link);
     if (!fabric.label(id).empty()) builder.set_label(draft_port(id), std::string(fabric.label(id)));
-    if (!port.endpoint.valid() || !(cabled[id] || port.number == kManagementPort)) continue;
+    if (!port.endpoint.valid() || !(is_cabled(id) || port.number == kManagementPort)) continue;
     const Endpoint& endpoint = fabric.endpoint(port.endpoint);
     builder.set_address(draft_port(id), {endpoint.guid, endpoint.lid.index(), endpoint.lmc});
     builder.nodes[draft[port.node]].is_aggregation_node = endpoint.role == Role::kAggregationNode;
     builder.nodes[draft[port.node]].had_planes |= endpoint.plane_count > 1;
   }
+  return builder;
+}
+
+FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
+  IdVector<NodeId, bool> is_removed(fabric.nodes().size());
+  IdVector<PortId, bool> left_out(fabric.ports().size());
+  const auto unplug = [&](PortId id) {
+    if (fabric.port(id).peer.valid()) left_out[id] = left_out[fabric.port(id).peer] = true;
+  };
+  for (const PortId id : removed.cables) unplug(id);
+  for (const NodeId node : removed.nodes) {
+    is_removed[node] = true;
+    for (const PortId id : fabric.ports(node)) unplug(id);
+  }
+  std::vector<PortId> ports = fabric.ports().to_vector();
+  std::erase_if(ports, [&](PortId id) { return is_removed[fabric.port(id).node]; });
+  FabricBuilder builder = copy_ports(fabric, ports, left_out);
+  builder.capture = fabric.capture();
   return builder;
 }
 

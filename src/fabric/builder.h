@@ -87,7 +87,12 @@ struct Equipment {
   std::vector<PortId> cables;
 };
 
-/// A builder that holds `fabric`, less `removed` and any CA or router that is left without a cable. LIDs stay.
+/// A builder that holds these ports with their nodes, and their cables unless both ends are marked in `left_out`. The
+/// far ends must be among them. A CA or router without a cable is dropped. LIDs stay.
+FabricBuilder copy_ports(const Fabric& fabric, std::span<const PortId> ports,
+                         const IdVector<PortId, bool>& left_out = {});
+
+/// The same for all of `fabric` but `removed`.
 FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed = {});
 
 /// For a builder of `fabric`: has the LIDs that the input did not give assigned anew.

@@ -8,8 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
-#include "fabric/switch_graph.h"
-#include "graph/disjoint_sets.h"
+#include "graph/components.h"
 #include "support/text.h"
 
 namespace ibweave::inline fabric {
@@ -47,7 +46,7 @@ class WiringJudge {
 
   /// A director's top chips have no cable that leaves the box.
   bool fits_one_name(const Chips& chips) {
-    if (chips.size() == fabric_.plane_count() && are_planes_of_one_switch(chips)) return true;
+    if (are_planes_of_one_switch(fabric_, chips)) return true;
     return std::ranges::any_of(chips, [&](SwitchId id) { return is_cabled_only_to(chips, id); }) &&
            has_a_backplane(chips);
   }
@@ -70,13 +69,6 @@ class WiringJudge {
     });
   }
 
-  bool are_planes_of_one_switch(const Chips& chips) {
-    if (island_of_.empty()) island_of_ = number_islands(fabric_, find_islands(fabric_));
-    std::set<std::size_t> islands;
-    for (const SwitchId id : chips) islands.insert(island_of_[id]);
-    return islands.size() == chips.size();
-  }
-
   std::size_t largest_piece(const Chips& chips) {
     for (const SwitchId id : chips) {
       for (const PortId port : fabric_.ports(id)) {
@@ -97,7 +89,6 @@ class WiringJudge {
 
   const Fabric& fabric_;
   DisjointSets<SwitchId> pieces_;
-  IdVector<SwitchId, std::size_t> island_of_;  // empty until needed
 };
 
 /// The system GUIDs that are believed, each with its chips.
@@ -199,11 +190,17 @@ ChipName chip_name(const Node& node) {
   return {trim(chassis), box.substr(std::min(chassis.size() + 1, box.size())), text.substr(box.size() + 1)};
 }
 
+std::string_view switch_name(const Node& node) {
+  const std::string_view text = node.description;
+  return text.starts_with(kManagedPrefix) ? text.substr(0, text.find(':')).substr(kManagedPrefix.size()) : text;
+}
+
 std::string_view managed_switch_name(const Node& node) {
-  std::string_view text = node.description;
-  if (!text.starts_with(kManagedPrefix)) return {};
-  text.remove_prefix(kManagedPrefix.size());
-  return text.substr(0, text.find(':'));
+  return node.description.starts_with(kManagedPrefix) ? switch_name(node) : std::string_view();
+}
+
+bool are_planes_of_one_switch(const Fabric& fabric, std::span<const SwitchId> chips) {
+  return chips.size() == fabric.plane_count() && fabric.islands().separates(chips);
 }
 
 std::vector<Chassis> find_chassis(const Fabric& fabric) {
@@ -212,10 +209,8 @@ std::vector<Chassis> find_chassis(const Fabric& fabric) {
   for (const auto& [guid, chips] : systems) unite_all(chips, boxes);
   unite_by_name(fabric, boxes);
 
-  IdVector<SwitchId, Chips> members(fabric.switches().size());
-  for (const SwitchId id : fabric.switches()) members[boxes.find(id)].push_back(id);
   std::vector<Chassis> all;
-  for (Chips& chips : members) {
+  for (Chips& chips : list_components(boxes, fabric.switches())) {
     if (chips.size() < 2) continue;
     const Guid guid = fabric.node(chips.front()).system_guid;
     const bool common = systems.contains(guid) && systems.at(guid).size() == chips.size();

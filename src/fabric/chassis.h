@@ -21,8 +21,12 @@ struct ChipName {
 
 ChipName chip_name(const Node& node);
 
-/// "leaf3" of "MF0;leaf3:MQM8700/U1"; empty for a description of another form.
+/// "leaf3" of "MF0;leaf3:MQM8700/U1". Of a description of another form, all of it and nothing, respectively.
+std::string_view switch_name(const Node& node);
 std::string_view managed_switch_name(const Node& node);
+
+/// Whether there is one chip for each plane.
+bool are_planes_of_one_switch(const Fabric& fabric, std::span<const SwitchId> chips);
 
 /// Two or more chips with one system GUID or one chassis name.
 struct Chassis {

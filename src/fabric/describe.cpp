@@ -24,6 +24,11 @@ std::string_view host_name(const Node& node) {
   return description.substr(0, description.find_first_of(" \t"));
 }
 
+bool is_plain_name(std::string_view name) {
+  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_") ==
+         std::string_view::npos;
+}
+
 bool has_factory_name(const Node& node) {
   const std::string_view description = trim(node.description);
   return description.empty() || description.find("Mellanox Technologies") != std::string_view::npos ||
@@ -91,6 +96,10 @@ std::string name_of(const Fabric& fabric, EndpointId endpoint) {
 std::string name_of_link(const Fabric& fabric, PortId port) {
   const PortId peer = fabric.port(port).peer;
   return fmt::format("{} -> {}", name_of(fabric, port), peer.valid() ? name_of(fabric, peer) : "nothing");
+}
+
+std::string name_of_cable(const Fabric& fabric, PortId port) {
+  return name_of(fabric, port) + " to " + name_of(fabric, fabric.port(port).peer);
 }
 
 }  // namespace ibweave::inline fabric

@@ -12,6 +12,9 @@ namespace ibweave::inline fabric {
 /// The first word of the description, which by convention is the host's name. Raw text from the fabric.
 std::string_view host_name(const Node& node);
 
+/// Whether it has nothing but letters, digits and `.-_`, and so means nothing to a shell or to Slurm.
+bool is_plain_name(std::string_view name);
+
 /// Whether the description is empty, or the one that the model has from the factory.
 bool has_factory_name(const Node& node);
 
@@ -41,5 +44,7 @@ std::string name_of(const Fabric& fabric, EndpointId endpoint);
 
 /// The directed link that leaves by `port`: `"leaf3" port 7 -> "spine0" port 3`.
 std::string name_of_link(const Fabric& fabric, PortId port);
+/// Both directions: `"leaf3" port 7 to "spine0" port 3`. The port must have a cable.
+std::string name_of_cable(const Fabric& fabric, PortId port);
 
 }  // namespace ibweave::inline fabric

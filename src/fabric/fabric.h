@@ -10,6 +10,7 @@
 
 #include "fabric/capture.h"
 #include "fabric/ids.h"
+#include "fabric/islands.h"
 #include "fabric/link.h"
 
 namespace ibweave::inline fabric {
@@ -95,9 +96,11 @@ class Fabric {
   }
   [[nodiscard]] PortId port_id(SwitchId id, PortNumber number) const { return port_id(node_of(id), number); }
   [[nodiscard]] const Port& port(PortId id) const { return ports_[id]; }
+  /// The switch that has the port, or none.
+  [[nodiscard]] SwitchId switch_at(PortId id) const { return as_switch(port(id).node); }
   /// The switch at the far end of the port's cable, or none.
   [[nodiscard]] SwitchId peer_switch(PortId id) const {
-    return port(id).peer.valid() ? as_switch(port(port(id).peer).node) : SwitchId();
+    return port(id).peer.valid() ? switch_at(port(id).peer) : SwitchId();
   }
   /// What the front panel says at this port; empty if unknown.
   [[nodiscard]] std::string_view label(PortId id) const;
@@ -106,6 +109,7 @@ class Fabric {
 
   /// Each cable once, by the end with the lower id.
   [[nodiscard]] std::vector<PortId> cables() const;
+  [[nodiscard]] const Islands& islands() const { return islands_; }
 
   [[nodiscard]] IdRange<EndpointId> endpoints() const { return endpoints_.ids(); }
   [[nodiscard]] const Endpoint& endpoint(EndpointId id) const { return endpoints_[id]; }
@@ -150,6 +154,7 @@ class Fabric {
   std::vector<EndpointId> hosts_;
   IdVector<Lid, EndpointId> owner_;
   std::size_t plane_count_ = 1;
+  Islands islands_;
   Capture capture_;
 };
 

@@ -1,34 +1,46 @@
 #include "fabric/inactive_cables.h"
 
-#include <map>
+#include <fmt/core.h>
 
 #include "fabric/builder.h"
-#include "fabric/switch_graph.h"
+#include "fabric/describe.h"
 
 namespace ibweave::inline fabric {
 
-std::vector<PortId> dispensable_cables(const Fabric& fabric, const std::vector<PortId>& inactive) {
-  IdVector<PortId, bool> left_out(fabric.ports().size());
-  for (const PortId id : inactive) left_out[id] = left_out[fabric.port(id).peer] = true;
-  const IdVector<SwitchId, std::size_t> island = number_islands(fabric, find_islands(fabric, left_out));
-  std::vector<PortId> dispensable = inactive;
-  std::erase_if(dispensable, [&](PortId id) {
-    const SwitchId near = fabric.as_switch(fabric.port(id).node);
-    const SwitchId far = fabric.peer_switch(id);
-    return !near.valid() || !far.valid() || island[near] != island[far];
-  });
-  return dispensable;
+void ListedLinkStates::add(PortId cable, LinkState state, const Location& origin) {
+  any_active_ |= state == LinkState::kActive;
+  all_given_ &= state != LinkState::kNotGiven;
+  if (state == LinkState::kInactive) inactive_.emplace(cable, origin);
 }
 
-PortId port_at(const Fabric& fabric, const InactiveCable::End& end) {
-  const NodeId node = fabric.find_node(end.node);
-  return node.valid() ? fabric.port_id(node, end.port) : PortId();
+std::vector<PortId> ListedLinkStates::heed(const Fabric& fabric, Capture& capture, Warnings& warnings) {
+  std::erase_if(inactive_, [&](const auto& cable) { return !fabric.port(cable.first).peer.valid(); });  // FNM cables
+  if (any_active_ && all_given_) capture.link_states = LinkStates::kGiven;
+  if (!any_active_ && !inactive_.empty()) capture.link_states = LinkStates::kNoneActive;
+  if (!any_active_ || inactive_.empty()) return {};
+  IdVector<PortId, bool> left_out(fabric.ports().size());
+  for (const auto& [id, origin] : inactive_) left_out[id] = left_out[fabric.port(id).peer] = true;
+  const Islands active(fabric, left_out);
+  const auto end_at = [&](PortId id) {
+    return InactiveCable::End{fabric.node(fabric.port(id).node).guid, fabric.port(id).number};
+  };
+  std::vector<PortId> dispensable;
+  for (const auto& [id, origin] : inactive_) {
+    capture.inactive_cables.push_back({{end_at(id), end_at(fabric.port(id).peer)}, fabric.port(id).link});
+    // Switches' ports come first, so if the higher end is a switch's, both are.
+    const bool goes = fabric.peer_switch(id).valid() && active.joins(fabric.switch_at(id), fabric.peer_switch(id));
+    warnings.add(origin, fmt::format("the link {} is not Active, so it carries no data; {}", name_of_link(fabric, id),
+                                     goes ? "left it out" : "kept it, since there is no other way"));
+    if (goes) dispensable.push_back(id);
+  }
+  return dispensable;
 }
 
 std::vector<PortId> inactive_cables_in(const Fabric& fabric) {
   std::vector<PortId> cables;
-  for (const InactiveCable& cable : fabric.capture().inactive_cables) {
-    const PortId id = port_at(fabric, cable.ends[0]);
+  for (const auto& [ends, link] : fabric.capture().inactive_cables) {
+    const NodeId node = fabric.find_node(ends[0].node);
+    const PortId id = node.valid() ? fabric.port_id(node, ends[0].port) : PortId();
     if (id.valid() && fabric.port(id).peer.valid()) cables.push_back(id);
   }
   return cables;

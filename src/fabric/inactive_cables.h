@@ -1,17 +1,28 @@
 // Cables whose link is up, but not Active.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "fabric/fabric.h"
+#include "support/error.h"
 
 namespace ibweave::inline fabric {
 
-/// Those of `inactive` that active cables can stand in for. Cables are given by one end.
-std::vector<PortId> dispensable_cables(const Fabric& fabric, const std::vector<PortId>& inactive);
+/// What a file says of the states of its cables, while its fabric is assembled.
+class ListedLinkStates {
+ public:
+  /// For each time that a cable is listed. It is known by the end with the lower id.
+  void add(PortId cable, LinkState state, const Location& origin);
 
-/// None if the fabric has lost the node.
-PortId port_at(const Fabric& fabric, const InactiveCable::End& end);
+  /// Records the states in `capture`, and returns the inactive cables that active ones can stand in for.
+  std::vector<PortId> heed(const Fabric& fabric, Capture& capture, Warnings& warnings);
+
+ private:
+  std::map<PortId, Location> inactive_;
+  bool any_active_ = false;
+  bool all_given_ = true;
+};
 
 /// One end of each inactive cable that is part of the fabric.
 std::vector<PortId> inactive_cables_in(const Fabric& fabric);

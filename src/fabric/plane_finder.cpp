@@ -1,6 +1,7 @@
 #include "fabric/plane_finder.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -8,7 +9,6 @@
 
 #include "fabric/describe.h"
 #include "fabric/planes.h"
-#include "fabric/switch_graph.h"
 
 namespace ibweave::inline fabric {
 namespace {
@@ -84,11 +84,11 @@ class PlaneFinder {
 
   bool are_apart(SwitchId a, SwitchId b) {
     if (!a.valid() || !b.valid()) return false;
-    if (island_of_.empty()) find_islands_without_management();
-    return island_of_[a] != island_of_[b];
+    if (!islands_) islands_.emplace(fabric_, find_management_cables());
+    return !islands_->joins(a, b);
   }
 
-  void find_islands_without_management() {
+  IdVector<PortId, bool> find_management_cables() {
     IdVector<PortId, bool> left_out(fabric_.switch_ports().size());
     for (const PortId id : fabric_.switch_ports()) {
       const PortId peer = fabric_.port(id).peer;
@@ -96,7 +96,7 @@ class PlaneFinder {
           fabric_.peer_switch(id).valid() && is_management_port(fabric_, id) && is_management_port(fabric_, peer);
       if (left_out[id] && id < peer) found_.management_cables.push_back(id);
     }
-    island_of_ = number_islands(fabric_, find_islands(fabric_, left_out));
+    return left_out;
   }
 
   [[noreturn]] void fail_as_joined(EndpointId a, EndpointId b) const {
@@ -118,7 +118,7 @@ class PlaneFinder {
   const Fabric& fabric_;
   const IdVector<NodeId, bool>& had_planes_;
   const IdVector<EndpointId, Location>& origins_;
-  IdVector<SwitchId, std::size_t> island_of_;  // empty until some ports look like planes
+  std::optional<Islands> islands_;  // without the management cables; found once some ports look like planes
   NodeId counted_node_;
   std::size_t lid_count_ = 0;  // of that node
   FoundPlanes found_;

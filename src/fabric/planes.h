@@ -12,9 +12,12 @@ namespace ibweave::inline fabric {
 /// Whether it is what a plane of an aggregated port runs at: one lane of XDR.
 bool is_plane_link(const Link& link);
 
-/// The places in `islands` of the fabric proper, plane by plane: those that most whole adapters are cabled to. Any
+/// The islands of the fabric proper, plane by plane: those that most whole adapters are cabled to. Any
 /// other island is cut off. Without planes it is the first island, if there is one.
-std::vector<std::size_t> main_planes(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& islands);
+std::vector<std::size_t> main_planes(const Fabric& fabric);
+inline auto main_planes(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& /*islands*/) {
+  return main_planes(fabric);
+}
 
 /// One island and what is cabled to it, as a fabric without planes. LIDs stay.
 Fabric island_as_fabric(const Fabric& fabric, const std::vector<SwitchId>& island);

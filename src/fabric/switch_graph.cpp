@@ -1,15 +1,15 @@
 #include "fabric/switch_graph.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
-#include "graph/disjoint_sets.h"
+#include "support/assert.h"
 
 namespace ibweave::inline fabric {
 
 SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches, const IdVector<PortId, bool>& left_out)
     : fabric_(&fabric), switches_(std::move(switches)), endpoints_(switches_.size()), host_count_(switches_.size()) {
+  IBWEAVE_ASSERT(std::ranges::is_sorted(switches_));
   IdVector<SwitchId, Vertex> vertex(fabric.switches().size());
   for (const Vertex v : vertices()) vertex[switch_of(v)] = v;
 
@@ -28,6 +28,7 @@ SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches, c
   first_.add(Channel(to_.size()));
   reverse_.reserve(port_.size());
   for (const PortId port : port_) reverse_.add(channel[fabric.port(port).peer]);
+  IBWEAVE_ASSERT(std::ranges::count(reverse_, Channel()) == 0);  // no cable is left out at one end only
 }
 
 void SwitchGraph::add_endpoints(Vertex v) {
@@ -56,18 +57,7 @@ Channel SwitchGraph::channel_at(Vertex v, PortNumber number) const {
 }
 
 std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out) {
-  DisjointSets<SwitchId> sets(fabric.switches().size());
-  for (const SwitchId id : fabric.switches()) {
-    for (const PortId port : fabric.ports(id)) {
-      if (!left_out.empty() && left_out[port]) continue;
-      if (const SwitchId peer = fabric.peer_switch(port); peer < id) sets.unite(id, peer);
-    }
-  }
-  std::vector<std::vector<SwitchId>> islands(fabric.switches().size());
-  for (const SwitchId id : fabric.switches()) islands[sets.find(id).index()].push_back(id);
-  std::erase_if(islands, [](const auto& island) { return island.empty(); });
-  std::ranges::stable_sort(islands, std::greater(), [](const auto& island) { return island.size(); });
-  return islands;
+  return left_out.empty() ? fabric.islands().switches : Islands(fabric, left_out).switches;
 }
 
 IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric,
@@ -79,11 +69,10 @@ IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric,
   return numbers;
 }
 
-IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
-  const auto neighbours = [&](Vertex v, auto reach) {
+BreadthFirst<Vertex> search_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
+  return breadth_first(graph.vertices().size(), sources, [&](Vertex v, auto reach) {
     for (const Channel c : graph.out(v)) reach(graph.to(c));
-  };
-  return breadth_first(graph.vertices().size(), sources, neighbours).hops;
+  });
 }
 
 }  // namespace ibweave::inline fabric

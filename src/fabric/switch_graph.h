@@ -63,14 +63,15 @@ class SwitchGraph {
   std::size_t total_hosts_ = 0;
 };
 
-/// The sets of switches that cables connect, the largest first, without the cables whose two ends are marked in
-/// `left_out`. Each plane of a multi-plane fabric is one.
+/// Copies of Islands::switches and Islands::of.
 std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out = {});
-
-/// Each switch's place in `islands`.
 IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& islands);
 
+BreadthFirst<Vertex> search_from(const SwitchGraph& graph, std::span<const Vertex> sources);
+
 /// Cables between each vertex and the nearest of `sources`, or kUnreached.
-IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources);
+inline IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
+  return search_from(graph, sources).hops;
+}
 
 }  // namespace ibweave::inline fabric

@@ -36,7 +36,7 @@ IdRange<NodeId> nodes_shown(const Fabric& fabric, bool with_hosts) {
 
 void write_dot(const Fabric& fabric, const topology::Places& places, bool with_hosts, const TextSink& out) {
   const auto height = [&](PortId id) {
-    const SwitchId owner = fabric.as_switch(fabric.port(id).node);
+    const SwitchId owner = fabric.switch_at(id);
     return owner.valid() ? 1 + places.of[owner].level.value_or(0) : 0;
   };
   out("graph fabric {\n  ranksep=1.5;\n");

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "fabric/chassis.h"
 #include "fabric/describe.h"
 #include "formats/export/exports.h"
 #include "graph/disjoint_sets.h"
@@ -15,10 +15,6 @@ namespace ibweave::formats {
 namespace {
 
 using Names = std::vector<std::string>;
-
-bool is_name_letter(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_' || c == '.';
-}
 
 /// The ports of each host, with the hosts in the order of their first ports. Those whose description starts with no
 /// host name, such as the one from the factory, are left out with a warning.
@@ -31,7 +27,7 @@ std::vector<std::pair<std::string, std::vector<EndpointId>>> named_hosts(const F
   for (const EndpointId id : ports) {
     const Node& node = fabric.node(fabric.endpoint(id).node);
     const std::string_view name = host_name(node);
-    if (has_factory_name(node) || name.starts_with('-') || !std::ranges::all_of(name, is_name_letter)) {
+    if (has_factory_name(node) || name.starts_with('-') || !is_plain_name(name)) {
       unnamed.push_back(id);
       continue;
     }
@@ -74,17 +70,20 @@ class SwitchNames {
  public:
   /// Where the description is shared, a comment says which switch has the name.
   std::string take(const Fabric& fabric, SwitchId id, const TextSink& out, std::string_view suffix = "") {
-    std::string name = take(fabric.node(id).description, suffix);
+    std::string name = take(switch_name(fabric.node(id)), suffix);
     if (fabric.has_namesake(Fabric::node_of(id)))
       out(fmt::format("# {} is {}\n", name, to_string(fabric.node(id).guid)));
     return name;
   }
 
-  std::string take(std::string_view description, std::string_view suffix = "") {
-    if (description.starts_with("MF0;")) description = description.substr(4, description.find(':') - 4);
-    std::string base(trim(description).substr(0, 48));
+  std::string take(std::string_view wanted, std::string_view suffix = "") {
+    std::string base(trim(wanted).substr(0, 48));
     std::ranges::replace_if(
-        base, [](char c) { return !is_name_letter(c); }, '_');
+        base,
+        [](char c) {
+          return !is_plain_name({&c, 1});
+        },
+        '_');
     if (base.empty()) base = "switch";
     base += suffix;
     std::string name = base;
@@ -111,7 +110,7 @@ class SlurmTree {
     // Slurm runs a job only on nodes that have a switch in common.
     std::map<std::size_t, std::set<std::string>> tops;
     for (const SwitchId id : order) {
-      if (!name_[id].empty() && !has_parent_.contains(name_[id])) tops[places_.of[id].island].insert(name_[id]);
+      if (!name_[id].empty() && !has_parent_.contains(name_[id])) tops[fabric_.islands().of[id]].insert(name_[id]);
     }
     for (const auto& [island, names] : tops) {
       if (names.size() > 1) write_parent(names_.take("fabric"), names, out);
@@ -119,7 +118,8 @@ class SlurmTree {
   }
 
  private:
-  /// Switches that share a child are one to Slurm, so that a missing cable changes nothing.
+  /// Switches that share a child are one to Slurm, so that a missing cable changes nothing. That merges the
+  /// planes of cores too, so these groups are not the pods of `places_`, though they are built on them.
   void add_level(const std::vector<SwitchId>& switches, const TextSink& out) {
     DisjointSets<SwitchId> groups(fabric_.switches().size());
     std::map<std::string, SwitchId> parent;
