@@ -61,7 +61,7 @@ class Comparison {
   void compare_routes_to(EndpointId host, RoutingDiff& diff) const {
     const IdRange<Lid> lids = fabric_.endpoint(host).lids();
     if (!any_lid(lids, [&](Lid lid) { return std::ranges::binary_search(changes_.lids, lid); })) return;
-    for (const HostGroup& group : groups_) {
+    for (const SourceGroup& group : groups_) {
       if (!any_lid(lids, [&](Lid lid) { return moves(group.home, lid); })) continue;
       const auto tally = [&](FlowTally& pairs) {
         pairs.count += group.hosts.size() - (group.home == fabric_.endpoint(host).home ? 1 : 0);
@@ -101,8 +101,9 @@ class Comparison {
   }
 
   [[nodiscard]] bool is_unknown(SwitchId id, Lid lid) const {
-    return old_routes_.tables().is_unknown(id, lid) || new_routes_.tables().is_unknown(id, lid);
+    return before_.tables.is_unknown(id, lid) || after_.tables.is_unknown(id, lid);
   }
+  /// By entries and not by next hops: one that names a port which is not there must be written all the same.
   [[nodiscard]] bool differs(SwitchId id, Lid lid) const {
     return before_.tables.port(id, lid) != after_.tables.port(id, lid) && !is_unknown(id, lid);
   }
@@ -117,7 +118,7 @@ class Comparison {
   const Routing& after_;
   NextHops old_routes_;
   NextHops new_routes_;
-  std::vector<HostGroup> groups_;
+  std::vector<SourceGroup> groups_;
   ChangedEntries changes_;
 };
 

@@ -27,7 +27,7 @@ struct RoutingDiff {
   TableChanges total;
   std::vector<ChangedSwitch> switches;  ///< the most entries first
   FlowTally moved;                      ///< a packet meets a changed entry
-  FlowTally broken;                     ///< those of them that used to arrive, and no longer do
+  FlowTally broken;                     ///< those of them that arrive before, but not after
   FlowTally mended;                     ///< and the reverse
   std::uint64_t pairs_with_other_sl = 0;
   std::uint64_t sl2vl_rows = 0;

@@ -11,15 +11,13 @@
 namespace ibweave::analysis {
 namespace {
 
-/// Endpoints of one switch, which share their routes; or a single one.
-using Squad = std::vector<EndpointId>;
-
-/// The flows from a squad to one receiver, by their places in the two lists. A subnet has fewer than 2^16 endpoints.
+/// The flows from a source group to one receiver, by their places in the two lists. A subnet has fewer than 2^16
+/// endpoints.
 struct Bundle {
-  std::uint16_t squad = UINT16_MAX;
+  std::uint16_t group = UINT16_MAX;
   std::uint16_t receiver = UINT16_MAX;
 
-  [[nodiscard]] std::uint32_t rank() const { return std::uint32_t{squad} << 16 | receiver; }
+  [[nodiscard]] std::uint32_t rank() const { return std::uint32_t{group} << 16 | receiver; }
 };
 
 /// Keeps the bundles that come first in the lists, so that the order of counting does not show in the examples.
@@ -40,19 +38,17 @@ struct BundleTally {
   }
 };
 
+/// Unlike count_routes(), it takes any two sets, and keeps examples for each link.
 class FlowCounter {
  public:
-  FlowCounter(const NextHops& routes, const std::vector<Squad>& squads, std::span<const EndpointId> receivers)
-      : routes_(routes), squads_(squads), receivers_(receivers), on_link_(routes.fabric().switch_ports().size()) {
-    for (const Squad& squad : squads) homes_.push_back(routes.fabric().endpoint(squad.front()).home);
-  }
+  FlowCounter(const NextHops& routes, const std::vector<SourceGroup>& groups, std::span<const EndpointId> receivers)
+      : routes_(routes), groups_(groups), receivers_(receivers), on_link_(routes.fabric().switch_ports().size()) {}
 
-  void add(std::size_t squad, std::size_t receiver) {
-    const Bundle bundle{static_cast<std::uint16_t>(squad), static_cast<std::uint16_t>(receiver)};
-    const Squad& senders = squads_[squad];
+  void add(std::size_t group, std::size_t receiver) {
+    const Bundle bundle{static_cast<std::uint16_t>(group), static_cast<std::uint16_t>(receiver)};
+    const auto& [home, senders] = groups_[group];
     const EndpointId to = receivers_[receiver];
     const Endpoint& target = routes_.fabric().endpoint(to);
-    const SwitchId home = homes_[squad];
     const std::size_t flows = senders.size() - (home == target.home && std::ranges::count(senders, to) > 0 ? 1 : 0);
     flows_ += flows;
     if (flows == 0 || (!home.valid() && direct_peer(routes_.fabric(), senders.front()) == to)) return;
@@ -84,9 +80,9 @@ class FlowCounter {
  private:
   [[nodiscard]] FlowTally with_examples(const BundleTally& tally) const {
     FlowTally flows{tally.flows};
-    for (const auto [squad, receiver] : tally.first) {
-      if (squad >= squads_.size()) break;
-      for (const EndpointId from : squads_[squad]) {
+    for (const auto [group, receiver] : tally.first) {
+      if (group >= groups_.size()) break;
+      for (const EndpointId from : groups_[group].hosts) {
         if (flows.examples.size() == FlowTally::kExamples) return flows;
         if (from != receivers_[receiver]) flows.examples.push_back({from, receivers_[receiver]});
       }
@@ -95,9 +91,8 @@ class FlowCounter {
   }
 
   const NextHops& routes_;
-  const std::vector<Squad>& squads_;
+  const std::vector<SourceGroup>& groups_;
   std::span<const EndpointId> receivers_;
-  std::vector<SwitchId> homes_;  // by squad
   std::uint64_t flows_ = 0;
   BundleTally lost_;
   BundleTally unknown_;
@@ -105,23 +100,23 @@ class FlowCounter {
   std::vector<PortId> path_;
 };
 
-std::vector<Squad> squads_of(const Fabric& fabric, std::span<const EndpointId> senders, Pairing pairing) {
-  std::vector<Squad> squads;
-  if (pairing == Pairing::kAllToAll) {
-    for (HostGroup& group : group_by_home(fabric, senders)) squads.push_back(std::move(group.hosts));
-  }
+std::vector<SourceGroup> source_groups(const Fabric& fabric, std::span<const EndpointId> senders, Pairing pairing) {
+  std::vector<SourceGroup> groups =
+      pairing == Pairing::kAllToAll ? group_by_home(fabric, senders) : std::vector<SourceGroup>();
   for (const EndpointId id : senders) {
-    if (pairing == Pairing::kInOrder || !fabric.endpoint(id).home.valid()) squads.push_back({id});
+    const SwitchId home = fabric.endpoint(id).home;
+    if (pairing == Pairing::kInOrder || !home.valid()) groups.push_back({home, {id}});
   }
-  return squads;
+  return groups;
 }
 
 }  // namespace
 
 FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId> from, std::span<const EndpointId> to,
                              Pairing pairing) {
-  const std::vector<Squad> squads = squads_of(routes.fabric(), from, pairing);
-  FlowCounter total(routes, squads, to);
+  IBWEAVE_ASSERT(pairing == Pairing::kAllToAll || from.size() == to.size());
+  const std::vector<SourceGroup> groups = source_groups(routes.fabric(), from, pairing);
+  FlowCounter total(routes, groups, to);
   if (pairing == Pairing::kInOrder) {
     for (std::size_t i = 0; i < to.size(); ++i) total.add(i, i);
     return total.report();
@@ -129,11 +124,11 @@ FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId>
   std::vector<std::size_t> by_lid(to.size());
   std::iota(by_lid.begin(), by_lid.end(), 0);
   std::ranges::sort(by_lid, {}, [&](std::size_t i) { return routes.fabric().endpoint(to[i]).lid; });
-  PerThread<FlowCounter> counters([&] { return FlowCounter(routes, squads, to); });
+  PerThread<FlowCounter> counters([&] { return FlowCounter(routes, groups, to); });
   parallel_blocks(to.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     FlowCounter& counter = counters.local();
-    for (std::size_t squad = 0; squad < squads.size(); ++squad) {
-      for (std::size_t i = first; i < last; ++i) counter.add(squad, by_lid[i]);
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      for (std::size_t i = first; i < last; ++i) counter.add(group, by_lid[i]);
     }
   });
   counters.for_each([&](const FlowCounter& counter) { total.add(counter); });

@@ -1,4 +1,7 @@
 // The way of one packet, link by link, as the verifier sees it.
+//
+// It steps through the verifier's model and not NextHops: a trace must explain what `check` reports, with its lanes and
+// the reason why a packet is lost, and NextHops knows neither.
 #pragma once
 
 #include <optional>

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "support/assert.h"
+
 namespace ibweave::linktest {
 namespace {
 
@@ -49,6 +51,7 @@ void measure_noise(std::span<const RateSample> samples, Baseline& baseline) {
 }  // namespace
 
 Baseline find_baseline(std::span<const RateSample> samples, std::optional<double> efficiency) {
+  IBWEAVE_ASSERT(!samples.empty());
   const bool rates_known = samples.front().line_rate > 0;
   const auto unit = [&](const RateSample& sample) { return rates_known ? sample.line_rate : 1; };
   std::vector<double> all;

@@ -1,24 +1,23 @@
 #include "linktest/flow_search.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 namespace ibweave::linktest {
 
-FlowSearch::FlowSearch(const Survey& survey)
-    : survey_(survey),
-      fabric_(survey.fabric()),
-      inlets_(fabric_.switches().size()),
-      last_link_(fabric_.top_lid().index() + 1) {
-  for (const PortId link : fabric_.ports()) {
-    if (survey.use(link).flows == 0 || !fabric_.peer_switch(link).valid()) continue;
-    const Port& port = fabric_.port(link);
-    inlets_[fabric_.peer_switch(link)].push_back({link, fabric_.as_switch(port.node), port.number});
-  }
-  for (const Lid lid : survey.lids()) last_link_[lid] = link_into(fabric_, fabric_.owner(lid));
+FlowSearch::FlowSearch(const FlowCensus& census)
+    : census_(census), fabric_(census.fabric()), last_link_(fabric_.top_lid().index() + 1) {
+  inlets_ = {fabric_.switches().size(), [&](auto add) {
+               for (const PortId link : fabric_.ports()) {
+                 const SwitchId to = fabric_.peer_switch(link);
+                 if (census.use(link).flows > 0 && to.valid()) add(to, Inlet{link, fabric_.switch_at(link)});
+               }
+             }};
+  for (const Lid lid : census.lids()) last_link_[lid] = link_into(fabric_, fabric_.owner(lid));
 }
 
 RoutedFlow FlowSearch::best_through(PortId link, const FlowGoal& goal) {
+  IBWEAVE_ASSERT(census_.use(link).flows > 0);
   goal_ = &goal;
   found_ = tried_ = 0;
   best_.links.clear();
@@ -27,7 +26,7 @@ RoutedFlow FlowSearch::best_through(PortId link, const FlowGoal& goal) {
     try_receivers_for(sender);
   } else if (const EndpointId receiver = fabric_.port(fabric_.port(link).peer).endpoint; receiver.valid()) {
     // The way back has chance in it, so a LID is worth several tries.
-    const IdRange<Lid> lids = survey_.lids_of(receiver);
+    const IdRange<Lid> lids = census_.lids_of(receiver);
     const std::size_t start = random_.below(lids.size());
     for (std::size_t i = 0; !done() && i < lids.size() + found_; ++i) try_lid(link, lids[(start + i) % lids.size()]);
   } else {
@@ -37,15 +36,13 @@ RoutedFlow FlowSearch::best_through(PortId link, const FlowGoal& goal) {
 }
 
 void FlowSearch::try_lids_of(PortId link) {
-  const Port& port = fabric_.port(link);
-  const std::span<const PortNumber> row = survey_.routes().tables().row(fabric_.as_switch(port.node));
-  const std::size_t start = random_.below(row.size());
-  for (std::span<const PortNumber> part : {row.subspan(start), row.first(start)}) {
-    while (!done() && !part.empty()) {
-      const void* const entry = std::memchr(part.data(), static_cast<int>(port.number.index()), part.size());
-      if (entry == nullptr) break;
-      part = {static_cast<const PortNumber*>(entry) + 1, part.data() + part.size()};
-      try_lid(link, Lid(static_cast<std::size_t>(part.data() - row.data()) - 1));
+  const std::size_t start = random_.below(last_link_.size());
+  for (auto [first, last] : {std::pair(start, last_link_.size()), std::pair(std::size_t{0}, start)}) {
+    while (!done()) {
+      const Lid lid = census_.routes().first_lid_by(link, {first, last});
+      if (!lid.valid()) break;
+      try_lid(link, lid);
+      first = lid.index() + 1;
     }
   }
 }
@@ -56,11 +53,11 @@ void FlowSearch::try_receivers_for(EndpointId sender) {
   const IdRange<PortId> ports = fabric_.ports(source.home);
   for (std::size_t i = 0, start = random_.below(ports.size()); i < ports.size() && found_ == 0; ++i) {
     const PortId peer = fabric_.port(ports[(start + i) % ports.size()]).peer;
-    if (peer.valid() && survey_.takes_part(fabric_.port(peer).endpoint)) {
+    if (peer.valid() && census_.takes_part(fabric_.port(peer).endpoint)) {
       try_lid(source.port, fabric_.endpoint(fabric_.port(peer).endpoint).lid);
     }
   }
-  const std::vector<Lid>& lids = survey_.lids();
+  const std::vector<Lid>& lids = census_.lids();
   for (std::size_t i = 0, start = random_.below(lids.size()); i < lids.size() && !done(); ++i) {
     try_lid(source.port, lids[(start + i) % lids.size()]);
   }
@@ -71,11 +68,11 @@ void FlowSearch::try_lid(PortId link, Lid lid) {
   if (!last.valid() || goal_->link_value(last) == kBlocked) return;
   ++tried_;
   const EndpointId sender = fabric_.port(link).endpoint;
-  const SwitchId at = sender.valid() ? fabric_.endpoint(sender).home : fabric_.as_switch(fabric_.port(link).node);
+  const SwitchId at = sender.valid() ? fabric_.endpoint(sender).home : fabric_.switch_at(link);
   current_.flow = {sender, lid};
   current_.links.assign(1, last);
   bool blocked = false;
-  const bool arrives = survey_.routes().follow(at, lid, [&](PortId next) {
+  const bool arrives = census_.routes().follow(at, lid, [&](PortId next) {
     blocked = blocked || goal_->link_value(next) == kBlocked;
     current_.links.push_back(next);
   });
@@ -89,7 +86,7 @@ void FlowSearch::try_lid(PortId link, Lid lid) {
 
 bool FlowSearch::may_send(EndpointId sender) const {
   const EndpointId receiver = fabric_.owner(current_.flow.to);
-  return sender != receiver && survey_.can_answer(fabric_.endpoint(receiver).home, sender);
+  return sender != receiver && census_.can_answer(fabric_.endpoint(receiver).home, sender);
 }
 
 bool FlowSearch::find_sender(SwitchId at) {
@@ -99,7 +96,7 @@ bool FlowSearch::find_sender(SwitchId at) {
   const std::size_t first = options_.size();
   ++tried_;
   for (const Inlet& inlet : inlets_[at]) {
-    if (inlet.from.valid() && survey_.routes().tables().port(inlet.from, current_.flow.to) != inlet.number) continue;
+    if (inlet.from.valid() && !census_.routes().exits(inlet.from, current_.flow.to).contains(inlet.link)) continue;
     const std::int64_t value = goal_->link_value(inlet.link);
     if (value == kBlocked || (!inlet.from.valid() && !may_send(fabric_.port(inlet.link).endpoint))) continue;
     const bool preferred = inlet.from.valid() == (value > 0 || explore);

@@ -10,7 +10,8 @@
 #include <span>
 #include <vector>
 
-#include "linktest/survey.h"
+#include "graph/adjacency_array.h"
+#include "linktest/flow_census.h"
 #include "support/random.h"
 
 namespace ibweave::linktest {
@@ -34,7 +35,7 @@ struct FlowGoal {
 
 class FlowSearch {
  public:
-  explicit FlowSearch(const Survey& survey);
+  explicit FlowSearch(const FlowCensus& census);
 
   /// The best flow that it finds through `link`, which some flow must use.
   RoutedFlow best_through(PortId link, const FlowGoal& goal);
@@ -45,8 +46,7 @@ class FlowSearch {
   /// A link into a switch that some flow uses.
   struct Inlet {
     PortId link;
-    SwitchId from;      ///< none for a host's link
-    PortNumber number;  ///< at `from`
+    SwitchId from;  ///< none for a host's link
   };
   struct Option {
     std::int64_t rank = 0;
@@ -60,9 +60,9 @@ class FlowSearch {
   [[nodiscard]] bool may_send(EndpointId sender) const;
   [[nodiscard]] bool done() const { return found_ >= goal_->candidates || tried_ >= goal_->tries; }
 
-  const Survey& survey_;
+  const FlowCensus& census_;
   const Fabric& fabric_;
-  IdVector<SwitchId, std::vector<Inlet>> inlets_;
+  AdjacencyArray<SwitchId, Inlet> inlets_;
   IdVector<Lid, PortId> last_link_;  // none unless the LID takes part
   Random random_{1};
 

@@ -34,6 +34,7 @@ class Locator {
     std::vector<RateSample> samples;
     for (std::size_t i = 0; i < measurements.size(); ++i) {
       std::vector<PortId> links = links_of(routes, measurements[i].row.flow);
+      IBWEAVE_ASSERT(!links.empty());
       for (const PortId link : links) planned_[link] = true;
       if (const std::optional<double> gbps = measurements[i].gbps) {
         samples.push_back({line_rate(fabric_, links), *gbps});

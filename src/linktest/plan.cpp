@@ -1,7 +1,6 @@
 #include "linktest/plan.h"
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 
 #include "fabric/switch_graph.h"
@@ -30,12 +29,10 @@ LinkSet links_asked_for(const Fabric& fabric, const PlanOptions& options) {
 
 /// Marks the links of all shortest paths from `home` to switches with hosts.
 void mark_shortest_paths(const SwitchGraph& graph, Vertex home, LinkSet& marked) {
-  const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, {&home, 1});
-  std::vector<Vertex> farthest_first = graph.vertices().to_vector();
-  std::ranges::sort(farthest_first, std::greater(), [&](Vertex v) { return hops[v]; });
+  auto [order, hops] = search_from(graph, {&home, 1});
+  std::ranges::reverse(order);
   IdVector<Vertex, std::uint8_t> leads_to_host(hops.size());
-  for (const Vertex v : farthest_first) {
-    if (hops[v] == kUnreached) continue;
+  for (const Vertex v : order) {
     leads_to_host[v] = graph.hosts(v).empty() ? 0 : 1;
     for (const Channel c : graph.out(v)) {
       if (hops[graph.to(c)] != hops[v] + 1 || leads_to_host[graph.to(c)] == 0) continue;
@@ -62,13 +59,13 @@ void find_off_path(const Fabric& fabric, std::vector<UntestableLink>& untestable
 
 void find_obstacles(const NextHops& routes, const PlanOptions& options, std::vector<UntestableLink>& untestable) {
   const Fabric& fabric = routes.fabric();
-  std::optional<Survey> with_all;
+  std::optional<FlowCensus> with_all;
   if (!untestable.empty() && options.hosts.size() < fabric.hosts().size())
     with_all.emplace(routes, fabric.hosts(), options.lids);
-  std::optional<Survey> with_any_lid;
+  std::optional<FlowCensus> with_any_lid;
   if (!untestable.empty() && options.lids == LidChoice::kBase)
     with_any_lid.emplace(routes, fabric.hosts(), LidChoice::kAny);
-  const IslandIndex islands(fabric);
+  const Islands& islands = fabric.islands();
   for (auto& [link, obstacle] : untestable) {
     if (with_all && with_all->use(link).flows > 0) {
       obstacle = Obstacle::kHostsLeftOut;
@@ -76,9 +73,8 @@ void find_obstacles(const NextHops& routes, const PlanOptions& options, std::vec
       obstacle = Obstacle::kOtherLids;
     } else if (!joins_switches(fabric, link)) {
       // "None" is the highest id, so this is the switch at one end, if there is one.
-      const SwitchId home = std::min(fabric.peer_switch(link), fabric.peer_switch(fabric.port(link).peer));
-      const bool could_work =
-          home.valid() && has_end(fabric, link, Role::kHost) && islands.hosts_in_island_of(home) > 1;
+      const SwitchId home = std::min(fabric.peer_switch(link), fabric.switch_at(link));
+      const bool could_work = home.valid() && has_end(fabric, link, Role::kHost) && islands.hosts[islands.of[home]] > 1;
       obstacle = could_work ? Obstacle::kBrokenRoutes : Obstacle::kNoHost;
     }
   }
@@ -88,12 +84,12 @@ void find_obstacles(const NextHops& routes, const PlanOptions& options, std::vec
 }  // namespace
 
 LinkPlan plan_link_test(const NextHops& routes, const PlanOptions& options) {
-  const Survey survey(routes, options.hosts, options.lids);
-  LinkPlan plan{.broken_routes = survey.broken_routes(), .broken_example = survey.broken_example()};
+  const FlowCensus census(routes, options.hosts, options.lids);
+  LinkPlan plan{.broken_routes = census.broken_routes(), .broken_example = census.broken_example()};
   LinkSet wanted = links_asked_for(routes.fabric(), options);
   for (const PortId link : wanted.ids()) {
     if (!wanted[link]) continue;
-    if (survey.use(link).flows > 0) {
+    if (census.use(link).flows > 0) {
       ++plan.links;
     } else {
       wanted[link] = false;
@@ -103,13 +99,13 @@ LinkPlan plan_link_test(const NextHops& routes, const PlanOptions& options) {
   find_obstacles(routes, options, plan.untestable);
   if (plan.links == 0) return plan;
 
-  plan.lower_bound = stage_bound(survey, wanted);
-  Board board = cover_links(survey, wanted);
-  plan.rows = board.rows();
+  plan.lower_bound = stage_bound(census, wanted);
+  Schedule schedule = cover_links(census, wanted);
+  plan.rows = schedule.rows();
   plan.cover_stages = plan.rows.back().stage;
   if (options.locate) {
-    plan.alike = separate_links(survey, wanted, board);
-    plan.rows = board.rows();
+    plan.alike = separate_links(census, wanted, schedule);
+    plan.rows = schedule.rows();
   }
   plan.stages = plan.rows.back().stage;
   return plan;

@@ -1,6 +1,5 @@
 #include "linktest/runner.h"
 
-#include <algorithm>
 #include <set>
 #include <string>
 
@@ -14,13 +13,9 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-bool is_alphanumeric(char c) { return is_digit(c) || is_lower(c) || (c >= 'A' && c <= 'Z'); }
 
 /// Means nothing to a shell or a spreadsheet, and is no option.
-bool is_plain(std::string_view word) {
-  const auto allowed = [](char c) { return is_alphanumeric(c) || c == '.' || c == '-' || c == '_'; };
-  return !word.empty() && is_alphanumeric(word.front()) && std::ranges::all_of(word, allowed);
-}
+bool is_plain(std::string_view word) { return !word.empty() && word.find_first_of(".-_") != 0 && is_plain_name(word); }
 
 /// "mlx5_0" of "node7 mlx5_0". "HCA-1" is no device's name.
 std::string_view device_name(const Node& node) {
@@ -32,34 +27,23 @@ std::string_view device_name(const Node& node) {
 }
 
 /// The four cells of a host. A description that several adapters share is taken for the factory's, which names no host.
-class HostCells {
- public:
-  explicit HostCells(const Fabric& fabric) : fabric_(fabric) {}
-
-  std::string of(EndpointId id) {
-    const Endpoint& host = fabric_.endpoint(id);
-    const Node& node = fabric_.node(host.node);
-    const std::string_view description = trim(node.description);
-    const bool is_own = !fabric_.has_namesake(host.node) || description == host_name(node);
-    const bool named = is_plain(host_name(node)) && is_own && !description.ends_with("Mellanox Technologies");
-    if (!named) nameless_.insert(id);
-    return fmt::format("{},{},{},{}", named ? host_name(node) : "", named ? device_name(node) : "",
-                       fabric_.port(host.port).number.index(), to_string(node.guid));
-  }
-
-  [[nodiscard]] const std::set<EndpointId>& nameless() const { return nameless_; }
-
- private:
-  const Fabric& fabric_;
-  std::set<EndpointId> nameless_;
-};
+std::string cells_of(const Fabric& fabric, EndpointId id, std::set<EndpointId>& nameless) {
+  const Endpoint& host = fabric.endpoint(id);
+  const Node& node = fabric.node(host.node);
+  const std::string_view description = trim(node.description);
+  const bool is_own = !fabric.has_namesake(host.node) || description == host_name(node);
+  const bool named = is_plain(host_name(node)) && is_own && !description.ends_with("Mellanox Technologies");
+  if (!named) nameless.insert(id);
+  return fmt::format("{},{},{},{}", named ? host_name(node) : "", named ? device_name(node) : "",
+                     fabric.port(host.port).number.index(), to_string(node.guid));
+}
 
 }  // namespace
 
 void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const PlanRow> rows,
                     const formats::TextSink& out, Warnings& warnings) {
   const Fabric& fabric = routes.fabric();
-  HostCells cells(fabric);
+  std::set<EndpointId> nameless;
   std::string text =
       "stage,from_lid,to_lid,from_host,from_device,from_port,from_guid,to_host,to_device,to_port,to_guid,"
       "lid_offset,sl,return_sl,expected_gbps\n";
@@ -67,17 +51,17 @@ void write_plan_csv(const NextHops& routes, const PathSls& sls, std::span<const 
     const Endpoint& from = fabric.endpoint(flow.from);
     const Endpoint& to = fabric.endpoint(fabric.owner(flow.to));
     const double rate = line_rate(fabric, links_of(routes, flow));
-    text += fmt::format("{},{},{},{},{},{},{},{},{}\n", stage, from.lid.index(), flow.to.index(), cells.of(flow.from),
-                        cells.of(fabric.owner(flow.to)), flow.to.index() - to.lid.index(),
-                        sls.sl(from.node, flow.to).index(), sls.sl(to.node, from.lid).index(),
-                        rate > 0 ? fmt::format("{}", rate) : "");
+    text += fmt::format("{},{},{},{},{},{},{},{},{}\n", stage, from.lid.index(), flow.to.index(),
+                        cells_of(fabric, flow.from, nameless), cells_of(fabric, fabric.owner(flow.to), nameless),
+                        flow.to.index() - to.lid.index(), sls.sl(from.node, flow.to).index(),
+                        sls.sl(to.node, from.lid).index(), rate > 0 ? fmt::format("{}", rate) : "");
   }
   out(text);
-  if (cells.nameless().empty()) return;
+  if (nameless.empty()) return;
   warnings.add(
       fmt::format("no host name in the description of {}, such as {}, so run.sh cannot run their flows; give "
                   "--node-name-map, or fill the names in in plan.csv",
-                  counted(cells.nameless().size(), "port"), name_of(fabric, *cells.nameless().begin())));
+                  counted(nameless.size(), "port"), name_of(fabric, *nameless.begin())));
 }
 
 std::string_view runner_script() {

@@ -18,8 +18,8 @@ using ClassId = Id<struct SignatureTag>;
 
 class Signatures {
  public:
-  Signatures(const Survey& survey, const LinkSet& wanted)
-      : survey_(survey), wanted_(wanted), class_of_(wanted.size()) {}
+  Signatures(const FlowCensus& census, const LinkSet& wanted)
+      : census_(census), wanted_(wanted), class_of_(wanted.size()) {}
 
   /// None for a link that no flow crosses.
   [[nodiscard]] ClassId class_of(PortId link) const { return class_of_[link]; }
@@ -70,12 +70,12 @@ class Signatures {
   }
 
   void judge(ClassId id) {
-    const std::uint64_t first = survey_.use(members(id).front()).fingerprint;
-    const auto differs = [&](PortId link) { return survey_.use(link).fingerprint != first; };
+    const std::uint64_t first = census_.use(members(id).front()).fingerprint;
+    const auto differs = [&](PortId link) { return census_.use(link).fingerprint != first; };
     classes_[id].open = matters(id) && std::ranges::any_of(members(id), differs);
   }
 
-  const Survey& survey_;
+  const FlowCensus& census_;
   const LinkSet& wanted_;
   IdVector<PortId, ClassId> class_of_;
   IdVector<ClassId, Class> classes_;
@@ -83,17 +83,17 @@ class Signatures {
 
 class Separator {
  public:
-  Separator(const Survey& survey, Signatures& signatures, Board& board)
-      : survey_(survey), signatures_(signatures), board_(board), search_(survey) {}
+  Separator(const FlowCensus& census, Signatures& signatures, Schedule& schedule)
+      : census_(census), signatures_(signatures), schedule_(schedule), search_(census) {}
 
   /// Adds a stage with those of the flows that fit and are of use.
   void offer(const std::vector<Flow>& flows) {
-    const std::size_t stage = board_.add_stage();
+    const std::size_t stage = schedule_.add_stage();
     for (const Flow flow : flows) {
-      RoutedFlow routed = board_.fit(stage, flow);
+      RoutedFlow routed = schedule_.fit(stage, flow);
       if (signatures_.pairs_parted(routed.links) == 0) continue;
       signatures_.add_flow(routed.links);
-      board_.place(stage, std::move(routed));
+      schedule_.place(stage, std::move(routed));
     }
   }
 
@@ -120,15 +120,15 @@ class Separator {
     std::vector<PortId> members = signatures_.members(id);
     search_.random().shuffle(members);
     // A link that many flows use is the likeliest to have one that avoids a link that few use.
-    std::ranges::stable_sort(members, std::greater(), [&](PortId link) { return survey_.use(link).flows; });
+    std::ranges::stable_sort(members, std::greater(), [&](PortId link) { return census_.use(link).flows; });
     for (const PortId link : members) {
       const auto differs = [&](PortId other) {
-        return survey_.use(other).fingerprint != survey_.use(link).fingerprint;
+        return census_.use(other).fingerprint != census_.use(link).fingerprint;
       };
       const PortId avoided = *std::find_if(members.rbegin(), members.rend(), differs);
       const FlowGoal goal{
           [&](PortId other) -> std::int64_t {
-            if (other == avoided || !board_.is_available(stage, other)) return kBlocked;
+            if (other == avoided || !schedule_.is_available(stage, other)) return kBlocked;
             const ClassId its = signatures_.class_of(other);
             return its != id && signatures_.is_open(its) ? 1 : 0;
           },
@@ -137,27 +137,27 @@ class Separator {
       RoutedFlow flow = search_.best_through(link, goal);
       if (flow.links.empty()) continue;
       signatures_.add_flow(flow.links);
-      board_.place(stage, std::move(flow));
+      schedule_.place(stage, std::move(flow));
       return true;
     }
     return false;
   }
 
-  const Survey& survey_;
+  const FlowCensus& census_;
   Signatures& signatures_;
-  Board& board_;
+  Schedule& schedule_;
   FlowSearch search_;
 };
 
-std::vector<std::vector<PortId>> separate_from(const std::vector<std::vector<Flow>>& first_stages, const Survey& survey,
-                                               const LinkSet& wanted, Board& board) {
-  Signatures signatures(survey, wanted);
-  for (const std::span<const PortId> path : board.paths()) signatures.add_flow(path);
-  Separator separator(survey, signatures, board);
+std::vector<std::vector<PortId>> separate_from(const std::vector<std::vector<Flow>>& first_stages,
+                                               const FlowCensus& census, const LinkSet& wanted, Schedule& schedule) {
+  Signatures signatures(census, wanted);
+  for (const std::span<const PortId> path : schedule.paths()) signatures.add_flow(path);
+  Separator separator(census, signatures, schedule);
   for (const std::vector<Flow>& flows : first_stages) separator.offer(flows);
-  for (std::size_t stage = 0; stage < board.stages(); ++stage) separator.fill(stage, tries_after(0));
+  for (std::size_t stage = 0; stage < schedule.stages(); ++stage) separator.fill(stage, tries_after(0));
   for (std::size_t round = 0; !separator.open_classes().empty(); ++round) {
-    separator.fill(board.add_stage(), tries_after(round));
+    separator.fill(schedule.add_stage(), tries_after(round));
   }
   std::vector<std::vector<PortId>> alike;
   for (const ClassId id : signatures.classes()) {
@@ -170,13 +170,13 @@ std::vector<std::vector<PortId>> separate_from(const std::vector<std::vector<Flo
 
 }  // namespace
 
-std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board) {
-  Board greedy = board;
-  std::vector<std::vector<PortId>> alike = separate_from(tree_shifts(survey).separate, survey, wanted, board);
+std::vector<std::vector<PortId>> separate_links(const FlowCensus& census, const LinkSet& wanted, Schedule& schedule) {
+  Schedule greedy = schedule;
+  std::vector<std::vector<PortId>> alike = separate_from(tree_shifts(census).separate, census, wanted, schedule);
   // Without the shifts the search is far slower, but on an uneven fabric it may save a stage.
-  if (greedy.paths().size() > kFlowsWorthTwoTries && board.stages() <= greedy.stages() + kFewStages) return alike;
-  separate_from({}, survey, wanted, greedy);
-  if (greedy.rows().back().stage < board.rows().back().stage) board = std::move(greedy);
+  if (greedy.paths().size() > kFlowsWorthTwoTries && schedule.stages() <= greedy.stages() + kFewStages) return alike;
+  separate_from({}, census, wanted, greedy);
+  if (greedy.rows().back().stage < schedule.rows().back().stage) schedule = std::move(greedy);
   return alike;
 }
 

@@ -1,17 +1,18 @@
 // Adds stages until each link has a signature of its own: the set of flows that cross it.
 //
-// Links of one signature form a class, and a new flow splits each class of which it crosses a part. Stages are filled
-// greedily with the flows that part the most pairs of links, starting from the shifts that suit a tree.
+// Links of one signature form a class, and a new flow splits each class of which it crosses a part: partition
+// refinement. Stages are filled greedily with the flows that part the most pairs of links, starting from the shifts
+// that suit a tree.
 #pragma once
 
 #include <vector>
 
-#include "linktest/board.h"
+#include "linktest/schedule.h"
 
 namespace ibweave::linktest {
 
-/// The board must cover `wanted`. Returns the sets of links that every possible flow crosses together or not at all,
+/// The schedule must cover `wanted`. Returns the sets of links that every possible flow crosses together or not at all,
 /// if they hold a wanted link.
-std::vector<std::vector<PortId>> separate_links(const Survey& survey, const LinkSet& wanted, Board& board);
+std::vector<std::vector<PortId>> separate_links(const FlowCensus& census, const LinkSet& wanted, Schedule& schedule);
 
 }  // namespace ibweave::linktest

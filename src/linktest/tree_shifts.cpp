@@ -11,9 +11,9 @@ namespace ibweave::linktest {
 namespace {
 
 /// The leaves of a subtree.
-using Pod = std::vector<const HostGroup*>;
+using Pod = std::vector<const SourceGroup*>;
 
-void send(const Fabric& fabric, const HostGroup& from, const HostGroup& to, std::size_t offset,
+void send(const Fabric& fabric, const SourceGroup& from, const SourceGroup& to, std::size_t offset,
           std::vector<Flow>& flows) {
   for (std::size_t i = 0; i < std::min(from.hosts.size(), to.hosts.size()); ++i) {
     const EndpointId receiver = to.hosts[(i + offset) % to.hosts.size()];
@@ -31,14 +31,14 @@ void shift(const Fabric& fabric, const std::vector<Pod>& pods, std::size_t dista
   }
 }
 
-SwitchGraph graph_in_use(const Survey& survey) {
-  const Fabric& fabric = survey.fabric();
+SwitchGraph graph_in_use(const FlowCensus& census) {
+  const Fabric& fabric = census.fabric();
   IdVector<PortId, bool> idle;
-  for (const PortId port : fabric.switch_ports()) idle.add(survey.use(port).flows == 0);
+  for (const PortId port : fabric.switch_ports()) idle.add(census.use(port).flows == 0);
   return {fabric, fabric.switches().to_vector(), idle};
 }
 
-/// A switch that is in no tree counts as a leaf.
+/// The levels that topology finds in each island, side by side. A switch that is in no tree counts as a leaf.
 topology::Levels levels_of_all_islands(const Fabric& fabric) {
   topology::Levels levels;
   for (const topology::Place& place : topology::find_places(fabric).of) {
@@ -50,15 +50,15 @@ topology::Levels levels_of_all_islands(const Fabric& fabric) {
 
 }  // namespace
 
-TreeShifts tree_shifts(const Survey& survey) {
-  const Fabric& fabric = survey.fabric();
+TreeShifts tree_shifts(const FlowCensus& census) {
+  const Fabric& fabric = census.fabric();
   std::vector<Pod> pods;
   TreeShifts shifts{.separate = {{}}};
-  for (const HostGroup& group : survey.groups()) {
+  for (const SourceGroup& group : census.groups()) {
     pods.push_back({&group});
     send(fabric, group, group, 1, shifts.separate.back());
   }
-  const SwitchGraph graph = graph_in_use(survey);
+  const SwitchGraph graph = graph_in_use(census);
   const topology::Levels levels = levels_of_all_islands(fabric);
   for (std::size_t top = 1; top < levels.count; ++top) {
     const topology::Parts part = topology::parts_between(graph, levels, 0, top);

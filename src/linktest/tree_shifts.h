@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "linktest/survey.h"
+#include "linktest/flow_census.h"
 
 namespace ibweave::linktest {
 
@@ -16,6 +16,6 @@ struct TreeShifts {
   std::vector<std::vector<Flow>> separate;
 };
 
-TreeShifts tree_shifts(const Survey& survey);
+TreeShifts tree_shifts(const FlowCensus& census);
 
 }  // namespace ibweave::linktest

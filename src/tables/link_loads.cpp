@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fabric/neighbour_order.h"
+#include "graph/adjacency_array.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
 #include "tables/next_hops.h"
@@ -15,9 +16,7 @@
 namespace ibweave::inline tables {
 namespace {
 
-constexpr std::size_t kLidsPerBlock = 64;  // one cache line of a table
-
-using BlockCounts = std::array<std::uint16_t, kLidsPerBlock>;  // for each LID of a block
+using BlockCounts = std::array<std::uint16_t, kDestinationsPerBlock>;  // for each LID of a block
 
 /// A switch's link to another switch.
 struct Exit {
@@ -25,13 +24,13 @@ struct Exit {
   SwitchId next;
   std::uint16_t number = 0;
 };
-using Exits = IdVector<SwitchId, std::vector<Exit>>;
+using Exits = AdjacencyArray<SwitchId, Exit>;
 
 /// Adds to `onward` the senders whose entry is `port`, and returns their sum.
 inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, const BlockCounts& senders,
                              std::uint16_t* __restrict onward) {
   std::uint32_t total = 0;
-  for (std::size_t i = 0; i < kLidsPerBlock; ++i) {
+  for (std::size_t i = 0; i < kDestinationsPerBlock; ++i) {
     const auto passing = static_cast<std::uint16_t>(senders[i] & (entries[i] == port ? 0xffff : 0));
     onward[i] += passing;
     total += passing;
@@ -42,7 +41,7 @@ inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, con
 /// Moves all senders towards a block of destinations hop by hop, and merges those that meet.
 class RouteCounter {
  public:
-  RouteCounter(const NextHops& routes, const Exits& exits, const std::vector<HostGroup>& groups,
+  RouteCounter(const NextHops& routes, const Exits& exits, const std::vector<SourceGroup>& groups,
                const std::set<Lid>& skipped)
       : routes_(routes),
         exits_(exits),
@@ -65,12 +64,12 @@ class RouteCounter {
     }
     if (is_target == BlockCounts{}) return;
     for (std::size_t group = 0; group < groups_.size(); ++group) {
-      if (group + kAhead < groups_.size()) prefetch(groups_[group + kAhead].home, lids);
+      if (group + kAhead < groups_.size()) routes_.prefetch(groups_[group + kAhead].home, lids[0]);
       const auto& [home, hosts] = groups_[group];
       const auto count = static_cast<std::uint16_t>(hosts.size());
       const auto here = static_cast<std::uint16_t>(home.index());
       BlockCounts senders;
-      for (std::size_t i = 0; i < kLidsPerBlock; ++i)
+      for (std::size_t i = 0; i < kDestinationsPerBlock; ++i)
         senders[i] = static_cast<std::uint16_t>(is_target[i] * (count - (target_home[i] == here ? 1 : 0)));
       advance_by_port(home, lids, senders);
     }
@@ -78,7 +77,7 @@ class RouteCounter {
     for (std::size_t hop = 1; arrivals_ > 0; ++hop) {
       leaving_.assign(arrived_.begin(), arrived_.begin() + static_cast<std::ptrdiff_t>(std::exchange(arrivals_, 0)));
       for (std::size_t i = 0; i < leaving_.size(); ++i) {
-        if (i + kAhead < leaving_.size()) prefetch(leaving_[i + kAhead], lids);
+        if (i + kAhead < leaving_.size()) routes_.prefetch(leaving_[i + kAhead], lids[0]);
         const BlockCounts senders = std::exchange(waiting_[leaving_[i]], {});
         is_listed_[leaving_[i]] = 0;
         hop < waiting_.size() ? advance(leaving_[i], lids, senders) : note_loops(lids, senders);
@@ -99,14 +98,10 @@ class RouteCounter {
     }
   }
 
-  void prefetch(SwitchId at, IdRange<Lid> lids) const {
-    __builtin_prefetch(&routes_.tables().row(at)[lids[0].index()]);
-  }
-
   void advance(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
-    std::array<std::uint8_t, kLidsPerBlock> wanted;
+    std::array<std::uint8_t, kDestinationsPerBlock> wanted;
     std::size_t count = 0;
-    for (std::size_t i = 0; i < kLidsPerBlock; i += 4) {
+    for (std::size_t i = 0; i < kDestinationsPerBlock; i += 4) {
       if (std::bit_cast<std::uint64_t>(std::array{senders[i], senders[i + 1], senders[i + 2], senders[i + 3]}) == 0)
         continue;
       for (std::size_t k = i; k < i + 4; ++k) {
@@ -124,7 +119,8 @@ class RouteCounter {
     }
   }
 
-  /// Takes the whole block once for each link, which pays where most of its LIDs have senders.
+  /// Takes the whole block once for each link, which pays where most of its LIDs have senders. It reads the raw row,
+  /// since that is what vectorises.
   IBWEAVE_WIDE_VECTORS void advance_by_port(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
     const PortNumber* const row = &routes_.tables().row(at)[lids[0].index()];
     BlockCounts entries{};
@@ -145,7 +141,7 @@ class RouteCounter {
 
   const NextHops& routes_;
   const Exits& exits_;
-  const std::vector<HostGroup>& groups_;
+  const std::vector<SourceGroup>& groups_;
   const std::set<Lid>& skipped_;
   std::set<Lid> looping_;
   LinkLoads loads_;
@@ -156,33 +152,26 @@ class RouteCounter {
   std::vector<SwitchId> leaving_;
 };
 
-Exits exits_of(const NextHops& routes) {
-  const Fabric& fabric = routes.fabric();
-  Exits exits(fabric.switches().size());
-  for (const SwitchId id : fabric.switches()) {
-    for (const PortId link : fabric.ports(id)) {
-      const auto number = static_cast<std::uint16_t>(fabric.port(link).number.index());
-      if (routes.next(link).valid()) exits[id].push_back({link, routes.next(link), number});
-    }
-  }
-  return exits;
-}
-
-std::vector<HostGroup> senders_in_order(const Fabric& fabric) {
+std::vector<SourceGroup> senders_in_order(const Fabric& fabric) {
   IdVector<SwitchId, std::size_t> place(fabric.switches().size());
   std::size_t next = 0;
   for (const SwitchId id : order_by_neighbours(fabric)) place[id] = next++;
-  std::vector<HostGroup> groups = group_by_home(fabric, fabric.hosts_in_every_plane());
-  std::ranges::sort(groups, {}, [&](const HostGroup& group) { return place[group.home]; });
+  std::vector<SourceGroup> groups = group_by_home(fabric, fabric.hosts_in_every_plane());
+  std::ranges::sort(groups, {}, [&](const SourceGroup& group) { return place[group.home]; });
   return groups;
 }
 
 /// Leaves out the LIDs in `looping`, and adds to it those that it finds.
-LinkLoads count_in_blocks(const NextHops& routes, const std::vector<HostGroup>& groups, std::set<Lid>& looping) {
+LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>& groups, std::set<Lid>& looping) {
   const Fabric& fabric = routes.fabric();
-  const Exits exits = exits_of(routes);
+  const Exits exits(fabric.switches().size(), [&](auto add) {
+    for (const PortId link : fabric.switch_ports()) {
+      const auto number = static_cast<std::uint16_t>(fabric.port(link).number.index());
+      if (routes.next(link).valid()) add(fabric.switch_at(link), Exit{link, routes.next(link), number});
+    }
+  });
   PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups, looping); });
-  parallel_blocks(fabric.top_lid().index() + 1, kLidsPerBlock, [&](std::size_t first, std::size_t last) {
+  parallel_blocks(fabric.top_lid().index() + 1, kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     counters.local().add_routes_to({first, last});
   });
   LinkLoads total(fabric.switch_ports().size());
@@ -197,14 +186,14 @@ LinkLoads count_in_blocks(const NextHops& routes, const std::vector<HostGroup>& 
 
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
   const NextHops routes(fabric, tables);
-  const std::vector<HostGroup> groups = senders_in_order(fabric);
+  const std::vector<SourceGroup> groups = senders_in_order(fabric);
   std::set<Lid> looping;
   LinkLoads loads = count_in_blocks(routes, groups, looping);
   if (looping.empty()) return loads;
   loads = count_in_blocks(routes, groups, looping);
   for (const Lid lid : looping) {
     const SwitchId target = fabric.endpoint(fabric.owner(lid)).home;
-    for (const HostGroup& group : groups) {
+    for (const SourceGroup& group : groups) {
       if (group.home == target || !routes.arrives(group.home, lid)) continue;
       routes.follow(group.home, lid, [&](PortId link) { loads[link] += group.hosts.size(); });
     }

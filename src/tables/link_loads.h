@@ -1,3 +1,7 @@
+// How many routes of all-to-all traffic each link carries. The greatest count is the edge-forwarding index.
+//
+// Senders move towards 64 destinations at a time, as vectors, and merge where they meet. O(LIDs x switches x the
+// longest route), and the same on any number of threads. link_sharing.h counts flows that are given one by one.
 #pragma once
 
 #include <cstdint>

@@ -1,16 +1,17 @@
 #include "tables/next_hops.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace ibweave::inline tables {
 
-std::vector<HostGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts) {
+std::vector<SourceGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts) {
   IdVector<SwitchId, std::vector<EndpointId>> at(fabric.switches().size());
   for (const EndpointId id : hosts) {
     if (const SwitchId home = fabric.endpoint(id).home; home.valid()) at[home].push_back(id);
   }
-  std::vector<HostGroup> groups;
+  std::vector<SourceGroup> groups;
   for (const SwitchId id : fabric.switches()) {
     if (!at[id].empty()) groups.push_back({id, std::move(at[id])});
   }
@@ -30,6 +31,7 @@ EndpointId direct_peer(const Fabric& fabric, EndpointId id) {
 
 NextHops::NextHops(const Fabric& fabric, const ForwardingTables& tables)
     : fabric_(fabric), tables_(tables), next_(fabric.switch_ports().size()), receiver_(next_.size()) {
+  IBWEAVE_ASSERT(fabric.switches().empty() || tables.row(SwitchId(0)).size() == fabric.top_lid().index() + 1);
   for (const SwitchId id : fabric.switches()) {
     ports_.add({fabric.ports(id)[0], static_cast<std::uint32_t>(fabric.ports(id).size())});
   }
@@ -38,6 +40,13 @@ NextHops::NextHops(const Fabric& fabric, const ForwardingTables& tables)
     next_[id] = fabric.peer_switch(id);
     receiver_[id] = port.peer.valid() ? fabric.port(port.peer).endpoint : port.endpoint;
   }
+}
+
+Lid NextHops::first_lid_by(PortId link, IdRange<Lid> lids) const {
+  const PortNumber* const row = tables_.row(fabric_.switch_at(link)).data();
+  const auto number = static_cast<int>(fabric_.port(link).number.index());
+  const auto* const entry = static_cast<const PortNumber*>(std::memchr(row + lids[0].index(), number, lids.size()));
+  return entry == nullptr ? Lid() : Lid(static_cast<std::size_t>(entry - row));
 }
 
 bool NextHops::ends_unknown(SwitchId from, Lid lid) const {

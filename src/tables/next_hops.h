@@ -1,25 +1,30 @@
-// Follows single routes quickly. Lanes are ignored: this says where packets go, not whether that is safe.
+// The one way to follow routes through forwarding tables; only the verifier has its own, on purpose. Lanes are ignored:
+// this says where packets go, not whether that is safe.
+//
+// A switch answers with a set of links, exits(), of which exit() is the static route's. In static tables that is all of
+// the set. Code that holds for any choice of link asks exits(), and code that needs one path asks exit() or follow().
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "fabric/fabric.h"
+#include "support/assert.h"
 #include "tables/forwarding_tables.h"
 
 namespace ibweave::inline tables {
 
 /// The hosts that one switch delivers to. They share their routes to everyone else.
-struct HostGroup {
+struct SourceGroup {
   SwitchId home;
   std::vector<EndpointId> hosts;
 };
 
 /// By rising switch, each with its hosts in the given order. Hosts that are cabled to no switch are left out.
-std::vector<HostGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts);
+std::vector<SourceGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts);
 
 /// A walk of many routes is quick if it takes this many destinations with neighbouring LIDs at a time, since they share
-/// their cache lines of the tables.
+/// one cache line of each table.
 inline constexpr std::size_t kDestinationsPerBlock = 64;
 
 std::vector<EndpointId> hosts_by_lid(const Fabric& fabric);
@@ -36,9 +41,20 @@ class NextHops {
 
   /// The link by which a switch sends to `lid`; none if it has no entry, or no such port.
   [[nodiscard]] PortId exit(SwitchId at, Lid lid) const {
+    IBWEAVE_ASSERT(fabric_.switches().contains(at) && lid <= fabric_.top_lid());
     const std::size_t number = tables_.port(at, lid).index();
     return number < ports_[at].count ? ports_[at].first + number : PortId();
   }
+  /// The links by which it may. Loop over them or ask contains(); a set need not be a range of ids.
+  [[nodiscard]] auto exits(SwitchId at, Lid lid) const {
+    const PortId link = exit(at, lid);
+    return IdRange<PortId>(link.index(), link.index() + (link.valid() ? 1 : 0));
+  }
+  /// The first of `lids` that a switch's link is an exit for, or none.
+  [[nodiscard]] Lid first_lid_by(PortId link, IdRange<Lid> lids) const;
+  /// Starts to load the entry into the cache.
+  void prefetch(SwitchId at, Lid lid) const { __builtin_prefetch(&tables_.row(at)[lid.index()]); }
+
   /// The switch that a switch's link leads to, or none.
   [[nodiscard]] SwitchId next(PortId link) const { return next_[link]; }
 

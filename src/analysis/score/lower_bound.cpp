@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "fabric/switch_graph.h"
@@ -14,7 +13,7 @@
 namespace ibweave::analysis {
 namespace {
 
-constexpr std::size_t kMostHalvings = 128;
+constexpr std::size_t kMostHalvings = 128;  // each takes two searches, and a grid has few planes to find
 
 /// Some links, and the hosts that send over them.
 struct Bottleneck {
@@ -88,7 +87,7 @@ class BoundSearch {
     }
   }
 
-  /// What holds together below each level of a tree.
+  /// What holds together below each level of a tree. Any partition gives a bound, so doubtful levels do no harm.
   void try_pods() {
     const std::optional levels = topology::find_levels(graph_);
     for (std::size_t top = 1; levels && top < levels->count; ++top) {
@@ -142,8 +141,8 @@ std::uint32_t reference_rate(const Fabric& fabric) {
 LowerBound busiest_link_bound(const Fabric& fabric) {
   LowerBound bound;
   const std::uint32_t reference = reference_rate(fabric);
-  for (std::vector<SwitchId>& island : find_islands(fabric)) {
-    if (island.size() > 1) BoundSearch(SwitchGraph(fabric, std::move(island)), reference, bound).run();
+  for (const std::vector<SwitchId>& island : fabric.islands().switches) {
+    if (island.size() > 1) BoundSearch(SwitchGraph(fabric, island), reference, bound).run();
   }
   return bound;
 }

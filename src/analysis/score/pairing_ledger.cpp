@@ -1,11 +1,10 @@
 #include "analysis/score/pairing_ledger.h"
 
 #include <algorithm>
-#include <cstring>
-#include <numeric>
 #include <tuple>
 
-#include "analysis/score/patterns.h"
+#include "tables/changes.h"
+#include "tables/link_sharing.h"
 
 namespace ibweave::analysis {
 namespace {
@@ -18,21 +17,18 @@ void sort_and_drop_repeats(std::vector<T>& items) {
 
 }  // namespace
 
-/// None for the odd one out.
-Lid PairingLedger::target(Flow flow) const { return lids_[pairings_.partners[flow.pairing][flow.sender]]; }
-
 template <class Visit>
 bool PairingLedger::follow(const NextHops& routes, Flow flow, Visit visit) const {
   const Lid lid = target(flow);
   return !lid.valid() || routes.follow(homes_[flow.sender], lid, visit);
 }
 
-/// Calls `visit(flow, link)` for every hop of every flow. False as soon as one does not arrive.
+/// Calls `visit(link, flow)` for every hop of every flow. False as soon as one does not arrive.
 template <class Visit>
 bool PairingLedger::follow_all(Visit visit) const {
   for (Flow flow; flow.pairing < pairings_.partners.size(); ++flow.pairing) {
     for (flow.sender = 0; flow.sender < homes_.size(); ++flow.sender) {
-      if (!follow(routes_, flow, [&](PortId link) { visit(flow, link); })) return false;
+      if (!follow(routes_, flow, [&](PortId link) { visit(link, flow); })) return false;
     }
   }
   return true;
@@ -46,105 +42,88 @@ PairingLedger::PairingLedger(const Fabric& fabric, const ForwardingTables& table
   }
   lids_.emplace_back();
   counts_.assign(pairings_.partners.size(), IdVector<PortId, std::uint16_t>(fabric.switch_ports().size()));
-  if (!follow_all([&](Flow flow, PortId link) { ++counts_[flow.pairing][link]; })) return;
-  std::vector<std::uint32_t> ends;
-  for (const PortId link : fabric.switch_ports()) {
-    for (const IdVector<PortId, std::uint16_t>& counts : counts_) ends.push_back(counts[link]);
-  }
-  ends.push_back(0);
-  const std::uint64_t hops = std::accumulate(ends.begin(), ends.end(), std::uint64_t{0});
-  if (hops == 0 || hops > UINT32_MAX) return;
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  senders_.resize(hops);
-  follow_all([&](Flow flow, PortId link) { senders_[--ends[slot(link, flow.pairing)]] = flow.sender; });
-  first_ = std::move(ends);
+  constexpr std::uint64_t kMostHops = std::uint64_t{1} << 31;  // their lists take 8 GiB
+  std::uint64_t hops = 0;
+  const bool all_arrive = follow_all([&](PortId link, Flow flow) {
+    ++counts_[flow.pairing][link];
+    ++hops;
+  });
+  if (!all_arrive || hops == 0 || hops > kMostHops) return;
+  flows_on_.emplace(fabric.switch_ports().size(), [&](auto add) { follow_all(add); });
 }
 
-std::size_t PairingLedger::slot(PortId link, std::size_t pairing) const {
-  return link.index() * pairings_.partners.size() + pairing;
-}
-
-void PairingLedger::add_flows_on(PortId link, std::size_t pairing, std::vector<Flow>& flows) const {
-  const std::size_t at = slot(link, pairing);
-  for (std::size_t i = first_[at]; i < first_[at + 1]; ++i)
-    flows.push_back({static_cast<std::uint16_t>(pairing), senders_[i]});
-}
-
-/// The ports, to switches and to hosts, that lose some LID.
-std::vector<PortId> PairingLedger::links_left_by(const ForwardingTables& others) const {
-  std::vector<PortId> links;
-  for (const SwitchId id : routes_.fabric().switches()) {
-    const std::span<const PortNumber> before = routes_.tables().row(id);
-    const std::span<const PortNumber> after = others.row(id);
-    if (std::memcmp(before.data(), after.data(), before.size_bytes()) == 0) continue;
-    for (const Lid lid : std::span(lids_).first(homes_.size())) {
-      if (before[lid.index()] != after[lid.index()]) links.push_back(routes_.exit(id, lid));
+/// Nothing if that is more than `most`, or if a host loses its last hop, whose flows are not listed.
+auto PairingLedger::flows_moved_by(const NextHops& others, std::size_t most) const -> std::optional<std::vector<Flow>> {
+  const Fabric& fabric = routes_.fabric();
+  ChangedEntries changed = find_changes(fabric, routes_.tables(), others.tables());
+  std::erase_if(changed.lids, [&](Lid lid) { return !std::ranges::binary_search(lids_, lid); });
+  std::vector<Flow> moved;
+  for (const SwitchId at : changed.switches) {
+    std::vector<PortId> left;
+    for (const Lid lid : changed.lids) {
+      if (const PortId link = routes_.exit(at, lid); link.valid() && others.exit(at, lid) != link) left.push_back(link);
     }
-    sort_and_drop_repeats(links);
+    sort_and_drop_repeats(left);
+    for (const PortId link : left) {
+      if (!routes_.next(link).valid() || moved.size() > most) return std::nullopt;
+      std::ranges::copy_if((*flows_on_)[link], std::back_inserter(moved),
+                           [&](Flow flow) { return others.exit(at, target(flow)) != link; });
+    }
   }
-  std::erase(links, PortId());
-  return links;
+  sort_and_drop_repeats(moved);
+  return moved;
 }
 
 /// One for each pairing and link that they concern, in that order.
-std::vector<PairingLedger::Shift> PairingLedger::shifts_of(std::span<const Flow> moved, const NextHops& others) const {
-  std::vector<Shift> steps;
+auto PairingLedger::changes_by(std::span<const Flow> moved, const NextHops& others) const -> std::vector<LoadChange> {
+  std::vector<LoadChange> steps;
   for (const Flow flow : moved) {
     follow(routes_, flow, [&](PortId link) { steps.push_back({flow.pairing, link, -1}); });
     const std::size_t taken_off = steps.size();
     const auto put_on = [&](PortId link) { steps.push_back({flow.pairing, link, 1}); };
     if (!follow(others, flow, put_on)) steps.resize(taken_off);
   }
-  std::ranges::sort(steps, {}, [](const Shift& shift) { return std::tuple(shift.pairing, shift.link); });
-  std::vector<Shift> shifts;
-  for (const Shift& step : steps) {
-    if (shifts.empty() || shifts.back().pairing != step.pairing || shifts.back().link != step.link) {
-      shifts.push_back(step);
-    } else {
-      shifts.back().flows += step.flows;
-    }
+  const auto key = [](const LoadChange& change) { return std::tuple(change.pairing, change.link); };
+  std::ranges::sort(steps, {}, key);
+  std::vector<LoadChange> changes;
+  for (const LoadChange& step : steps) {
+    if (changes.empty() || key(changes.back()) != key(step)) changes.push_back({step.pairing, step.link});
+    changes.back().flows += step.flows;
   }
-  return shifts;
+  return changes;
 }
 
-/// `shifts` are those of the flow's pairing.
-double PairingLedger::share(const NextHops& routes, Flow flow, std::span<const Shift> shifts) const {
-  int most = 1;
+/// `changes` are those of the flow's pairing.
+double PairingLedger::share(const NextHops& routes, Flow flow, std::span<const LoadChange> changes) const {
+  Congestion congestion;
   const bool arrives = follow(routes, flow, [&](PortId link) {
-    const auto shift = std::ranges::lower_bound(shifts, link, {}, &Shift::link);
-    const int change = shift != shifts.end() && shift->link == link ? shift->flows : 0;
-    most = std::max(most, counts_[flow.pairing][link] + change);
+    const auto change = std::ranges::lower_bound(changes, link, {}, &LoadChange::link);
+    const int added = change != changes.end() && change->link == link ? change->flows : 0;
+    congestion.cross(static_cast<std::uint32_t>(counts_[flow.pairing][link] + added));
   });
-  return arrives ? 1.0 / most : 0;
+  return arrives ? congestion.share() : 0;
 }
 
 double PairingLedger::bandwidth(const ForwardingTables& others) const {
   constexpr std::size_t kCostOfAMove = 50;  // in flows that are only followed
   const NextHops after(routes_.fabric(), others);
-  if (first_.empty()) return random_pairings(after).bandwidth;
   const std::size_t senders = pairings_.partners.size() * (pairings_.hosts.size() / 2 * 2);
-  std::vector<Flow> moved;
-  for (const PortId link : links_left_by(others)) {
-    if (!routes_.next(link).valid() || moved.size() * kCostOfAMove > senders) return random_pairings(after).bandwidth;
-    const SwitchId at = routes_.fabric().as_switch(routes_.fabric().port(link).node);
-    std::vector<Flow> crossing;
-    for (std::size_t pairing = 0; pairing < pairings_.partners.size(); ++pairing) add_flows_on(link, pairing, crossing);
-    std::ranges::copy_if(crossing, std::back_inserter(moved),
-                         [&](Flow flow) { return after.exit(at, target(flow)) != link; });
-  }
-  sort_and_drop_repeats(moved);
-  const std::vector<Shift> shifts = shifts_of(moved, after);
-  std::vector<Flow> concerned = std::move(moved);
-  for (const Shift& shift : shifts) {
-    if (shift.flows != 0) add_flows_on(shift.link, shift.pairing, concerned);
+  std::optional moved = flows_on_ ? flows_moved_by(after, senders / kCostOfAMove) : std::nullopt;
+  if (!moved) return random_pairings(after).bandwidth;
+  const std::vector<LoadChange> changes = changes_by(*moved, after);
+  std::vector<Flow> concerned = std::move(*moved);
+  for (const auto& [pairing, link, flows] : changes) {
+    if (flows == 0) continue;
+    const auto first = std::ranges::lower_bound((*flows_on_)[link], pairing, {}, &Flow::pairing);
+    concerned.insert(concerned.end(), first, first + counts_[pairing][link]);
   }
   sort_and_drop_repeats(concerned);
   double gain = 0;
-  std::span<const Shift> own;
+  std::span<const LoadChange> own;
   for (const Flow flow : concerned) {
     if (own.empty() || own.front().pairing != flow.pairing) {
-      own = {std::ranges::lower_bound(shifts, flow.pairing, {}, &Shift::pairing),
-             std::ranges::upper_bound(shifts, flow.pairing, {}, &Shift::pairing)};
+      own = {std::ranges::lower_bound(changes, flow.pairing, {}, &LoadChange::pairing),
+             std::ranges::upper_bound(changes, flow.pairing, {}, &LoadChange::pairing)};
     }
     gain += share(after, flow, own) - share(routes_, flow, {});
   }

@@ -1,15 +1,16 @@
 // The effective bisection bandwidth of tables that differ little from known ones.
 //
 // It keeps, for every link, the flows of all pairings that cross it. Only the flows that move, and those that share a
-// link with them, are then followed again.
+// link with them, are then followed again. The result is that of random_pairings(), but for rounding.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "analysis/score/pairings.h"
-#include "tables/next_hops.h"
+#include "analysis/score/patterns.h"
+#include "graph/adjacency_array.h"
 
 namespace ibweave::analysis {
 
@@ -30,7 +31,7 @@ class PairingLedger {
   };
 
   /// A change in the number of flows of one pairing on one link.
-  struct Shift {
+  struct LoadChange {
     std::uint16_t pairing = 0;
     PortId link;
     int flows = 0;
@@ -40,12 +41,11 @@ class PairingLedger {
   bool follow(const NextHops& routes, Flow flow, Visit visit) const;
   template <class Visit>
   bool follow_all(Visit visit) const;
-  [[nodiscard]] Lid target(Flow flow) const;
-  [[nodiscard]] std::size_t slot(PortId link, std::size_t pairing) const;
-  void add_flows_on(PortId link, std::size_t pairing, std::vector<Flow>& flows) const;
-  [[nodiscard]] std::vector<PortId> links_left_by(const ForwardingTables& others) const;
-  [[nodiscard]] std::vector<Shift> shifts_of(std::span<const Flow> moved, const NextHops& others) const;
-  [[nodiscard]] double share(const NextHops& routes, Flow flow, std::span<const Shift> shifts) const;
+  /// None for the odd one out.
+  [[nodiscard]] Lid target(Flow flow) const { return lids_[pairings_.partners[flow.pairing][flow.sender]]; }
+  [[nodiscard]] std::optional<std::vector<Flow>> flows_moved_by(const NextHops& others, std::size_t most) const;
+  [[nodiscard]] std::vector<LoadChange> changes_by(std::span<const Flow> moved, const NextHops& others) const;
+  [[nodiscard]] double share(const NextHops& routes, Flow flow, std::span<const LoadChange> changes) const;
 
   NextHops routes_;
   Pairings pairings_;
@@ -54,8 +54,7 @@ class PairingLedger {
   std::vector<Lid> lids_;
   // Flows are counted pairing by pairing and listed link by link, which is how each is looked up.
   std::vector<IdVector<PortId, std::uint16_t>> counts_;
-  std::vector<std::uint32_t> first_;  // by slot, into senders_; empty if the ledger is of no use
-  std::vector<std::uint16_t> senders_;
+  std::optional<AdjacencyArray<PortId, Flow>> flows_on_;  // each list rising; none if the ledger is of no use
 };
 
 }  // namespace ibweave::analysis

@@ -4,25 +4,25 @@
 #include <bit>
 #include <functional>
 #include <numeric>
+#include <random>
 #include <string>
 
-#include "analysis/score/pairings.h"
 #include "fabric/describe.h"
 #include "support/parallel.h"
 #include "support/random.h"
+#include "tables/link_sharing.h"
 
 namespace ibweave::analysis {
 namespace {
 
-constexpr std::size_t kMostPlacesForAllShifts = 4096;
+constexpr std::size_t kMostPlacesForAllShifts = 4096;  // all shifts take time as the square of the places
 constexpr std::size_t kSampledShifts = 128;
-constexpr std::size_t kFlowsPerFetch = 64;
-constexpr std::size_t kHopsPerFetch = 5;
 
 /// For each place of an order, the place that it sends to. One beyond the order means that it does not send.
 using Targets = std::vector<std::size_t>;
 
-struct Seat {
+/// The host at one place of an order.
+struct Rank {
   SwitchId home;
   Lid lid;  ///< none for an empty place
   Lid direct_peer;
@@ -31,88 +31,76 @@ struct Seat {
 
 class StepRunner {
  public:
-  StepRunner(const NextHops& routes, const std::vector<Seat>& places, const IdVector<PortId, double>& slowness)
-      : routes_(routes), places_(places), slowness_(slowness), load_(slowness.size()), targets_(places.size()) {}
+  StepRunner(const NextHops& routes, const std::vector<Rank>& ranks, const IdVector<PortId, double>& slowness)
+      : routes_(routes), ranks_(ranks), slowness_(slowness), flows_(slowness.size()), targets_(ranks.size()) {}
 
   Targets& targets() { return targets_; }
 
   /// The result has no steps if nobody sends.
   PatternScore run() {
     const std::size_t senders = send();
-    PatternScore score{.steps = senders > 0 ? 1U : 0U, .worst = flows_.empty() ? 0U : 1U};
-    std::size_t hop = 0;
-    for (const Flow& flow : flows_) {
-      std::uint32_t most = 1;
-      double slowest = flow.slowness;
-      for (; hop < flow.end; ++hop) {
-        most = std::max(most, load_[links_[hop]]);
-        slowest = std::max(slowest, load_[links_[hop]] * slowness_[links_[hop]]);
-      }
-      score.bandwidth += 1.0 / most;
-      score.weighted_bandwidth += flow.slowness / slowest;
-      score.worst = std::max(score.worst, most);
+    if (senders == 0) return {};
+    PatternScore score{.steps = 1};
+    for (std::size_t flow = 0; flow < flows_.size(); ++flow) {
+      const Congestion congestion = flows_.congestion(flow, [&](PortId link) { return slowness_[link]; });
+      score.bandwidth += congestion.share();
+      score.weighted_bandwidth += congestion.weighted_share(host_slowness_[flow]);
+      score.worst = std::max(score.worst, congestion.flows);
     }
-    score.bandwidth /= static_cast<double>(std::max<std::size_t>(senders, 1));
-    score.weighted_bandwidth /= static_cast<double>(std::max<std::size_t>(senders, 1));
+    score.bandwidth /= static_cast<double>(senders);
+    score.weighted_bandwidth /= static_cast<double>(senders);
     return score;
   }
 
  private:
-  /// One that arrives.
-  struct Flow {
-    std::size_t end = 0;  ///< of its links
-    double slowness = 0;
-  };
+  static constexpr std::size_t kFlowsPerFetch = 64;
+  static constexpr std::size_t kHopsPerFetch = 5;  // the switches on a way through three levels
+
+  [[nodiscard]] bool sends(std::size_t place) const {
+    return targets_[place] < ranks_.size() && ranks_[place].lid.valid() && ranks_[targets_[place]].lid.valid();
+  }
 
   /// Each hop of a flow misses the cache. Taking many flows one hop at a time lets those misses overlap.
   void fetch_entries(std::size_t first, std::size_t last) {
     ahead_.clear();
     for (std::size_t place = first; place < last; ++place) {
-      if (targets_[place] >= places_.size() || !places_[targets_[place]].lid.valid()) continue;
-      ahead_.push_back({places_[place].home, places_[targets_[place]].lid});
+      if (sends(place)) ahead_.emplace_back(ranks_[place].home, ranks_[targets_[place]].lid);
     }
     for (std::size_t hop = 0; hop < kHopsPerFetch; ++hop) {
-      std::erase_if(ahead_, [](const Seat& packet) { return !packet.home.valid(); });
-      for (const Seat& packet : ahead_) __builtin_prefetch(&routes_.tables().row(packet.home)[packet.lid.index()]);
-      for (Seat& packet : ahead_) {
-        const PortId link = routes_.exit(packet.home, packet.lid);
-        packet.home = link.valid() ? routes_.next(link) : SwitchId();
+      std::erase_if(ahead_, [](const auto& packet) { return !packet.first.valid(); });
+      for (const auto& [at, lid] : ahead_) routes_.prefetch(at, lid);
+      for (auto& [at, lid] : ahead_) {
+        const PortId link = routes_.exit(at, lid);
+        at = link.valid() ? routes_.next(link) : SwitchId();
       }
     }
   }
 
   std::size_t send() {
-    for (const PortId link : links_) load_[link] = 0;
-    links_.clear();
     flows_.clear();
+    host_slowness_.clear();
     std::size_t senders = 0;
-    for (std::size_t place = 0; place < places_.size(); ++place) {
-      if (place % kFlowsPerFetch == 0) fetch_entries(place, std::min(place + kFlowsPerFetch, places_.size()));
-      if (targets_[place] >= places_.size()) continue;
-      const Seat& from = places_[place];
-      const Seat& to = places_[targets_[place]];
-      if (!from.lid.valid() || !to.lid.valid()) continue;
+    for (std::size_t place = 0; place < ranks_.size(); ++place) {
+      if (place % kFlowsPerFetch == 0) fetch_entries(place, std::min(place + kFlowsPerFetch, ranks_.size()));
+      if (!sends(place)) continue;
       ++senders;
-      const std::size_t start = links_.size();
-      const auto take = [&](PortId link) { links_.push_back(link); };
-      if (from.direct_peer == to.lid || routes_.follow(from.home, to.lid, take)) {
-        flows_.push_back({links_.size(), std::max(from.slowness, to.slowness)});
-      } else {
-        links_.resize(start);
+      const Rank& from = ranks_[place];
+      const Rank& to = ranks_[targets_[place]];
+      if (flows_.add(
+              [&](auto visit) { return from.direct_peer == to.lid || routes_.follow(from.home, to.lid, visit); })) {
+        host_slowness_.push_back(std::max(from.slowness, to.slowness));
       }
     }
-    for (const PortId link : links_) ++load_[link];
     return senders;
   }
 
   const NextHops& routes_;
-  const std::vector<Seat>& places_;
+  const std::vector<Rank>& ranks_;
   const IdVector<PortId, double>& slowness_;
-  IdVector<PortId, std::uint32_t> load_;
+  ConcurrentFlows<PortId> flows_;
+  std::vector<double> host_slowness_;  // by flow
   Targets targets_;
-  std::vector<Seat> ahead_;
-  std::vector<PortId> links_;
-  std::vector<Flow> flows_;
+  std::vector<std::pair<SwitchId, Lid>> ahead_;
 };
 
 PatternScore run_steps(const NextHops& routes, std::span<const EndpointId> order, std::size_t steps,
@@ -121,16 +109,16 @@ PatternScore run_steps(const NextHops& routes, std::span<const EndpointId> order
   const Fabric& fabric = routes.fabric();
   IdVector<PortId, double> slowness(fabric.ports().size());
   for (const PortId id : fabric.ports()) slowness[id] = 1.0 / fabric.megabits_per_second(id);
-  std::vector<Seat> places(order.size());
+  std::vector<Rank> ranks(order.size());
   for (std::size_t place = 0; place < order.size(); ++place) {
     if (!order[place].valid()) continue;
     const Endpoint& host = fabric.endpoint(order[place]);
     const EndpointId peer = direct_peer(fabric, order[place]);
-    places[place] = {host.home, host.lid, peer.valid() ? fabric.endpoint(peer).lid : Lid(), slowness[host.port]};
+    ranks[place] = {host.home, host.lid, peer.valid() ? fabric.endpoint(peer).lid : Lid(), slowness[host.port]};
   }
 
   std::vector<PatternScore> results(steps);
-  PerThread<StepRunner> runners([&] { return StepRunner(routes, places, slowness); });
+  PerThread<StepRunner> runners([&] { return StepRunner(routes, ranks, slowness); });
   parallel_for(steps, [&](std::size_t step) {
     StepRunner& runner = runners.local();
     aim(step, runner.targets());
@@ -155,6 +143,20 @@ void aim_shift(std::size_t distance, Targets& targets) {
 }
 
 }  // namespace
+
+Pairings::Pairings(const Fabric& fabric) : hosts(hosts_by_lid(fabric)) {
+  constexpr std::size_t kPairings = 200;
+  constexpr std::uint64_t kSeed = 2026;
+  // The standard fixes this generator's output, so that other programs can draw the same pairings.
+  std::mt19937_64 random(kSeed);
+  std::vector<std::uint16_t> deck(hosts.size());
+  std::iota(deck.begin(), deck.end(), std::uint16_t{0});
+  partners.assign(kPairings, std::vector(deck.size(), static_cast<std::uint16_t>(deck.size())));
+  for (std::vector<std::uint16_t>& partner : partners) {
+    for (std::size_t left = deck.size(); left > 1; --left) std::swap(deck[left - 1], deck[random() % left]);
+    for (std::size_t i = 0; i < deck.size() / 2 * 2; ++i) partner[deck[i]] = deck[i ^ 1];
+  }
+}
 
 PatternScore random_pairings(const NextHops& routes) {
   const Pairings pairings(routes.fabric());

@@ -1,6 +1,5 @@
-// Traffic patterns in which each host sends to at most one other at a time.
-//
-// A flow gets 1 / the most flows on any link of its path, and nothing if it does not arrive.
+// Traffic patterns in which each host sends to at most one other at a time. A flow gets the share that
+// tables/link_sharing.h defines, and nothing if it does not arrive.
 #pragma once
 
 #include <cstddef>
@@ -21,8 +20,16 @@ struct PatternScore {
   std::uint32_t worst = 0;  ///< the most flows on a link in any step
 };
 
-/// Effective bisection bandwidth: the hosts pair up at random, and both of a pair send. The pairings are always the
-/// same.
+/// The random pairings by which effective bisection bandwidth is measured. They depend only on the hosts' LIDs.
+struct Pairings {
+  explicit Pairings(const Fabric& fabric);
+
+  std::vector<EndpointId> hosts;  ///< by rising LID
+  /// For each pairing and place in `hosts`, the partner's place; hosts.size() for the odd one out.
+  std::vector<std::vector<std::uint16_t>> partners;
+};
+
+/// Effective bisection bandwidth: the hosts pair up by Pairings, and both of a pair send.
 PatternScore random_pairings(const NextHops& routes);
 
 // In an order of hosts, "none" is an empty place, which neither sends nor receives.

@@ -20,24 +20,24 @@ void add_pairs(PathLengths& lengths, std::size_t hops, std::uint64_t pairs) {
 using GroupDistances = Matrix<std::uint16_t>;
 constexpr auto kApart = static_cast<std::uint16_t>(kUnreached);
 
-GroupDistances distances_between(const Fabric& fabric, const std::vector<HostGroup>& groups) {
+GroupDistances distances_between(const Fabric& fabric, const std::vector<SourceGroup>& groups) {
   const SwitchGraph graph(fabric);
   GroupDistances distances(groups.size(), groups.size(), Uninitialised{});
   parallel_for(groups.size(), [&](std::size_t i) {
     const Vertex home(groups[i].home.index());
     const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, {&home, 1});
-    std::ranges::transform(groups, distances.row(i).begin(), [&](const HostGroup& other) {
+    std::ranges::transform(groups, distances.row(i).begin(), [&](const SourceGroup& other) {
       return static_cast<std::uint16_t>(hops[Vertex(other.home.index())]);
     });
   });
   return distances;
 }
 
-void measure_routes_to(const NextHops& routes, const Endpoint& target, const std::vector<HostGroup>& groups,
+void measure_routes_to(const NextHops& routes, const Endpoint& target, const std::vector<SourceGroup>& groups,
                        const GroupDistances& distances, PathLengths& lengths) {
   if (!target.home.valid()) return;
   const auto own =
-      static_cast<std::size_t>(std::ranges::lower_bound(groups, target.home, {}, &HostGroup::home) - groups.begin());
+      static_cast<std::size_t>(std::ranges::lower_bound(groups, target.home, {}, &SourceGroup::home) - groups.begin());
   const std::span<const std::uint16_t> shortest = distances.row(own);
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const std::size_t senders = groups[i].hosts.size() - (i == own ? 1 : 0);
@@ -55,7 +55,7 @@ void measure_routes_to(const NextHops& routes, const Endpoint& target, const std
 PathLengths measure_paths(const NextHops& routes) {
   const Fabric& fabric = routes.fabric();
   const std::vector<EndpointId> hosts = hosts_by_lid(fabric);
-  const std::vector<HostGroup> groups = group_by_home(fabric, hosts);
+  const std::vector<SourceGroup> groups = group_by_home(fabric, hosts);
   const GroupDistances distances = distances_between(fabric, groups);
   PerThread<PathLengths> parts([] { return PathLengths(); });
   parallel_blocks(hosts.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {

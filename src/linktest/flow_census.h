@@ -1,4 +1,5 @@
-// Which flows between some hosts can run, and which links they use. About one step per switch and LID.
+// Which flows between some hosts can run, and which links they use. At most one step per switch and LID.
+// Unlike count_routes(), it covers every LID of the chosen hosts, and notes which flows a link has besides how many.
 //
 // A flow can run if it arrives, and the way back does too: acknowledgements take it.
 #pragma once
@@ -7,7 +8,6 @@
 #include <span>
 #include <vector>
 
-#include "fabric/island_index.h"
 #include "linktest/flow.h"
 
 namespace ibweave::linktest {
@@ -20,13 +20,13 @@ struct LinkUse {
   bool continued = false;  ///< some flow goes on to one
 };
 
-class Survey {
+class FlowCensus {
  public:
-  Survey(const NextHops& routes, std::span<const EndpointId> hosts, LidChoice choice);
+  FlowCensus(const NextHops& routes, std::span<const EndpointId> hosts, LidChoice choice);
 
   [[nodiscard]] const NextHops& routes() const { return routes_; }
   [[nodiscard]] const Fabric& fabric() const { return routes_.fabric(); }
-  [[nodiscard]] const std::vector<HostGroup>& groups() const { return groups_; }
+  [[nodiscard]] const std::vector<SourceGroup>& groups() const { return groups_; }
   /// The LIDs that flows may go to, rising.
   [[nodiscard]] const std::vector<Lid>& lids() const { return lids_; }
   /// Those of one host.
@@ -48,15 +48,14 @@ class Survey {
   [[nodiscard]] Flow broken_example() const { return broken_example_; }
 
  private:
-  class Sweeper;
+  class Counter;
 
-  void sweep();
+  void count();
   void find_cut_off();
 
   const NextHops& routes_;
   LidChoice choice_;
-  IslandIndex islands_;
-  std::vector<HostGroup> groups_;
+  std::vector<SourceGroup> groups_;
   std::vector<Lid> lids_;
   IdVector<EndpointId, bool> takes_part_;
   IdVector<SwitchId, IdVector<EndpointId, bool>> cut_off_;  // empty for a switch that reaches every host

@@ -1,25 +1,25 @@
-#include "linktest/board.h"
+#include "linktest/schedule.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace ibweave::linktest {
 
-Board::Board(const Survey& survey)
-    : survey_(&survey), sole_source_(survey.fabric().ports().size()), cover_(sole_source_.size()) {
-  for (const PortId link : survey.fabric().switch_ports()) {
-    if (!survey.use(link).fed) sole_source_[link] = survey.fabric().as_switch(survey.fabric().port(link).node);
+Schedule::Schedule(const FlowCensus& census)
+    : census_(&census), sole_source_(census.fabric().ports().size()), cover_(sole_source_.size()) {
+  for (const PortId link : census.fabric().switch_ports()) {
+    if (!census.use(link).fed) sole_source_[link] = census.fabric().switch_at(link);
   }
 }
 
-std::size_t Board::add_stage() {
-  idle_senders_.emplace_back(survey_->fabric().switches().size());
-  for (const HostGroup& group : survey_->groups()) idle_senders_.back()[group.home] = group.hosts.size();
+std::size_t Schedule::add_stage() {
+  idle_senders_.emplace_back(census_->fabric().switches().size());
+  for (const SourceGroup& group : census_->groups()) idle_senders_.back()[group.home] = group.hosts.size();
   holders_.emplace_back(cover_.size());
   return holders_.size() - 1;
 }
 
-void Board::remove_last_stage() {
+void Schedule::remove_last_stage() {
   for (const FlowId id : holders_.back()) {
     if (id.valid()) remove(id);
   }
@@ -27,37 +27,38 @@ void Board::remove_last_stage() {
   idle_senders_.pop_back();
 }
 
-RoutedFlow Board::fit(std::size_t stage, Flow flow) const {
-  const Fabric& fabric = survey_->fabric();
-  if (!survey_->can_answer(fabric.endpoint(fabric.owner(flow.to)).home, flow.from)) return {};
-  std::vector<PortId> links = links_of(survey_->routes(), flow);
+RoutedFlow Schedule::fit(std::size_t stage, Flow flow) const {
+  const Fabric& fabric = census_->fabric();
+  if (!census_->can_answer(fabric.endpoint(fabric.owner(flow.to)).home, flow.from)) return {};
+  std::vector<PortId> links = links_of(census_->routes(), flow);
   if (std::ranges::any_of(links, [&](PortId link) { return holder(stage, link).valid(); })) return {};
   return {flow, std::move(links)};
 }
 
-void Board::place(std::size_t stage, RoutedFlow flow) {
+void Schedule::place(std::size_t stage, RoutedFlow flow) {
   if (vacant_.empty()) vacant_.push_back(flows_.add({}));
   const FlowId id = vacant_.back();
   vacant_.pop_back();
   for (const PortId link : flow.links) {
+    IBWEAVE_ASSERT(!holder(stage, link).valid());
     holders_[stage][link] = id;
     ++cover_[link];
   }
-  --idle_senders_[stage][survey_->fabric().endpoint(flow.flow.from).home];
+  --idle_senders_[stage][census_->fabric().endpoint(flow.flow.from).home];
   flows_[id] = {stage, std::move(flow)};
 }
 
-void Board::remove(FlowId id) {
+void Schedule::remove(FlowId id) {
   for (const PortId link : links(id)) {
     holders_[flows_[id].stage][link] = FlowId();
     --cover_[link];
   }
-  ++idle_senders_[flows_[id].stage][survey_->fabric().endpoint(flows_[id].routed.flow.from).home];
+  ++idle_senders_[flows_[id].stage][census_->fabric().endpoint(flows_[id].routed.flow.from).home];
   flows_[id] = {};
   vacant_.push_back(id);
 }
 
-std::vector<std::span<const PortId>> Board::paths() const {
+std::vector<std::span<const PortId>> Schedule::paths() const {
   std::vector<std::span<const PortId>> paths;
   for (const FlowId id : flows_.ids()) {
     if (!links(id).empty()) paths.push_back(links(id));
@@ -65,7 +66,7 @@ std::vector<std::span<const PortId>> Board::paths() const {
   return paths;
 }
 
-std::vector<PlanRow> Board::rows() const {
+std::vector<PlanRow> Schedule::rows() const {
   std::vector<PlanRow> rows;
   for (const auto& [stage, routed] : flows_) {
     if (!routed.links.empty()) rows.push_back({stage, routed.flow});

@@ -1,4 +1,4 @@
-#include "linktest/survey.h"
+#include "linktest/flow_census.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 namespace ibweave::linktest {
 namespace {
 
-constexpr std::size_t kLidsPerTask = 128;
+constexpr std::size_t kLidsPerTask = 2 * kDestinationsPerBlock;
 constexpr std::uint32_t kLost = UINT32_MAX;
 
 // A flow's hash is the product of its two ends' hashes, so that sums over many senders can be carried along a tree.
@@ -33,18 +33,21 @@ void add_flows(LinkUse& use, Tally senders, std::uint64_t lid_hash) {
 
 }  // namespace
 
-/// Takes the tree of routes to one LID at a time.
-class Survey::Sweeper {
+/// Takes the tree of routes to one LID at a time, and sums its senders towards the root.
+///
+/// This is no DestinationTree, which reads and sorts every switch: it visits only those on the senders' routes. In a
+/// fat tree of three levels they are two in five, and on a large fabric this count is most of a plan's time.
+class FlowCensus::Counter {
  public:
-  explicit Sweeper(const Survey& survey)
-      : survey_(survey),
-        fabric_(survey.fabric()),
+  explicit Counter(const FlowCensus& census)
+      : census_(census),
+        fabric_(census.fabric()),
         links_(fabric_.ports().size()),
-        stops_(fabric_.switches().size()),
-        everyone_(survey.groups_.size()),
-        reached_(survey.groups_.size()) {
+        nodes_(fabric_.switches().size()),
+        everyone_(census.groups_.size()),
+        reached_(census.groups_.size()) {
     for (std::size_t group = 0; group < everyone_.size(); ++group) {
-      for (const EndpointId id : survey.groups_[group].hosts) everyone_[group].add({1, hash_of(id)});
+      for (const EndpointId id : census.groups_[group].hosts) everyone_[group].add({1, hash_of(id)});
     }
   }
 
@@ -53,40 +56,40 @@ class Survey::Sweeper {
     const SwitchId home = fabric_.endpoint(target).home;
     const std::uint64_t lid_hash = hash_of(lid);
     for (std::size_t index = 0; index < everyone_.size(); ++index) {
-      const HostGroup& group = survey_.groups_[index];
-      Stop& stop = settle(group.home, lid);
-      if (stop.hops == kLost) {
-        if (survey_.islands_.joins(group.home, home)) note_broken(group, target, lid);
-      } else if (group.home != home && survey_.cut_off_[home].empty()) {
-        stop.senders = everyone_[index];
+      const SourceGroup& group = census_.groups_[index];
+      TreeNode& node = add_route(group.home, lid);
+      if (node.hops == kLost) {
+        if (fabric_.islands().joins(group.home, home)) note_broken(group, target, lid);
+      } else if (group.home != home && census_.cut_off_[home].empty()) {
+        node.senders = everyone_[index];
         reached_[index].add({1, lid_hash});
       } else {
-        stop.senders = send_one_by_one(group, target, lid_hash);
+        node.senders = send_one_by_one(group, target, lid_hash);
       }
     }
-    for (; !order_.empty(); order_.pop_back()) pass_on(stops_[order_.back()], lid_hash);
+    for (; !order_.empty(); order_.pop_back()) pass_on(nodes_[order_.back()], lid_hash);
   }
 
-  void add_to(Survey& survey) const {
+  void add_to(FlowCensus& census) const {
     for (const PortId id : links_.ids()) {
-      LinkUse& total = survey.links_[id];
+      LinkUse& total = census.links_[id];
       add_flows(total, {links_[id].flows, links_[id].fingerprint}, 1);
       total.fed |= links_[id].fed;
       total.continued |= links_[id].continued;
     }
     for (std::size_t group = 0; group < reached_.size(); ++group) {
-      for (const EndpointId id : survey.groups_[group].hosts) {
-        add_flows(survey.links_[fabric_.endpoint(id).port], reached_[group], hash_of(id));
+      for (const EndpointId id : census.groups_[group].hosts) {
+        add_flows(census.links_[fabric_.endpoint(id).port], reached_[group], hash_of(id));
       }
     }
-    survey.max_hops_ = std::max(survey.max_hops_, max_hops_);
-    survey.broken_routes_ += broken_routes_;
-    survey.broken_example_ = std::min(survey.broken_example_, broken_example_);
+    census.max_hops_ = std::max(census.max_hops_, max_hops_);
+    census.broken_routes_ += broken_routes_;
+    census.broken_example_ = std::min(census.broken_example_, broken_example_);
   }
 
  private:
   /// A switch on the way to `lid`.
-  struct Stop {
+  struct TreeNode {
     Lid lid;
     bool fed = false;
     std::uint32_t hops = kLost;
@@ -95,49 +98,49 @@ class Survey::Sweeper {
   };
 
   /// Finds out how far the LID is from `start`. Switches enter `order_` after those that they send to.
-  Stop& settle(SwitchId start, Lid lid) {
-    const NextHops& routes = survey_.routes_;
+  TreeNode& add_route(SwitchId start, Lid lid) {
+    const NextHops& routes = census_.routes_;
     SwitchId at = start;
-    while (at.valid() && stops_[at].lid != lid) {
-      stops_[at] = {.lid = lid, .exit = routes.exit(at, lid)};  // stays lost if the walk comes back here
+    while (at.valid() && nodes_[at].lid != lid) {
+      nodes_[at] = {.lid = lid, .exit = routes.exit(at, lid)};  // stays lost if the walk comes back here
       trail_.push_back(at);
-      at = stops_[at].exit.valid() ? routes.next(stops_[at].exit) : SwitchId();
+      at = nodes_[at].exit.valid() ? routes.next(nodes_[at].exit) : SwitchId();
     }
-    if (at.valid() ? stops_[at].hops != kLost : routes.arrives(trail_.back(), lid)) {
-      std::uint32_t hops = at.valid() ? stops_[at].hops + 1 : 0;
+    if (at.valid() ? nodes_[at].hops != kLost : routes.arrives(trail_.back(), lid)) {
+      std::uint32_t hops = at.valid() ? nodes_[at].hops + 1 : 0;
       for (; !trail_.empty(); trail_.pop_back()) {
-        stops_[trail_.back()].hops = hops++;
+        nodes_[trail_.back()].hops = hops++;
         order_.push_back(trail_.back());
       }
     }
     trail_.clear();
-    return stops_[start];
+    return nodes_[start];
   }
 
-  Tally send_one_by_one(const HostGroup& group, EndpointId target, std::uint64_t lid_hash) {
+  Tally send_one_by_one(const SourceGroup& group, EndpointId target, std::uint64_t lid_hash) {
     Tally senders;
     for (const EndpointId id : group.hosts) {
-      if (id == target || !survey_.can_answer(fabric_.endpoint(target).home, id)) continue;
+      if (id == target || !census_.can_answer(fabric_.endpoint(target).home, id)) continue;
       senders.add({1, hash_of(id)});
       add_flows(links_[fabric_.endpoint(id).port], {1, hash_of(id)}, lid_hash);
     }
     return senders;
   }
 
-  void pass_on(const Stop& stop, std::uint64_t lid_hash) {
-    if (stop.senders.count == 0) return;
-    LinkUse& use = links_[stop.exit];
-    add_flows(use, stop.senders, lid_hash);
-    use.fed |= stop.fed;
-    use.continued |= stop.hops > 1;
-    max_hops_ = std::max<std::size_t>(max_hops_, stop.hops);
-    if (stop.hops == 0) return;
-    Stop& next = stops_[survey_.routes_.next(stop.exit)];
-    next.senders.add(stop.senders);
+  void pass_on(const TreeNode& node, std::uint64_t lid_hash) {
+    if (node.senders.count == 0) return;
+    LinkUse& use = links_[node.exit];
+    add_flows(use, node.senders, lid_hash);
+    use.fed |= node.fed;
+    use.continued |= node.hops > 1;
+    max_hops_ = std::max<std::size_t>(max_hops_, node.hops);
+    if (node.hops == 0) return;
+    TreeNode& next = nodes_[census_.routes_.next(node.exit)];
+    next.senders.add(node.senders);
     next.fed = true;
   }
 
-  void note_broken(const HostGroup& group, EndpointId target, Lid lid) {
+  void note_broken(const SourceGroup& group, EndpointId target, Lid lid) {
     for (const EndpointId id : group.hosts) {
       if (id == target) continue;
       ++broken_routes_;
@@ -145,10 +148,10 @@ class Survey::Sweeper {
     }
   }
 
-  const Survey& survey_;
+  const FlowCensus& census_;
   const Fabric& fabric_;
   IdVector<PortId, LinkUse> links_;
-  IdVector<SwitchId, Stop> stops_;
+  IdVector<SwitchId, TreeNode> nodes_;
   std::vector<SwitchId> trail_;
   std::vector<SwitchId> order_;
   std::vector<Tally> everyone_;  // by group: its hosts
@@ -158,39 +161,38 @@ class Survey::Sweeper {
   Flow broken_example_;
 };
 
-Survey::Survey(const NextHops& routes, std::span<const EndpointId> hosts, LidChoice choice)
+FlowCensus::FlowCensus(const NextHops& routes, std::span<const EndpointId> hosts, LidChoice choice)
     : routes_(routes),
       choice_(choice),
-      islands_(routes.fabric()),
       groups_(group_by_home(routes.fabric(), hosts)),
       takes_part_(routes.fabric().endpoints().size()),
       cut_off_(routes.fabric().switches().size()) {
-  for (const HostGroup& group : groups_) {
+  for (const SourceGroup& group : groups_) {
     for (const EndpointId id : group.hosts) {
       takes_part_[id] = true;
       for (const Lid lid : lids_of(id)) lids_.push_back(lid);
     }
   }
   std::ranges::sort(lids_);
-  sweep();
+  count();
   if (broken_routes_ == 0) return;
   find_cut_off();
-  sweep();
+  count();
 }
 
-void Survey::sweep() {
+void FlowCensus::count() {
   links_.assign(fabric().ports().size(), {});
   max_hops_ = 0;
   broken_routes_ = 0;
-  PerThread<Sweeper> sweepers([&] { return Sweeper(*this); });
+  PerThread<Counter> counters([&] { return Counter(*this); });
   parallel_blocks(lids_.size(), kLidsPerTask, [&](std::size_t first, std::size_t last) {
-    Sweeper& sweeper = sweepers.local();
-    for (std::size_t i = first; i < last; ++i) sweeper.add(lids_[i]);
+    Counter& counter = counters.local();
+    for (std::size_t i = first; i < last; ++i) counter.add(lids_[i]);
   });
-  sweepers.for_each([&](const Sweeper& sweeper) { sweeper.add_to(*this); });
+  counters.for_each([&](const Counter& counter) { counter.add_to(*this); });
 }
 
-void Survey::find_cut_off() {
+void FlowCensus::find_cut_off() {
   parallel_for(groups_.size(), [&](std::size_t group) {
     IdVector<EndpointId, bool>& cut_off = cut_off_[groups_[group].home];
     for (const Lid lid : lids_) {

@@ -11,9 +11,9 @@ namespace ibweave::linktest {
 
 using FlowId = Id<struct FlowTag>;
 
-class Board {
+class Schedule {
  public:
-  explicit Board(const Survey& survey);
+  explicit Schedule(const FlowCensus& census);
 
   [[nodiscard]] std::size_t stages() const { return holders_.size(); }
   /// Returns the new stage, counted from 0.
@@ -50,7 +50,7 @@ class Board {
     RoutedFlow routed;
   };
 
-  const Survey* survey_;
+  const FlowCensus* census_;
   IdVector<PortId, SwitchId> sole_source_;  // the link's switch, if only its own hosts send over it
   std::vector<IdVector<PortId, FlowId>> holders_;
   std::vector<IdVector<SwitchId, std::size_t>> idle_senders_;
