@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "fabric/describe.h"
 #include "lint/checks.h"
 #include "support/text.h"
 
@@ -15,7 +14,7 @@ namespace {
 
 /// One of the two fabrics, with each node's counterpart in the other.
 struct Side {
-  explicit Side(const CaseBook& names) : book(names), fabric(names.fabric()), twin(fabric.nodes().size()) {}
+  explicit Side(const Fabric& capture) : fabric(capture), twin(fabric.nodes().size()) {}
 
   [[nodiscard]] PortId peer(PortId port) const { return port.valid() ? fabric.port(port).peer : PortId(); }
   [[nodiscard]] bool is_matched(PortId port) const { return twin[fabric.port(port).node].valid(); }
@@ -38,7 +37,6 @@ struct Side {
     return by_name;
   }
 
-  const CaseBook& book;
   const Fabric& fabric;
   IdVector<NodeId, NodeId> twin;
   std::set<PortId> explained;  ///< ends of cables that have moved
@@ -46,7 +44,7 @@ struct Side {
 
 class ChangeLister {
  public:
-  ChangeLister(const Fabric& old, CaseBook& book) : old_book_(old), book_(book), old_(old_book_), now_(book) {}
+  ChangeLister(const Fabric& old, const Fabric& now, Findings& findings) : findings_(findings), old_(old), now_(now) {}
 
   void list() {
     match_nodes();
@@ -60,7 +58,7 @@ class ChangeLister {
     list_unmatched(old_, now_, LintKind::kLost);
     list_unmatched(now_, old_, LintKind::kAdded);
     for (const LintKind guess : {LintKind::kMissingCable, LintKind::kNarrowLink, LintKind::kSlowLink}) {
-      book_.withdraw(guess, [&](const LintCase& one) {
+      findings_.withdraw(guess, [&](const LintCase& one) {
         return !one.ends.empty() && known_.contains(key(one.ends, guess != LintKind::kMissingCable));
       });
     }
@@ -87,12 +85,12 @@ class ChangeLister {
       if (!id.valid() || !successor.valid()) continue;
       old_.twin[id] = successor;
       now_.twin[successor] = id;
-      book_.add(
+      findings_.add(
           LintKind::kReplaced, Severity::kNote,
           {.message = fmt::format("{} was {} and is now {}", quoted_description(now_.fabric.node(successor)),
                                   to_string(old_.fabric.node(id).guid), to_string(now_.fabric.node(successor).guid)),
            .fix = "update the files that list its GUID",
-           .ends = book_.ends(book_.first_cable(successor))});
+           .ends = ends_of(now_.fabric, first_cable(now_.fabric, successor))});
     }
   }
 
@@ -103,11 +101,13 @@ class ChangeLister {
     if (!old_.is_matched(old_.peer(kept)) || !now_.is_matched(now_.peer(port))) return;
     old_.explained.insert({kept, old_.peer(kept)});
     now_.explained.insert({port, now_.peer(port)});
-    book_.add(LintKind::kMoved, Severity::kWarning,
-              {.message = fmt::format("{}, which led to {}", book_.cable(port), old_book_.name(old_.peer(kept))),
-               .fix = fmt::format("unless this was meant, move the end at {} back", book_.name(now_.peer(port))),
-               .ends = book_.ends(port),
-               .other_ends = old_book_.ends(kept)});
+    findings_.add(
+        LintKind::kMoved, Severity::kWarning,
+        {.message = fmt::format("{}, which led to {}", name_of_cable(now_.fabric, port),
+                                name_of(old_.fabric, old_.peer(kept))),
+         .fix = fmt::format("unless this was meant, move the end at {} back", name_of(now_.fabric, now_.peer(port))),
+         .ends = ends_of(now_.fabric, port),
+         .other_ends = ends_of(old_.fabric, kept)});
   }
 
   void compare_rates(PortId cable) {
@@ -118,44 +118,44 @@ class ChangeLister {
     const double before = by_rate ? was.megabits_per_second() : was.width;
     const double after = by_rate ? is.megabits_per_second() : is.width;
     if (after == 0 || after >= before) return;
-    known_.insert(key(book_.ends(port), true));
-    book_.add(LintKind::kSlowed, Severity::kWarning,
-              {.message = fmt::format("{} ran at {} and runs at {}", book_.cable(port), to_string(was), to_string(is)),
-               .fix = "reseat or replace the cable, then reset the port",
-               .ends = book_.ends(port),
-               .harm = 1 - after / before});
+    known_.insert(key(ends_of(now_.fabric, port), true));
+    findings_.add(LintKind::kSlowed, Severity::kWarning,
+                  {.message = fmt::format("{} ran at {} and runs at {}", name_of_cable(now_.fabric, port),
+                                          to_string(was), to_string(is)),
+                   .fix = kReseat,
+                   .ends = ends_of(now_.fabric, port),
+                   .harm = 1 - after / before});
   }
 
   /// What only `one` has. A node stands for all its cables.
   void list_unmatched(const Side& one, const Side& other, LintKind kind) {
     const bool lost = kind == LintKind::kLost;
     const auto add = [&](std::string what, PortId port, std::size_t cables) {
-      if (lost) known_.insert(key(one.book.ends(port), false));
-      book_.add(kind, lost ? Severity::kWarning : Severity::kNote,
-                {.message = std::move(what),
-                 .fix = lost ? "unless this was meant, check power and cables" : "none, if this was meant",
-                 .ends = one.book.ends(port),
-                 .harm = static_cast<double>(cables)});
+      if (lost) known_.insert(key(ends_of(one.fabric, port), false));
+      findings_.add(kind, lost ? Severity::kWarning : Severity::kNote,
+                    {.message = std::move(what),
+                     .fix = lost ? "unless this was meant, check power and cables" : "none, if this was meant",
+                     .ends = ends_of(one.fabric, port),
+                     .harm = static_cast<double>(cables)});
     };
     for (const NodeId id : one.fabric.nodes()) {
       if (one.twin[id].valid()) continue;
       std::size_t cables = 0;
       for (const PortId port : one.fabric.ports(id)) cables += one.peer(port).valid() ? 1U : 0U;
-      const PortId first = one.book.first_cable(id);
+      const PortId first = first_cable(one.fabric, id);
       const bool is_switch = one.fabric.as_switch(id).valid();
-      add(fmt::format("the {} {}, {}", is_switch ? "switch" : "adapter", one.book.name(id),
-                      cables == 1 ? "on " + one.book.name(one.peer(first)) : "with " + counted(cables, "cable")),
+      add(fmt::format("the {} {}, {}", is_switch ? "switch" : "adapter", name_of(one.fabric, id),
+                      cables == 1 ? "on " + name_of(one.fabric, one.peer(first)) : "with " + counted(cables, "cable")),
           first, cables);
     }
     for (const PortId cable : one.fabric.cables()) {
       const bool both_stay = one.is_matched(cable) && one.is_matched(one.peer(cable));
       if (!both_stay || one.explained.contains(cable) || one.has_same_cable(cable, other)) continue;
-      add("the cable from " + one.book.cable(cable), cable, 1);
+      add("the cable from " + name_of_cable(one.fabric, cable), cable, 1);
     }
   }
 
-  CaseBook old_book_;  // for its names
-  CaseBook& book_;
+  Findings& findings_;
   Side old_;
   Side now_;
   std::set<CableKey> known_;  // lost or slowed
@@ -163,6 +163,6 @@ class ChangeLister {
 
 }  // namespace
 
-void list_changes(const Fabric& old, CaseBook& book) { ChangeLister(old, book).list(); }
+void list_changes(const Fabric& old, const Fabric& now, Findings& findings) { ChangeLister(old, now, findings).list(); }
 
 }  // namespace ibweave::lint

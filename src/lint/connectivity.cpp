@@ -18,9 +18,9 @@ struct HangingPart {
 };
 
 /// For each switch, the parts with hosts that remain without it, by Hopcroft and Tarjan's depth-first search.
-class PartFinder {
+class CutVertexSearch {
  public:
-  explicit PartFinder(const SwitchGraph& graph) : graph_(graph), visits_(graph.vertices().size()) {
+  explicit CutVertexSearch(const SwitchGraph& graph) : graph_(graph), visits_(graph.vertices().size()) {
     parts_.assign(graph.vertices().size(), {});
     enter(Vertex(0), Channel());
     while (!stack_.empty()) step();
@@ -75,21 +75,20 @@ class PartFinder {
   std::size_t entered_ = 0;
 };
 
+/// In a connected graph. Parallel cables make none.
 bool has_cycle(const SwitchGraph& graph) {
   std::size_t neighbours = 0;
-  for (const Channel c : graph.channels()) {
-    neighbours += topology::channels_between(graph, graph.from(c), graph.to(c)).front() == c ? 1U : 0U;
-    if (neighbours >= 2 * graph.vertices().size()) return true;
-  }
-  return false;
+  for (const std::vector<Vertex>& own : topology::all_neighbours(graph)) neighbours += own.size();
+  return neighbours >= 2 * graph.vertices().size();
 }
 
-void add_single_points(const SwitchGraph& graph, Vertex v, std::vector<HangingPart> parts, const CaseBook& book,
+void add_single_points(const SwitchGraph& graph, Vertex v, std::vector<HangingPart> parts,
                        std::vector<LintCase>& cases) {
+  const Fabric& fabric = graph.fabric();
   const auto add = [&](const std::string& what, std::size_t hosts, std::string fix, PortId port) {
     cases.push_back({.message = fmt::format("{} is the only way to {}", what, counted(hosts, "host")),
                      .fix = std::move(fix),
-                     .ends = book.ends(port),
+                     .ends = ends_of(fabric, port),
                      .harm = static_cast<double>(hosts)});
   };
   if (parts.empty()) return;
@@ -97,7 +96,8 @@ void add_single_points(const SwitchGraph& graph, Vertex v, std::vector<HangingPa
     const auto own = std::pair(part.hosts, graph.to(part.way_in));
     const PortId port = graph.port(graph.reverse(part.way_in));
     if (part.by_one_cable && own < std::pair(graph.host_count() - part.hosts, v)) {
-      add("the cable from " + book.cable(port), part.hosts, "lay a second cable, best to another switch", port);
+      add("the cable from " + name_of_cable(fabric, port), part.hosts, "lay a second cable, best to another switch",
+          port);
     }
   }
   parts.erase(std::ranges::max_element(parts, {}, &HangingPart::hosts));
@@ -105,51 +105,48 @@ void add_single_points(const SwitchGraph& graph, Vertex v, std::vector<HangingPa
   std::size_t hosts = 0;
   for (const HangingPart& part : parts) hosts += part.hosts;
   const Channel way_in = parts.front().way_in;
-  add("the switch " + book.name(graph.switch_of(v)), hosts,
-      fmt::format("cable {} to another switch too", book.name(graph.switch_of(graph.to(way_in)))), graph.port(way_in));
+  add("the switch " + name_of(fabric, graph.switch_of(v)), hosts,
+      fmt::format("cable {} to another switch too", name_of(fabric, graph.switch_of(graph.to(way_in)))),
+      graph.port(way_in));
 }
 
 }  // namespace
 
-void check_single_points(const SwitchGraph& graph, CaseBook& book) {
-  const PartFinder finder(graph);
+void check_single_points(const SwitchGraph& graph, Findings& findings) {
+  const CutVertexSearch finder(graph);
   std::vector<LintCase> cases;
-  for (const Vertex v : graph.vertices()) add_single_points(graph, v, finder.parts(v), book, cases);
+  for (const Vertex v : graph.vertices()) add_single_points(graph, v, finder.parts(v), cases);
   double exposed = 0;
   for (const LintCase& one : cases) exposed += one.harm;
   // A fabric that was built without redundancy has nothing wrong with it.
   const bool exception = 2 * exposed < static_cast<double>(graph.host_count()) && has_cycle(graph);
   for (LintCase& one : cases) {
-    book.add(LintKind::kSinglePointOfFailure, exception ? Severity::kWarning : Severity::kNote, std::move(one));
+    findings.add(LintKind::kSinglePointOfFailure, exception ? Severity::kWarning : Severity::kNote, std::move(one));
   }
 }
 
-void check_islands(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book) {
-  const Fabric& fabric = book.fabric();
-  if (islands.empty()) return;
-  IdVector<SwitchId, std::size_t> hosts_at(fabric.switches().size());
+void check_islands(const Fabric& fabric, Findings& findings) {
+  const Islands& islands = fabric.islands();
+  if (islands.switches.empty()) return;
   for (const EndpointId id : fabric.hosts_in_every_plane()) {
-    const Endpoint& host = fabric.endpoint(id);
-    if (host.home.valid()) {
-      ++hosts_at[host.home];
-    } else if (const PortId peer = fabric.port(host.port).peer; host.port < peer) {
-      book.add(LintKind::kIsland, Severity::kError,
-               {book.cable(host.port) + " reaches no switch", "plug both ends into switches", book.ends(host.port)});
-    }
+    const PortId port = fabric.endpoint(id).port;
+    if (fabric.endpoint(id).home.valid() || fabric.port(port).peer < port) continue;
+    findings.add(
+        LintKind::kIsland, Severity::kError,
+        {name_of_cable(fabric, port) + " reaches no switch", "plug both ends into switches", ends_of(fabric, port)});
   }
-  const std::vector<std::size_t> planes = main_planes(fabric, islands);
-  for (std::size_t i = 0; i < islands.size(); ++i) {
+  const std::vector<std::size_t> planes = main_planes(fabric);
+  for (std::size_t i = 0; i < islands.switches.size(); ++i) {
     if (std::ranges::count(planes, i) > 0) continue;
-    std::size_t hosts = 0;
-    for (const SwitchId id : islands[i]) hosts += hosts_at[id];
-    const SwitchId first = islands[i].front();
-    const std::size_t others = islands[i].size() - 1;
-    book.add(
+    const std::size_t hosts = islands.hosts[i];
+    const SwitchId first = islands.switches[i].front();
+    const std::size_t others = islands.switches[i].size() - 1;
+    findings.add(
         LintKind::kIsland, hosts > 0 ? Severity::kError : Severity::kWarning,
-        {.message = fmt::format("no cable leads from the main fabric to {}{}, with {}", book.name(first),
+        {.message = fmt::format("no cable leads from the main fabric to {}{}, with {}", name_of(fabric, first),
                                 others == 0 ? "" : " and " + counted(others, "more switch"), counted(hosts, "host")),
          .fix = "restore the uplinks; if it is another subnet, give it a file of its own",
-         .ends = book.ends(book.first_cable(Fabric::node_of(first))),
+         .ends = ends_of(fabric, first_cable(fabric, Fabric::node_of(first))),
          .harm = static_cast<double>(hosts)});
   }
 }

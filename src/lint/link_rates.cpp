@@ -22,10 +22,10 @@ Link link_of(const Grade& grade) { return {std::get<1>(grade), std::get<2>(grade
 /// Cables are peers if they join the same levels, hosts being level 0, and their speeds are all known or all not.
 using CableClass = std::tuple<std::size_t, std::size_t, bool>;
 
-class RateJudge {
+class RateCheck {
  public:
-  RateJudge(const IdVector<SwitchId, std::size_t>& level_of, CaseBook& book)
-      : fabric_(book.fabric()), level_of_(level_of), book_(book), cables_(fabric_.cables()), best_(level_of.size()) {
+  RateCheck(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& level_of, Findings& findings)
+      : fabric_(fabric), level_of_(level_of), findings_(findings), cables_(fabric_.cables()), best_(level_of.size()) {
     std::erase_if(cables_, [&](PortId id) {
       const EndpointId far = fabric_.port(fabric_.port(id).peer).endpoint;
       const bool loopback = nodes_of(id)[0] == nodes_of(id)[1];
@@ -44,7 +44,7 @@ class RateJudge {
     }
   }
 
-  void judge() {
+  void run() {
     std::map<std::pair<CableClass, Grade>, std::vector<PortId>> slow;
     for (const PortId id : cables_) {
       const Grade grade = grade_of(fabric_.port(id).link);
@@ -106,18 +106,18 @@ class RateJudge {
                              ? static_cast<double>(link.width) / usual.width
                              : static_cast<double>(link.megabits_per_second()) / usual.megabits_per_second();
     const PortId from = to_host ? fabric_.port(id).peer : id;
-    book_.add(
+    findings_.add(
         narrow ? LintKind::kNarrowLink : LintKind::kSlowLink, faulty ? Severity::kWarning : Severity::kNote,
-        {.message = fmt::format("{} runs at {}, its peers at {}", book_.cable(from), to_string(link), to_string(usual)),
-         .fix = faulty ? "reseat or replace the cable, then reset the port"
-                       : "none if the equipment is older; otherwise check the cable and the ports' settings",
-         .ends = book_.ends(from),
+        {.message = fmt::format("{} runs at {}, its peers at {}", name_of_cable(fabric_, from), to_string(link),
+                                to_string(usual)),
+         .fix = faulty ? kReseat : "none if the equipment is older; otherwise check the cable and the ports' settings",
+         .ends = ends_of(fabric_, from),
          .harm = (to_host ? 1 : 2) - share});
   }
 
   const Fabric& fabric_;
   const IdVector<SwitchId, std::size_t>& level_of_;
-  CaseBook& book_;
+  Findings& findings_;
   std::vector<PortId> cables_;
   std::map<CableClass, Votes<Grade>> everywhere_;
   std::map<std::pair<NodeId, CableClass>, Votes<Grade>> nearby_;
@@ -127,8 +127,8 @@ class RateJudge {
 
 }  // namespace
 
-void check_link_rates(const IdVector<SwitchId, std::size_t>& level_of, CaseBook& book) {
-  RateJudge(level_of, book).judge();
+void check_link_rates(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& level_of, Findings& findings) {
+  RateCheck(fabric, level_of, findings).run();
 }
 
 }  // namespace ibweave::lint

@@ -41,22 +41,22 @@ constexpr std::array<KindWords, 23> kKindWords = {{{"island", "island"},
 static_assert(kKindWords.size() == static_cast<std::size_t>(LintKind::kReplaced) + 1);
 
 /// Adds the island's levels to `level_of`.
-void check_island(const SwitchGraph& graph, IdVector<SwitchId, std::size_t>& level_of, CaseBook& book) {
+void check_island(const SwitchGraph& graph, IdVector<SwitchId, std::size_t>& level_of, Findings& findings) {
   const topology::Shape shape = topology::find_shape(graph);
   const std::optional tiers =
       shape.levels ? std::optional(topology::arrange_tiers(graph, *shape.levels)) : std::nullopt;
   if (tiers) {
-    for (const Vertex v : graph.vertices()) level_of[graph.switch_of(v)] = tiers->level[v];
+    for (const Vertex v : graph.vertices()) level_of[graph.switch_of(v)] = tiers->level(v);
   }
-  topology::PortHabits habits(graph, tiers ? &*tiers : nullptr);
-  const topology::Miswiring wiring = tiers ? topology::compare_with_tree(graph, *tiers, habits)
-                                           : topology::compare_with_flat_network(graph, shape.grid, habits);
-  const std::vector<PortId> misplaced_hosts = explain_miswiring(graph, wiring, level_of, habits, book);
+  topology::PortConventions conventions(graph, tiers ? &*tiers : nullptr);
+  const topology::Miswiring wiring = tiers ? topology::compare_with_tree(graph, *tiers, conventions)
+                                           : topology::compare_with_flat_network(graph, shape.grid, conventions);
+  const std::vector<PortId> misplaced_hosts = explain_miswiring(graph, wiring, level_of, conventions, findings);
   if (tiers) {
-    check_hosts_on_spines(graph, *tiers, misplaced_hosts, book);
-    check_oversubscription(graph, *tiers, wiring, book);
+    check_hosts_on_spines(graph, *tiers, misplaced_hosts, findings);
+    check_oversubscription(graph, *tiers, wiring, findings);
   }
-  check_single_points(graph, book);
+  check_single_points(graph, findings);
 }
 
 /// An inactive cable is not a missing one.
@@ -79,19 +79,19 @@ std::vector<LintFinding> lint(const Fabric& captured, const Fabric* captured_bef
   std::optional<Fabric> storage;
   std::optional<Fabric> old_storage;
   const Fabric& fabric = as_cabled(captured, storage);
-  CaseBook book(fabric);
-  const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
+  Findings findings;
   IdVector<SwitchId, std::size_t> level_of(fabric.switches().size());
-  for (const std::vector<SwitchId>& island : islands) check_island({fabric, island}, level_of, book);
-  check_islands(islands, book);
-  check_planes(islands, book);
-  check_lids(book);
-  check_link_states(book);
-  check_link_rates(level_of, book);
-  check_servers(book);
-  check_names(book);
-  if (captured_before != nullptr) list_changes(as_cabled(*captured_before, old_storage), book);
-  return std::move(book).findings();
+  for (const std::vector<SwitchId>& island : fabric.islands().switches)
+    check_island({fabric, island}, level_of, findings);
+  check_islands(fabric, findings);
+  check_planes(fabric, findings);
+  check_lids(fabric, findings);
+  check_link_states(fabric, findings);
+  check_link_rates(fabric, level_of, findings);
+  check_servers(fabric, findings);
+  check_names(fabric, findings);
+  if (captured_before != nullptr) list_changes(as_cabled(*captured_before, old_storage), fabric, findings);
+  return std::move(findings).ranked();
 }
 
 std::vector<LintFinding> merged_by_kind(const std::vector<LintFinding>& findings) {

@@ -14,13 +14,10 @@
 namespace ibweave::lint {
 namespace {
 
-constexpr std::string_view kReseat = "reseat or replace the cable, then reset the port";
-
-class PlaneJudge {
+class PlaneCheck {
  public:
-  PlaneJudge(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book)
-      : fabric_(book.fabric()), book_(book), island_of_(number_islands(fabric_, islands)) {
-    for (const std::size_t island : main_planes(fabric_, islands)) plane_of_.emplace(island, plane_of_.size());
+  PlaneCheck(const Fabric& fabric, Findings& findings) : fabric_(fabric), findings_(findings) {
+    for (const std::size_t island : main_planes(fabric)) plane_of_.emplace(island, plane_of_.size());
   }
 
   void check_adapters() {
@@ -37,7 +34,7 @@ class PlaneJudge {
       std::size_t links = 0;
       for (const EndpointId id : hosts) links += fabric_.planes(id).size();
       if (hosts.size() > 1 && links <= fabric_.plane_count()) {
-        add(Severity::kError, fmt::format("the planes of {} have different LIDs", book_.name(node)),
+        add(Severity::kError, fmt::format("the planes of {} have different LIDs", name_of(fabric_, node)),
             "see that the adapter and the subnet manager both take them as one port", fabric_.endpoint(hosts[0]).port);
         continue;
       }
@@ -48,9 +45,7 @@ class PlaneJudge {
 
   /// A cable has the same port number on each chip.
   void check_box(const std::vector<SwitchId>& chips) {
-    std::set<std::size_t> islands;
-    for (const SwitchId id : chips) islands.insert(island_of_[id]);
-    if (chips.size() != fabric_.plane_count() || islands.size() != chips.size()) return;
+    if (!are_planes_of_one_switch(fabric_, chips)) return;
     std::map<PortNumber, std::vector<PortId>> cables;
     for (const SwitchId id : chips) {
       for (const PortId port : fabric_.ports(id)) {
@@ -67,41 +62,40 @@ class PlaneJudge {
  private:
   void check_order(EndpointId id) {
     for (const EndpointId plane : fabric_.planes(id)) {
-      const auto found = plane_of_.find(island_of_[fabric_.endpoint(plane).home]);
+      const auto found = plane_of_.find(fabric_.islands().of[fabric_.endpoint(plane).home]);
       const std::size_t due = plane.index() - id.index();
       if (found == plane_of_.end() || found->second == due) continue;
       const PortId port = fabric_.endpoint(plane).port;
       return add(Severity::kError,
-                 fmt::format("{} is in plane {}, not {}", book_.cable(port), found->second + 1, due + 1),
+                 fmt::format("{} is in plane {}, not {}", name_of_cable(fabric_, port), found->second + 1, due + 1),
                  "check the cable, and how its ports are split", port);
     }
   }
 
   void add_short_cable(Severity severity, PortId link, std::size_t planes) {
     add(severity,
-        fmt::format("the cable with {} has a link in only {} of {} planes", book_.cable(link), planes,
+        fmt::format("the cable with {} has a link in only {} of {} planes", name_of_cable(fabric_, link), planes,
                     fabric_.plane_count()),
         kReseat, link);
   }
 
   void add(Severity severity, std::string message, std::string_view fix, PortId link) {
-    book_.add(LintKind::kUnevenPlanes, severity, {std::move(message), std::string(fix), book_.ends(link)});
+    findings_.add(LintKind::kUnevenPlanes, severity, {std::move(message), std::string(fix), ends_of(fabric_, link)});
   }
 
   const Fabric& fabric_;
-  CaseBook& book_;
-  IdVector<SwitchId, std::size_t> island_of_;
+  Findings& findings_;
   std::map<std::size_t, std::size_t> plane_of_;  // by island, from 0
   std::set<PortId> reported_;                    // from their other end
 };
 
 }  // namespace
 
-void check_planes(const std::vector<std::vector<SwitchId>>& islands, CaseBook& book) {
-  if (!book.fabric().has_planes()) return;
-  PlaneJudge judge(islands, book);
-  judge.check_adapters();
-  for (const Chassis& chassis : find_chassis(book.fabric())) judge.check_box(chassis.switches);
+void check_planes(const Fabric& fabric, Findings& findings) {
+  if (!fabric.has_planes()) return;
+  PlaneCheck check(fabric, findings);
+  check.check_adapters();
+  for (const Chassis& chassis : find_chassis(fabric)) check.check_box(chassis.switches);
 }
 
 }  // namespace ibweave::lint

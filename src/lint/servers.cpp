@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "fabric/describe.h"
 #include "lint/checks.h"
 #include "support/text.h"
 #include "support/votes.h"
@@ -14,11 +13,11 @@
 namespace ibweave::lint {
 namespace {
 
-class ServerJudge {
+class ServerCheck {
  public:
-  explicit ServerJudge(CaseBook& book)
-      : fabric_(book.fabric()),
-        book_(book),
+  ServerCheck(const Fabric& fabric, Findings& findings)
+      : fabric_(fabric),
+        findings_(findings),
         servers_(topology::find_servers(fabric_)),
         rails_at_(fabric_.switches().size()),
         servers_at_(fabric_.switches().size()) {
@@ -81,11 +80,11 @@ class ServerJudge {
     for (const topology::Server* const server : exposed) {
       const PortId first = fabric_.endpoint(server->front()).port;
       const PortId last = fabric_.endpoint(server->back()).port;
-      book_.add(LintKind::kPortsOnOneSwitch, exception ? Severity::kWarning : Severity::kNote,
-                {.message = fmt::format("{}, and {}", book_.cable(first), book_.cable(last)),
-                 .fix = "move one to another switch, so that the host outlives this one",
-                 .ends = book_.ends(last),
-                 .other_ends = book_.ends(first)});
+      findings_.add(LintKind::kPortsOnOneSwitch, exception ? Severity::kWarning : Severity::kNote,
+                    {.message = fmt::format("{}, and {}", name_of_cable(fabric_, first), name_of_cable(fabric_, last)),
+                     .fix = "move one to another switch, so that the host outlives this one",
+                     .ends = ends_of(fabric_, last),
+                     .other_ends = ends_of(fabric_, first)});
     }
   }
 
@@ -111,32 +110,33 @@ class ServerJudge {
 
   void report_wrong_rail(EndpointId id, SwitchId leaf, PortId partner) {
     const PortId port = fabric_.endpoint(id).port;
-    const std::string end = book_.name(fabric_.port(port).peer);
-    book_.add(LintKind::kWrongRail, Severity::kWarning,
-              {.message = partner.valid() ? fmt::format("{}, and {}, are on each other's rail", book_.cable(port),
-                                                        book_.cable(partner))
-                                          : fmt::format("{}, but its neighbours have this rail on {}",
-                                                        book_.cable(port), book_.name(leaf)),
-               .fix = partner.valid()
-                          ? fmt::format("exchange the ends at {} and {}", end, book_.name(fabric_.port(partner).peer))
-                          : fmt::format("move the end at {} to {}", end, book_.name(leaf)),
-               .ends = book_.ends(port),
-               .other_ends = book_.ends(partner)});
+    const std::string end = name_of(fabric_, fabric_.port(port).peer);
+    findings_.add(
+        LintKind::kWrongRail, Severity::kWarning,
+        {.message = partner.valid() ? fmt::format("{}, and {}, are on each other's rail", name_of_cable(fabric_, port),
+                                                  name_of_cable(fabric_, partner))
+                                    : fmt::format("{}, but its neighbours have this rail on {}",
+                                                  name_of_cable(fabric_, port), name_of(fabric_, leaf)),
+         .fix = partner.valid()
+                    ? fmt::format("exchange the ends at {} and {}", end, name_of(fabric_, fabric_.port(partner).peer))
+                    : fmt::format("move the end at {} to {}", end, name_of(fabric_, leaf)),
+         .ends = ends_of(fabric_, port),
+         .other_ends = ends_of(fabric_, partner)});
   }
 
   void report_missing_adapter(const topology::Server& server, const topology::Rail& absent) {
     const SwitchId leaf = usual_leaf(server, absent);
     if (!leaf.valid()) return;
     const std::string_view name = host_name(fabric_.node(fabric_.endpoint(server.front()).node));
-    book_.add(
-        LintKind::kMissingAdapter, Severity::kWarning,
-        {.message = fmt::format("\"{} {}\" port {} is not in the fabric; its neighbours have this rail on {}",
-                                printable(name), printable(absent.first), absent.second.index(), book_.name(leaf)),
-         .fix = "check the adapter and its cable"});
+    findings_.add(LintKind::kMissingAdapter, Severity::kWarning,
+                  {.message = fmt::format("\"{} {}\" port {} is not in the fabric; its neighbours have this rail on {}",
+                                          printable(name), printable(absent.first), absent.second.index(),
+                                          name_of(fabric_, leaf)),
+                   .fix = "check the adapter and its cable"});
   }
 
   const Fabric& fabric_;
-  CaseBook& book_;
+  Findings& findings_;
   std::vector<topology::Server> servers_;
   IdVector<SwitchId, Votes<topology::Rail>> rails_at_;
   IdVector<SwitchId, std::vector<const topology::Server*>> servers_at_;
@@ -144,11 +144,11 @@ class ServerJudge {
 
 }  // namespace
 
-void check_servers(CaseBook& book) {
-  ServerJudge judge(book);
-  judge.check_rails();
-  judge.check_missing_adapters();
-  judge.check_ports_on_one_switch();
+void check_servers(const Fabric& fabric, Findings& findings) {
+  ServerCheck check(fabric, findings);
+  check.check_rails();
+  check.check_missing_adapters();
+  check.check_ports_on_one_switch();
 }
 
 }  // namespace ibweave::lint

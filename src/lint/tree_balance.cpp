@@ -44,7 +44,7 @@ IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const top
     sides[graph.to(c)].down.add(fabric, graph.port(c));
   }
   for (const topology::CableGap& gap : wiring.gaps) {
-    if (!gap.far.valid() || tiers.level[gap.near] == tiers.level[gap.far]) continue;
+    if (!gap.far.valid() || tiers.level(gap.near) == tiers.level(gap.far)) continue;
     ++sides[gap.near].up.cables;
     ++sides[gap.far].down.cables;
   }
@@ -71,9 +71,10 @@ IdVector<Vertex, std::size_t> count_fellows(const SwitchGraph& graph, const topo
 }
 
 void compare_level(const SwitchGraph& graph, const topology::Tiers& tiers, std::size_t level,
-                   const IdVector<Vertex, SwitchSides>& sides, CaseBook& book) {
-  constexpr double kUneven = 1.25;
-  constexpr double kGross = 1.5;
+                   const IdVector<Vertex, SwitchSides>& sides, Findings& findings) {
+  constexpr double kUneven = 1.25;  // times the median ratio: worth a note
+  constexpr double kGross = 1.5;    // worth a warning
+  const Fabric& fabric = graph.fabric();
   std::vector<Vertex> peers = tiers.members[level];
   std::erase_if(peers, [&](Vertex v) { return !sides[v].has_both(); });
   if (peers.size() < 2) return;
@@ -91,43 +92,41 @@ void compare_level(const SwitchGraph& graph, const topology::Tiers& tiers, std::
     if (fellows[v] == 0 || (worse < kUneven && !short_of_uplinks)) continue;
     const std::string others = fmt::format("; all {} of its {} are short of uplinks", counted(fellows[v], "switch"),
                                            level == 0 ? "pod" : "plane");
-    book.add(LintKind::kUnevenOversubscription,
-             (short_of_uplinks && worse > 1) || (alike && worse >= kGross) ? Severity::kWarning : Severity::kNote,
-             {.message = fmt::format("{} has {} down and {} up, {:.3g}:1 by rate, where its peers have {:.3g}:1{}",
-                                     book.name(graph.switch_of(v)), counted(own.down.cables, "cable"), own.up.cables,
-                                     own.ratio(), median, fellows[v] > 1 ? others : ""),
-              .fix = short_of_uplinks ? "look for a dead switch above it or for dead uplinks, or add uplinks"
-                                      : "add uplinks, or spread what is below it over its peers",
-              .ends = book.ends(own.up.example),
-              .harm = worse * static_cast<double>(fellows[v])});
+    findings.add(LintKind::kUnevenOversubscription,
+                 (short_of_uplinks && worse > 1) || (alike && worse >= kGross) ? Severity::kWarning : Severity::kNote,
+                 {.message = fmt::format("{} has {} down and {} up, {:.3g}:1 by rate, where its peers have {:.3g}:1{}",
+                                         name_of(fabric, graph.switch_of(v)), counted(own.down.cables, "cable"),
+                                         own.up.cables, own.ratio(), median, fellows[v] > 1 ? others : ""),
+                  .fix = short_of_uplinks ? "look for a dead switch above it or for dead uplinks, or add uplinks"
+                                          : "add uplinks, or spread what is below it over its peers",
+                  .ends = ends_of(fabric, own.up.example),
+                  .harm = worse * static_cast<double>(fellows[v])});
   }
 }
 
 }  // namespace
 
 void check_oversubscription(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::Miswiring& wiring,
-                            CaseBook& book) {
+                            Findings& findings) {
   const IdVector<Vertex, SwitchSides> sides = intended_sides(graph, tiers, wiring);
   for (std::size_t level = 0; level + 1 < tiers.members.size(); ++level)
-    compare_level(graph, tiers, level, sides, book);
+    compare_level(graph, tiers, level, sides, findings);
 }
 
 void check_hosts_on_spines(const SwitchGraph& graph, const topology::Tiers& tiers, std::span<const PortId> explained,
-                           CaseBook& book) {
+                           Findings& findings) {
   const Fabric& fabric = graph.fabric();
-  std::size_t on_leaves = 0;
-  for (const Vertex v : tiers.members.front()) on_leaves += graph.hosts(v).size();
-  const bool is_the_rule = 4 * on_leaves < 3 * graph.host_count();
+  const bool is_the_rule = 4 * tiers.levels.hosts_above_leaves > graph.host_count();
   for (const Vertex v : graph.vertices()) {
-    if (tiers.level[v] == 0 || tiers.is_on_the_side[v]) continue;
+    if (tiers.level(v) == 0 || tiers.levels.is_on_the_side[v]) continue;
     for (const EndpointId host : graph.hosts(v)) {
       const PortId port = fabric.endpoint(host).port;
       if (std::ranges::count(explained, fabric.port(port).peer) > 0) continue;
-      book.add(LintKind::kHostOnSpine, is_the_rule ? Severity::kNote : Severity::kWarning,
-               {.message = fmt::format("{}, a switch of level {}", book.cable(port), tiers.level[v] + 1),
-                .fix = "move the host to a leaf",
-                .ends = book.ends(port),
-                .harm = static_cast<double>(tiers.level[v])});
+      findings.add(LintKind::kHostOnSpine, is_the_rule ? Severity::kNote : Severity::kWarning,
+                   {.message = fmt::format("{}, a switch of level {}", name_of_cable(fabric, port), tiers.level(v) + 1),
+                    .fix = "move the host to a leaf",
+                    .ends = ends_of(fabric, port),
+                    .harm = static_cast<double>(tiers.level(v))});
     }
   }
 }

@@ -4,7 +4,7 @@
 
 namespace ibweave::topology {
 
-/// Which switches of a graph are chips of one director. It only settles what the wiring leaves open, since many files
+/// Which switches of a graph are chips of one director. It only decides what the wiring leaves open, since many files
 /// do not say.
 class ChassisMap {
  public:

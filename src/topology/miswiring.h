@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "topology/grid.h"
-#include "topology/port_habits.h"
+#include "topology/miswiring/port_conventions.h"
 
 namespace ibweave::topology {
 
@@ -28,18 +28,15 @@ inline std::size_t count_missing(const Miswiring& wiring) {
       std::ranges::count_if(wiring.gaps, [](const CableGap& gap) { return gap.far.valid() && !gap.doubtful; }));
 }
 
-Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits);
-
-/// For the cables from `level` to the next, where that stage is loose.
-void compare_loose_level(const SwitchGraph& graph, const Tiers& tiers, std::size_t level, Miswiring& wiring);
+Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const PortConventions& conventions);
 
 /// A grid is compared with the whole grid, and anything else by degrees.
 Miswiring compare_with_flat_network(const SwitchGraph& graph, const std::optional<Grid>& grid,
-                                    const PortHabits& habits);
+                                    const PortConventions& conventions);
 
 /// For the cables from `near` to `far` where no more is known than that peers have equally many. `counts` picks those
 /// cables, in both directions. The two sets are the same or apart.
 void compare_degrees(const SwitchGraph& graph, std::span<const Vertex> near, std::span<const Vertex> far,
-                     const std::function<bool(Channel)>& counts, const PortHabits& habits, Miswiring& wiring);
+                     const std::function<bool(Channel)>& counts, const PortConventions& conventions, Miswiring& wiring);
 
 }  // namespace ibweave::topology

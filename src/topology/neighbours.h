@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fabric/switch_graph.h"
+#include "graph/disjoint_sets.h"
 
 namespace ibweave::topology {
 
@@ -29,6 +30,26 @@ Neighbours neighbours_where(const SwitchGraph& graph, Keep keep) {
 
 inline Neighbours all_neighbours(const SwitchGraph& graph) {
   return neighbours_where(graph, [](Channel /*c*/) { return true; });
+}
+
+inline std::vector<Channel> channels_between(const SwitchGraph& graph, Vertex from, Vertex to) {
+  std::vector<Channel> found = graph.out(from).to_vector();
+  std::erase_if(found, [&](Channel c) { return graph.to(c) != to; });
+  return found;
+}
+
+using Parts = IdVector<Vertex, Vertex>;  ///< each vertex's part, known by its lowest vertex
+
+/// The connected components of the channels that `keep` accepts. It is asked about each, in order.
+template <class Keep>
+Parts parts_where(const SwitchGraph& graph, Keep keep) {
+  DisjointSets<Vertex> sets(graph.vertices().size());
+  for (const Channel c : graph.channels()) {
+    if (keep(c)) sets.unite(graph.from(c), graph.to(c));
+  }
+  Parts parts;
+  for (const Vertex v : graph.vertices()) parts.add(sets.find(v));
+  return parts;
 }
 
 /// Counts how many of a set of switches each other switch is next to.

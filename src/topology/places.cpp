@@ -1,7 +1,7 @@
 #include "topology/places.h"
 
 #include "topology/shape.h"
-#include "topology/tiers.h"
+#include "topology/tree/tiers.h"
 
 namespace ibweave::topology {
 namespace {
@@ -12,7 +12,7 @@ void place_in_tree(const SwitchGraph& graph, const Levels& levels, Places& place
   const Tiers tiers = arrange_tiers(graph, levels);
   for (const Vertex v : graph.vertices()) {
     Place& place = places.of[graph.switch_of(v)];
-    place.level = tiers.level[v];
+    place.level = tiers.level(v);
     place.is_root = levels.is_root(v);
   }
   for (std::size_t level = 0; level + 1 < tiers.members.size(); ++level) {
@@ -42,7 +42,7 @@ void place_in_grid(const SwitchGraph& graph, const Grid& grid, Places& places) {
 
 Places find_places(const Fabric& fabric) {
   Places places{IdVector<SwitchId, Place>(fabric.switches().size()), "no switches"};
-  const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
+  const std::vector<std::vector<SwitchId>>& islands = fabric.islands().switches;
   for (std::size_t island = 0; island < islands.size(); ++island) {
     const SwitchGraph graph(fabric, islands[island]);
     const Shape shape = find_shape(graph);
@@ -53,7 +53,7 @@ Places find_places(const Fabric& fabric) {
     } else if (shape.grid) {
       place_in_grid(graph, *shape.grid, places);
     } else {
-      const IdVector<Vertex, Vertex> group_of = find_dragonfly_groups(graph);
+      const Parts group_of = find_dragonfly_groups(graph);
       for (const Vertex v : group_of.ids()) places.of[graph.switch_of(v)].pod = pod_named_after(graph, group_of[v]);
     }
   }

@@ -1,12 +1,14 @@
 // What kind of network a connected graph is.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "topology/grid.h"
 #include "topology/levels.h"
+#include "topology/neighbours.h"
 
 namespace ibweave::topology {
 
@@ -18,11 +20,29 @@ struct Shape {
 
 Shape find_shape(const SwitchGraph& graph);
 
-/// For each switch, the first of its group. Empty unless the graph is a dragonfly.
-IdVector<Vertex, Vertex> find_dragonfly_groups(const SwitchGraph& graph);
+/// Empty unless the graph is a dragonfly. O(turns).
+Parts find_dragonfly_groups(const SwitchGraph& graph);
 
-/// One of: switch, tree, line, ring, mesh, torus, hypercube, clique, hyperx, dragonfly, other.
-std::string_view kind_of(const SwitchGraph& graph, const Shape& shape);
+enum class ShapeKind : std::uint8_t {
+  kSwitch,
+  kTree,
+  kLine,
+  kRing,
+  kMesh,
+  kTorus,
+  kHypercube,
+  kClique,
+  kHyperX,
+  kDragonfly,
+  kOther
+};
+
+ShapeKind shape_kind(const SwitchGraph& graph, const Shape& shape);
+/// The word in JSON, which never changes.
+std::string_view to_string(ShapeKind kind);
+inline std::string_view kind_of(const SwitchGraph& graph, const Shape& shape) {
+  return to_string(shape_kind(graph, shape));
+}
 
 /// "a fat tree of 3 levels", "a 6x6x6 torus".
 std::string describe(const SwitchGraph& graph, const Shape& shape);

@@ -1,5 +1,3 @@
-#include "topology/grid_fit.h"
-
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
@@ -7,8 +5,9 @@
 #include <set>
 #include <utility>
 
-#include "graph/disjoint_sets.h"
+#include "graph/components.h"
 #include "support/votes.h"
+#include "topology/grid/grid_steps.h"
 #include "topology/neighbours.h"
 
 namespace ibweave::topology {
@@ -87,18 +86,14 @@ class HoleFiller {
         if (!is_placed(v) && !is_placed(next)) sets.unite(v, next);
       }
     }
-    std::map<Vertex, std::pair<std::size_t, std::vector<Vertex>>> by_set;
-    for (const Vertex v : neighbours_.ids()) {
-      if (is_placed(v)) continue;
-      by_set[sets.find(v)].first += anchors(v);
-      by_set[sets.find(v)].second.push_back(v);
-    }
-    std::multimap<std::size_t, std::vector<Vertex>, std::greater<>> by_anchors;
-    for (auto& [set, cluster] : by_set) by_anchors.insert(std::move(cluster));
-    std::vector<std::vector<Vertex>> clusters;
-    for (auto& [count, cluster] : by_anchors) {
-      if (cluster.size() <= kLargestCluster) clusters.push_back(std::move(cluster));
-    }
+    std::vector<std::vector<Vertex>> clusters = list_components(sets, neighbours_.ids());
+    std::erase_if(clusters,
+                  [&](const auto& cluster) { return is_placed(cluster[0]) || cluster.size() > kLargestCluster; });
+    std::ranges::stable_sort(clusters, std::greater(), [&](const std::vector<Vertex>& cluster) {
+      std::size_t count = 0;
+      for (const Vertex v : cluster) count += anchors(v);
+      return count;
+    });
     return clusters;
   }
 

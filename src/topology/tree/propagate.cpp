@@ -1,5 +1,7 @@
-#include "topology/climb.h"
-
+// Distance from the leaves is not the level. Whatever has no hosts below it is first reached from above: an empty leaf
+// or line card, a whole empty pod, a line card with nothing but storage. So at each step the switches just reached are
+// sorted into groups of twins, which have much the same neighbours, and each group is judged to stand above those
+// neighbours or to hang below them. What lies beyond a group that hangs goes on downwards.
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -7,7 +9,9 @@
 #include <vector>
 
 #include "graph/disjoint_sets.h"
+#include "support/assert.h"
 #include "support/votes.h"
+#include "topology/tree/level_steps.h"
 
 namespace ibweave::topology {
 namespace {
@@ -25,9 +29,10 @@ struct Twins {
   bool adds_nothing = false;    ///< one lower switch has nearly all its neighbours
 };
 
-class Climber {
+class LevelPropagation {
  public:
-  Climber(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs, const ChassisMap& chassis)
+  LevelPropagation(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
+                   const ChassisMap& chassis)
       : graph_(graph),
         neighbours_(neighbours),
         signs_(signs),
@@ -39,7 +44,8 @@ class Climber {
         parts_(neighbours.size()),
         overlaps_(neighbours.size()) {}
 
-  std::optional<LevelOf> climb(std::vector<Vertex> step) && {
+  std::optional<LevelOf> run(std::vector<Vertex> step) && {
+    IBWEAVE_ASSERT(!step.empty());
     for (const Vertex v : step) level_[v] = 0;
     leaf_uplinks_ = graph_.out(std::ranges::max(step, {}, [&](Vertex v) { return graph_.hosts(v).size(); })).size();
     std::size_t steps = 0;
@@ -270,9 +276,9 @@ class Climber {
 
 }  // namespace
 
-std::optional<LevelOf> climb_from(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
-                                  const ChassisMap& chassis, std::span<const Vertex> leaves) {
-  return Climber(graph, neighbours, signs, chassis).climb({leaves.begin(), leaves.end()});
+std::optional<LevelOf> propagate_levels(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
+                                        const ChassisMap& chassis, std::span<const Vertex> leaves) {
+  return LevelPropagation(graph, neighbours, signs, chassis).run({leaves.begin(), leaves.end()});
 }
 
 }  // namespace ibweave::topology

@@ -1,4 +1,4 @@
-// Compares a mesh, torus or HyperX with the whole grid.
+// Compares what is no tree with what it was meant to be.
 #include <algorithm>
 #include <set>
 
@@ -26,7 +26,7 @@ std::vector<std::pair<Vertex, Vertex>> neighbours_along(const Grid& grid, std::s
 
 /// Marks the cables between these neighbours as `expected`.
 void compare_bundles(const SwitchGraph& graph, const std::vector<std::pair<Vertex, Vertex>>& pairs,
-                     const PortHabits& habits, IdVector<Channel, bool>& expected, Miswiring& wiring) {
+                     const PortConventions& conventions, IdVector<Channel, bool>& expected, Miswiring& wiring) {
   Votes<std::size_t> bundle;
   for (const auto& [a, b] : pairs) bundle.add(channels_between(graph, a, b).size());
   // Where the bundles of an axis vary, only the lack of a whole one is a fault.
@@ -37,15 +37,15 @@ void compare_bundles(const SwitchGraph& graph, const std::vector<std::pair<Verte
     for (const Channel c : cables) expected[c] = expected[graph.reverse(c)] = true;
     for (std::size_t i = cables.size(); i < due; ++i) wiring.gaps.push_back({a, b});
     if (cables.size() <= due) continue;
-    for (const Channel c : habits.oddest_cables(a, b, cables.size() - due)) wiring.surplus.push_back(c);
+    for (const Channel c : conventions.oddest_cables(a, b, cables.size() - due)) wiring.surplus.push_back(c);
   }
 }
 
-Miswiring compare_with_grid(const SwitchGraph& graph, const Grid& grid, const PortHabits& habits) {
+Miswiring compare_with_grid(const SwitchGraph& graph, const Grid& grid, const PortConventions& conventions) {
   Miswiring wiring;
   IdVector<Channel, bool> expected(graph.channels().size());
   for (std::size_t axis = 0; axis < grid.axes.size(); ++axis) {
-    compare_bundles(graph, neighbours_along(grid, axis), habits, expected, wiring);
+    compare_bundles(graph, neighbours_along(grid, axis), conventions, expected, wiring);
   }
   IdVector<Vertex, bool> is_placed(graph.vertices().size());
   for (const auto& [point, v] : grid.at) is_placed[v] = true;
@@ -63,21 +63,21 @@ Miswiring compare_with_grid(const SwitchGraph& graph, const Grid& grid, const Po
 }  // namespace
 
 Miswiring compare_with_flat_network(const SwitchGraph& graph, const std::optional<Grid>& grid,
-                                    const PortHabits& habits) {
-  if (grid) return compare_with_grid(graph, *grid, habits);
+                                    const PortConventions& conventions) {
+  if (grid) return compare_with_grid(graph, *grid, conventions);
   Miswiring wiring;
   const std::vector<Vertex> all = graph.vertices().to_vector();
   compare_degrees(
-      graph, all, all, [](Channel /*c*/) { return true; }, habits, wiring);
+      graph, all, all, [](Channel /*c*/) { return true; }, conventions, wiring);
+  if (wiring.gaps.empty()) return wiring;
   // A dragonfly with fewer groups than it could have leaves ports free in every one.
-  const IdVector<Vertex, Vertex> group_of =
-      wiring.gaps.empty() ? IdVector<Vertex, Vertex>() : find_dragonfly_groups(graph);
+  const Parts group_of = find_dragonfly_groups(graph);
+  if (group_of.empty()) return wiring;
   std::set<Vertex> whole_groups(group_of.begin(), group_of.end());
   for (const CableGap& gap : wiring.gaps) {
-    if (gap.doubtful && !group_of.empty()) whole_groups.erase(group_of[gap.near]);
+    if (gap.doubtful) whole_groups.erase(group_of[gap.near]);
   }
-  if (!group_of.empty() && whole_groups.empty())
-    std::erase_if(wiring.gaps, [](const CableGap& gap) { return gap.doubtful; });
+  if (whole_groups.empty()) std::erase_if(wiring.gaps, [](const CableGap& gap) { return gap.doubtful; });
   return wiring;
 }
 

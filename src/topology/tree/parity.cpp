@@ -1,7 +1,7 @@
-#include "topology/parity.h"
-
 #include <algorithm>
 #include <vector>
+
+#include "topology/tree/level_steps.h"
 
 namespace ibweave::topology {
 namespace {

@@ -1,13 +1,14 @@
-#include "topology/leaves.h"
-
 #include <algorithm>
 #include <bit>
 #include <cstdint>
 
+#include "topology/tree/level_steps.h"
+
 namespace ibweave::topology {
 namespace {
 
-/// Each switch's total distance to 64 hosts, evenly sampled, all searched at once with a bit each.
+/// Each switch's total distance to 64 hosts, evenly sampled, by a breadth-first search from all at once with a bit
+/// each.
 IdVector<Vertex, std::size_t> remoteness(const SwitchGraph& graph) {
   IdVector<Vertex, std::uint64_t> reached(graph.vertices().size());
   std::size_t sample = 0;

@@ -23,20 +23,24 @@ struct TreeStage {
 };
 
 struct Tiers {
-  LevelOf level;
-  IdVector<Vertex, bool> is_on_the_side;     ///< such a switch is in none of the lists below
+  Levels levels;                             ///< a switch on the side is in none of the lists below
   std::vector<std::vector<Vertex>> members;  ///< of each level, by name
   Neighbours above;
   Neighbours below;
   std::vector<TreeStage> stages;  ///< by the lower level
   /// In a dragonfly+, the tree that each switch belongs to: sideways cables join the trees. Otherwise empty.
-  IdVector<Vertex, Vertex> group;
+  Parts group;
 
+  [[nodiscard]] std::size_t level(Vertex v) const { return levels.of[v]; }
   [[nodiscard]] bool leads_up(Vertex from, Vertex to) const {
-    return level[from] + 1 == level[to] && !is_on_the_side[to];
+    return level(from) + 1 == level(to) && !levels.is_on_the_side[to];
+  }
+  [[nodiscard]] bool is_uplink(const SwitchGraph& graph, Channel c, std::size_t from_level) const {
+    return level(graph.from(c)) == from_level && leads_up(graph.from(c), graph.to(c));
   }
 };
 
+/// O(turns).
 Tiers arrange_tiers(const SwitchGraph& graph, const Levels& levels);
 
 }  // namespace ibweave::topology

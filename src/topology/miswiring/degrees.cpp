@@ -84,14 +84,15 @@ void pair_across(const Excess& near, const Excess& far, Miswiring& wiring) {
 }  // namespace
 
 void compare_degrees(const SwitchGraph& graph, std::span<const Vertex> near, std::span<const Vertex> far,
-                     const Counts& counts, const PortHabits& habits, Miswiring& wiring) {
+                     const Counts& counts, const PortConventions& conventions, Miswiring& wiring) {
   const Excess at_near = find_exceptions(graph, near, counts);
   const Excess at_far = find_exceptions(graph, far, counts);
   const bool one_set = near.data() == far.data();
   const std::vector<Vertex> over_near = having(at_near, 1);
   const std::vector<Vertex> over_far = having(at_far, 1);
   if (over_near.size() == (one_set ? 2 : 1) && over_far.size() == over_near.size()) {
-    for (const Channel c : habits.oddest_cables(over_near.front(), over_far.back(), 1)) wiring.surplus.push_back(c);
+    for (const Channel c : conventions.oddest_cables(over_near.front(), over_far.back(), 1))
+      wiring.surplus.push_back(c);
   }
   one_set ? pair_within_one_set(graph, at_near, counts, wiring) : pair_across(at_near, at_far, wiring);
 }

@@ -5,15 +5,14 @@
 #include <tuple>
 #include <vector>
 
-#include "topology/climb.h"
-#include "topology/parity.h"
+#include "support/assert.h"
 #include "topology/parts.h"
-#include "topology/settle.h"
+#include "topology/tree/level_steps.h"
 
 namespace ibweave::topology {
 namespace {
 
-constexpr std::size_t kMostLevels = 8;
+constexpr std::size_t kMostLevels = 8;  // twice what is built; a graph that needs more is no tree
 
 /// Levels, and what speaks against them.
 struct Levelling {
@@ -162,12 +161,12 @@ class LevelSearch {
     if (is_tree(graph_, levelling) && (!best_ || levelling.oddity() < best_->oddity())) best_ = std::move(levelling);
   }
 
-  /// Enters the levels once settled, and as they were, which wins only if it is less odd. Returns the settled ones.
-  LevelOf enter_and_settle(LevelOf level_of) {
-    LevelOf settled = level_of;
-    if (settle(graph_, neighbours_, settled)) enter(settled);
+  /// Enters the levels once refined, and as they were, which wins only if it is less odd. Returns the refined ones.
+  LevelOf enter_and_refine(LevelOf level_of) {
+    LevelOf refined = level_of;
+    if (refine_levels(graph_, neighbours_, refined)) enter(refined);
     enter(std::move(level_of));
-    return settled;
+    return refined;
   }
 
   /// The leaves are all of one parity, most likely that with more hosts.
@@ -183,14 +182,14 @@ class LevelSearch {
     if (hosts[1] > hosts[0]) std::swap(sides[0], sides[1]);
     for (const std::vector<Vertex>& side : sides) {
       if (side.empty() || is_decided()) continue;
-      if (std::optional levels = climb_from(graph_, opposite, signs_, chassis_, signs_.typical_among(side))) {
-        enter_and_settle(std::move(*levels));
+      if (std::optional levels = propagate_levels(graph_, opposite, signs_, chassis_, signs_.typical_among(side))) {
+        enter_and_refine(std::move(*levels));
       }
     }
   }
 
   /// Clusters that are joined at their spines have leaves of both parities. Line cards with storage pass for leaves
-  /// here, until settling puts them right.
+  /// here, until refining puts them right.
   void try_by_hosts_alone() {
     std::vector<Vertex> leaves = candidates_;
     std::erase_if(leaves, [&](Vertex v) { return !is_full_of_hosts(graph_, v); });
@@ -200,10 +199,10 @@ class LevelSearch {
 
   void try_from(std::vector<Vertex> leaves) {
     for (int attempt = 0; attempt < 2 && !leaves.empty(); ++attempt) {
-      std::optional climbed = climb_from(graph_, neighbours_, signs_, chassis_, leaves);
-      if (!climbed) return;
-      const LevelOf settled = enter_and_settle(std::move(*climbed));
-      if (std::erase_if(leaves, [&](Vertex v) { return settled[v] > 0; }) == 0) return;
+      std::optional propagated = propagate_levels(graph_, neighbours_, signs_, chassis_, leaves);
+      if (!propagated) return;
+      const LevelOf refined = enter_and_refine(std::move(*propagated));
+      if (std::erase_if(leaves, [&](Vertex v) { return refined[v] > 0; }) == 0) return;
     }
   }
 
@@ -253,6 +252,7 @@ std::optional<Levels> find_levels(const SwitchGraph& graph) {
 std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Vertex> roots) {
   if (graph.host_count() == 0) return std::nullopt;
   const IdVector<Vertex, std::uint32_t> depth = hops_from(graph, roots);
+  IBWEAVE_ASSERT(std::ranges::max(depth) != kUnreached);
   std::vector<std::size_t> hosts_at(graph.vertices().size());
   for (const Vertex v : graph.vertices()) hosts_at[depth[v]] += graph.hosts(v).size();
   const auto leaf_depth = static_cast<std::size_t>(std::ranges::max_element(hosts_at) - hosts_at.begin());
@@ -260,6 +260,17 @@ std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Ver
   for (const std::size_t d : depth) level_of.add(d > leaf_depth ? d - leaf_depth : leaf_depth - d);
   Levelling levelling = assess(graph, ChassisMap(graph), std::move(level_of));
   return is_tree(graph, levelling) ? std::optional(std::move(levelling.levels)) : std::nullopt;
+}
+
+Parts parts_between(const SwitchGraph& graph, const Levels& levels, std::size_t low, std::size_t high) {
+  const bool top_is_meshed =
+      2 * levels.sideways_cables >= static_cast<std::size_t>(std::ranges::count(levels.of, levels.count - 1));
+  return parts_where(graph, [&](Channel c) {
+    const std::size_t near = levels.of[graph.from(c)];
+    const std::size_t far = levels.of[graph.to(c)];
+    return low <= near && far <= high &&
+           (near == far ? top_is_meshed && low > 0 && far + 1 == levels.count : near < far);
+  });
 }
 
 bool is_evenly_wired(const SwitchGraph& graph, const Levels& levels) {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "support/votes.h"
 #include "topology/chassis_map.h"
@@ -61,13 +62,13 @@ struct Deviation {
   [[nodiscard]] bool has_gap() const { return !std::ranges::equal(row, design, std::greater_equal()); }
 };
 
-class LevelJudge {
+class StageComparison {
  public:
-  LevelJudge(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits, const ChassisMap& chassis,
-             std::size_t level, Miswiring& wiring)
+  StageComparison(const SwitchGraph& graph, const Tiers& tiers, const PortConventions& conventions,
+                  const ChassisMap& chassis, std::size_t level, Miswiring& wiring)
       : graph_(graph),
         tiers_(tiers),
-        habits_(habits),
+        conventions_(conventions),
         chassis_(chassis),
         level_(level),
         wiring_(wiring),
@@ -83,38 +84,60 @@ class LevelJudge {
     }
   }
 
-  void judge() {
+  void compare() {
     for (const Vertex v : tiers_.members[level_]) uplinks_.add(count_uplinks(v));
     const std::size_t known = wiring_.gaps.size() + wiring_.surplus.size();
     if (tiers_.stages[level_].is_loose) {
-      compare_loose_level(graph_, tiers_, level_, wiring_);
+      compare_with_twins();
     } else {
-      for (const TreeBlock& block : blocks_) judge_block(block);
+      for (const TreeBlock& block : blocks_) compare_block(block);
     }
     if (known < wiring_.gaps.size() + wiring_.surplus.size()) return;
-    compare_degrees(
-        graph_, tiers_.members[level_], tiers_.members[level_ + 1], [&](Channel c) { return joins_the_levels(c); },
-        habits_, wiring_);
+    const auto joins_the_levels = [&](Channel c) { return is_uplink(c) || is_uplink(graph_.reverse(c)); };
+    compare_degrees(graph_, tiers_.members[level_], tiers_.members[level_ + 1], joins_the_levels, conventions_,
+                    wiring_);
   }
 
  private:
-  [[nodiscard]] bool joins_the_levels(Channel c) const {
-    const auto joins = [&](Vertex low, Vertex high) {
-      return tiers_.level[low] == level_ && tiers_.leads_up(low, high);
-    };
-    return joins(graph_.from(c), graph_.to(c)) || joins(graph_.to(c), graph_.from(c));
-  }
+  [[nodiscard]] bool is_uplink(Channel c) const { return tiers_.is_uplink(graph_, c, level_); }
 
-  [[nodiscard]] int count_uplinks(Vertex v) const {
-    int cables = 0;
-    for (const Channel c : graph_.out(v)) cables += joins_the_levels(c) ? 1 : 0;
-    return cables;
+  /// Once for each cable, in rising order.
+  [[nodiscard]] std::vector<Vertex> uplink_ends(Vertex v) const {
+    std::vector<Vertex> ends;
+    for (const Channel c : graph_.out(v)) {
+      if (is_uplink(c)) ends.push_back(graph_.to(c));
+    }
+    std::ranges::sort(ends);
+    return ends;
+  }
+  [[nodiscard]] int count_uplinks(Vertex v) const { return static_cast<int>(uplink_ends(v).size()); }
+
+  /// A loose stage has no pattern to break, so no cable is stray. But the switches have equally many uplinks, and one
+  /// that lacks some may have a twin that shows which.
+  void compare_with_twins() {
+    if (!uplinks_.agree(1, 2)) return;
+    const int usual = uplinks_.winner();
+    Overlaps overlaps(graph_.vertices().size());
+    for (const Vertex v : tiers_.members[level_]) {
+      const std::vector<Vertex> own = uplink_ends(v);
+      // A switch that lacks more has another job.
+      if (std::ssize(own) >= usual || usual - std::ssize(own) > std::max(1, usual / 4)) continue;
+      std::set<std::vector<Vertex>> wholes;
+      for (const Vertex twin : overlaps.count(tiers_.above[v], tiers_.below)) {
+        const std::vector<Vertex> ends = uplink_ends(twin);
+        if (std::ssize(ends) == usual && std::ranges::includes(ends, own)) wholes.insert(ends);
+      }
+      std::vector<Vertex> lacking;
+      if (wholes.size() == 1) std::ranges::set_difference(*wholes.begin(), own, std::back_inserter(lacking));
+      for (const Vertex upper : lacking) wiring_.gaps.push_back({v, upper});
+      if (lacking.empty()) wiring_.gaps.push_back({v, Vertex(), true});
+    }
   }
 
   [[nodiscard]] CableRow row_of(Vertex v, const TreeBlock& block) const {
     CableRow row(block.upper.size());
     for (const Channel c : graph_.out(v)) {
-      if (joins_the_levels(c) && block_of_[graph_.to(c)] == block_of_[v]) ++row[column_of_[graph_.to(c)]];
+      if (is_uplink(c) && block_of_[graph_.to(c)] == block_of_[v]) ++row[column_of_[graph_.to(c)]];
     }
     return row;
   }
@@ -131,8 +154,8 @@ class LevelJudge {
     return 2 * full > std::ssize(rows);
   }
 
-  void judge_block(const TreeBlock& block) {
-    constexpr std::size_t kMostUppers = 2 * kMaxPorts;
+  void compare_block(const TreeBlock& block) {
+    constexpr std::size_t kMostUppers = 2 * kMaxPorts;  // no switch could have a cable to half of more
     if (block.upper.empty() || block.upper.size() > kMostUppers) return;
     std::vector<CableRow> rows;
     std::map<CableRow, std::vector<Vertex>> owners;
@@ -169,7 +192,7 @@ class LevelJudge {
     std::vector<Channel> astray;
     const auto is_fellow = [&](Vertex other) { return other != v && block_of_[other] == block_of_[v]; };
     for (const Channel c : graph_.out(v)) {
-      if (!joins_the_levels(c) || block_of_[v] == block_of_[graph_.to(c)]) continue;
+      if (!is_uplink(c) || block_of_[v] == block_of_[graph_.to(c)]) continue;
       if (std::ranges::none_of(tiers_.below[graph_.to(c)], is_fellow)) astray.push_back(c);
     }
     return astray;
@@ -197,13 +220,13 @@ class LevelJudge {
       for (int i = row[column]; i < design[column]; ++i) wiring_.gaps.push_back({v, upper, popular});
       if (popular || row[column] <= design[column]) continue;
       const auto extra = static_cast<std::size_t>(row[column] - design[column]);
-      for (const Channel c : habits_.oddest_cables(v, upper, extra)) wiring_.surplus.push_back(c);
+      for (const Channel c : conventions_.oddest_cables(v, upper, extra)) wiring_.surplus.push_back(c);
     }
   }
 
   const SwitchGraph& graph_;
   const Tiers& tiers_;
-  const PortHabits& habits_;
+  const PortConventions& conventions_;
   const ChassisMap& chassis_;
   std::size_t level_;
   Miswiring& wiring_;
@@ -215,22 +238,24 @@ class LevelJudge {
 
 }  // namespace
 
-Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const PortHabits& habits) {
+Miswiring compare_with_tree(const SwitchGraph& graph, const Tiers& tiers, const PortConventions& conventions) {
   Miswiring wiring;
   const std::size_t top = tiers.members.size() - 1;
   const auto is_global = [&](Channel c) {
     const Vertex a = graph.from(c);
     const Vertex b = graph.to(c);
-    return !tiers.group.empty() && tiers.level[a] == top && tiers.level[b] == top && tiers.group[a] != tiers.group[b];
+    return !tiers.group.empty() && tiers.level(a) == top && tiers.level(b) == top && tiers.group[a] != tiers.group[b];
   };
   for (const Channel c : graph.channels()) {
-    const auto near = std::pair(tiers.level[graph.from(c)], c);
-    const auto far = std::pair(tiers.level[graph.to(c)], graph.reverse(c));
+    const auto near = std::pair(tiers.level(graph.from(c)), c);
+    const auto far = std::pair(tiers.level(graph.to(c)), graph.reverse(c));
     if (near < far && near.first + 1 != far.first && !is_global(c)) wiring.surplus.push_back(c);
   }
   const ChassisMap chassis(graph);
-  for (std::size_t level = 0; level < top; ++level) LevelJudge(graph, tiers, habits, chassis, level, wiring).judge();
-  if (!tiers.group.empty()) compare_degrees(graph, tiers.members[top], tiers.members[top], is_global, habits, wiring);
+  for (std::size_t level = 0; level < top; ++level)
+    StageComparison(graph, tiers, conventions, chassis, level, wiring).compare();
+  if (!tiers.group.empty())
+    compare_degrees(graph, tiers.members[top], tiers.members[top], is_global, conventions, wiring);
   return wiring;
 }
 

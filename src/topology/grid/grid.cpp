@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "support/votes.h"
-#include "topology/grid_directions.h"
-#include "topology/grid_fit.h"
+#include "topology/grid/grid_steps.h"
+#include "topology/neighbours.h"
 
 namespace ibweave::topology {
 namespace {
@@ -50,33 +50,24 @@ class Sketcher {
     return axis != Grid::kOffAxis && (directions_.has_triangles[axis] || steps_[c] != 0);
   }
 
-  template <class Keep>
-  [[nodiscard]] DisjointSets<Vertex> parts_joined_by(Keep keep) const {
-    DisjointSets<Vertex> parts(graph_.vertices().size());
-    for (const Channel c : graph_.channels()) {
-      if (is_known(c) && keep(directions_.axis_of[c])) parts.unite(graph_.from(c), graph_.to(c));
-    }
-    return parts;
-  }
-
   /// A walk that comes back to a switch at another place has gone round a ring.
   void add_up_steps() {
-    DisjointSets<Vertex> parts = parts_joined_by([](std::size_t /*axis*/) { return true; });
     Votes<Vertex> members;
-    for (const Vertex v : graph_.vertices()) members.add(parts.find(v));
+    for (const Vertex part : parts_where(graph_, [&](Channel c) { return is_known(c); })) members.add(part);
     IdVector<Vertex, Coordinates>& points = sketch_.points;
     points.assign(graph_.vertices().size(), {});
-    points[placed_.emplace_back(members.winner())].resize(periods_.size());
-    for (std::size_t head = 0; head < placed_.size(); ++head) {
-      for (const Channel c : graph_.out(placed_[head])) {
+    points[members.winner()].resize(periods_.size());
+    const auto step_from = [&](Vertex v, auto reach) {
+      for (const Channel c : graph_.out(v)) {
         if (!is_known(c)) continue;
-        Coordinates there = points[placed_[head]];
+        Coordinates there = points[v];
         there[directions_.axis_of[c]] += steps_[c];
         Coordinates& known = points[graph_.to(c)];
-        if (known.empty()) points[placed_.emplace_back(graph_.to(c))] = there;
+        if (reach(graph_.to(c))) known = there;
         for (std::size_t i = 0; i < there.size(); ++i) periods_[i] = std::gcd(periods_[i], there[i] - known[i]);
       }
-    }
+    };
+    placed_ = breadth_first(points.size(), std::span(&members.winner(), 1), step_from).order;
   }
 
   Axis measure_line_or_ring(std::size_t index) {
@@ -91,13 +82,13 @@ class Sketcher {
   /// A clique has no order, but the switches that the other axes join share a place on it. Damage can cut a few of them
   /// off from their fellows, and those get no point here.
   Axis measure_clique(std::size_t index) {
-    DisjointSets<Vertex> cliques = parts_joined_by([&](std::size_t axis) { return axis == index; });
-    DisjointSets<Vertex> slices = parts_joined_by([&](std::size_t axis) { return axis != index; });
+    const Parts cliques = parts_where(graph_, [&](Channel c) { return directions_.axis_of[c] == index; });
+    const Parts slices = parts_where(graph_, [&](Channel c) { return is_known(c) && directions_.axis_of[c] != index; });
     Votes<Vertex> in_clique;
     Votes<Vertex> in_slice;
     for (const Vertex v : placed_) {
-      in_clique.add(cliques.find(v));
-      in_slice.add(slices.find(v));
+      in_clique.add(cliques[v]);
+      in_slice.add(slices[v]);
     }
     std::vector<std::pair<Vertex, std::size_t>> largest(in_slice.counts().begin(), in_slice.counts().end());
     std::ranges::stable_sort(largest, std::greater(), &std::pair<Vertex, std::size_t>::second);
@@ -105,7 +96,7 @@ class Sketcher {
     IdVector<Vertex, int> place(graph_.vertices().size(), -1);
     for (std::size_t i = 0; i < std::min(size, largest.size()); ++i) place[largest[i].first] = static_cast<int>(i);
     for (const Vertex v : placed_) {
-      if ((sketch_.points[v][index] = place[slices.find(v)]) < 0) sketch_.points[v].clear();
+      if ((sketch_.points[v][index] = place[slices[v]]) < 0) sketch_.points[v].clear();
     }
     std::erase_if(placed_, [&](Vertex v) { return sketch_.points[v].empty(); });
     return {AxisKind::kClique, size};
@@ -141,12 +132,11 @@ Grid grid_of(const SwitchGraph& graph, GridSketch sketch) {
   std::vector<Vertex> placed = graph.vertices().to_vector();
   std::erase_if(placed, [&](Vertex v) { return sketch.points[v].empty(); });
   for (const Vertex v : placed) grid.at.emplace(GridPoint(sketch.points[v].begin(), sketch.points[v].end()), v);
-  for (std::size_t head = 0; head < placed.size(); ++head) {
-    for (const Channel c : graph.out(placed[head])) {
-      if (sketch.points[graph.to(c)].empty())
-        sketch.points[placed.emplace_back(graph.to(c))] = sketch.points[graph.from(c)];
+  breadth_first<Vertex>(graph.vertices().size(), placed, [&](Vertex v, auto reach) {
+    for (const Channel c : graph.out(v)) {
+      if (reach(graph.to(c))) sketch.points[graph.to(c)] = sketch.points[v];
     }
-  }
+  });
   for (std::size_t i = 0; i < grid.axes.size(); ++i) {
     if (grid.axes[i].kind == AxisKind::kClique) continue;
     for (const Coordinates& point : sketch.points) grid.axes[i].position.add(static_cast<std::size_t>(point[i]));

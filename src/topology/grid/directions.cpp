@@ -1,15 +1,15 @@
-#include "topology/grid_directions.h"
-
 #include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "topology/grid/grid_steps.h"
+
 namespace ibweave::topology {
 namespace {
 
-constexpr std::size_t kMostAxes = 16;
+constexpr std::size_t kMostAxes = 16;  // a hypercube with more has too many switches for one subnet
 
 class SliceFinder {
  public:
@@ -98,8 +98,8 @@ class SliceFinder {
     corners_.emplace_back(one.first, other.first);
   }
 
-  /// Always goes on with the slice that has the fewest axes left to choose from, since damage leaves small pieces of
-  /// slices that cross few others. A piece that could lie on several axes gets none.
+  /// Colours as DSatur does: it goes on with the slice that has the fewest axes left to choose from, since damage
+  /// leaves small pieces of slices that cross few others. A piece that could lie on several axes gets none.
   static std::optional<std::map<Channel, std::size_t>> colour(const std::map<Channel, std::set<Channel>>& crossing) {
     std::map<Channel, std::size_t> axis_of;
     std::map<Channel, std::set<std::size_t>> taken;

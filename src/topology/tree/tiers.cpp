@@ -1,12 +1,11 @@
-#include "topology/blocks.h"
+#include "topology/tree/tiers.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
-#include <tuple>
 
-#include "graph/disjoint_sets.h"
 #include "support/votes.h"
+#include "topology/parts.h"
 
 namespace ibweave::topology {
 namespace {
@@ -24,7 +23,7 @@ std::vector<TreeBlock> with_members(const std::map<Vertex, TreeBlock>& blocks) {
 class BlockFinder {
  public:
   BlockFinder(const Tiers& tiers, std::size_t level)
-      : tiers_(tiers), block_of_(tiers.level.size()), name_rank_(tiers.level.size()), overlaps_(tiers.level.size()) {
+      : tiers_(tiers), block_of_(tiers.above.size()), name_rank_(tiers.above.size()), overlaps_(tiers.above.size()) {
     for (const std::size_t side : {level, level + 1}) {
       std::ptrdiff_t rank = 0;
       for (const Vertex v : tiers.members[side]) name_rank_[v] = rank++;
@@ -103,7 +102,7 @@ class BlockFinder {
 
 /// Whether more cables run between the blocks than mishaps explain, or most pairs within them have none.
 bool is_loose(const Tiers& tiers, std::size_t level, const std::vector<TreeBlock>& blocks) {
-  IdVector<Vertex, const TreeBlock*> block_of(tiers.level.size());
+  IdVector<Vertex, const TreeBlock*> block_of(tiers.above.size());
   std::size_t pairs = 0;
   for (const TreeBlock& block : blocks) {
     for (const Vertex v : block.upper) block_of[v] = &block;
@@ -120,28 +119,58 @@ bool is_loose(const Tiers& tiers, std::size_t level, const std::vector<TreeBlock
   return inside.count(false) > std::max<std::size_t>(2, inside.total() / 16) || is_sparse;
 }
 
-/// The parts that the cables between `level` and the next hold together.
-std::vector<TreeBlock> connected_blocks(const Tiers& tiers, std::size_t level) {
-  DisjointSets<Vertex> parts(tiers.level.size());
-  for (const Vertex v : tiers.members[level]) {
-    for (const Vertex parent : tiers.above[v]) parts.unite(v, parent);
-  }
+/// The blocks between `level` and the next. Those of a loose stage are whatever its cables hold together.
+TreeStage find_blocks(const SwitchGraph& graph, const Tiers& tiers, std::size_t level) {
+  std::vector<TreeBlock> blocks = BlockFinder(tiers, level).blocks();
+  if (!is_loose(tiers, level, blocks)) return {std::move(blocks)};
+  const Parts part = parts_where(graph, [&](Channel c) { return tiers.is_uplink(graph, c, level); });
   std::map<Vertex, TreeBlock> by_part;
   for (const Vertex v : tiers.members[level]) {
-    if (!tiers.above[v].empty()) by_part[parts.find(v)].lower.push_back(v);
+    if (!tiers.above[v].empty()) by_part[part[v]].lower.push_back(v);
   }
-  for (const Vertex v : tiers.members[level + 1]) {
-    if (!tiers.below[v].empty()) by_part[parts.find(v)].upper.push_back(v);
+  for (const Vertex v : tiers.members[level + 1]) by_part[part[v]].upper.push_back(v);
+  return {with_members(by_part), true};
+}
+
+/// Empty unless most top switches have sideways cables that join trees which are otherwise apart.
+Parts find_groups(const SwitchGraph& graph, const Levels& levels) {
+  const Parts group = parts_between(graph, levels, 0, levels.count - 1);
+  Votes<bool> joined;
+  for (const Vertex v : graph.vertices()) {
+    if (levels.of[v] + 1 != levels.count) continue;
+    bool leads_out = false;
+    for (const Channel c : graph.out(v)) leads_out |= group[graph.to(c)] != group[v];
+    joined.add(leads_out);
   }
-  return with_members(by_part);
+  return 2 * joined.count(true) > joined.total() ? group : Parts();
 }
 
 }  // namespace
 
-TreeStage find_blocks(const Tiers& tiers, std::size_t level) {
-  std::vector<TreeBlock> blocks = BlockFinder(tiers, level).blocks();
-  if (is_loose(tiers, level, blocks)) return {connected_blocks(tiers, level), true};
-  return {std::move(blocks)};
+Tiers arrange_tiers(const SwitchGraph& graph, const Levels& levels) {
+  Tiers tiers{.levels = levels, .group = find_groups(graph, levels)};
+  std::vector<Vertex> by_name = graph.vertices().to_vector();
+  std::ranges::stable_sort(by_name, {}, [&](Vertex v) {
+    const std::string_view name = graph.fabric().node(graph.switch_of(v)).description;
+    return std::pair(name.size(), name);
+  });
+  tiers.members.resize(levels.count);
+  tiers.above.assign(by_name.size(), {});
+  tiers.below.assign(by_name.size(), {});
+  for (const Vertex v : by_name) {
+    if (levels.is_on_the_side[v]) continue;
+    tiers.members[tiers.level(v)].push_back(v);
+    for (const Channel c : graph.out(v)) {
+      const Vertex parent = graph.to(c);
+      std::vector<Vertex>& children = tiers.below[parent];
+      if (!tiers.leads_up(v, parent) || (!children.empty() && children.back() == v)) continue;
+      children.push_back(v);
+      tiers.above[v].push_back(parent);
+    }
+  }
+  for (std::size_t level = 0; level + 1 < levels.count; ++level)
+    tiers.stages.push_back(find_blocks(graph, tiers, level));
+  return tiers;
 }
 
 }  // namespace ibweave::topology
