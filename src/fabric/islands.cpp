@@ -13,6 +13,7 @@ Islands::Islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out) :
   DisjointSets<SwitchId> sets(of.size());
   for (const SwitchId id : fabric.switches()) {
     for (const PortId port : fabric.ports(id)) {
+      // Switches' ports come first, so a lower peer is a switch's.
       if (fabric.port(port).peer < port && (left_out.empty() || !left_out[port]))
         sets.unite(id, fabric.peer_switch(port));
     }

@@ -31,10 +31,16 @@ void shift(const Fabric& fabric, const std::vector<Pod>& pods, std::size_t dista
   }
 }
 
-SwitchGraph graph_in_use(const FlowCensus& census) {
+/// All switches, with the cables that some flow goes up by.
+SwitchGraph graph_in_use(const FlowCensus& census, const topology::Levels& levels) {
   const Fabric& fabric = census.fabric();
-  IdVector<PortId, bool> idle;
-  for (const PortId port : fabric.switch_ports()) idle.add(census.use(port).flows == 0);
+  const auto height = [&](PortId port) { return std::pair(levels.of[Vertex(fabric.switch_at(port).index())], port); };
+  IdVector<PortId, bool> idle(fabric.switch_ports().size());
+  for (const PortId port : fabric.switch_ports()) {
+    const PortId peer = fabric.port(port).peer;
+    if (fabric.peer_switch(port).valid() && height(port) < height(peer))
+      idle[port] = idle[peer] = census.use(port).flows == 0;
+  }
   return {fabric, fabric.switches().to_vector(), idle};
 }
 
@@ -58,8 +64,8 @@ TreeShifts tree_shifts(const FlowCensus& census) {
     pods.push_back({&group});
     send(fabric, group, group, 1, shifts.separate.back());
   }
-  const SwitchGraph graph = graph_in_use(census);
   const topology::Levels levels = levels_of_all_islands(fabric);
+  const SwitchGraph graph = graph_in_use(census, levels);
   for (std::size_t top = 1; top < levels.count; ++top) {
     const topology::Parts part = topology::parts_between(graph, levels, 0, top);
     std::map<Vertex, std::vector<Pod>> children;

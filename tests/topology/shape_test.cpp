@@ -34,6 +34,26 @@ TEST(Shape, IsFoundWhateverThePortsAndDespiteDamage) {
   EXPECT_THAT(shape_of(generate::random_graph(40, 4, 1, 1)), HasSubstr("no tree or grid"));
 }
 
+TEST(Shape, HasAKindWhoseWordIsThatOfTheJson) {
+  const std::vector<std::pair<generate::Blueprint, std::string>> cases{
+      {generate::mesh({1}, 1), "switch"},
+      {generate::fat_tree(generate::full_tree_shape(4, 2)), "tree"},
+      {generate::mesh({7}, 1), "line"},
+      {generate::torus({7}, 1), "ring"},
+      {generate::mesh({5, 4}, 1), "mesh"},
+      {generate::torus({5, 6}, 1), "torus"},
+      {generate::hypercube(4, 1), "hypercube"},
+      {generate::hyperx({6}, 1), "clique"},
+      {generate::hyperx({5, 4}, 1), "hyperx"},
+      {generate::dragonfly({.switches = 8, .hosts = 2, .global_links = 1}), "dragonfly"},
+      {generate::slim_fly(5, 1), "other"}};
+  for (const auto& [plan, word] : cases) {
+    const Fabric fabric = generate::generate(plan);
+    const SwitchGraph graph(fabric);
+    EXPECT_EQ(to_string(topology::shape_kind(graph, topology::find_shape(graph))), word);
+  }
+}
+
 TEST(Shape, OfADamagedGridKeepsItsTrueSize) {
   const generate::Failures failures{.cables = 5, .switches = 2};
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
