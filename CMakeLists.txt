@@ -17,6 +17,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 

@@ -1,1 +1,1 @@
-ibweave_layer(formats USES tables topology LIBRARIES ZLIB::ZLIB)
+ibweave_layer(formats USES tables topology LIBRARIES Iconv::Iconv LibArchive::LibArchive ZLIB::ZLIB)

@@ -1,7 +1,7 @@
 // The families that are not trees.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generate/families.h"
 #include "support/random.h"
@@ -16,13 +16,13 @@ IdRange<DraftId> add_grid(Blueprint& plan, std::string_view prefix, const std::v
   if (sizes.empty()) throw InputError("no sizes are given", "give one size for each axis");
   const IdRange<DraftId> points(plan.parts().size(), plan.parts().size() + node_count(sizes));
   for (std::size_t point = 0; point < points.size(); ++point) {
-    std::vector<std::string> coordinates;
+    std::vector<std::size_t> coordinates;
     std::size_t stride = points.size();
     for (const std::size_t size : sizes) {
       stride /= size;
-      coordinates.push_back(std::to_string(point / stride % size));
+      coordinates.push_back(point / stride % size);
     }
-    plan.add_switch(std::string(prefix) + join(coordinates, "."));
+    plan.add_switch(fmt::format("{}{}", prefix, fmt::join(coordinates, ".")));
   }
   for (const DraftId id : points) plan.add_hosts(id, hosts);
   return points;

@@ -1,37 +1,33 @@
 #include "support/text.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cctype>
 #include <charconv>
+#include <locale>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ibweave::inline support {
 namespace {
 
-/// Controls, and the characters that break a line or change the direction of the text around them.
+/// Controls, surrogates, and the characters that break a line or change the direction of the text around them.
 bool is_harmful(char32_t code) {
   const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
   return code < 0x20 || within(0x7f, 0x9f) || code == 0x61c || within(0x200e, 0x200f) || within(0x2028, 0x202e) ||
-         within(0x2066, 0x2069);
+         within(0x2066, 0x2069) || within(0xd800, 0xdfff);
 }
 
 /// The length of the harmless UTF-8 character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) -> char32_t { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return is_harmful(byte(0)) ? 0 : 1;
-  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
-  if (length < 2 || length > 4 || text.size() < length) return 0;
-  char32_t code = byte(0) & 0x7fU >> length;
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte(i) & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
-  const bool valid = code >= kLeastOfLength[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  return valid && !is_harmful(code) ? length : 0;
+  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  if (text[0] >= ' ' && text[0] <= '~') return 1;
+  const auto* const first = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* next = first;
+  char32_t code = 0;
+  char32_t* written = nullptr;
+  std::mbstate_t state{};
+  utf8.in(state, first, first + text.size(), next, &code, &code + 1, written);
+  return is_harmful(code) ? 0 : static_cast<std::size_t>(next - first);
 }
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -72,11 +68,7 @@ std::string shell_quoted(std::string_view text) {
   return quoted + "'";
 }
 
-std::string with_commas(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
-}
+std::string with_commas(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
   if (number == 1) return fmt::format("1 {}", noun);
@@ -85,12 +77,7 @@ std::string counted(std::uint64_t number, std::string_view noun) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) joined += separator;
-    joined += part;
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string_view trim(std::string_view text) {

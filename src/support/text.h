@@ -18,7 +18,7 @@ std::string excerpt(std::string_view text);
 /// `text` as one word of a shell command.
 std::string shell_quoted(std::string_view text);
 
-/// "1,234,567".
+/// "1,234,567", in any locale.
 std::string with_commas(std::uint64_t number);
 
 /// "1 host", "2,048 hosts", "3 switches".

@@ -86,7 +86,7 @@ install)
   ;;
 package)
   cpack --config "$build_dir/CPackConfig.cmake" -B "$scratch/packages"
-  expect 'libtbb' dpkg-deb --field packages/ibweave_*.deb Depends
+  expect 'libarchive.*libtbb' dpkg-deb --field packages/ibweave_*.deb Depends
   expect 'opensm \(>= [0-9.]+\), opensm \(<< ' dpkg-deb --field packages/ibweave-opensm_*.deb Depends
   expect '\./usr/lib/.*libibweave_opensm\.so' dpkg-deb --contents packages/ibweave-opensm_*.deb
   dpkg-deb --extract packages/ibweave_*.deb root

@@ -216,7 +216,7 @@ void RunsAhead::start_file() {
   searched_to_ = 0;
 }
 
-const RunsAhead::Found* RunsAhead::next(const RegularFile& file, std::size_t offset, const KnownEntries& known) {
+const RunsAhead::Found* RunsAhead::next(const InputFile& file, std::size_t offset, const KnownEntries& known) {
   if (offset >= searched_to_ && offset + 2 * kBlockBytes <= file.size()) search(file, offset, known);
   for (; block_ < blocks_in_use_; ++block_, run_ = 0) {
     for (const std::vector<Found>& runs = blocks_[block_].runs; run_ < runs.size(); ++run_) {
@@ -226,7 +226,7 @@ const RunsAhead::Found* RunsAhead::next(const RegularFile& file, std::size_t off
   return nullptr;
 }
 
-void RunsAhead::search(const RegularFile& file, std::size_t offset, const KnownEntries& known) {
+void RunsAhead::search(const InputFile& file, std::size_t offset, const KnownEntries& known) {
   blocks_in_use_ = std::min(blocks_.size(), (file.size() - offset + kBlockBytes - 1) / kBlockBytes);
   parallel_for(blocks_in_use_,
                [&](std::size_t i) { search_block(file, offset + i * kBlockBytes, i == 0, known, blocks_[i]); });
@@ -235,7 +235,7 @@ void RunsAhead::search(const RegularFile& file, std::size_t offset, const KnownE
 }
 
 /// A block has the lines that start in it.
-void RunsAhead::search_block(const RegularFile& file, std::size_t offset, bool starts_line, const KnownEntries& known,
+void RunsAhead::search_block(const InputFile& file, std::size_t offset, bool starts_line, const KnownEntries& known,
                              Block& block) {
   Scratch& scratch = scratch_.local();
   const std::size_t before = starts_line ? 0 : 1;

@@ -73,7 +73,7 @@ class RunsAhead {
   RunsAhead();
 
   /// The first run known to start at or after `offset`, which must not fall from call to call; or null.
-  const Found* next(const RegularFile& file, std::size_t offset, const KnownEntries& known);
+  const Found* next(const InputFile& file, std::size_t offset, const KnownEntries& known);
 
   /// Forgets the runs found so far, without searching their part of the file again.
   void discard() { block_ = blocks_in_use_; }
@@ -89,8 +89,8 @@ class RunsAhead {
     std::vector<std::uint8_t> ports;  // by LID; all 255 between runs
   };
 
-  void search(const RegularFile& file, std::size_t offset, const KnownEntries& known);
-  void search_block(const RegularFile& file, std::size_t offset, bool starts_line, const KnownEntries& known,
+  void search(const InputFile& file, std::size_t offset, const KnownEntries& known);
+  void search_block(const InputFile& file, std::size_t offset, bool starts_line, const KnownEntries& known,
                     Block& block);
 
   PerThread<Scratch> scratch_;

@@ -75,7 +75,7 @@ LftEntries::Result LftEntries::read_line(const LineScanner& scanner) {
 void LftEntries::read_runs(LineScanner& scanner) {
   const std::span bytes(reinterpret_cast<std::uint8_t*>(ports_.data()), ports_.size());
   // Until one table has been read, no line is known.
-  const RegularFile* const file = tables_ > 1 && thread_count() > 1 ? scanner.regular_file() : nullptr;
+  const InputFile* const file = tables_ > 1 && thread_count() > 1 ? scanner.regular_file() : nullptr;
   for (;;) {
     const RunsAhead::Found* const found = file == nullptr ? nullptr : ahead_.next(*file, scanner.offset(), known_);
     const std::size_t distance = found == nullptr ? SIZE_MAX : found->offset - scanner.offset();

@@ -6,6 +6,7 @@
 
 #include "fabric/describe.h"
 #include "formats/text/cursor.h"
+#include "formats/text/packing.h"
 #include "support/text.h"
 #include "tables/changes.h"
 
@@ -68,10 +69,10 @@ void LftReader::read(LineScanner& scanner) {
   strays_.start_file();
   try {
     read_lines(scanner);
-  } catch (const TruncatedInput&) {
+  } catch (const TruncatedInput& cut) {
     if (headings_ == earlier) throw;
     close_table(Ending::kCut, scanner.location());
-    file_gaps_.push_back(fmt::format("{}: the gzip data is cut short", scanner.name()));
+    file_gaps_.push_back(fmt::format("{}: the {} data is cut short", scanner.name(), cut.packer));
   }
   if (headings_ == earlier && !fabric_.switches().empty()) strays_.refuse_file(scanner, kNoTables, kGiveTables);
 }

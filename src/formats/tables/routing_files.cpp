@@ -10,6 +10,7 @@
 #include "formats/tables/lane_readers.h"
 #include "formats/tables/lft_reader.h"
 #include "formats/tables/multicast_reader.h"
+#include "formats/text/packing.h"
 #include "formats/topology/adaptive_signs.h"
 #include "support/text.h"
 
@@ -37,12 +38,12 @@ class Folder {
   [[nodiscard]] bool exists() const { return exists_; }
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
-  /// The file that has the first of `names` that any has, gzipped or not. A name with a leading dot is an extension.
+  /// The file that has the first of `names` that any has, packed or not. A name with a leading dot is an extension.
   [[nodiscard]] std::string find(std::initializer_list<std::string_view> names) const {
     for (const std::string_view name : names) {
       std::vector<std::string> found;
       for (const std::string& file : files_) {
-        const fs::path plain = file.ends_with(".gz") ? fs::path(file).stem() : fs::path(file).filename();
+        const fs::path plain = fs::path(without_packing_suffix(file)).filename();
         if (plain == name || plain.extension() == name) found.push_back(file);
       }
       if (found.size() > 1) throw InputError("cannot choose between " + join(found, " and "), "move all but one away");
@@ -130,9 +131,11 @@ void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded
 std::string find_adaptive_file(const Folder& folder, const fs::path& tables) {
   std::vector<std::string> files = folder.files();
   const std::string name = tables.filename();
-  for (const char* kind : {".far", ".far.gz", ".db_csv", ".db_csv.gz"}) {
-    const fs::path neighbour = tables.parent_path() / (name.substr(0, name.find('.')) + kind);
-    if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
+  for (const char* kind : {".far", ".db_csv"}) {
+    for (const std::string_view suffix : kPackingSuffixes) {
+      const fs::path neighbour = tables.parent_path() / name.substr(0, name.find('.')).append(kind).append(suffix);
+      if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
+    }
   }
   const auto found = std::ranges::find_if(files, shows_adaptive_routing);
   return found == files.end() ? "" : printable(*found);

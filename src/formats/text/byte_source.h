@@ -3,20 +3,15 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
-#include "support/error.h"
+#include "support/descriptor.h"
 
 namespace ibweave::formats {
 
-/// Gzip data ends early. What was read before is sound.
-class TruncatedInput : public InputError {
- public:
-  using InputError::InputError;
-};
-
-class RegularFile;
+class InputFile;
 
 class ByteSource {
  public:
@@ -27,33 +22,42 @@ class ByteSource {
 
   /// Fills the start of `buffer` and returns how much; 0 only at the end. Throws InputError.
   virtual std::size_t read(std::span<char> buffer) = 0;
-  /// Null unless the bytes come from a file just as they lie there.
-  virtual RegularFile* as_regular_file() { return nullptr; }
+  /// Null unless the bytes come from a regular file just as they lie there.
+  virtual InputFile* as_regular_file() { return nullptr; }
 };
 
-/// A source that can also be read at any place.
-class RegularFile : public ByteSource {
+/// Not mapped into memory: OpenSM rewrites its dumps in place, and a mapped file that shrinks kills its reader.
+class InputFile final : public ByteSource {
  public:
-  std::size_t read(std::span<char> buffer) final;
-  RegularFile* as_regular_file() final { return this; }
+  /// A file, a pipe, or standard input for "-".
+  explicit InputFile(const std::string& path);
+
+  std::size_t read(std::span<char> buffer) override;
+  InputFile* as_regular_file() override { return size_ ? this : nullptr; }
+
+  // The rest is for regular files.
 
   /// Fills all of `buffer`, unless the file ends first. Any thread may call this.
-  [[nodiscard]] virtual std::size_t read_at(std::size_t offset, std::span<char> buffer) const = 0;
+  [[nodiscard]] std::size_t read_at(std::size_t offset, std::span<char> buffer) const;
   /// As it was on opening.
-  [[nodiscard]] virtual std::size_t size() const = 0;
-
+  [[nodiscard]] std::size_t size() const { return size_.value_or(0); }
   /// Where read() goes on.
   [[nodiscard]] std::size_t position() const { return position_; }
   void seek(std::size_t offset) { position_ = offset; }
 
  private:
+  [[nodiscard]] std::size_t checked(ssize_t count) const;
+
+  std::string name_;
+  Descriptor descriptor_;
+  std::optional<std::size_t> size_;
   std::size_t position_ = 0;
 };
 
 /// What messages call the input at `path`.
-std::string input_name(const std::string& path);
+inline std::string input_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
-/// Opens a file, or standard input for "-". Undoes gzip, a byte-order mark and UTF-16, and refuses what is not text.
+/// Opens a file, or standard input for "-". Undoes packing, a byte-order mark and UTF-16, and refuses what is not text.
 std::unique_ptr<ByteSource> open_file(const std::string& path);
 
 /// The same for bytes in memory.

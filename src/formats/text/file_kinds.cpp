@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include "formats/topology/fabric_readers.h"
@@ -68,10 +69,8 @@ std::optional<FileKind> guess_file_kind(std::span<const std::string> lines) {
   if (fabric != lines.end()) return FileKind{"a fabric", static_cast<std::size_t>(fabric - lines.begin())};
 
   std::vector<std::string> spaced;
-  for (const std::string& line : lines) {
-    const std::vector<std::string_view> words = split(line, " \t");
-    spaced.push_back(join({words.begin(), words.end()}, " "));
-  }
+  spaced.reserve(lines.size());
+  for (const std::string& line : lines) spaced.push_back(fmt::format("{}", fmt::join(split(line, " \t"), " ")));
   for (const auto& [name, patterns] : kSignatures) {
     for (const std::string_view piece : split(patterns, "|")) {
       const std::string pattern(piece);

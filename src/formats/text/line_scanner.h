@@ -60,7 +60,7 @@ class LineScanner {
   }
 
   /// The input, if it can be read at any place; else null. Only then may the two functions below be used.
-  [[nodiscard]] const RegularFile* regular_file() const { return source_->as_regular_file(); }
+  [[nodiscard]] const InputFile* regular_file() const { return source_->as_regular_file(); }
   /// Where buffered() starts in that file.
   [[nodiscard]] std::size_t offset() const { return regular_file()->position() - buffered().size(); }
   /// Passes over `lines` whole lines up to a later `place` in it, without reading them.

@@ -1,5 +1,7 @@
 #include "formats/topology/adaptive_signs.h"
 
+#include "formats/text/packing.h"
+
 namespace ibweave::formats {
 namespace {
 
@@ -36,9 +38,8 @@ void pass_section(LineScanner& scanner, AdaptiveRouting& found) {
 }
 
 bool shows_adaptive_routing(const std::string& path) {
-  const auto is_a = [&](const std::string& kind) { return path.ends_with(kind) || path.ends_with(kind + ".gz"); };
-  const bool has_groups = is_a(".far");
-  if (!has_groups && !is_a(".db_csv")) return false;
+  const bool has_groups = without_packing_suffix(path).ends_with(".far");
+  if (!has_groups && !without_packing_suffix(path).ends_with(".db_csv")) return false;
   AdaptiveRouting found = AdaptiveRouting::kNotGiven;
   for (LineScanner scanner(path); scanner.next_data();) {
     if (has_groups && scanner.line().find("Switch") != std::string_view::npos) return true;

@@ -88,7 +88,7 @@ class IbnetdiscoverReader {
 
   FabricBuilder read(LineScanner& scanner) && {
     builder_.cables_listed_twice = true;
-    if (const RegularFile* const file = scanner.regular_file()) make_room(file->size());
+    if (const InputFile* const file = scanner.regular_file()) make_room(file->size());
     read_lines(scanner, scanner.name(), 0);
     if (preamble_.started) scanner.fail("the file ends inside a record", kCutShortCure);
     check_all_defined();
