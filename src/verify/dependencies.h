@@ -1,4 +1,5 @@
-// Which buffers wait for which, as one bit per turn, pair of lanes and kind of traffic.
+// Dally and Seitz's channel dependency graph: a vertex for each buffer, and an edge where a packet in one may need the
+// other. Static routes are free of deadlock if it has no cycle. An edge is one bit for each kind of traffic.
 #pragma once
 
 #include <atomic>
@@ -6,8 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "fabric/fabric.h"
-#include "verify/verify.h"
+#include "verify/switch_model.h"
 
 namespace ibweave::verify {
 
@@ -18,42 +18,43 @@ struct Buffer {
   bool operator==(const Buffer&) const = default;
 };
 
-class Dependencies {
+class DependencyGraph {
   using Word = std::atomic<std::uint64_t>;
 
  public:
-  Dependencies(const Fabric& fabric, std::size_t lanes);
+  DependencyGraph(const SwitchModel& model, std::size_t lanes);
 
-  /// A packet in `held` waits for `lane` at port `out` of the next switch. Safe to call from several threads.
-  void add(Traffic traffic, Buffer held, PortNumber out, Lane lane) {
-    set_bit(&bits_[first_word(static_cast<std::size_t>(traffic), index_of(held))], out.index() * lanes_ + lane.index());
+  /// A function of a held buffer and the packet's next hop that adds their edge. Any thread may call it.
+  auto adder(Traffic traffic) {
+    return [this, traffic](Buffer held, const Hop& next) {
+      IBWEAVE_ASSERT(next.goes_on() && held.lane.index() < lanes_ && next.lane.index() < lanes_);
+      const std::size_t bit = next.out.index() * lanes_ + next.lane.index();
+      Word& word = bits_[first_word(traffic, index_of(held)) + bit / 64];
+      const std::uint64_t mask = std::uint64_t{1} << bit % 64;
+      if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
+    };
   }
 
-  /// Lane 0 of `link` waits for lane 0 of each port of the next switch whose byte is not 0.
+  /// Lane 0 of `link` depends on lane 0 of each port of the next switch whose byte is not 0.
   void add_plain(Traffic traffic, PortId link, std::span<const std::uint8_t> ports);
 
-  /// Forgets the waits that were added for just this kind of traffic.
+  /// Forgets the dependencies that were added for just this kind of traffic.
   void clear(Traffic traffic);
 
+  /// By Kahn's algorithm, among the edges of `traffic` and the kinds before it. O(buffers + edges).
   [[nodiscard]] bool has_cycle(Traffic traffic) const;
-  /// A short cycle among the waits of `traffic` and the kinds before it; empty if there is none.
+  /// A short cycle among the same edges, by a few breadth-first searches; empty if there is none.
   [[nodiscard]] std::vector<Buffer> find_cycle(Traffic traffic) const;
 
  private:
-  static void set_bit(Word* words, std::size_t bit) {
-    Word& word = words[bit / 64];
-    const std::uint64_t mask = std::uint64_t{1} << bit % 64;
-    if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
-  }
-
   [[nodiscard]] std::size_t index_of(Buffer buffer) const { return buffer.link.index() * lanes_ + buffer.lane.index(); }
-  [[nodiscard]] std::size_t first_word(std::size_t kind, std::size_t buffer) const {
-    return (kind * buffers_ + buffer) * words_;
+  [[nodiscard]] std::size_t first_word(Traffic traffic, std::size_t buffer) const {
+    return (static_cast<std::size_t>(traffic) * buffers_ + buffer) * words_;
   }
   template <class Visit>
-  void for_each_awaited(Traffic traffic, std::size_t buffer, Visit visit) const;
+  void for_each_successor(Traffic traffic, std::size_t buffer, Visit visit) const;
   [[nodiscard]] std::vector<std::size_t> peel(Traffic traffic) const;
-  [[nodiscard]] std::vector<std::size_t> any_cycle(Traffic traffic, const std::vector<std::size_t>& waiters) const;
+  [[nodiscard]] std::vector<std::size_t> any_cycle(Traffic traffic) const;
   [[nodiscard]] std::vector<std::size_t> shortest_cycle_through(Traffic traffic, std::size_t start) const;
 
   const Fabric& fabric_;

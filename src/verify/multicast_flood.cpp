@@ -12,13 +12,14 @@ namespace {
 class Flood {
  public:
   Flood(const SwitchModel& model, const MulticastTree& tree, LaneUse& use) : model_(model), tree_(tree), use_(use) {
+    IBWEAVE_ASSERT(std::ranges::is_sorted(tree.ports));
     for (const PortId id : tree.ports) {
       const Port& port = model.fabric().port(id);
       if (model.receiver(id).valid()) members_.push_back({model.fabric().as_switch(port.node), port.number});
     }
   }
 
-  void add_waits(const std::function<void(Buffer, const Hop&)>& wait) {
+  void add_dependencies(const std::function<void(Buffer, const Hop&)>& depend) {
     std::set<std::pair<PortId, Lane>> seen;
     std::vector<Hop> open;
     const auto enter = [&](const Hop& hop) {
@@ -29,7 +30,7 @@ class Flood {
       const Hop held = open.back();
       open.pop_back();
       copy_on(held.next, [&](const Hop& next) {
-        wait({held.link, held.lane}, next);
+        depend({held.link, held.lane}, next);
         enter(next);
       });
     }
@@ -120,9 +121,9 @@ class Flood {
 }  // namespace
 
 std::optional<MulticastFault> flood(const SwitchModel& model, const MulticastTree& tree, LaneUse& use,
-                                    const std::function<void(Buffer, const Hop&)>& wait) {
+                                    const std::function<void(Buffer, const Hop&)>& depend) {
   Flood flood(model, tree, use);
-  flood.add_waits(wait);
+  flood.add_dependencies(depend);
   flood.check_shape();
   if (model.fabric().has_planes()) flood.check_planes();
   return flood.fault();

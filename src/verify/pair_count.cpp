@@ -1,8 +1,8 @@
-#include "verify/pair_count.h"
-
 #include <algorithm>
 #include <map>
 #include <vector>
+
+#include "verify/senders.h"
 
 namespace ibweave::verify {
 namespace {

@@ -79,7 +79,7 @@ class PremiseFinder {
     });
   }
 
-  /// Tables that are yet to be loaded come with a sweep, which activates links. Those from files are in use as it is.
+  /// OpenSM activates the links when it loads new tables. Those from files are in use with the links as they are.
   void add_link_states() {
     if (capture_.link_states == LinkStates::kNotGiven) assume("Links are Active where the fabric file gives no state.");
     if (capture_.link_states == LinkStates::kNoneActive) assume("All links become Active: none is yet.");

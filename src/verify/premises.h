@@ -16,6 +16,11 @@ namespace ibweave::verify {
 enum class Traffic : std::uint8_t { kBetweenHosts, kWithHostToSwitch, kAll };
 inline constexpr std::size_t kTrafficKinds = 3;
 
+/// The narrowest kind that has such a pair.
+constexpr Traffic traffic_between(bool one_sends_data, bool other_sends_data) {
+  return static_cast<Traffic>(int{!one_sends_data} + int{!other_sends_data});
+}
+
 /// What the user vouches for.
 struct Assumed {
   bool is_static = false;   ///< no switch routes adaptively

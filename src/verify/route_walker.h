@@ -1,4 +1,5 @@
-// Follows the routes to one LID. They form a tree, so each switch is judged once per SL, however many senders cross it.
+// Follows the routes to one LID, with memoisation. They form a tree, so each switch is judged once per SL, however many
+// senders cross it: O(switches + senders) for a LID and SL.
 #pragma once
 
 #include <cstdint>
@@ -25,18 +26,19 @@ class RouteWalker {
     ++round_;
   }
 
-  /// Returns what becomes of the packet. Calls `wait(held buffer, next hop)` for every wait between links that it
+  /// Returns what becomes of the packet. Calls `depend(held buffer, next hop)` for every channel dependency that it
   /// causes, but may leave out those that an earlier packet to this LID has caused.
-  template <class Wait>
-  Outcome walk(Arrival packet, Sl sl, Wait wait) {
+  template <class Depend>
+  Outcome walk(Arrival packet, Sl sl, Depend depend) {
+    IBWEAVE_ASSERT(lid_.valid() && sl.index() < model_.sl_count());
     Hop hop = model_.forward(packet, lid_, sl, use_);
     while (hop.goes_on()) {
       Visit& visit = seen_[packet.at.index() * model_.sl_count() + sl.index()];
       const bool known = visit.round == round_;
       if (known && visit.lane == hop.lane) return finish(visit.outcome);
-      // The lane out of a switch depends on the way in, but nothing beyond the next wait does.
+      // The lane out of a switch depends on the way in, but nothing beyond the next link does.
       const Hop next = model_.forward(hop.next, lid_, sl, use_);
-      if (next.goes_on()) wait(Buffer{hop.link, hop.lane}, next);
+      if (next.goes_on()) depend(Buffer{hop.link, hop.lane}, next);
       if (known) return finish(visit.outcome);
       visit = {round_, hop.lane, {Fate::kForwardingLoop, hop.out, packet.at}};  // stands if the walk comes back here
       trail_.push_back(&visit);

@@ -13,10 +13,6 @@
 namespace ibweave::verify {
 namespace {
 
-// Each entry is looked up in a neighbour's table too, so a task reads few enough at a time for those to stay cached.
-constexpr std::size_t kLidsAtOnce = 2048;
-constexpr std::size_t kSwitchesPerTask = 32;
-
 /// What a LID is to the switches of one island.
 enum LidKind : std::uint8_t { kOfHost, kOfOther, kForeign, kLidKinds };
 
@@ -24,19 +20,17 @@ enum LidKind : std::uint8_t { kOfHost, kOfOther, kForeign, kLidKinds };
 /// later.
 class RowReader {
  public:
-  RowReader(const SwitchModel& model, Dependencies& dependencies)
+  RowReader(const SwitchModel& model, DependencyGraph& dependencies)
       : model_(model),
         fabric_(model.fabric()),
         tables_(model.routing().tables),
         dependencies_(dependencies),
         kinds_(fabric_.top_lid().index() + 1),
-        marked_(fabric_.endpoints().size()) {
-    for (const SwitchId id : fabric_.switches()) width_ = std::max(width_, fabric_.ports(id).size() + 1);
-  }
+        marked_(fabric_.endpoints().size()) {}
 
-  /// The switches are of one island.
   void read(std::span<const SwitchId> switches) {
     sort_lids_for(model_.island_of(switches.front()));
+    IBWEAVE_ASSERT(std::ranges::all_of(switches, [&](SwitchId id) { return model_.island_of(id) == island_; }));
     std::vector<std::vector<Exit>> exits(switches.size());
     std::ranges::transform(switches, exits.begin(), [&](SwitchId id) { return exits_of(id); });
     const std::size_t per_switch = kLidKinds * width_ * width_;
@@ -49,7 +43,7 @@ class RowReader {
         mark_undelivered(switches[i], lids);
       }
     }
-    for (std::size_t i = 0; i < switches.size(); ++i) add_waits(exits[i], &pairs_[i * per_switch]);
+    for (std::size_t i = 0; i < switches.size(); ++i) add_dependencies(exits[i], &pairs_[i * per_switch]);
   }
 
   [[nodiscard]] const IdVector<EndpointId, bool>& marked() const { return marked_; }
@@ -127,7 +121,7 @@ class RowReader {
     return model_.forward({id, kManagementPort}, lid, Sl(0), unused).fate == Fate::kArrives;
   }
 
-  void add_waits(std::span<const Exit> exits, const std::uint8_t* pairs) {
+  void add_dependencies(std::span<const Exit> exits, const std::uint8_t* pairs) {
     for (const Exit& exit : exits) {
       const auto next_ports = [&](LidKind kind) {
         return std::span(pairs + (kind * width_ + exit.number.index()) * width_, fabric_.ports(exit.next).size());
@@ -140,8 +134,8 @@ class RowReader {
   const SwitchModel& model_;
   const Fabric& fabric_;
   const ForwardingTables& tables_;
-  Dependencies& dependencies_;
-  std::size_t width_ = 0;  // above every port's number
+  DependencyGraph& dependencies_;
+  std::size_t width_ = model_.most_ports() + 1;  // above every port's number
   std::size_t island_ = SIZE_MAX;
   std::vector<LidKind> kinds_;
   std::array<std::uint8_t, kLidsAtOnce> next_entries_{};
@@ -165,7 +159,8 @@ std::vector<std::vector<SwitchId>> tasks_of(const SwitchModel& model) {
 
 }  // namespace
 
-IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependencies& dependencies) {
+IdVector<EndpointId, bool> add_dependencies_by_row(const SwitchModel& model, DependencyGraph& dependencies) {
+  IBWEAVE_ASSERT(model.has_plain_lanes());
   const std::vector<std::vector<SwitchId>> tasks = tasks_of(model);
   PerThread<RowReader> readers([&] { return RowReader(model, dependencies); });
   parallel_for(tasks.size(), [&](std::size_t i) { readers.local().read(tasks[i]); });

@@ -1,21 +1,23 @@
-// The fast way to judge one-lane tables: row by row, without following any route.
+// The fast way to judge one-lane tables: row by row, without following any route. It builds the channel dependency
+// graph from each entry and the next switch's entry for the same LID. O(entries * ports), in vector instructions.
 #pragma once
 
-#include <vector>
-
 #include "verify/dependencies.h"
-#include "verify/switch_model.h"
 
 namespace ibweave::verify {
 
-/// Adds the waits that the entries for LIDs in use can cause, and marks each endpoint for which some switch of its
-/// island has an entry that neither delivers to it nor leads to another switch. Needs plain lanes.
+/// Each entry is looked up in a neighbour's table too, so a task reads few enough at a time for those to stay cached.
+inline constexpr std::size_t kLidsAtOnce = 2048;
+inline constexpr std::size_t kSwitchesPerTask = 32;
+
+/// Adds the dependencies that the entries for LIDs in use can cause, and marks each endpoint for which some switch of
+/// its island has an entry that neither delivers to it nor leads to another switch.
 ///
-/// A forwarding loop is itself a cycle of waits. So where these waits have no cycle, every walk to an unmarked endpoint
-/// ends, and it can only end by delivering.
+/// A forwarding loop is itself a cycle of dependencies. So where these dependencies have no cycle, every walk to an
+/// unmarked endpoint ends, and it can only end by delivering.
 ///
-/// Every switch sends to every host, so the waits for hosts' LIDs are just those of Traffic::kWithHostToSwitch. Those
+/// Every switch sends to every host, so the edges for hosts' LIDs are just those of Traffic::kWithHostToSwitch. Those
 /// for other LIDs are added to Traffic::kAll, and may be too many: a switch does not send to itself.
-IdVector<EndpointId, bool> add_waits_by_row(const SwitchModel& model, Dependencies& dependencies);
+IdVector<EndpointId, bool> add_dependencies_by_row(const SwitchModel& model, DependencyGraph& dependencies);
 
 }  // namespace ibweave::verify

@@ -31,16 +31,17 @@ Senders::Senders(const SwitchModel& model)
   IdVector<SwitchId, std::vector<std::size_t>> places_by_home(fabric.switches().size());
   for (const bool hosts : {true, false}) {
     for (const EndpointId id : fabric.endpoints()) {
-      if (fabric.endpoint(id).sends_data() == hosts && fabric.endpoint(id).home.valid()) add(id, places_by_home);
+      const Endpoint& endpoint = fabric.endpoint(id);
+      if (endpoint.sends_data() == hosts && endpoint.home.valid()) add(id, places_by_home[endpoint.home]);
     }
   }
 }
 
-void Senders::add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& places_by_home) {
+void Senders::add(EndpointId id, std::vector<std::size_t>& places_at_home) {
   const Endpoint& endpoint = model_.fabric().endpoint(id);
   const PathSls& sls = model_.routing().path_sls;
   std::vector<Sender>& senders = islands_[model_.island_of(endpoint.home)];
-  for (const std::size_t place : places_by_home[endpoint.home]) {
+  for (const std::size_t place : places_at_home) {
     Sender& sender = senders[place];
     const bool same_sls = model_.sl_count() == 1 || sls.source_class(sender.node) == sls.source_class(endpoint.node);
     if (sender.sends_data == endpoint.sends_data() && same_sls && enter_alike(model_, sender.first, id)) {
@@ -49,14 +50,9 @@ void Senders::add(EndpointId id, IdVector<SwitchId, std::vector<std::size_t>>& p
       return;
     }
   }
-  places_by_home[endpoint.home].push_back(place_[id] = senders.size());
-  senders.push_back({{endpoint.home, endpoint.home_port},
-                     endpoint.sends_data(),
-                     1,
-                     id,
-                     EndpointId(),
-                     endpoint.node,
-                     endpoint.first_plane});
+  places_at_home.push_back(place_[id] = senders.size());
+  senders.push_back(
+      {{endpoint.home, endpoint.home_port}, endpoint.sends_data(), id, endpoint.node, endpoint.first_plane});
 }
 
 }  // namespace ibweave::verify

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "graph/disjoint_sets.h"
+
 namespace ibweave::verify {
 namespace {
-
-constexpr std::size_t kNoIsland = SIZE_MAX;
 
 /// The highest data lane that a switch gives to SLs below `sl_count`, plus one.
 std::size_t lanes_of(const Fabric& fabric, const Sl2VlTables& sl2vl, SwitchId id, std::size_t sl_count) {
@@ -43,17 +43,20 @@ SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool igno
       routing_(routing),
       sl_count_(ignore_path_sls ? 1 : routing.path_sls.highest().index() + 1),
       far_end_(fabric.switch_ports().size()),
-      island_of_(fabric.switches().size(), kNoIsland) {
+      island_of_(fabric.switches().size()) {
   std::size_t sls_in_use = sl_count_;
   for (const MulticastTree& tree : routing.multicast) sls_in_use = std::max(sls_in_use, tree.sl.index() + 1);
   lane_count_ = lanes_for(sls_in_use);
+  DisjointSets<SwitchId> joined(fabric.switches().size());
+  for (const PortId id : fabric.switch_ports()) {
+    const Port& port = fabric.port(id);
+    if (port.peer.valid()) far_end_[id] = {fabric.peer_switch(id), fabric.port(port.peer).number};
+    if (far_end_[id].at.valid()) joined.unite(fabric.as_switch(port.node), far_end_[id].at);
+  }
   for (const SwitchId id : fabric.switches()) {
     sl0_is_lane0_ = sl0_is_lane0_ && keeps_sl0_on_lane0(fabric, routing.sl2vl, id);
-    if (island_of_[id] == kNoIsland) flood_island(id);
-  }
-  for (const PortId id : fabric.switch_ports()) {
-    const PortId peer = fabric.port(id).peer;
-    if (peer.valid()) far_end_[id] = {fabric.peer_switch(id), fabric.port(peer).number};
+    most_ports_ = std::max(most_ports_, fabric.ports(id).size());
+    island_of_[id] = joined.find(id) == id ? island_count_++ : island_of_[joined.find(id)];
   }
 }
 
@@ -90,28 +93,13 @@ bool SwitchModel::may_forward_strays() const {
   for (const SwitchId id : fabric_.switches()) islands[island_of_[id]].push_back(id);
   const ForwardingTables& tables = routing_.tables;
   for (std::size_t island = 0; island < island_count_; ++island) {
-    for (const Lid lid : IdRange<Lid>(1, fabric_.top_lid().index() + 1)) {
-      if (!fabric_.owner(lid).valid() || owner_in(island, lid).valid()) continue;
+    for (const Lid lid : lids_in_use(fabric_)) {
+      if (owner_in(island, lid).valid()) continue;
       const auto forwards = [&](SwitchId id) { return tables.port(id, lid).valid() || tables.is_unknown(id, lid); };
       if (std::ranges::any_of(islands[island], forwards)) return true;
     }
   }
   return false;
-}
-
-void SwitchModel::flood_island(SwitchId start) {
-  island_of_[start] = island_count_;
-  for (std::vector<SwitchId> open{start}; !open.empty();) {
-    const SwitchId id = open.back();
-    open.pop_back();
-    for (const PortId port : fabric_.ports(id)) {
-      const SwitchId peer = fabric_.peer_switch(port);
-      if (!peer.valid() || island_of_[peer] != kNoIsland) continue;
-      island_of_[peer] = island_count_;
-      open.push_back(peer);
-    }
-  }
-  ++island_count_;
 }
 
 }  // namespace ibweave::verify

@@ -4,11 +4,15 @@
 #include <cstdint>
 #include <optional>
 
-#include "fabric/fabric.h"
+#include "fabric/lids_in_use.h"
+#include "support/assert.h"
 #include "tables/routing.h"
 #include "verify/verify.h"
 
 namespace ibweave::verify {
+
+/// How many destinations a thread takes at a time: neighbouring LIDs share their cache lines of the tables.
+inline constexpr std::size_t kLidsPerTask = 64;
 
 /// A packet at a switch's input.
 struct Arrival {
@@ -45,6 +49,8 @@ class SwitchModel {
   /// Bounds on what packets can use.
   [[nodiscard]] std::size_t sl_count() const { return sl_count_; }
   [[nodiscard]] std::size_t lane_count() const { return lane_count_; }
+  /// Of any switch, with its port 0.
+  [[nodiscard]] std::size_t most_ports() const { return most_ports_; }
   /// The bound on lanes if packets had any SL below `sls`.
   [[nodiscard]] std::size_t lanes_for(std::size_t sls) const;
   /// True if no unicast packet can leave lane 0.
@@ -101,8 +107,6 @@ class SwitchModel {
   [[nodiscard]] bool may_forward_strays() const;
 
  private:
-  void flood_island(SwitchId start);
-
   Lane fit(Lane lane, PortId link, LaneUse& use) const {
     const std::size_t lanes = fabric_.port(link).link.data_lanes;
     if (lanes != 0 && lane.index() >= lanes) {
@@ -117,6 +121,7 @@ class SwitchModel {
   const Routing& routing_;
   std::size_t sl_count_;
   std::size_t lane_count_ = 1;
+  std::size_t most_ports_ = 1;
   bool sl0_is_lane0_ = true;
   IdVector<PortId, Arrival> far_end_;
   IdVector<SwitchId, std::size_t> island_of_;

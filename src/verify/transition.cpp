@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "support/parallel.h"
@@ -14,8 +13,6 @@
 
 namespace ibweave::verify {
 namespace {
-
-constexpr std::size_t kLidsPerTask = 64;  // neighbouring LIDs share their cache lines of the tables
 
 struct Mixture {
   const Fabric& fabric;
@@ -51,19 +48,18 @@ class MixtureWalker {
     }
   }
 
-  /// Calls `wait(held buffer, next hop)`. Returns false if a way is unknown.
-  template <class Wait>
-  bool walk(Lid lid, Wait wait) {
+  /// Calls `depend(held buffer, next hop)`. Returns false if a way is unknown.
+  template <class Depend>
+  bool walk(Lid lid, Depend depend) {
     known_ = true;
     for (const Sl sl : IdRange<Sl>(0, mixture_.sls)) {
       ++round_;
-      for (const EndpointId owner : mixture_.fabric.planes(mixture_.fabric.owner(lid))) start(owner, lid, sl);
-      if (mixture_.fabric.has_planes()) start_strays(lid, sl);
+      start(lid, sl);
       while (!open_.empty()) {
         const Hop held = open_.back();
         open_.pop_back();
         for_each_choice(held.next, lid, sl, [&](const Hop& next) {
-          wait(Buffer{held.link, held.lane}, next);
+          depend(Buffer{held.link, held.lane}, next);
           enter(next);
         });
       }
@@ -72,29 +68,23 @@ class MixtureWalker {
   }
 
  private:
-  void start(EndpointId owner, Lid lid, Sl sl) {
+  void start(Lid lid, Sl sl) {
+    const Fabric& fabric = mixture_.fabric;
     const SwitchModel& model = mixture_.models[0];
-    const std::size_t island = model.island_of(mixture_.fabric.endpoint(owner).home);
-    for (const EndpointId id : sources_) {
-      if (id != owner && model.island_of(mixture_.fabric.endpoint(id).home) == island) send(id, lid, sl);
-    }
-  }
-
-  void start_strays(Lid lid, Sl sl) {
-    const SwitchModel& model = mixture_.models[0];
-    for (const EndpointId id : sources_) {
-      const std::size_t island = model.island_of(mixture_.fabric.endpoint(id).home);
-      if (model.sends_strays(id) && !model.owner_in(island, lid).valid()) send(id, lid, sl);
-    }
-  }
-
-  void send(EndpointId from, Lid lid, Sl sl) {
-    const auto& [before, after] = mixture_.models;
-    const Endpoint& source = mixture_.fabric.endpoint(from);
-    const Endpoint& destination = mixture_.fabric.endpoint(mixture_.fabric.owner(lid));
-    if (static_cast<Traffic>(int{!source.sends_data()} + int{!destination.sends_data()}) > mixture_.traffic) return;
-    if (before.sl(source.node, lid) != sl && after.sl(source.node, lid) != sl) return;
-    for_each_choice({source.home, source.home_port}, lid, sl, [&](const Hop& hop) { enter(hop); });
+    const auto island_of = [&](EndpointId id) { return model.island_of(fabric.endpoint(id).home); };
+    const bool to_host = fabric.endpoint(fabric.owner(lid)).sends_data();
+    const auto send_from = [&](const auto& sends) {
+      for (const EndpointId id : sources_) {
+        const Endpoint& source = fabric.endpoint(id);
+        if (!sends(id) || traffic_between(source.sends_data(), to_host) > mixture_.traffic) continue;
+        if (model.sl(source.node, lid) != sl && mixture_.models[1].sl(source.node, lid) != sl) continue;
+        for_each_choice({source.home, source.home_port}, lid, sl, [&](const Hop& hop) { enter(hop); });
+      }
+    };
+    for (const EndpointId owner : fabric.planes(fabric.owner(lid)))
+      send_from([&, island = island_of(owner)](EndpointId id) { return id != owner && island_of(id) == island; });
+    if (fabric.has_planes())
+      send_from([&](EndpointId id) { return model.sends_strays(id) && !model.owner_in(island_of(id), lid).valid(); });
   }
 
   template <class Visit>
@@ -128,10 +118,8 @@ class MixtureWalker {
 };
 
 /// Returns false if a way is unknown.
-bool add_mixed_waits(const Mixture& mixture, const std::vector<Lid>& lids, Dependencies& dependencies) {
-  const auto add = [&](Buffer held, const Hop& next) {
-    dependencies.add(Traffic::kBetweenHosts, held, next.out, next.lane);
-  };
+bool add_mixed_dependencies(const Mixture& mixture, const std::vector<Lid>& lids, DependencyGraph& dependencies) {
+  const auto add = dependencies.adder(Traffic::kBetweenHosts);
   for (const SwitchModel& model : mixture.models) {
     LaneUse unused;
     for (const MulticastTree& tree : model.routing().multicast) flood(model, tree, unused, add);
@@ -146,17 +134,17 @@ bool add_mixed_waits(const Mixture& mixture, const std::vector<Lid>& lids, Depen
   return known;
 }
 
-/// The rows give at least the waits of the LIDs that stay as they are, so only the others need a walk.
+/// The rows give at least the dependencies of the LIDs that stay as they are, so only the others need a walk.
 bool is_safe_by_rows(const Mixture& mixture) {
-  if (mixture.models[1].may_forward_strays()) return false;
+  if (!mixture.is_plain || mixture.models[1].may_forward_strays()) return false;
   for (const SwitchId id : mixture.fabric.switches()) {
     for (const SwitchModel& model : mixture.models) {
       if (model.routing().tables.is_partial(id)) return false;
     }
   }
-  Dependencies dependencies(mixture.fabric, mixture.lanes);
-  add_waits_by_row(mixture.models[1], dependencies);
-  add_mixed_waits(mixture, mixture.in_use(mixture.changes.lids), dependencies);
+  DependencyGraph dependencies(mixture.models[1], mixture.lanes);
+  add_dependencies_by_row(mixture.models[1], dependencies);
+  add_mixed_dependencies(mixture, mixture.in_use(mixture.changes.lids), dependencies);
   return !dependencies.has_cycle(mixture.traffic == Traffic::kBetweenHosts ? Traffic::kWithHostToSwitch
                                                                            : Traffic::kAll);
 }
@@ -241,8 +229,8 @@ class LoopFinder {
 };
 
 /// For the lowest LID that has one.
-std::optional<Transition> find_forwarding_loop(const Mixture& mixture) {
-  constexpr std::size_t kLidsPerRound = 16 * kLidsPerTask;
+Transition find_forwarding_loop(const Mixture& mixture) {
+  constexpr std::size_t kLidsPerRound = 16 * kLidsPerTask;  // the most that are searched in vain after a loop
   const std::vector<Lid> lids = mixture.in_use(mixture.changes.lids);
   PerThread<LoopFinder> finders([&] { return LoopFinder(mixture); });
   for (std::size_t start = 0; start < lids.size(); start += kLidsPerRound) {
@@ -254,7 +242,7 @@ std::optional<Transition> find_forwarding_loop(const Mixture& mixture) {
       }
     });
     for (std::size_t i = 0; i < loops.size(); ++i) {
-      if (!loops[i].empty()) return Transition{Verdict::kUnsafe, lids[start + i], loops[i]};
+      if (!loops[i].empty()) return {.looping_lid = lids[start + i], .forwarding_loop = loops[i]};
     }
   }
   return {};
@@ -264,32 +252,35 @@ std::optional<Transition> find_forwarding_loop(const Mixture& mixture) {
 
 Transition judge_mixtures(const Fabric& fabric, const Routing& before, const Routing& after, Traffic traffic) {
   const Mixture mixture{fabric, {SwitchModel(fabric, before, false), SwitchModel(fabric, after, false)}, traffic};
-  if (const std::optional loop = find_forwarding_loop(mixture))
-    return *loop;  // the usual fault, and the quickest to find
-  if (mixture.is_plain && is_safe_by_rows(mixture)) return {};
-  Dependencies dependencies(fabric, mixture.lanes);
-  const std::vector<Lid> all_lids = IdRange<Lid>(1, fabric.top_lid().index() + 1).to_vector();
-  const bool known = add_mixed_waits(mixture, mixture.in_use(all_lids), dependencies);
-  const std::vector<Buffer> cycle = dependencies.find_cycle(Traffic::kBetweenHosts);
-  if (cycle.empty()) return {known ? Verdict::kSafe : Verdict::kUnproven};
-  Transition transition{Verdict::kUnsafe};
-  for (const Buffer buffer : cycle) transition.credit_loop.push_back(buffer.link);
+  Transition transition = find_forwarding_loop(mixture);  // the usual fault, and the quickest to find
+  bool known = true;
+  if (!transition.looping_lid.valid() && !is_safe_by_rows(mixture)) {
+    DependencyGraph dependencies(mixture.models[1], mixture.lanes);
+    known = add_mixed_dependencies(mixture, mixture.in_use(lids_in_use(fabric)), dependencies);
+    for (const Buffer buffer : dependencies.find_cycle(Traffic::kBetweenHosts))
+      transition.credit_loop.push_back(buffer.link);
+  }
+  transition.verdict = verdict_of(transition.looping_lid.valid() || !transition.credit_loop.empty(), !known);
+  transition.traffic = traffic;
   return transition;
 }
 
 Transition judge_transition(const Fabric& fabric, const Routing& before, const Routing& after,
                             const Verification& found, Traffic traffic, Assumed assumed) {
   Transition transition = judge_mixtures(fabric, before, after, traffic);
-  transition.traffic = traffic;
-  if (found.verdict(traffic) == Verdict::kUnsafe) transition.verdict = Verdict::kUnsafe;
-  if (transition.verdict == Verdict::kUnsafe) return transition;
-  std::vector<std::string>& open = transition.open_questions = found.premises.open_for(traffic);
+  const auto either_is = [&](Verdict verdict) {
+    return transition.verdict == verdict || found.verdict(traffic) == verdict;
+  };
+  std::vector<std::string>& open = transition.open_questions;
   const auto add = [&](const std::string& text) {
     if (!text.empty() && std::ranges::count(open, text) == 0) open.push_back(text);
   };
-  std::ranges::for_each(find_premises(fabric, before, assumed).open_for(traffic), add);
-  for (const Routing* routing : {&before, &after}) add(doubt_about_lanes(*routing, assumed));
-  if (!open.empty() || found.verdict(traffic) == Verdict::kUnproven) transition.verdict = Verdict::kUnproven;
+  if (!either_is(Verdict::kUnsafe)) {
+    open = found.premises.open_for(traffic);
+    std::ranges::for_each(find_premises(fabric, before, assumed).open_for(traffic), add);
+    for (const Routing* routing : {&before, &after}) add(doubt_about_lanes(*routing, assumed));
+  }
+  transition.verdict = verdict_of(either_is(Verdict::kUnsafe), either_is(Verdict::kUnproven) || !open.empty());
   return transition;
 }
 

@@ -1,8 +1,9 @@
 // Switches are updated one by one under traffic, so for a while any mixture of two routings may be in force.
 //
 // For each LID a switch may use its old or its new port, and its old or its new SL2VL row; a sender may use the old or
-// the new SL. The waits of all those choices together must have no cycle. The union of the two routings' own waits is
-// not enough: it lacks an old way into a switch followed by a new way out. Packets that are dropped close no loop.
+// the new SL. The channel dependencies of all those choices together must have no cycle. The union of the two routings'
+// own dependencies is not enough: it lacks an old way into a switch followed by a new way out. Packets that are dropped
+// close no loop.
 #pragma once
 
 #include <vector>
@@ -14,7 +15,8 @@ namespace ibweave::verify {
 struct Transition {
   /// Never better than that of the new routing. Unproven too if the files of the old one leave a question open.
   Verdict verdict = Verdict::kSafe;
-  /// The witness, if unsafe: the switches that could pass `looping_lid` round, or else the links of a cycle of waits.
+  /// The witness, if unsafe: the switches that could pass `looping_lid` round, or else the links of a cycle of
+  /// dependencies.
   Lid looping_lid;
   std::vector<SwitchId> forwarding_loop;
   std::vector<PortId> credit_loop;

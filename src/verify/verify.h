@@ -1,12 +1,16 @@
-// Proves a routing safe, or finds why it is not. Shares no logic with the engines.
+// Proves a routing safe, or finds why it is not.
 //
-// A routing is safe if every packet arrives and no credit loop can form. A packet that holds a buffer of one link waits
-// for one of the next; a credit loop is a cycle of such waits among (link, lane) pairs (Dally and Seitz).
+// A routing is safe if every packet arrives and no credit loop can form. A packet that holds a buffer of one link needs
+// one of the next, which is a channel dependency; a credit loop is a cycle of these (Dally and Seitz).
 // The cost is about one step per table entry and SL, not one walk per pair.
+//
+// This layer keeps its own route walker and its own cycle search on purpose. If it shared them with the engines or with
+// NextHops, one mistake could both make bad tables and approve them.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +23,11 @@ namespace ibweave::verify {
 
 enum class Verdict : std::uint8_t { kSafe, kUnsafe, kUnproven };
 std::string_view to_string(Verdict verdict);
+
+/// The one rule behind every verdict.
+constexpr Verdict verdict_of(bool fault_is_shown, bool question_is_open) {
+  return fault_is_shown ? Verdict::kUnsafe : question_is_open ? Verdict::kUnproven : Verdict::kSafe;
+}
 
 /// What becomes of a packet.
 enum class Fate : std::uint8_t {
@@ -49,7 +58,7 @@ struct Fault {
   Path example;
 };
 
-/// One link of a credit loop, and a packet that holds it while waiting for the next step's.
+/// One link of a credit loop, and a packet that holds it and needs the next step's.
 struct LoopStep {
   PortId link;
   Lane lane;
@@ -81,9 +90,10 @@ struct Verification {
   /// Some packet asks for a lane that its link lacks. It was judged on the lane that OpenSM would mask that to.
   bool lanes_folded = false;
   Premises premises;
+  /// With the path SLs ignored. Null unless there are some, and it was asked for or the premises needed it.
+  std::shared_ptr<const Verification> on_sl0;
 
   [[nodiscard]] const TrafficReport& of(Traffic traffic) const { return reports[static_cast<std::size_t>(traffic)]; }
-  /// The one rule: unsafe for any fault that is shown, else unproven for anything that is left open, else safe.
   [[nodiscard]] Verdict verdict(Traffic traffic) const;
 };
 
@@ -92,6 +102,7 @@ struct VerifyOptions {
   bool ignore_path_sls = false;
   Assumed assumed;
   Control control;
+  bool also_on_sl0 = false;  ///< asks for Verification::on_sl0
 };
 
 /// Multicast trees count as traffic between hosts.

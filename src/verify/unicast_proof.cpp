@@ -1,0 +1,176 @@
+#include "verify/unicast_proof.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "support/parallel.h"
+#include "verify/multicast_flood.h"
+#include "verify/route_walker.h"
+#include "verify/row_proof.h"
+#include "verify/senders.h"
+
+namespace ibweave::verify {
+namespace {
+
+class FaultTally {
+ public:
+  void add(Traffic traffic, const Fault& fault) {
+    Fault& sum = faults_.try_emplace({traffic, fault.where, fault.fate, fault.port}).first->second;
+    const std::uint64_t earlier = sum.pairs;
+    if (earlier == 0 || fault.example < sum.example) sum = fault;
+    sum.pairs = earlier + fault.pairs;
+  }
+
+  /// Counts each of `other`'s faults for its kind of traffic and all wider ones.
+  void add_cumulatively(const FaultTally& other) {
+    for (const auto& [key, fault] : other.faults_) {
+      for (auto kind = static_cast<std::size_t>(std::get<Traffic>(key)); kind < kTrafficKinds; ++kind) {
+        add(static_cast<Traffic>(kind), fault);
+      }
+    }
+  }
+
+  void report(Verification& verification) const {
+    for (const auto& [key, fault] : faults_) {
+      TrafficReport& report = verification.reports[static_cast<std::size_t>(std::get<Traffic>(key))];
+      (is_unproven(fault.fate) ? report.unproven_pairs : report.unreachable_pairs) += fault.pairs;
+      report.faults.push_back(fault);
+    }
+    for (TrafficReport& report : verification.reports) {
+      std::ranges::stable_sort(report.faults, std::greater(), &Fault::pairs);
+    }
+  }
+
+ private:
+  std::map<std::tuple<Traffic, SwitchId, Fate, PortNumber>, Fault> faults_;
+};
+
+/// Whether the tables send `lid` over `link` and then over `next`.
+bool takes_turn(const SwitchModel& model, Lid lid, PortId link, PortId next) {
+  const Fabric& fabric = model.fabric();
+  return std::ranges::all_of(std::array{link, next}, [&](PortId id) {
+    return model.routing().tables.port(fabric.as_switch(fabric.port(id).node), lid) == fabric.port(id).number;
+  });
+}
+
+/// A packet of `traffic` that holds one buffer and needs the other.
+Path cause_of_dependency(const SwitchModel& model, const Senders& senders, Traffic traffic, Buffer held,
+                         Buffer successor) {
+  RouteWalker walker(model);
+  Path cause;
+  const auto note_for = [&](Path path) {
+    return [&, path](Buffer buffer, const Hop& next) {
+      if (buffer == held && Buffer{next.link, next.lane} == successor && !cause.destination.valid()) cause = path;
+    };
+  };
+  for (const Lid lid : lids_in_use(model.fabric())) {
+    if (!takes_turn(model, lid, held.link, successor.link)) continue;
+    walker.aim_at(lid);
+    senders.for_each_flow(lid, [&](const Flow& flow) {
+      if (flow.traffic <= traffic) walker.walk(flow.entry, flow.sl, note_for(flow.path));
+    });
+    if (cause.destination.valid()) return cause;
+  }
+  LaneUse unused;
+  for (const MulticastTree& tree : model.routing().multicast) {
+    flood(model, tree, unused, note_for({EndpointId(), tree.mlid}));
+    if (cause.destination.valid()) break;
+  }
+  return cause;
+}
+
+/// One thread's share of the destinations.
+struct DestinationJudge {
+  void judge(const Endpoint& destination, const Senders& senders, DependencyGraph& dependencies) {
+    for (const Lid lid : destination.lids()) {
+      walker.aim_at(lid);
+      senders.for_each_flow(lid, [&](const Flow& flow) {
+        const Outcome outcome = walker.walk(flow.entry, flow.sl, dependencies.adder(flow.traffic));
+        if (flow.fails_by(outcome.fate)) failures.emplace_back(flow, outcome);
+      });
+    }
+    // A pair counts once, and a proven failure of one LID or plane outweighs doubt about another.
+    if (destination.lmc > 0 || has_planes) {
+      std::ranges::stable_sort(failures, {},
+                               [](const auto& f) { return std::pair(f.first.sender, is_unproven(f.second.fate)); });
+    }
+    EndpointId last_sender;
+    for (const auto& [flow, outcome] : failures) {
+      if (std::exchange(last_sender, flow.sender) == flow.sender) continue;
+      tally.add(flow.traffic, {outcome.fate, outcome.where, outcome.port, flow.pairs, flow.path});
+    }
+    failures.clear();
+  }
+
+  RouteWalker walker;
+  bool has_planes = false;
+  std::vector<std::pair<Flow, Outcome>> failures;
+  FaultTally tally;
+};
+
+/// Has `follow(wanted)` walk to no more destinations than the tables' rows leave in doubt. True for a credit loop.
+template <class Follow>
+bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies, Follow follow) {
+  if (model.has_plain_lanes() && !model.may_forward_strays()) {
+    const IdVector<EndpointId, bool> marked = add_dependencies_by_row(model, dependencies);
+    if (!dependencies.has_cycle(Traffic::kAll)) {
+      follow([&](EndpointId id) { return marked[id]; });
+      return false;
+    }
+    dependencies.clear(Traffic::kAll);  // the rows may have given too many of these
+    follow([&](EndpointId id) { return marked[id] || !model.fabric().endpoint(id).sends_data(); });
+    if (!dependencies.has_cycle(Traffic::kWithHostToSwitch)) return dependencies.has_cycle(Traffic::kAll);
+  }
+  follow([](EndpointId) { return true; });
+  return dependencies.has_cycle(Traffic::kAll);
+}
+
+void explain_loops(const SwitchModel& model, const Senders& senders, const DependencyGraph& dependencies,
+                   Verification& verification) {
+  std::vector<LoopStep> loop;  // one that narrower traffic can close stands for the wider kinds too
+  for (std::size_t kind = 0; kind < kTrafficKinds; ++kind) {
+    const auto traffic = static_cast<Traffic>(kind);
+    const std::vector<Buffer> cycle = loop.empty() ? dependencies.find_cycle(traffic) : std::vector<Buffer>();
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+      const Path cause = cause_of_dependency(model, senders, traffic, cycle[i], cycle[(i + 1) % cycle.size()]);
+      loop.push_back({cycle[i].link, cycle[i].lane, cause});
+    }
+    verification.reports[kind].credit_loop = loop;
+  }
+}
+
+}  // namespace
+
+void judge_unicast(const SwitchModel& model, const Control& control, DependencyGraph& dependencies, LaneUse& use,
+                   Verification& verification) {
+  constexpr std::size_t kPerCheckpoint = 64 * kLidsPerTask;
+  const Fabric& fabric = model.fabric();
+  const Senders senders(model);
+  PerThread<DestinationJudge> judges([&] { return DestinationJudge{RouteWalker(model), fabric.has_planes()}; });
+  IdVector<EndpointId, bool> judged(fabric.endpoints().size());
+  const bool has_loop = follow_where_needed(model, dependencies, [&](const std::function<bool(EndpointId)>& wanted) {
+    std::vector<EndpointId> ids;
+    for (const Lid lid : lids_in_use(fabric)) {
+      if (const EndpointId id = fabric.owner(lid); !judged[id] && wanted(id)) judged[ids.emplace_back(id)] = true;
+    }
+    for (std::size_t start = 0; start < ids.size(); start += kPerCheckpoint) {
+      control.checkpoint("verifying", start, ids.size());
+      parallel_blocks(std::min(kPerCheckpoint, ids.size() - start), kLidsPerTask,
+                      [&](std::size_t first, std::size_t last) {
+                        for (std::size_t i = first; i < last; ++i)
+                          judges.local().judge(fabric.endpoint(ids[start + i]), senders, dependencies);
+                      });
+    }
+  });
+  FaultTally total;
+  judges.for_each([&](const DestinationJudge& judge) {
+    total.add_cumulatively(judge.tally);
+    use = {std::max(use.highest, judge.walker.lane_use().highest), use.folded || judge.walker.lane_use().folded};
+  });
+  total.report(verification);
+  if (has_loop) explain_loops(model, senders, dependencies, verification);
+}
+
+}  // namespace ibweave::verify
