@@ -16,11 +16,9 @@
 #include "formats/config/host_list_file.h"
 #include "formats/config/opensm_conf.h"
 #include "formats/config/port_groups.h"
-#include "formats/tables/host_order_reader.h"
-#include "formats/tables/lane_readers.h"
+#include "formats/tables/companion_readers.h"
 #include "formats/tables/lft_reader.h"
 #include "formats/tables/mcfdbs_writer.h"
-#include "formats/tables/multicast_reader.h"
 #include "formats/tables/routing_files.h"
 #include "formats/tables/table_writers.h"
 #include "formats/topology/fabric_file.h"
@@ -109,12 +107,10 @@ inline void try_ibnl(Trial& trial) {
 }
 
 inline void try_tables(Trial& trial) {
-  formats::LineScanner scanner = trial.scanner();
   formats::LidMap lids(trial.fabric);
-  formats::LftReader reader(trial.fabric, lids, trial.warnings);
-  reader.read(scanner);
   Provenance provenance;
-  const ForwardingTables tables = std::move(reader).finish("input", provenance);
+  const ForwardingTables tables =
+      formats::read_lfts(trial.fabric, std::array{trial.saved_as("input")}, "input", lids, provenance, trial.warnings);
   for (const SwitchId id : trial.fabric.switches()) trial.add_ids(tables.row(id));
   trial.result += fmt::format("{} gaps", provenance.gaps.size());
 }

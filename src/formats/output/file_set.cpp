@@ -1,9 +1,10 @@
 #include "formats/output/file_set.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
-#include <memory>
+#include <iterator>
 #include <string>
 #include <utility>
 
@@ -33,18 +34,11 @@ void stop_if_interrupted() {
 class OutputFile {
  public:
   /// Errors name `shown`, the path that the user knows.
-  OutputFile(int descriptor, std::string shown) : shown_(std::move(shown)), descriptor_(descriptor) {}
+  OutputFile(const Descriptor& file, std::string shown) : shown_(std::move(shown)), descriptor_(file.number()) {}
 
   void fill(const FileContent& content) {
     content([this](std::string_view text) { append(text); });
     flush();
-  }
-
-  void set_mode(fs::perms mode) const { fchmod(descriptor_, static_cast<mode_t>(mode)); }
-
-  /// Some file systems report a full disk only now.
-  void sync() const {
-    if (fdatasync(descriptor_) != 0) throw_system_error(shown_, "write it", kCure);
   }
 
  private:
@@ -79,7 +73,7 @@ class OutputFile {
       written_ += count;
     }
     if (written_ - sent_ < kBytesPerSend) return;
-    // The disk then works while more is made, and not only in sync(). This is a hint, which a pipe refuses.
+    // The disk then works while more is made, and not only in fdatasync(). This is a hint, which a pipe refuses.
     sync_file_range(descriptor_, sent_, written_ - sent_, SYNC_FILE_RANGE_WRITE);
     sent_ = written_;
   }
@@ -97,9 +91,9 @@ class OutputFile {
 }
 
 void write_to_device(const fs::path& path, const FileContent& content) {
-  const std::unique_ptr<std::FILE, decltype(&std::fclose)> device(std::fopen(path.c_str(), "we"), &std::fclose);
-  if (!device) fail_to_create(path);
-  OutputFile(fileno(device.get()), path.string()).fill(content);
+  const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!device.is_open()) fail_to_create(path);
+  OutputFile(device, path).fill(content);
 }
 
 /// A link stays a link, even if a killed run has left it dangling.
@@ -113,18 +107,6 @@ fs::path behind_links(fs::path path) {
 
 fs::path temporary_name(const fs::path& target, std::uint64_t number) {
   return target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), number);
-}
-
-/// Those that killed runs have left.
-void remove_temporaries_of(const fs::path& target) {
-  std::error_code error;
-  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    const std::string dot_and_number = entry->path().stem().extension().string();
-    const std::optional number = dot_and_number.empty() ? std::nullopt : parse_unsigned(dot_and_number.substr(1));
-    if (number && entry->path().filename() == temporary_name(target, *number).filename())
-      LockedFile::remove_if_abandoned(entry->path());
-  }
 }
 
 }  // namespace
@@ -160,26 +142,36 @@ void FileSet::write(const fs::path& path, const FileContent& content) {
   make_folders(target.parent_path());
   remove_temporaries_of(target);
   for (auto number = static_cast<std::uint64_t>(getpid());; ++number) {
-    std::optional created = LockedFile::create(temporary_name(target, number), O_EXCL);
-    if (!created && errno == EEXIST) continue;
-    if (!created) fail_to_create(path);
+    const Descriptor& file = pending.lock.emplace(create_locked(temporary_name(target, number), O_EXCL));
+    if (!file.is_open() && errno == EEXIST) continue;
+    if (!file.is_open()) fail_to_create(path);
     pending.temporary = temporary_name(target, number);
-    OutputFile file(pending.lock.emplace(std::move(*created)).descriptor(), path.string());
-    if (exists(old)) file.set_mode(old.permissions());
-    file.fill(content);
-    return file.sync();
+    if (exists(old)) fchmod(file.number(), static_cast<mode_t>(old.permissions()));
+    OutputFile(file, path).fill(content);
+    // Some file systems report a full disk only here.
+    if (fdatasync(file.number()) != 0) throw_system_error(path.native(), "write it", kCure);
+    return;
   }
 }
 
 void FileSet::remove(const fs::path& path) { stale_.push_back(path); }
 
-void FileSet::disown(const fs::path& path) { remove_temporaries_of(path); }
+void FileSet::remove_temporaries_of(const fs::path& target) {
+  const auto [known, is_new] = old_temporaries_.try_emplace(target.has_parent_path() ? target.parent_path() : ".");
+  std::error_code error;
+  for (auto entry = is_new ? fs::directory_iterator(known->first, error) : fs::directory_iterator();
+       !error && entry != end(entry); entry.increment(error)) {
+    if (entry->path().extension() == ".tmp") known->second.push_back(entry->path());
+  }
+  for (const fs::path& path : known->second) {
+    const std::string dot_and_number = path.stem().extension().string();
+    const std::optional number = dot_and_number.empty() ? std::nullopt : parse_unsigned(dot_and_number.substr(1));
+    if (number && path.filename() == temporary_name(target, *number).filename()) remove_if_abandoned(path);
+  }
+}
 
 void FileSet::withdraw_first() {
-  std::vector<fs::path> targets;
-  targets.reserve(pending_.size());
-  for (const Pending& file : pending_) targets.push_back(file.target);
-  stale_.insert(stale_.begin(), targets.begin(), targets.end());
+  std::ranges::transform(pending_, std::inserter(stale_, stale_.begin()), &Pending::target);
 }
 
 void FileSet::commit(const std::function<void()>& prepare) {

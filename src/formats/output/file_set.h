@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -27,8 +28,8 @@ class FileSet {
   void write(const std::filesystem::path& path, const FileContent& content);
   /// Has commit() delete `path` if it exists, as the stale part of an earlier result.
   void remove(const std::filesystem::path& path);
-  /// For a file that this run does not write, but a killed one may have been writing.
-  static void disown(const std::filesystem::path& path);
+  /// Removes what killed runs have left of this file. write() does so too.
+  void remove_temporaries_of(const std::filesystem::path& target);
   /// Has commit() delete all old files, the first one first, before any new one appears.
   void withdraw_first();
   /// The first file takes its place last. `prepare` runs once an interruption can no longer stop this.
@@ -42,7 +43,7 @@ class FileSet {
   struct Pending {
     std::filesystem::path temporary;
     std::filesystem::path target;
-    std::optional<LockedFile> lock;
+    std::optional<Descriptor> lock;
   };
 
   void make_folders(const std::filesystem::path& folder);
@@ -50,6 +51,7 @@ class FileSet {
   std::vector<Pending> pending_;
   std::vector<std::filesystem::path> new_folders_;  // the deepest last
   std::vector<std::filesystem::path> stale_;
+  std::map<std::filesystem::path, std::vector<std::filesystem::path>> old_temporaries_;  // by folder, listed once
 };
 
 }  // namespace ibweave::formats

@@ -64,11 +64,15 @@ std::string text_of(const Parts& parts) {
 /// The lock of a result, and the list of its old and new files while they are replaced.
 class Journal {
  public:
-  explicit Journal(const fs::path& main_file) : path_(beside(main_file, "unfinished")), file_(open(path_)) {}
+  explicit Journal(const fs::path& main_file)
+      : path_(beside(main_file, "unfinished")), file_(create_locked(path_, O_APPEND)) {
+    if (!file_.is_open())
+      throw_system_error(path_.native(), "create it", "check the permissions (earlier output is untouched)");
+  }
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal() {
-    if (is_finished_ || file_.is_empty()) unlink(path_.c_str());
+    if (is_finished_ || !has_content(file_)) unlink(path_.c_str());
   }
 
   /// Those of a run that was killed.
@@ -76,7 +80,7 @@ class Journal {
 
   void begin(const Parts& parts) const {
     const std::string text = text_of(parts);
-    if (write(file_.descriptor(), text.data(), text.size()) != std::ssize(text) || fdatasync(file_.descriptor()) != 0)
+    if (write(file_.number(), text.data(), text.size()) != std::ssize(text) || fdatasync(file_.number()) != 0)
       throw_system_error(path_.native(), "write it", "make room, and run the command again");
     sync_folder(path_.parent_path());
   }
@@ -84,14 +88,8 @@ class Journal {
   void finish() { is_finished_ = true; }
 
  private:
-  static LockedFile open(const fs::path& path) {
-    std::optional file = LockedFile::create(path, O_APPEND);
-    if (!file) throw_system_error(path.native(), "create it", "check the permissions (earlier output is untouched)");
-    return std::move(*file);
-  }
-
   fs::path path_;
-  LockedFile file_;
+  Descriptor file_;
   bool is_finished_ = false;
 };
 
@@ -128,7 +126,7 @@ void ResultFolder::add(const std::string& name, const FileContent& content, Tie 
 void ResultFolder::add_if(bool needed, const std::string& name, const FileContent& content, Tie tie,
                           Stranger stranger) {
   optional_.push_back({name, tie, stranger});
-  needed ? write(name, content, true) : FileSet::disown(folder_ / name);
+  needed ? write(name, content, true) : files_.remove_temporaries_of(folder_ / name);
 }
 
 std::vector<std::string> ResultFolder::plan(Parts& ours) {
@@ -157,7 +155,7 @@ std::vector<std::string> ResultFolder::commit() {
       out(text_of({written_.begin(), written_.end()}));
     });
   } else {
-    FileSet::disown(beside(main_file, "parts"));
+    files_.remove_temporaries_of(beside(main_file, "parts"));
     files_.remove(beside(main_file, "parts"));
   }
   std::vector<std::string> notes;
@@ -177,8 +175,7 @@ std::vector<std::string> ResultFolder::commit() {
 ResultWatch::ResultWatch(fs::path main_file) : main_file_(std::move(main_file)), stamp_(settled_stamp()) {}
 
 ResultWatch::Stamp ResultWatch::settled_stamp() const {
-  const std::optional journal = LockedFile::await(beside(main_file_, "unfinished"));
-  if (journal && !journal->is_empty()) {
+  if (is_left_with_content(beside(main_file_, "unfinished"))) {
     throw InputError({main_file_.native()}, "a run was killed while it replaced this file and its companions",
                      "run the command that writes them again");
   }

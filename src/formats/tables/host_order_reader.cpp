@@ -1,6 +1,5 @@
-#include "formats/tables/host_order_reader.h"
-
 #include "fabric/limits.h"
+#include "formats/tables/companion_readers.h"
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 

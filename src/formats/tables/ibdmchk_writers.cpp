@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/inactive_cables.h"
+#include "fabric/lids_in_use.h"
 #include "formats/topology/lane_rates.h"
 #include "support/text.h"
 
@@ -75,9 +76,7 @@ void write_fdbs(const Fabric& fabric, const ForwardingTables& tables, const Cont
   for (std::size_t port = 0; port <= kMaxPorts; ++port) port_texts[port] = fmt::format("{:03}\n", port);
   port_texts.back() = "UNREACHABLE\n";
   std::vector<std::pair<Lid, std::string>> starts;
-  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
-    if (fabric.owner(lid).valid()) starts.emplace_back(lid, fmt::format("0x{:04X} : ", lid.index()));
-  }
+  for (const Lid lid : lids_in_use(fabric)) starts.emplace_back(lid, fmt::format("0x{:04X} : ", lid.index()));
   for (const SwitchId id : fabric.switches()) {
     control.checkpoint("writing", id.index(), fabric.switches().size());
     std::string text = fmt::format("dump_ucast_routes: Switch {}\nLID    : Port\n", to_string(fabric.node(id).guid));

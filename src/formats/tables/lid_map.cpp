@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "fabric/lids_in_use.h"
 #include "support/text.h"
 #include "tables/changes.h"
 
@@ -39,8 +40,7 @@ LidMap::LidMap(const Fabric& fabric)
       unused_(kLids, UINT8_MAX),
       ignored_(kLids),
       foreign_lid_(fabric.endpoints().size()) {
-  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
-    if (!fabric.owner(lid).valid()) continue;
+  for (const Lid lid : lids_in_use(fabric)) {
     target_[lid] = lid;
     unused_[lid.index()] = 0;
   }

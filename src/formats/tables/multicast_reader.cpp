@@ -1,11 +1,10 @@
-#include "formats/tables/multicast_reader.h"
-
 #include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "formats/tables/companion_readers.h"
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 

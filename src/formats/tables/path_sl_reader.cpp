@@ -6,9 +6,10 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "formats/tables/companion_readers.h"
 #include "formats/tables/lane_lines.h"
-#include "formats/tables/lane_readers.h"
 #include "formats/text/stray_lines.h"
+#include "formats/topology/cable_list.h"
 
 namespace ibweave::formats {
 namespace {
@@ -85,7 +86,6 @@ class PathSlReader {
       sources_.push_back(fabric_.endpoint(port).node);
     }
     // Some formats know an adapter's ports only by their own GUIDs, which count up from the node's.
-    constexpr std::size_t kMostAdapterPorts = 4;
     for (std::size_t number = 1; number <= kMostAdapterPorts; ++number) {
       const NodeId node = fabric_.find_node(Guid{raw(guid) + number});
       const PortId port = node.valid() ? fabric_.port_id(node, PortNumber(number)) : PortId();

@@ -6,10 +6,8 @@
 #include <fmt/core.h>
 
 #include "formats/output/result_folder.h"
-#include "formats/tables/host_order_reader.h"
-#include "formats/tables/lane_readers.h"
+#include "formats/tables/companion_readers.h"
 #include "formats/tables/lft_reader.h"
-#include "formats/tables/multicast_reader.h"
 #include "formats/text/packing.h"
 #include "formats/topology/adaptive_signs.h"
 #include "support/text.h"
@@ -141,14 +139,18 @@ std::string find_adaptive_file(const Folder& folder, const fs::path& tables) {
   return found == files.end() ? "" : printable(*found);
 }
 
+bool is_companion(const RoutingPaths& paths, const fs::path& file) {
+  return file == paths.path_sls || file == paths.sl2vl || file == paths.multicast;
+}
+
 /// These may lose whole lines without a trace. Their tables may have been edited, and the record is then of no use.
 void note_shortened_companions(const RoutingPaths& paths, Provenance& provenance) {
   const fs::path main_file = fs::path(paths.tables) / "opensm-lfts.dump";
   const std::vector<ResizedFile> resized = find_resized_files(main_file);
   if (std::ranges::count(resized, main_file, &ResizedFile::path) > 0) return;
   for (const ResizedFile& file : resized) {
-    const bool is_read = file.path == paths.path_sls || file.path == paths.sl2vl || file.path == paths.multicast;
-    if (is_read && file.size < file.written_size) provenance.gaps.push_back(printable(to_string(file)));
+    if (is_companion(paths, file.path) && file.size < file.written_size)
+      provenance.gaps.push_back(printable(to_string(file)));
   }
 }
 
@@ -167,14 +169,10 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
   std::vector<std::string> others;
   const std::vector<std::string> files = table_files(folder, paths.tables, others, warnings);
   LidMap lids(fabric);
-  LftReader reader(fabric, lids, warnings);
-  for (const std::string& file : files) {
-    LineScanner scanner(file);
-    reader.read(scanner);
-  }
-  Provenance provenance{.adaptive_file = find_adaptive_file(folder, paths.tables)};
-  ForwardingTables tables = std::move(reader).finish(files.size() == 1 ? files[0] : paths.tables, provenance);
-  LoadedRouting loaded{{std::move(tables)}, paths, files};
+  Provenance provenance;
+  const std::string& name = files.size() == 1 ? files[0] : paths.tables;
+  LoadedRouting loaded{{read_lfts(fabric, files, name, lids, provenance, warnings)}, paths, files};
+  provenance.adaptive_file = find_adaptive_file(folder, paths.tables);
 
   if (paths.path_sls.empty()) loaded.paths.path_sls = folder.find({"path-sl.dump", ".psl"});
   if (!loaded.paths.path_sls.empty()) {
@@ -195,8 +193,8 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
   }
 
   for (const std::string& file : others) {
-    const bool used = file == loaded.paths.path_sls || file == loaded.paths.sl2vl || file == loaded.paths.multicast;
-    if (!used && file != order && !provenance.gaps.empty()) warnings.add({file}, "the file holds no forwarding table");
+    if (!is_companion(loaded.paths, file) && file != order && !provenance.gaps.empty())
+      warnings.add({file}, "the file holds no forwarding table");
   }
   warn_of_neighbours(paths, warnings);
   note_shortened_companions(loaded.paths, provenance);

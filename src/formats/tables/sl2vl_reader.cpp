@@ -1,8 +1,8 @@
 // 0x0000000000002000 1 2 0x01 0x23 0x45 0x67 0x01 0x23 0x45 0x67
 #include <algorithm>
 
+#include "formats/tables/companion_readers.h"
 #include "formats/tables/lane_lines.h"
-#include "formats/tables/lane_readers.h"
 #include "formats/text/stray_lines.h"
 
 namespace ibweave::formats {

@@ -1,12 +1,14 @@
 #include "formats/tables/table_writers.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
+#include "fabric/lids_in_use.h"
 #include "support/text.h"
 
 namespace ibweave::formats {
@@ -22,8 +24,7 @@ class EntryLines {
  public:
   EntryLines(const Fabric& fabric, EntryComments comments) {
     for (std::size_t port = 0; port < digits_.size(); ++port) fmt::format("{:03}", port).copy(digits_[port].data(), 3);
-    for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
-      if (!fabric.owner(lid).valid()) continue;
+    for (const Lid lid : lids_in_use(fabric)) {
       const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
       const Node& node = fabric.node(owner.node);
       lines_.push_back({lid, static_cast<std::uint32_t>(text_.size())});
@@ -65,19 +66,6 @@ class EntryLines {
   std::string text_;
 };
 
-/// "LID SL\n" for every destination of `source`; nothing if all its SLs are 0.
-std::vector<std::string> sl_line_ends(const Fabric& fabric, const PathSls& sls, NodeId source) {
-  std::vector<std::string> ends;
-  bool all_zero = true;
-  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) {
-    if (!fabric.owner(lid).valid()) continue;
-    const std::size_t sl = sls.sl(source, lid).index();
-    all_zero = all_zero && sl == 0;
-    ends.push_back(std::to_string(lid.index()) + ' ' + std::to_string(sl) + '\n');
-  }
-  return all_zero ? std::vector<std::string>() : ends;
-}
-
 }  // namespace
 
 void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComments comments, const Control& control,
@@ -114,12 +102,15 @@ void write_guid2lid(const Fabric& fabric, const TextSink& out) {
 }
 
 void write_path_sls(const Fabric& fabric, const PathSls& sls, const Control& control, const TextSink& out) {
+  const std::vector<Lid> lids = lids_in_use(fabric);
   std::string lines;
   for (const NodeId source : fabric.nodes()) {
     control.checkpoint("writing path SLs", source.index(), fabric.nodes().size());
-    const std::string start = to_string(fabric.node(source).guid) + ' ';
+    if (std::ranges::all_of(lids, [&](Lid lid) { return sls.sl(source, lid) == Sl(0); })) continue;
+    const std::string guid = to_string(fabric.node(source).guid);
     lines.clear();
-    for (const std::string& end : sl_line_ends(fabric, sls, source)) lines.append(start).append(end);
+    for (const Lid lid : lids)
+      lines.append(guid) += fmt::format(FMT_COMPILE(" {} {}\n"), lid.index(), sls.sl(source, lid).index());
     out(lines);
   }
 }

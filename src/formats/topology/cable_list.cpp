@@ -22,9 +22,10 @@ std::string unlisted_port(std::string_view description, std::string_view port) {
                      excerpt(description), port);
 }
 
-DraftPort CableList::add_own(CableEnd end, const Location& origin) { return add(std::move(end), origin, true); }
-
-DraftPort CableList::add_peer(CableEnd end, const Location& origin) { return add(std::move(end), origin, false); }
+void note_silent_peer(const Location& where, Capture& capture, Warnings& warnings) {
+  warnings.add(where, "the link is up, but its peer did not answer; taking the port as uncabled");
+  ++capture.silent_links;
+}
 
 DraftPort CableList::add(CableEnd end, const Location& origin, bool is_own) {
   const auto [entry, is_new] = by_guid_.try_emplace(end.node.guid);

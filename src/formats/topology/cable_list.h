@@ -13,9 +13,6 @@ namespace ibweave::formats {
 
 inline constexpr std::string_view kCutShortCure = "the file is cut short or was trimmed: capture or copy it again";
 
-inline constexpr std::string_view kSilentPeerWarning =
-    "the link is up, but its peer did not answer; taking the port as uncabled";
-
 /// Where a format gives no node types, a higher port shows a switch.
 inline constexpr std::size_t kMostAdapterPorts = 4;
 
@@ -32,14 +29,17 @@ PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t>
 /// Fails at the end of a file that has given none.
 void require_cables(const LineScanner& scanner, const FabricBuilder& builder);
 
+/// For a link that is up, though its peer did not answer. The port counts as uncabled.
+void note_silent_peer(const Location& where, Capture& capture, Warnings& warnings);
+
 /// The cause of the error for a cable whose far end has no line of its own.
 std::string unlisted_port(std::string_view description, std::string_view port);
 
 class CableList {
  public:
   /// The port that a line is about. What such a line says of the node overrules what its peers' lines say.
-  DraftPort add_own(CableEnd end, const Location& origin);
-  DraftPort add_peer(CableEnd end, const Location& origin);
+  DraftPort add_own(CableEnd end, const Location& origin) { return add(std::move(end), origin, true); }
+  DraftPort add_peer(CableEnd end, const Location& origin) { return add(std::move(end), origin, false); }
 
   /// For cables and labels, and for amending nodes before finish().
   FabricBuilder& builder() { return builder_; }

@@ -122,14 +122,12 @@ class DbCsvReader {
     StrayLines strays(warnings);
     std::set<std::string_view> seen;
     while (scanner_.next_data()) {
-      if (!scanner_.line().starts_with("START_")) {
-        strays.ignore(scanner_);
-        pass_section(scanner_, builder_.capture.adaptive_routing);
-      } else if (const auto* const name = std::ranges::find(kSections, scanner_.line().substr(6));
-                 name != kSections.end()) {
+      const bool starts_section = scanner_.line().starts_with("START_");
+      const auto* const name = std::ranges::find(kSections, starts_section ? scanner_.line().substr(6) : "");
+      if (name != kSections.end()) {
         read_section(*seen.insert(*name).first);
       } else {
-        strays.ignore(scanner_, true);
+        strays.ignore(scanner_, starts_section);
         pass_section(scanner_, builder_.capture.adaptive_routing);
       }
     }
@@ -232,9 +230,8 @@ class DbCsvReader {
     for (const auto& [key, row] : ports_) {
       if (row.state <= kPortDown || key.second == kManagementPort || cabled.contains(key)) continue;
       // An adapter's other port may be up in another subnet.
-      if (builder_.nodes[nodes_.at(key.first)].node.kind != NodeKind::kSwitch) continue;
-      warnings.add(row.origin, kSilentPeerWarning);
-      ++builder_.capture.silent_links;
+      if (builder_.nodes[nodes_.at(key.first)].node.kind == NodeKind::kSwitch)
+        note_silent_peer(row.origin, builder_.capture, warnings);
     }
   }
 

@@ -1,12 +1,25 @@
 // Reads a fabric from a file in any supported format, which is recognised by content.
 #pragma once
 
-#include "fabric/fabric.h"
+#include <string>
+
+#include "fabric/builder.h"
 #include "formats/text/line_scanner.h"
-#include "formats/topology/fabric_supplements.h"
-#include "support/error.h"
 
 namespace ibweave::formats {
+
+/// What a fabric file may lack. The defaults add nothing.
+struct FabricSupplements {
+  /// No link has more data lanes than this; 0 for no limit.
+  std::size_t data_lanes = 0;
+  /// The path of a file with a node GUID and a quoted name a line. The names replace the descriptions.
+  std::string node_name_map;
+  /// The path of OpenSM's cache of LID ranges. As in OpenSM, they replace the LIDs that the ports have.
+  std::string guid2lid;
+};
+
+/// Throws InputError.
+void apply_supplements(const FabricSupplements& supplements, FabricBuilder& builder, Warnings& warnings);
 
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements = {});
 

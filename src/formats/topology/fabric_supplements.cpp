@@ -1,5 +1,3 @@
-#include "formats/topology/fabric_supplements.h"
-
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -7,6 +5,7 @@
 #include "fabric/limits.h"
 #include "formats/config/guid_list.h"
 #include "formats/text/cursor.h"
+#include "formats/topology/fabric_file.h"
 #include "formats/topology/shown_lid.h"
 
 namespace ibweave::formats {

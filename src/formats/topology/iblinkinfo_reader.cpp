@@ -110,8 +110,7 @@ class LinkInfoReader {
       read_lid_and_port(cursor, peer);
       peer.node.description = take_description(cursor);
     } else if (state.find("Down/") == std::string_view::npos) {
-      warnings_.add(line.where, kSilentPeerWarning);
-      ++capture_.silent_links;
+      note_silent_peer(line.where, capture_, warnings_);
     }
     return line;
   }

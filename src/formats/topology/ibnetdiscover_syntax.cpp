@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/cursor.h"
+#include "formats/topology/cable_list.h"
 #include "formats/topology/shown_lid.h"
 #include "support/text.h"
 
@@ -68,9 +69,7 @@ class LineParser {
  private:
   PortNumber port_number() {
     const std::string_view inside = scanner_.require(cursor_.enclosed('[', ']'), "a port number in brackets");
-    const std::uint64_t number = scanner_.require(parse_unsigned(trim(inside)), "a decimal port number");
-    if (number == 0 || number > kMaxPorts) scanner_.fail_expecting("a port number from 1 to 254");
-    return PortNumber(number);
+    return require_port(scanner_, scanner_.require(parse_unsigned(trim(inside)), "a decimal port number"));
   }
 
   /// Reads what may follow a port number, `[ext 6]`, `(label)` and `(guid)`, and returns the label.

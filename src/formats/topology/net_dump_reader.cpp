@@ -162,9 +162,7 @@ class NetDumpReader {
     if (fields.size() != columns_.count) scanner_.fail_expecting(counted(columns_.count, "value"));
     const DraftPort port = add_port(checked_label(fields[0]), fields[columns_.number]);
     if (!fields[columns_.peer_guid].empty() && fields[columns_.peer_guid] != "N/A") return add_peer(port, fields);
-    if (fields[columns_.state] == "DOWN") return;
-    warnings_.add(scanner_.location(), kSilentPeerWarning);
-    ++list_.builder().capture.silent_links;
+    if (fields[columns_.state] != "DOWN") note_silent_peer(scanner_.location(), list_.builder().capture, warnings_);
   }
 
   [[nodiscard]] std::string checked_label(std::string_view label) const {

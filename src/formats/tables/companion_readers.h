@@ -1,9 +1,9 @@
-// Reads path SLs and SL2VL tables, in the forms that ibdmchk takes.
+// Reads the files that come with forwarding tables, in the forms that OpenSM writes and ibdmchk takes.
 #pragma once
 
 #include "formats/tables/lid_map.h"
 #include "formats/text/line_scanner.h"
-#include "tables/lanes.h"
+#include "tables/routing.h"
 
 namespace ibweave::formats {
 
@@ -22,5 +22,12 @@ struct Sl2VlFile {
 
 /// ibdmchk's rows of eight bytes, or opensm-sl2vl.dump.
 Sl2VlFile read_sl2vl(const Fabric& fabric, LineScanner& scanner, Warnings& warnings);
+
+/// An .mcfdbs file, which is empty when nobody has joined a group. It gives no SLs, so all trees have SL 0.
+std::vector<MulticastTree> read_multicast(const Fabric& fabric, LineScanner& scanner, Warnings& warnings);
+
+/// opensm-ftree-ca-order.dump. A LID that is no host's, such as DUMMY's, makes an empty place.
+std::vector<EndpointId> read_host_order(const Fabric& fabric, const LidMap& lids, LineScanner& scanner,
+                                        Warnings& warnings);
 
 }  // namespace ibweave::formats
