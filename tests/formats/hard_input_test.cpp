@@ -257,6 +257,7 @@ TEST(Limits, RefuseAFabricPastThemInBoundedMemory) {
            {"yes ''", "1,000,000 lines in a row"},
            {"(echo vendid=0x1; yes Non-Chassis Nodes)", "1,000,000 lines are not data"},
            {"yes \"#$(printf %60000s)\" | gzip -4", "200 times its size"},
+           {"yes \"#$(printf %120000s)\" | zstd", "10,000 times its size"},
            {R"(awk 'BEGIN { for (;;) print "START_" ++n "\nEND_" }')", "1,000,000 lines are not data"},
            {"seq -f 'Ca 1 \"%.0f\"' 200000", "100,000 nodes"},
            {"(seq -f 'Switch 254 \"%.0f\"' 40000; echo '[1] \"40000\"[2]')", "2,000,000 ports"},

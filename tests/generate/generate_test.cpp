@@ -148,6 +148,20 @@ RC_GTEST_PROP(Generate, MoreFailuresGiveTheSameFabricLater, (std::uint64_t seed)
   }
 }
 
+TEST(RandomFabric, ShrinksToTheLeastThatFails) {
+  std::optional<Fabric> last_failure;
+  const rc::detail::TestResult result = rc::detail::checkTestable([&](std::uint64_t seed) {
+    const Fabric fabric = random_fabric(seed, {.islands = false});
+    if (fabric.switches().size() < 3) return;
+    last_failure = fabric;
+    RC_FAIL("three switches");
+  });
+  std::ostringstream report;
+  rc::detail::printResultMessage(result, report);
+  EXPECT_THAT(report.str(), testing::HasSubstr("3 switches, 1 host, LMC 0\n"));
+  EXPECT_EQ(last_failure ? last_failure->cables().size() : 0, 3U);
+}
+
 RC_GTEST_PROP(RandomFabric, StaysInOnePieceIfAsked, (std::uint64_t seed)) {
   RC_ASSERT(find_islands(random_fabric(seed, {.islands = false})).size() == 1U);
 }

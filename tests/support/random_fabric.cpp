@@ -1,10 +1,16 @@
 #include "testing/random_fabric.h"
 
 #include <array>
+#include <ostream>
 
+#include <fmt/core.h>
+#include <rapidcheck.h>
+
+#include "fabric/builder.h"
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
 #include "generate/generate.h"
+#include "support/text.h"
 
 namespace ibweave::test {
 namespace {
@@ -57,6 +63,105 @@ generate::Failures draw_failures(const generate::Blueprint& plan, Random& random
           .switches = one_in(random, 3) ? random.below(switches / 4 + 1) : 0};
 }
 
+Fabric draw_fabric(std::uint64_t seed, const FabricVariety& variety) {
+  Random random(seed);
+  generate::Blueprint plan = random_blueprint(random);
+  generate::GenerateOptions options{.seed = random.next(), .shuffle_ports = one_in(random, 2)};
+  if (one_in(random, 3)) options.lmc = random.below(variety.max_lmc + 1);
+  if (variety.oddities && one_in(random, 2)) {
+    options.aggregation_nodes = one_in(random, 5);
+    for (std::size_t count = between(random, 1, 4); count > 0; --count) add_oddity(plan, random, variety.routers);
+  }
+  if (variety.failures && !one_in(random, 3)) options.failures = draw_failures(plan, random);
+  for (;;) {
+    Fabric fabric = generate::generate(plan, options);
+    if (variety.islands || find_islands(fabric).size() == 1) return fabric;
+    options.failures = {.cable_percent = options.failures.cable_percent / 2, .switches = options.failures.switches / 2};
+  }
+}
+
+/// A fabric as RapidCheck holds it.
+struct DrawnFabric {
+  Fabric fabric;
+};
+
+/// Cable by cable, from the end with the lower id: switches come first.
+std::ostream& operator<<(std::ostream& stream, const DrawnFabric& drawn) {
+  const Fabric& fabric = drawn.fabric;
+  const auto end_text = [&](PortId id) {
+    return fmt::format("{} port {}", fabric.node(fabric.port(id).node).description, fabric.port(id).number.index());
+  };
+  stream << fmt::format("{}, {}, LMC {}", counted(fabric.switches().size(), "switch"),
+                        counted(fabric.hosts().size(), "host"), fabric.max_lmc());
+  for (const PortId id : fabric.cables())
+    stream << fmt::format("\n  {} -- {} ({})", end_text(id), end_text(fabric.port(id).peer),
+                          to_string(fabric.port(id).link));
+  stream << "\n  LIDs:";
+  for (const EndpointId id : fabric.endpoints())
+    stream << fmt::format(" {} = {};", fabric.endpoint(id).lid.index(),
+                          fabric.node(fabric.endpoint(id).node).description);
+  return stream;
+}
+
+/// A step towards a smaller fabric. What stays keeps its GUIDs, LIDs and ports.
+struct ShrinkStep {
+  Equipment removed;
+  std::vector<PortId> joined;  ///< two ports that have lost their switch, and get a cable between them
+  bool drops_lmc = false;
+};
+
+/// Halves of `items`, then quarters, and so on down to each alone.
+template <class T>
+void add_removals(const std::vector<T>& items, std::vector<T> Equipment::*kind, std::vector<ShrinkStep>& steps) {
+  for (std::size_t size = (items.size() + 1) / 2; size > 0; size /= 2) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (i % size == 0) steps.emplace_back();
+      (steps.back().removed.*kind).push_back(items[i]);
+    }
+  }
+}
+
+std::vector<ShrinkStep> shrink_steps(const Fabric& fabric) {
+  std::vector<ShrinkStep> steps;
+  if (fabric.max_lmc() > 0) steps.push_back({.drops_lmc = true});
+  add_removals(IdRange<NodeId>(0, fabric.switches().size()).to_vector(), &Equipment::nodes, steps);
+  add_removals(fabric.cables(), &Equipment::cables, steps);  // a host goes with its last cable
+  for (const SwitchId id : fabric.switches()) {              // shortens a ring without opening it
+    std::vector<PortId> peers;
+    for (const PortId port : fabric.ports(id)) {
+      if (fabric.peer_switch(port).valid() && fabric.peer_switch(port) != id) peers.push_back(fabric.port(port).peer);
+    }
+    if (peers.size() == 2) steps.push_back({{.nodes = {Fabric::node_of(id)}}, peers});
+  }
+  return steps;
+}
+
+/// Nothing if the result is one that `random_fabric` would never give.
+rc::Maybe<DrawnFabric> shrunk(const Fabric& fabric, const ShrinkStep& step, const FabricVariety& variety) {
+  FabricBuilder builder = to_builder(fabric, step.removed);
+  const auto draft_of = [&](PortId id) {
+    const auto node = std::ranges::find(builder.nodes, fabric.node(fabric.port(id).node).guid,
+                                        [](const auto& draft) { return draft.node.guid; });
+    return DraftPort{DraftId(static_cast<std::size_t>(node - builder.nodes.begin())), fabric.port(id).number};
+  };
+  if (!step.joined.empty())
+    builder.connect(draft_of(step.joined[0]), draft_of(step.joined[1]), fabric.port(step.joined[0]).link);
+  for (FabricBuilder::DraftAddress& given : builder.addresses) {
+    if (step.drops_lmc) given.address.lmc = 0;
+  }
+  if (builder.cables.empty()) return rc::Nothing;
+  Warnings ignored;
+  Fabric smaller = builder.build(ignored);
+  if (smaller.hosts().empty() || (!variety.islands && find_islands(smaller).size() != 1)) return rc::Nothing;
+  return DrawnFabric{std::move(smaller)};
+}
+
+/// RapidCheck has no public way to ask this.
+bool is_inside_property() {
+  namespace gen = rc::gen::detail;
+  return rc::detail::ImplicitParam<gen::param::CurrentHandler>::value() != gen::param::CurrentHandler::defaultValue();
+}
+
 }  // namespace
 
 generate::Blueprint random_blueprint(Random& random) {
@@ -93,20 +198,14 @@ generate::Blueprint random_blueprint(Random& random) {
 }
 
 Fabric random_fabric(std::uint64_t seed, const FabricVariety& variety) {
-  Random random(seed);
-  generate::Blueprint plan = random_blueprint(random);
-  generate::GenerateOptions options{.seed = random.next(), .shuffle_ports = one_in(random, 2)};
-  if (one_in(random, 3)) options.lmc = random.below(variety.max_lmc + 1);
-  if (variety.oddities && one_in(random, 2)) {
-    options.aggregation_nodes = one_in(random, 5);
-    for (std::size_t count = between(random, 1, 4); count > 0; --count) add_oddity(plan, random, variety.routers);
-  }
-  if (variety.failures && !one_in(random, 3)) options.failures = draw_failures(plan, random);
-  for (;;) {
-    Fabric fabric = generate::generate(plan, options);
-    if (variety.islands || find_islands(fabric).size() == 1) return fabric;
-    options.failures = {.cable_percent = options.failures.cable_percent / 2, .switches = options.failures.switches / 2};
-  }
+  DrawnFabric drawn{draw_fabric(seed, variety)};
+  if (!variety.failures || !is_inside_property()) return std::move(drawn.fabric);
+  const auto shrinks = [variety](const DrawnFabric& larger) {
+    return rc::seq::mapMaybe(
+        rc::seq::fromContainer(shrink_steps(larger.fabric)),
+        [larger, variety](const ShrinkStep& step) { return shrunk(larger.fabric, step, variety); });
+  };
+  return (*rc::gen::shrink(rc::gen::just(std::move(drawn)), shrinks).as("Fabric")).fabric;
 }
 
 }  // namespace ibweave::test

@@ -12,8 +12,8 @@ namespace ibweave::test {
 
 struct FabricVariety {
   std::size_t max_lmc = 2;
-  bool failures = true;
-  bool islands = true;  ///< whether failures may split the fabric
+  bool failures = true;  ///< without them a fabric stays whole, and so cannot shrink
+  bool islands = true;   ///< whether failures may split the fabric
   /// Hosts on any switch, dual-port hosts, aggregation nodes, and stray, loopback and slow cables.
   bool oddities = true;
   bool routers = true;  ///< among the oddities
@@ -22,6 +22,8 @@ struct FabricVariety {
 /// Any family, at up to 50 switches.
 generate::Blueprint random_blueprint(Random& random);
 
+/// Inside a RapidCheck property, the fabric becomes one of the values drawn: if the property fails, it loses switches,
+/// hosts and cables for as long as the failure stays, and is printed. Elsewhere the seed alone decides.
 Fabric random_fabric(std::uint64_t seed, const FabricVariety& variety = {});
 
 }  // namespace ibweave::test
