@@ -6,10 +6,9 @@
 #include <fmt/core.h>
 
 #include "formats/output/result_folder.h"
-#include "formats/tables/host_order_reader.h"
-#include "formats/tables/lane_readers.h"
+#include "formats/tables/companion_readers.h"
 #include "formats/tables/lft_reader.h"
-#include "formats/tables/multicast_reader.h"
+#include "formats/text/packing.h"
 #include "formats/topology/adaptive_signs.h"
 #include "support/text.h"
 
@@ -37,12 +36,12 @@ class Folder {
   [[nodiscard]] bool exists() const { return exists_; }
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
-  /// The file that has the first of `names` that any has, gzipped or not. A name with a leading dot is an extension.
+  /// The file that has the first of `names` that any has, packed or not. A name with a leading dot is an extension.
   [[nodiscard]] std::string find(std::initializer_list<std::string_view> names) const {
     for (const std::string_view name : names) {
       std::vector<std::string> found;
       for (const std::string& file : files_) {
-        const fs::path plain = file.ends_with(".gz") ? fs::path(file).stem() : fs::path(file).filename();
+        const fs::path plain = fs::path(without_packing_suffix(file)).filename();
         if (plain == name || plain.extension() == name) found.push_back(file);
       }
       if (found.size() > 1) throw InputError("cannot choose between " + join(found, " and "), "move all but one away");
@@ -130,12 +129,18 @@ void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded
 std::string find_adaptive_file(const Folder& folder, const fs::path& tables) {
   std::vector<std::string> files = folder.files();
   const std::string name = tables.filename();
-  for (const char* kind : {".far", ".far.gz", ".db_csv", ".db_csv.gz"}) {
-    const fs::path neighbour = tables.parent_path() / (name.substr(0, name.find('.')) + kind);
-    if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
+  for (const char* kind : {".far", ".db_csv"}) {
+    for (const std::string_view suffix : kPackingSuffixes) {
+      const fs::path neighbour = tables.parent_path() / name.substr(0, name.find('.')).append(kind).append(suffix);
+      if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
+    }
   }
   const auto found = std::ranges::find_if(files, shows_adaptive_routing);
   return found == files.end() ? "" : printable(*found);
+}
+
+bool is_companion(const RoutingPaths& paths, const fs::path& file) {
+  return file == paths.path_sls || file == paths.sl2vl || file == paths.multicast;
 }
 
 /// These may lose whole lines without a trace. Their tables may have been edited, and the record is then of no use.
@@ -144,8 +149,8 @@ void note_shortened_companions(const RoutingPaths& paths, Provenance& provenance
   const std::vector<ResizedFile> resized = find_resized_files(main_file);
   if (std::ranges::count(resized, main_file, &ResizedFile::path) > 0) return;
   for (const ResizedFile& file : resized) {
-    const bool is_read = file.path == paths.path_sls || file.path == paths.sl2vl || file.path == paths.multicast;
-    if (is_read && file.size < file.written_size) provenance.gaps.push_back(printable(to_string(file)));
+    if (is_companion(paths, file.path) && file.size < file.written_size)
+      provenance.gaps.push_back(printable(to_string(file)));
   }
 }
 
@@ -164,14 +169,10 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
   std::vector<std::string> others;
   const std::vector<std::string> files = table_files(folder, paths.tables, others, warnings);
   LidMap lids(fabric);
-  LftReader reader(fabric, lids, warnings);
-  for (const std::string& file : files) {
-    LineScanner scanner(file);
-    reader.read(scanner);
-  }
-  Provenance provenance{.adaptive_file = find_adaptive_file(folder, paths.tables)};
-  ForwardingTables tables = std::move(reader).finish(files.size() == 1 ? files[0] : paths.tables, provenance);
-  LoadedRouting loaded{{std::move(tables)}, paths, files};
+  Provenance provenance;
+  const std::string& name = files.size() == 1 ? files[0] : paths.tables;
+  LoadedRouting loaded{{read_lfts(fabric, files, name, lids, provenance, warnings)}, paths, files};
+  provenance.adaptive_file = find_adaptive_file(folder, paths.tables);
 
   if (paths.path_sls.empty()) loaded.paths.path_sls = folder.find({"path-sl.dump", ".psl"});
   if (!loaded.paths.path_sls.empty()) {
@@ -192,8 +193,8 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
   }
 
   for (const std::string& file : others) {
-    const bool used = file == loaded.paths.path_sls || file == loaded.paths.sl2vl || file == loaded.paths.multicast;
-    if (!used && file != order && !provenance.gaps.empty()) warnings.add({file}, "the file holds no forwarding table");
+    if (!is_companion(loaded.paths, file) && file != order && !provenance.gaps.empty())
+      warnings.add({file}, "the file holds no forwarding table");
   }
   warn_of_neighbours(paths, warnings);
   note_shortened_companions(loaded.paths, provenance);
