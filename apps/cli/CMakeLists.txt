@@ -1,13 +1,11 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
-get_property(layers GLOBAL PROPERTY IBWEAVE_LAYERS)
 
 add_executable(ibweave ${sources})
 ibweave_unite(ibweave)
 target_include_directories(ibweave PRIVATE ..)
-target_link_libraries(ibweave PRIVATE ${layers} CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(ibweave PRIVATE ibweave_api CLI11::CLI11)
 set_target_properties(ibweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS IBWEAVE_VERSION="${PROJECT_VERSION}")
 

@@ -85,10 +85,19 @@ void Command::option(const std::string& names, std::string& target, const std::s
   parser_->app.add_option(names, target, help)->type_name(value)->check(refuse_empty)->capture_default_str();
 }
 
+void Command::option(const std::string& names, const Take& take, const std::string& value, const std::string& help) {
+  parser_->app.add_option_function<std::string>(names, take, help)->type_name(value)->check(refuse_empty);
+}
+
+void Command::repeatable(const std::string& names, const Take& take, const std::string& value,
+                         const std::string& help) {
+  parser_->app.add_option(names, help)->type_name(value)->take_all()->check(refuse_empty)->each(take);
+}
+
 void Command::option(const std::string& names, std::vector<std::string>& target, const std::string& value,
                      const std::string& help) {
   const auto append = [&target](const std::string& text) { target.push_back(text); };
-  parser_->app.add_option(names, help)->type_name(value)->take_all()->check(refuse_empty)->each(append);
+  repeatable(names, append, value, help);
 }
 
 void Command::list(const std::string& names, std::vector<std::string>& target, const std::string& value,
@@ -96,12 +105,11 @@ void Command::list(const std::string& names, std::vector<std::string>& target, c
   parser_->app.add_option(names, target, help)->type_name(value)->check(refuse_empty);
 }
 
-void Command::choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
+void Command::choice(const std::string& names, const Take& take, const std::vector<std::string>& choices,
                      const std::string& help) {
-  parser_->app.add_option(names, target, help)
+  parser_->app.add_option_function<std::string>(names, take, help)
       ->type_name(fmt::format("{{{}}}", join(choices, ",")))
-      ->check(CLI::IsMember(choices).description(""))
-      ->capture_default_str();
+      ->check(CLI::IsMember(choices).description(""));
 }
 
 void Command::number(const std::string& names, std::size_t& target, Bounds bounds, const std::string& help) {
@@ -121,7 +129,11 @@ void Command::require(const std::string& name) { parser_->app.get_option(name)->
 
 void Command::waive(const std::string& name) { parser_->app.get_option(name)->required(false); }
 
-void Command::json_flag(bool& target) { flag("--json", target, "Print one JSON object instead of text"); }
+const bool& Command::json_flag() {
+  bool& target = make<bool>();
+  flag("--json", target, "Print one JSON object instead of text");
+  return target;
+}
 
 void Command::on_run(std::function<ExitCode()> action) {
   group("Options");

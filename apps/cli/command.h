@@ -8,14 +8,20 @@
 #include <string>
 #include <vector>
 
+#include "api/routing_options.h"
+
 namespace ibweave::cli {
 
 enum class ExitCode : std::uint8_t { kFine = 0, kNo = 1, kBadInput = 2, kUnproven = 3 };
 
-struct Bounds {
-  std::size_t least = 0;
-  std::size_t most = SIZE_MAX;
-};
+constexpr ExitCode exit_code_for(verify::Verdict verdict) {
+  if (verdict == verify::Verdict::kUnproven) return ExitCode::kUnproven;
+  return verdict == verify::Verdict::kSafe ? ExitCode::kFine : ExitCode::kNo;
+}
+
+using api::Bounds;
+/// Parses an option's value, and stores it.
+using Take = std::function<void(const std::string&)>;
 
 /// `names` is as CLI11 has it: "-o,--output". `value` is what the help calls the option's value.
 class Command {
@@ -44,13 +50,15 @@ class Command {
   void flag(const std::string& names, bool& target, const std::string& help);
   /// An empty value is refused, so an empty target means that the option was not given.
   void option(const std::string& names, std::string& target, const std::string& value, const std::string& help);
-  /// May be repeated.
+  void option(const std::string& names, const Take& take, const std::string& value, const std::string& help);
+  /// These two may be repeated.
+  void repeatable(const std::string& names, const Take& take, const std::string& value, const std::string& help);
   void option(const std::string& names, std::vector<std::string>& target, const std::string& value,
               const std::string& help);
   /// Takes all the values that follow, and may be repeated.
   void list(const std::string& names, std::vector<std::string>& target, const std::string& value,
             const std::string& help);
-  void choice(const std::string& names, std::string& target, const std::vector<std::string>& choices,
+  void choice(const std::string& names, const Take& take, const std::vector<std::string>& choices,
               const std::string& help);
   /// The help shows the target's present value as the default.
   void number(const std::string& names, std::size_t& target, Bounds bounds, const std::string& help);
@@ -59,7 +67,8 @@ class Command {
   void require(const std::string& name);
   /// The reverse.
   void waive(const std::string& name);
-  void json_flag(bool& target);
+  /// Whether --json was given.
+  const bool& json_flag();
 
   /// What the command does. Adds --threads, and runs `action` within that limit.
   void on_run(std::function<ExitCode()> action);

@@ -13,7 +13,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "formats/output/file_set.h"
+#include "api/words.h"
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -86,18 +86,22 @@ void print_field(std::string_view heading, std::string_view text) {
   print_verbatim_field(heading, text);
 }
 
+void print_some(std::string_view heading, const std::vector<std::string>& items) {
+  constexpr std::size_t kItemsShown = 10;
+  for (const std::string& item : api::first(items, kItemsShown)) print_field(std::exchange(heading, ""), item);
+  if (items.size() > kItemsShown) print_field("", fmt::format("and {} more", with_commas(items.size() - kItemsShown)));
+}
+
+/// ASCII only, so that no description can drive a terminal; bytes that are not UTF-8 become U+FFFD.
+void print_json(const api::Json& object) { print_line(object.dump(2, ' ', true, api::Json::error_handler_t::replace)); }
+
+void write_or_print(const std::string& path, const formats::FileContent& content) {
+  path.empty() || path == "-" ? content(print) : api::write_file(path, content);
+}
+
 void flush_output() {
   clear_progress();
   if (std::fflush(stdout) != 0) fail_output();
-}
-
-void warn(std::string_view message) {
-  clear_progress();
-  write_error_stream(fmt::format("warning: {}\n", printable(message)));
-}
-
-void warn(const Warnings& warnings) {
-  for (const std::string& message : warnings.messages()) warn(message);
 }
 
 void print_error(std::string_view message) {
@@ -105,17 +109,21 @@ void print_error(std::string_view message) {
   write_error_stream(fmt::format("error: {}\n", printable(message)));
 }
 
-Control console_control() {
+api::Context console() {
   using Clock = std::chrono::steady_clock;
   using std::chrono::milliseconds;
-  const auto show = [terminal = isatty(STDERR_FILENO) == 1, due = Clock::now() + milliseconds(500)](
-                        std::string_view stage, std::size_t done, std::size_t total) mutable {
+  const auto progress = [terminal = isatty(STDERR_FILENO) == 1, due = Clock::now() + milliseconds(500)](
+                            std::string_view stage, std::size_t done, std::size_t total) mutable {
     if (!terminal || Clock::now() < due) return;
     due = Clock::now() + milliseconds(100);
     write_error_stream(fmt::format("\r\033[K{} {}%", stage, total == 0 ? 0 : 100 * done / total));
     progress_shown = true;
   };
-  return {.progress = show};
+  const auto warn = [](std::string_view message) {
+    clear_progress();
+    write_error_stream(fmt::format("warning: {}\n", message));
+  };
+  return {{.progress = progress}, warn};
 }
 
 void handle_signals() {

@@ -1,10 +1,12 @@
 // Standard output for results, standard error for warnings and progress.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "support/control.h"
-#include "support/error.h"
+#include "api/files.h"
+#include "api/json.h"
 
 namespace ibweave::cli {
 
@@ -15,15 +17,25 @@ void print_line(std::string_view text = {});
 void print_field(std::string_view heading, std::string_view text);
 /// The same without wrapping, for a command that the user may copy.
 void print_verbatim_field(std::string_view heading, std::string_view text);
+/// The first few items, and how many more there are.
+void print_some(std::string_view heading, const std::vector<std::string>& items);
+void print_json(const api::Json& object);
+
+/// A command's result, in either form.
+template <class Result, class PrintText>
+void show(bool as_json, const Result& result, PrintText print_text) {
+  as_json ? print_json(to_json(result)) : print_text(result);
+}
+
+/// To standard output if `path` is empty or "-".
+void write_or_print(const std::string& path, const formats::FileContent& content);
 /// Throws InputError if any output was lost.
 void flush_output();
 
-void warn(std::string_view message);
-void warn(const Warnings& warnings);
 void print_error(std::string_view message);
 
-/// Shows the progress of slow work if standard error is a terminal.
-Control console_control();
+/// Prints warnings, and shows the progress of slow work if standard error is a terminal.
+api::Context console();
 
 /// From now on Ctrl-C and termination end the program with a message: at once, or by Cancelled where half-written files
 /// must first be removed. A closed pipe and a file size limit fail a write, as a full disk does.

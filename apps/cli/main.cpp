@@ -13,6 +13,9 @@ int main(int argc, char** argv) {
     const ExitCode result = run_program(argc, argv);
     flush_output();
     code = result;
+  } catch (const ibweave::api::Refused& refusal) {
+    print_error(refusal.what());
+    code = exit_code_for(refusal.verdict);
   } catch (const ibweave::Cancelled&) {
     print_error("interrupted; earlier output is untouched");
   } catch (const std::bad_alloc&) {

@@ -4,7 +4,7 @@ target_sources(ibweave_library PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOUR
                                       FILES "${PROJECT_SOURCE_DIR}/include/ibweave/ibweave.h")
 target_compile_features(ibweave_library INTERFACE cxx_std_17)
 target_compile_definitions(ibweave_library PRIVATE IBWEAVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ibweave_library PRIVATE ibweave_pipeline)
+target_link_libraries(ibweave_library PRIVATE ibweave_api)
 # Only the public header's names get out. The thread pool outlives a dlclose(), so the code must never be unloaded.
 target_link_options(ibweave_library PRIVATE "LINKER:-z,nodelete"
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

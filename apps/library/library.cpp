@@ -1,15 +1,13 @@
-// The public library: a thin skin over the layers.
+// The public library: a thin skin over src/api.
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "api/route.h"
+#include "api/words.h"
 #include "fabric/describe.h"
 #include "fabric/name_index.h"
-#include "formats/tables/routing_files.h"
-#include "formats/topology/fabric_file.h"
-#include "pipeline/publish.h"
-#include "pipeline/route.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "tables/carry_over.h"
@@ -36,7 +34,7 @@ struct Tables::State {
 };
 
 struct Options::State {
-  pipeline::RouteRequest request;
+  api::RouteRequest request;
   std::size_t threads = 0;
   std::vector<std::string> engine_notes;
 };
@@ -90,11 +88,16 @@ verify::VerifyOptions verify_options(const Options& options) {
   return {.assumed = Access::state(options).request.assumed};
 }
 
-Tables run_engines(const Fabric& fabric, const pipeline::RouteRequest& request, const Options& options) {
-  pipeline::RouteResult result = pipeline::route(inside(fabric), request);
-  std::vector<std::string> refusals;
-  for (const pipeline::EngineRefusal& refusal : result.refusals)
-    refusals.push_back(fmt::format("{} refuses: {}", refusal.engine, refusal.reason));
+api::Context collecting(std::vector<std::string>& warnings) {
+  return {.on_warning = [&warnings](std::string_view message) { warnings.emplace_back(message); }};
+}
+
+Tables run_engines(const Fabric& fabric, const Routing* previous, const Options& options) {
+  api::RouteRequest request = Access::state(options).request;
+  request.previous = previous;
+  request.with_transition = false;
+  pipeline::RouteResult result = api::route(inside(fabric), request).routed;
+  const std::vector<std::string> refusals = api::describe_refusals(result);
   if (!result.verified) throw Refused(join(refusals, "; "));
   std::vector<std::string> notes = Access::state(options).engine_notes;
   notes.insert(notes.end(), refusals.begin(), refusals.end());
@@ -160,23 +163,22 @@ Options::Options(std::shared_ptr<const State> state) : state_(std::move(state)) 
 
 Options Options::engine(std::string_view names) const {
   State state = *state_;
-  Warnings warnings;
-  state.request.engines = guarded(*this, [&] { return pipeline::parse_engine_chain(names, warnings); });
-  state.engine_notes = warnings.messages();
+  state.engine_notes.clear();
+  state.request.routing.engines =
+      guarded(*this, [&] { return api::parse_engines(names, collecting(state.engine_notes)); });
   return Access::make<Options>(std::move(state));
 }
 
 Options Options::lanes(std::size_t most) const {
   if (most < 1 || most > kMaxDataLanes) throw BadInput(fmt::format("there cannot be {} lanes; allow 1 to 15", most));
   State state = *state_;
-  state.request.auto_options.lanes = most;
-  state.request.classic_options.lanes = state.request.repair.lane_limit = most;
+  state.request.routing.lanes = most;
   return Access::make<Options>(std::move(state));
 }
 
 Options Options::max_changes(std::uint64_t most) const {
   State state = *state_;
-  state.request.repair.max_changes = most;
+  state.request.routing.max_changes = most;
   return Access::make<Options>(std::move(state));
 }
 
@@ -210,33 +212,28 @@ Safety Report::safety() const {
 
 Fabric read_fabric(const std::filesystem::path& file) {
   return guarded(Options(), [&] {
-    formats::LineScanner scanner(file.string());
-    Warnings warnings;
-    fabric::Fabric fabric = formats::read_fabric(scanner, warnings);
-    return Access::make<Fabric>({std::move(fabric), warnings.messages()});
+    std::vector<std::string> warnings;
+    fabric::Fabric fabric = api::load_fabric({file.string()}, collecting(warnings));
+    return Access::make<Fabric>({std::move(fabric), std::move(warnings)});
   });
 }
 
 Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_folder) {
   return guarded(Options(), [&] {
-    Warnings warnings;
-    formats::LoadedRouting loaded = formats::read_routing(inside(fabric), {file_or_folder.string()}, warnings);
-    for (const std::string& gap : loaded.gaps()) warnings.add(gap);
-    return Access::make<Tables>({fabric, std::move(loaded.routing), {}, warnings.messages()});
+    std::vector<std::string> warnings;
+    Routing routing = api::load_routing(inside(fabric), {file_or_folder.string()}, collecting(warnings));
+    return Access::make<Tables>({fabric, std::move(routing), {}, std::move(warnings)});
   });
 }
 
 Tables route(const Fabric& fabric, const Options& options) {
-  return guarded(options, [&] { return run_engines(fabric, Access::state(options).request, options); });
+  return guarded(options, [&] { return run_engines(fabric, nullptr, options); });
 }
 
 Tables repair(const Fabric& fabric, const Tables& old, const Options& options) {
   return guarded(options, [&] {
     const Routing previous = carry_over(inside(old.fabric()), Access::state(old).routing(), inside(fabric));
-    pipeline::RouteRequest request = Access::state(options).request;
-    request.previous = &previous;
-    request.with_transition = false;
-    return run_engines(fabric, request, options);
+    return run_engines(fabric, &previous, options);
   });
 }
 

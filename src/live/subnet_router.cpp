@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "fabric/renumbering.h"
 #include "support/stopwatch.h"
 #include "support/text.h"
 #include "tables/carry_over.h"
@@ -16,20 +17,13 @@ namespace {
 /// How many switches, hosts and cables between switches `fabric` has that `other` lacks.
 std::array<std::size_t, 3> count_missing_from(const Fabric& other, const Fabric& fabric) {
   std::array<std::size_t, 3> counts{};
-  IdVector<SwitchId, SwitchId> same;
-  for (const SwitchId id : fabric.switches()) {
-    same.add(other.as_switch(other.find_node(fabric.node(id).guid)));
-    counts[0] += same[id].valid() ? 0U : 1U;
-  }
-  for (const EndpointId id : fabric.hosts())
-    counts[1] += other.find_endpoint(fabric.endpoint(id).guid).valid() ? 0U : 1U;
-  for (const PortId id : fabric.switch_ports()) {
-    const Port& port = fabric.port(id);
-    if (!fabric.peer_switch(id).valid() || port.peer < id) continue;
-    const SwitchId near = same[fabric.as_switch(port.node)];
-    const SwitchId far = same[fabric.peer_switch(id)];
-    const PortId there = near.valid() ? other.port_id(near, port.number) : PortId();
-    counts[2] += there.valid() && far.valid() && other.peer_switch(there) == far ? 0U : 1U;
+  const Renumbering same(fabric, other);
+  for (const SwitchId id : fabric.switches()) counts[0] += same(id).valid() ? 0U : 1U;
+  for (const EndpointId id : fabric.hosts()) counts[1] += same(id).valid() ? 0U : 1U;
+  for (const PortId id : fabric.cables()) {
+    if (!fabric.peer_switch(id).valid()) continue;  // switches have the lower ends
+    const SwitchId far = same(fabric.peer_switch(id));
+    counts[2] += same(id).valid() && far.valid() && other.peer_switch(same(id)) == far ? 0U : 1U;
   }
   return counts;
 }

@@ -1,6 +1,7 @@
 #include "pipeline/classic_files.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 #include <utility>
@@ -40,7 +41,8 @@ struct OptionLine {
   }
 };
 
-enum class GuidKind : std::uint8_t { kSwitch, kCaPort, kPort };
+enum class GuidKind : std::uint8_t { kSwitch, kCaPort, kPort, kHost };
+constexpr std::array<std::string_view, 4> kGuidNouns = {"switch", "CA port", "port", "host"};
 
 class OptionFileReader {
  public:
@@ -48,7 +50,7 @@ class OptionFileReader {
 
   void read(const std::string& path, GuidKind kind, const std::function<void(const OptionLine&)>& visit) const {
     if (path.empty()) return;
-    const std::string_view noun = kind == GuidKind::kSwitch ? "switch" : kind == GuidKind::kCaPort ? "CA port" : "port";
+    const std::string_view noun = kGuidNouns.at(static_cast<std::size_t>(kind));
     formats::LineScanner scanner(path);
     bool any = false;
     const auto visit_guid = [&](Guid guid, std::string_view arguments) {
@@ -56,18 +58,27 @@ class OptionFileReader {
         any = true;
         return visit({id, split(arguments, " \t,"), scanner});
       }
-      warnings_.add(scanner.location(), fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun));
+      warnings_.add(scanner.location(),
+                    kind == GuidKind::kHost
+                        ? fmt::format("ignored {}, which is no host port GUID in this fabric", to_string(guid))
+                        : fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun));
     };
     ListedNames names(fabric_);
     const auto visit_name = [&](std::string_view line) {
-      for (const EndpointId id : ca_ports_named(line, scanner.location(), names)) {
-        any = true;
-        visit({id, {}, scanner});
-      }
+      std::vector<EndpointId> named = names.endpoints(line, scanner.location());
+      std::erase_if(named, [&](EndpointId id) { return !is_of_kind(id, kind); });
+      if (named.empty())
+        warnings_.add(scanner.location(), fmt::format("ignored {}, which names no {}", excerpt(line), noun));
+      any = any || !named.empty();
+      for (const EndpointId id : named) visit({id, {}, scanner});
     };
-    kind == GuidKind::kCaPort ? formats::read_guid_list(scanner, visit_guid, visit_name)
-                              : formats::read_guid_list(scanner, visit_guid);
-    if (!any) warnings_.add({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun));
+    const bool takes_names = kind == GuidKind::kCaPort || kind == GuidKind::kHost;
+    takes_names ? formats::read_guid_list(scanner, visit_guid, visit_name)
+                : formats::read_guid_list(scanner, visit_guid);
+    if (any) return;
+    if (kind == GuidKind::kHost)
+      throw InputError({path}, "the file has no host port GUID of this fabric", "list one such GUID a line");
+    warnings_.add({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun));
   }
 
   /// In the file's order, and each once.
@@ -100,15 +111,9 @@ class OptionFileReader {
   }
 
  private:
-  [[nodiscard]] bool is_ca_port(EndpointId id) const {
-    return fabric_.node(fabric_.endpoint(id).node).kind == NodeKind::kCa;
-  }
-
-  std::vector<EndpointId> ca_ports_named(std::string_view line, const Location& where, ListedNames& names) const {
-    std::vector<EndpointId> ports = names.endpoints(line, where);
-    std::erase_if(ports, [&](EndpointId id) { return !is_ca_port(id); });
-    if (ports.empty()) warnings_.add(where, fmt::format("ignored {}, which names no CA port", excerpt(line)));
-    return ports;
+  [[nodiscard]] bool is_of_kind(EndpointId id, GuidKind kind) const {
+    if (kind == GuidKind::kHost) return fabric_.endpoint(id).is_host();
+    return kind == GuidKind::kPort || fabric_.node(fabric_.endpoint(id).node).kind == NodeKind::kCa;
   }
 
   [[nodiscard]] EndpointId find(Guid guid, GuidKind kind) const {
@@ -117,8 +122,7 @@ class OptionFileReader {
       return id.valid() ? Fabric::endpoint_of(id) : EndpointId();
     }
     const EndpointId id = fabric_.find_endpoint(guid);
-    if (!id.valid() || kind == GuidKind::kPort) return id;
-    return is_ca_port(id) ? id : EndpointId();
+    return id.valid() && is_of_kind(id, kind) ? id : EndpointId();
   }
 
   const Fabric& fabric_;
@@ -192,6 +196,10 @@ std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, 
   if (!roots.empty() || names.dropped_a_group()) return roots;
   throw InputError({scanner.name()}, "no root is left: the file has no switch GUID of this fabric",
                    "list a switch GUID a line, 0x included, or leave out -a");
+}
+
+std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path, Warnings& warnings) {
+  return OptionFileReader(fabric, warnings).list(path, GuidKind::kHost);
 }
 
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, engines::ClassicOptions& options,

@@ -1,4 +1,4 @@
-// OpenSM's files that steer the classic engines.
+// OpenSM's files that steer the classic engines. auto reads some of them too.
 #pragma once
 
 #include <string>
@@ -28,6 +28,9 @@ struct ClassicFiles {
 /// drop or stop at, is an InputError; so is a list of roots or compute ports that names nothing in the fabric.
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, engines::ClassicOptions& options,
                         Warnings& warnings);
+
+/// The hosts of a file for -u or -G, in its order and each once; none for an empty path. It must name some host.
+std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path, Warnings& warnings);
 
 struct PortGroupFile {
   std::string path;

@@ -106,11 +106,12 @@ Publication publish(const Fabric& fabric, const VerifiedRouting& verified, const
   const Routing& routing = verified.routing();
   const Lids lids = fabric.assigned_lid_count() > 0 ? Lids::kNew : Lids::kAsCaptured;
   const bool suits_file_engine = !routing.needs_lanes() && !fabric.has_planes();
-  if (suits_file_engine && (options.top_lid_on_switch || moves_by_default(fabric))) {
-    if (const std::optional moved = with_top_lid_on_switch(fabric))
-      return write_renumbered(fabric, verified, *moved, folder, options);
-  }
-  return write_folder(fabric, routing, lids, folder, options);
+  const bool moves = suits_file_engine && (options.top_lid_on_switch || moves_by_default(fabric));
+  const std::optional<Fabric> moved = moves ? with_top_lid_on_switch(fabric) : std::nullopt;
+  Publication publication = moved ? write_renumbered(fabric, verified, *moved, folder, options)
+                                  : write_folder(fabric, routing, lids, folder, options);
+  publication.suits_file_engine = suits_file_engine;
+  return publication;
 }
 
 }  // namespace ibweave::pipeline

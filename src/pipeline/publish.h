@@ -27,6 +27,8 @@ struct Publication {
   Lid top_lid;
   /// OpenSM should take its LIDs from the folder's guid2lid.
   bool is_lid_cache = false;
+  /// `opensm -R file` can load all that the routing needs: it sets no lanes, and knows no planes.
+  bool suits_file_engine = false;
 };
 
 /// Replaces the result in `folder` as a whole: see ResultFolder. Other files in the folder stay.

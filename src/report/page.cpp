@@ -114,7 +114,7 @@ class PageData {
     }
     for (const std::string& text : sheet.verification.premises.assumptions) remarks.push_back("Assumed: " + text);
     return {{"name", printable(sheet.name)},
-            {"verdict", to_string(sheet.verdict)},
+            {"verdict", to_string(sheet.verdict())},
             {"pairs", report.pairs},
             {"unreachable", report.unreachable_pairs},
             {"unproven", report.unproven_pairs},
@@ -124,7 +124,6 @@ class PageData {
             {"loop", std::move(loop)},
             {"lanes", sheet.verification.lanes},
             {"ebb", sheet.score.ebb.bandwidth},
-
             {"maxRoutes", sheet.score.max_routes},
             {"meanHops", sheet.score.mean_hops},
             {"idleLinks", sheet.score.idle_links},

@@ -49,7 +49,6 @@ RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Ro
                      .score = analysis::score_tables(fabric, routing.tables, {}),
                      .has_path_sls = !routing.path_sls.all_zero(),
                      .packed_tables = pack(fabric, routing.tables, hosts, kRoomForTables / routings)};
-  sheet.verdict = sheet.verification.verdict(verify::Traffic::kBetweenHosts);
   sheet.remarks = sheet.verification.premises.open_for(verify::Traffic::kBetweenHosts);
   return sheet;
 }

@@ -11,13 +11,14 @@ namespace ibweave::report {
 
 struct RoutingSheet {
   std::string name;
-  verify::Verdict verdict = verify::Verdict::kSafe;  ///< for traffic between hosts
   verify::Verification verification;
   analysis::Score score;  ///< without the patterns that need an order of ranks
   bool has_path_sls = false;
   std::vector<std::string> remarks;  ///< why the verdict is not "safe"; safe to print
   /// For each switch, its port for each of hosts_by_name(), as zlib and then Base64. Empty if that is too much.
   std::string packed_tables;
+
+  [[nodiscard]] verify::Verdict verdict() const { return verification.verdict(verify::Traffic::kBetweenHosts); }
 };
 
 /// `routings` share the page's room for tables.

@@ -1,100 +1,129 @@
-#include <set>
+#include "api/check.h"
 
-#include "cli/check_summary.h"
-#include "cli/console.h"
-#include "cli/fabric_argument.h"
-#include "cli/host_sets.h"
-#include "cli/premise_text.h"
-#include "cli/tables_argument.h"
-#include "fabric/describe.h"
-#include "fabric/host_list.h"
+#include <array>
+
+#include <fmt/core.h>
+
+#include "cli/arguments.h"
+#include "cli/findings.h"
 #include "support/stopwatch.h"
-#include "support/text.h"
-#include "verify/sl_symmetry.h"
 
 namespace ibweave::cli {
 namespace {
 
-struct CheckArguments {
-  FabricArgument fabric;
-  TablesArgument tables;
-  AssumeArgument assume;
-  std::string expected;
-  bool all = false;
-  bool json = false;
-};
+std::string_view traffic_name(verify::Traffic traffic) {
+  constexpr std::array<std::string_view, verify::kTrafficKinds> kNames = {"between hosts", "with host-to-switch",
+                                                                          "everything"};
+  return kNames[static_cast<std::size_t>(traffic)];
+}
 
-/// A name counts as present if any cabled port answers to it, so ambiguity does no harm here.
-std::vector<std::string> missing_names(const Fabric& fabric, const std::string& set) {
-  std::set<std::string_view> present;
-  for (const EndpointId id : fabric.endpoints()) {
-    const Node& node = fabric.node(fabric.endpoint(id).node);
-    present.insert({trim(node.description), host_name(node)});
-  }
-  const NameIndex index(fabric);
-  std::vector<std::string> missing;
-  std::set<std::string> seen;
-  const auto visit = [&](std::string_view list, const Location& where) {
-    if (present.contains(trim(list))) return;
-    if (host_list_size(list) == 0) {
-      throw InputError(where, "--expect names no host", "give a host list such as node[001-016]");
-    }
-    for (const std::string& name : index.names_in(list, where)) {
-      if (present.contains(name) || !seen.insert(name).second) continue;
-      try {
-        static_cast<void>(index.endpoints(name, where));
-      } catch (const InputError&) {
-        missing.push_back(name);
-      }
-    }
+std::size_t lids_in_use(const Fabric& fabric) {
+  std::size_t count = 0;
+  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) count += fabric.owner(lid).valid() ? 1U : 0U;
+  return count;
+}
+
+void print_inputs(const api::CheckResult& result, const formats::LoadedRouting& loaded) {
+  std::size_t whole_tables = 0;
+  for (const SwitchId id : result.fabric.switches()) whole_tables += loaded.routing.tables.is_partial(id) ? 0U : 1U;
+  const std::vector<std::string>& files = loaded.table_files;
+  print_field("Fabric", api::describe_counts(result.fabric));
+  print_field("Tables", files.size() == 1
+                            ? printable(files[0])
+                            : fmt::format("{} in {}", counted(files.size(), "file"), printable(loaded.paths.tables)));
+  const auto mention = [](std::string_view what, const std::string& path) {
+    if (!path.empty()) print_field("", fmt::format("{} from {}", what, printable(path)));
   };
-  for_each_list(set, visit);
-  return missing;
+  mention("path SLs", loaded.paths.path_sls);
+  mention("SL2VL", loaded.paths.sl2vl);
+  mention("multicast", loaded.paths.multicast);
+  print_field("Checked",
+              fmt::format("{}, {}, {} of {} tables whole, {}, {}", counted(api::host_pairs(result.fabric), "host pair"),
+                          counted(lids_in_use(result.fabric), "LID"), with_commas(whole_tables),
+                          with_commas(result.fabric.switches().size()), counted(result.verification.lanes, "lane"),
+                          counted(loaded.routing.multicast.size(), "multicast group")));
 }
 
-void compare_with_expected(const std::string& expected, CheckSummary& summary) {
-  if (const std::optional count = parse_unsigned(expected)) {
-    summary.hosts_short = *count - std::min<std::size_t>(*count, summary.fabric.hosts().size());
-  } else if (!expected.empty()) {
-    summary.missing_hosts = missing_names(summary.fabric, expected);
-    summary.hosts_short = summary.missing_hosts.size();
-  }
+void print_path_sls(const api::CheckResult& result, const api::PathSlFindings& findings) {
+  print_field("SLs",
+              fmt::format("if applications send on SL 0: {} ({})", to_string(findings.on_sl0.verdict(result.judged)),
+                          api::describe_findings(findings.on_sl0.of(result.judged))));
+  print_field("", findings.asymmetric_pairs == 0
+                      ? "every two hosts have the same SL in both directions"
+                      : fmt::format("the SL differs by direction for {} of hosts; a connection uses one SL both ways, "
+                                    "which the verdict does not cover",
+                                    counted(findings.asymmetric_pairs, "pair")));
 }
 
-ExitCode run_check(const CheckArguments& arguments) {
-  Stopwatch stopwatch;
-  verify::VerifyOptions options = arguments.assume.verify_options();
-  const Fabric fabric = arguments.fabric.load(Planes::kHandled);
-  const formats::LoadedRouting loaded = arguments.tables.load_with_gaps(fabric);
-  CheckSummary summary{fabric, loaded, arguments.all ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts};
-  compare_with_expected(arguments.expected, summary);
-  summary.read_seconds = stopwatch.lap();
-
-  const Routing& routing = loaded.routing;
-  summary.verification = verify::verify(fabric, routing, options);
-  options.ignore_path_sls = true;
-  if (!routing.path_sls.all_zero()) {
-    summary.path_sls = {verify::verify(fabric, routing, options),
-                        verify::count_asymmetric_pairs(fabric, routing.path_sls)};
+std::string reason_for(const api::CheckResult& result) {
+  const verify::TrafficReport& report = result.verification.of(result.judged);
+  const bool all = result.judged == verify::Traffic::kAll;
+  if (result.verdict() == verify::Verdict::kSafe)
+    return describe_reach(result.fabric, result.verification, result.judged) + ", with no credit loop";
+  if (result.verdict() == verify::Verdict::kUnproven) {
+    const bool is_partial = !result.gaps.empty() || result.verification.premises.open_for(result.judged).empty();
+    return is_partial ? "the tables are incomplete, and what is there shows no fault"
+                      : "the files show no fault, but leave the question open";
   }
-  summary.verify_seconds = stopwatch.lap();
-  print_check_summary(summary, arguments.json);
-  return exit_code_for(summary.verdict());
+  std::vector<std::string> reasons;
+  if (result.hosts_short > 0) reasons.push_back(counted(result.hosts_short, "expected host") + " missing");
+  if (report.unreachable_pairs > 0) {
+    reasons.push_back(counted(report.unreachable_pairs, all ? "unreachable pair" : "unreachable host pair"));
+  }
+  if (!report.credit_loop.empty()) reasons.emplace_back("a credit loop");
+  if (!result.verification.multicast_faults.empty()) {
+    reasons.push_back(counted(result.verification.multicast_faults.size(), "faulty multicast group"));
+  }
+  return join(reasons, ", ");
+}
+
+void print_check_text(const api::CheckResult& result) {
+  const verify::Verification& verification = result.verification;
+  constexpr std::array kTraffics = {verify::Traffic::kBetweenHosts, verify::Traffic::kWithHostToSwitch,
+                                    verify::Traffic::kAll};
+  for (const verify::Traffic traffic : kTraffics) {
+    print_field(traffic == kTraffics[0] ? "Traffic" : "",
+                fmt::format("{:21}{}: {}", traffic_name(traffic), counted(verification.of(traffic).pairs, "pair"),
+                            api::describe_findings(verification.of(traffic))));
+  }
+  print_faults(result.fabric, verification.of(result.judged));
+  std::vector<std::string> lines;
+  for (const verify::MulticastFault& fault : verification.multicast_faults)
+    lines.push_back(api::describe(result.fabric, fault));
+  print_some("Multicast", lines);
+  lines.clear();
+  for (const std::string& name : result.missing_hosts) lines.push_back(printable(name));
+  print_some("Missing", lines);
+  if (result.path_sls) print_path_sls(result, *result.path_sls);
+  print_some("Open", verification.premises.open_for(result.judged));
+  if (result.verdict() != verify::Verdict::kUnsafe) print_some("Assumed", verification.premises.assumptions);
+  print_field("Verdict", fmt::format("{}: {}", to_string(result.verdict()), reason_for(result)));
+  print_field("", "Adaptive routing is not modelled: this holds for switches that follow these tables.");
 }
 
 void declare_check(Command& program) {
   Command command =
       program.subcommand("check", "Prove any subnet manager's tables safe, or show why they are not",
                          "ibnetdiscover > fabric.topo && dump_fts > tables && ibweave check fabric.topo tables");
-  auto& arguments = command.make<CheckArguments>();
-  arguments.fabric.declare(command);
-  arguments.tables.declare(command);
-  command.flag("--all", arguments.all, "Judge the traffic to and from switches too, instead of warning about it");
-  command.option("--expect", arguments.expected, "HOSTS",
+  const auto& source = declare_fabric(command);
+  const auto& tables = declare_tables(command);
+  auto& request = command.make<api::CheckRequest>();
+  command.flag("--all", request.all, "Judge the traffic to and from switches too, instead of warning about it");
+  command.option("--expect", request.expected, "HOSTS",
                  "Fail if one of these is missing: a host list, @FILE, or a number of host ports");
-  arguments.assume.declare(command);
-  command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run_check(arguments); });
+  declare_assume(command, request.assumed);
+  const bool& json = command.json_flag();
+  command.on_run([&] {
+    Stopwatch stopwatch;
+    const Fabric fabric = api::load_fabric(source, console());
+    const formats::LoadedRouting loaded = api::load_with_gaps(fabric, tables, console());
+    const double loading = stopwatch.lap();
+    api::CheckResult result = api::check(fabric, loaded.routing, request, console());
+    result.read_seconds += loading;
+    if (!json) print_inputs(result, loaded);
+    show(json, result, print_check_text);
+    return exit_code_for(result.verdict());
+  });
 }
 
 const Registration check_registration("check", declare_check);

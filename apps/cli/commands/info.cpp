@@ -1,39 +1,15 @@
+#include "api/info.h"
+
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "cli/command.h"
-#include "cli/fabric_argument.h"
-#include "cli/fabric_text.h"
-#include "cli/island_summary.h"
-#include "cli/json.h"
-#include "fabric/chassis.h"
-#include "fabric/planes.h"
-#include "support/text.h"
+#include "api/words.h"
+#include "cli/arguments.h"
 
 namespace ibweave::cli {
 namespace {
-
-struct Arguments {
-  FabricArgument fabric;
-  bool json = false;
-};
-
-struct Islands {
-  std::vector<Island> all;
-  std::vector<std::size_t> planes;  ///< the place of each in `all`; empty in a fabric without planes
-};
-
-/// The most common kind of cable first.
-std::vector<std::pair<std::string, std::size_t>> count_speeds(const Fabric& fabric) {
-  std::map<std::string, std::size_t> cables;
-  for (const PortId port : fabric.cables()) ++cables[to_string(fabric.port(port).link)];
-  std::vector<std::pair<std::string, std::size_t>> counts(cables.begin(), cables.end());
-  std::ranges::stable_sort(counts, std::greater(), &std::pair<std::string, std::size_t>::second);
-  return counts;
-}
 
 /// "core1: 60 switches in 40 slots, system GUID 0x…".
 std::string describe_chassis(const Fabric& fabric, const Chassis& chassis) {
@@ -47,9 +23,8 @@ std::string describe_chassis(const Fabric& fabric, const Chassis& chassis) {
                      adds_guid ? ", system GUID " + guid : "");
 }
 
-void print_chassis(const Fabric& fabric) {
+void print_chassis(const Fabric& fabric, const std::vector<Chassis>& all) {
   constexpr std::size_t kMostShown = 12;
-  const std::vector<Chassis> all = find_chassis(fabric);
   for (std::size_t i = 0; i < std::min(all.size(), kMostShown); ++i) {
     print_verbatim_field(i == 0 ? "Chassis" : "", describe_chassis(fabric, all[i]));
   }
@@ -58,39 +33,49 @@ void print_chassis(const Fabric& fabric) {
   }
 }
 
-Json chassis_json(const Fabric& fabric) {
-  Json list = Json::array();
-  for (const Chassis& chassis : find_chassis(fabric)) {
-    list.push_back({{"name", chassis.name},
-                    {"guid", chassis.guid == Guid{} ? Json() : Json(to_string(chassis.guid))},
-                    {"switches", chassis.switches.size()}});
+/// `alone` if the fabric has no other.
+void print_island(const api::Island& island, bool alone) {
+  const std::string size = fmt::format(" ({}, {})", counted(island.switches, "switch"), counted(island.hosts, "host"));
+  print_field(alone ? "Shape" : "Island", island.description + (alone ? "" : size));
+  for (std::size_t i = island.levels.size(); i-- > 0;) {
+    const api::LevelCount& level = island.levels[i];
+    std::vector<std::string> parts{counted(level.switches, "switch")};
+    if (level.hosts > 0) parts.push_back(counted(level.hosts, "host"));
+    if (level.cables_up > 0) parts.push_back(counted(level.cables_up, "cable") + " up");
+    print_field("", fmt::format("level {}: {}", i + 1, join(parts, ", ")));
   }
-  return list;
+  std::vector<std::string> parts;
+  if (island.pods > 1) parts.push_back(counted(island.pods, "pod"));
+  if (island.planes > 1) parts.push_back(counted(island.planes, "core plane"));
+  if (island.rails > 1) parts.push_back(counted(island.rails, "rail"));
+  if (island.missing_cables > 0) parts.push_back(counted(island.missing_cables, "missing cable"));
+  if (!parts.empty()) print_field("", join(parts, ", "));
 }
 
-void print_islands(const Islands& islands) {
-  for (std::size_t i = 0; i < islands.planes.size(); ++i) {
-    const Island& plane = islands.all[islands.planes[i]];
+void print_islands(const api::InfoResult& result) {
+  for (std::size_t i = 0; i < result.planes.size(); ++i) {
+    const api::Island& plane = result.islands[result.planes[i]];
     print_field(fmt::format("Plane {}", i + 1),
                 fmt::format("{}, {}", counted(plane.switches, "switch"), counted(plane.hosts, "host")));
     print_island(plane, true);
   }
-  for (std::size_t i = 0; i < islands.all.size(); ++i) {
-    if (std::ranges::count(islands.planes, i) == 0) print_island(islands.all[i], islands.all.size() == 1);
+  for (std::size_t i = 0; i < result.islands.size(); ++i) {
+    if (std::ranges::count(result.planes, i) == 0) print_island(result.islands[i], result.islands.size() == 1);
   }
 }
 
-void print_text(const Fabric& fabric, const Islands& islands) {
-  print_field("Fabric", describe_counts(fabric));
-  print_islands(islands);
+void print_info_text(const api::InfoResult& result) {
+  const Fabric& fabric = result.fabric;
+  print_field("Fabric", api::describe_counts(fabric));
+  print_islands(result);
   const auto direct = static_cast<std::size_t>(
       std::ranges::count_if(fabric.hosts(), [&](EndpointId id) { return !fabric.endpoint(id).home.valid(); }));
   if (direct > 0) print_field("Apart", fmt::format("{} cabled back to back, to no switch", counted(direct, "host")));
-  print_chassis(fabric);
+  print_chassis(fabric, result.chassis);
   std::vector<std::string> speeds;
-  for (const auto& [link, cables] : count_speeds(fabric)) {
+  for (const auto& [link, cables] : result.speeds) {
     speeds.push_back(
-        fmt::format("{} at {}", with_commas(cables), link == to_string(Link()) ? "an unknown rate" : link));
+        fmt::format("{} at {}", with_commas(cables), link == Link() ? "an unknown rate" : to_string(link)));
   }
   if (!speeds.empty()) print_field("Cables", join(speeds, ", "));
   const std::size_t missing = fabric.assigned_lid_count();
@@ -98,44 +83,16 @@ void print_text(const Fabric& fabric, const Islands& islands) {
                                    : fmt::format("missing on {}; `route` assigns them", counted(missing, "port")));
 }
 
-void print_object(const Fabric& fabric, const Islands& islands) {
-  Json parts = Json::array();
-  for (const Island& island : islands.all) parts.push_back(to_json(island));
-  for (std::size_t i = 0; i < islands.planes.size(); ++i) parts[islands.planes[i]]["plane"] = i + 1;
-  Json speeds = Json::object();
-  for (const auto& [link, cables] : count_speeds(fabric)) speeds[link] = cables;
-  print_json({{"switches", fabric.switches().size()},
-              {"ca_ports", fabric.hosts().size() + fabric.count(Role::kAggregationNode)},
-              {"hosts", fabric.hosts().size()},
-              {"router_ports", fabric.count(Role::kRouter)},
-              {"cables", fabric.cables().size()},
-              {"planes", fabric.plane_count()},
-              {"lmc", fabric.max_lmc()},
-              {"ports_without_lid", fabric.assigned_lid_count()},
-              {"speeds", speeds},
-              {"islands", parts},
-              {"chassis", chassis_json(fabric)}});
-}
-
-ExitCode run_info(const Arguments& arguments) {
-  const Fabric fabric = arguments.fabric.load(Planes::kHandled);
-  const std::vector<std::vector<SwitchId>> parts = find_islands(fabric);
-  const std::vector<topology::Server> servers = topology::find_servers(fabric);
-  Islands islands;
-  for (const std::vector<SwitchId>& switches : parts)
-    islands.all.push_back(summarise_island({fabric, switches}, servers));
-  if (fabric.has_planes()) islands.planes = main_planes(fabric, parts);
-  (arguments.json ? print_object : print_text)(fabric, islands);
-  return ExitCode::kFine;
-}
-
 void declare_info(Command& program) {
   Command command = program.subcommand("info", "Summarise a fabric: counts, shape, levels, chassis and speeds",
                                        "ibweave info fabric.topo");
-  auto& arguments = command.make<Arguments>();
-  arguments.fabric.declare(command);
-  command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run_info(arguments); });
+  const auto& source = declare_fabric(command);
+  const bool& json = command.json_flag();
+  command.on_run([&] {
+    const Fabric fabric = api::load_fabric(source, console());
+    show(json, api::info(fabric, console()), print_info_text);
+    return ExitCode::kFine;
+  });
 }
 
 const Registration info_registration("info", declare_info);

@@ -1,269 +1,271 @@
+#include "api/linktest.h"
+
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <set>
-#include <sstream>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "cli/command.h"
-#include "cli/console.h"
-#include "cli/fabric_argument.h"
-#include "cli/host_sets.h"
-#include "cli/linktest_text.h"
-#include "cli/tables_argument.h"
-#include "cli/with_warnings.h"
+#include "api/words.h"
+#include "cli/arguments.h"
 #include "fabric/describe.h"
-#include "formats/output/result_folder.h"
-#include "linktest/plan_files.h"
-#include "linktest/runner.h"
-#include "linktest/soak.h"
-#include "support/text.h"
 
 namespace ibweave::cli {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::size_t kListed = 5;
+constexpr std::size_t kSuspectsListed = 20;
 
-struct PlanArguments {
-  FabricArgument fabric;
-  TablesArgument tables;
-  std::string folder;
-  bool locate = false;
-  bool base_lids = false;
-  std::string hosts;
-  std::vector<std::string> excluded;
-  std::vector<std::string> links;
-  bool json = false;
-};
-
-struct LocateArguments {
-  FabricArgument fabric;
-  TablesArgument tables;
-  std::string plan;
-  std::string results;
-  std::optional<std::size_t> efficiency;
-  bool base_lids = false;
-  std::string folder;
-  bool json = false;
-};
-
-/// Empty if there is none.
-std::string rendered(const fs::path& file) {
-  std::ostringstream text;
-  text << std::ifstream(file).rdbuf();
-  return text.str();
-}
-
-/// run.sh would take the results of another plan for its own.
-void refuse_other_results(const fs::path& folder, const std::string& plan) {
-  std::error_code ignored;
-  if (!fs::exists(folder / "results.txt", ignored) || rendered(folder / "plan.txt") == plan) return;
-  throw InputError({(folder / "results.txt").native()}, "these are the results of another plan",
-                   "move them away, or choose another folder");
-}
-
-std::string csv_of(const NextHops& routes, const PathSls& sls, std::span<const linktest::PlanRow> rows,
-                   Warnings& warnings) {
-  std::string csv;
-  linktest::write_plan_csv(
-      routes, sls, rows, [&](std::string_view piece) { csv += piece; }, warnings);
-  return csv;
-}
-
-/// Whether the folder's plan.csv holds only what its plan.txt and this fabric give.
-bool is_unedited(const NextHops& routes, const PathSls& sls, const fs::path& folder, std::string_view csv) {
-  const auto sorted_lines = [](std::string_view text) {
-    std::vector<std::string_view> lines = split(text, "\n");
-    std::ranges::sort(lines);
-    return lines;
-  };
-  try {
-    formats::LineScanner scanner((folder / "plan.txt").native());
-    Warnings unheard;
-    return sorted_lines(csv) == sorted_lines(csv_of(routes, sls, linktest::read_plan(routes, scanner), unheard));
-  } catch (const InputError&) {
-    return false;
+/// The first few of some items, a line each.
+template <class Items, class Describe>
+void print_first_few(const Items& items, Describe describe) {
+  for (const auto& item : api::first(items, kListed)) print_verbatim_field("", "    " + describe(item));
+  if (items.size() > kListed) {
+    print_verbatim_field("", fmt::format("    and {} more; --json lists all", with_commas(items.size() - kListed)));
   }
 }
 
-std::string unused_name(const fs::path& folder, const std::string& stem) {
-  std::string name = stem;
-  std::error_code ignored;
-  for (std::size_t i = 2; fs::exists(folder / name, ignored); ++i) name = fmt::format("{}{}", stem, i);
-  return name;
+void print_links(const Fabric& fabric, std::string_view heading, std::string_view what,
+                 const std::vector<PortId>& links) {
+  if (links.empty()) return;
+  print_field(heading, fmt::format("{} {}", counted(links.size(), "link"), what));
+  print_first_few(links, [&](PortId link) { return name_of_link(fabric, link); });
 }
 
-/// Adds plan.csv without losing what an operator has filled in. Returns what they must be told, if anything.
-std::string add_csv(formats::ResultFolder& files, const NextHops& routes, const PathSls& sls,
-                    const linktest::LinkPlan& plan, const fs::path& folder, bool same_plan) {
-  const auto add = [&](const std::string& name, const std::string& text) {
-    files.add(name, [&](const formats::TextSink& out) { out(text); });
-  };
-  const std::string csv = with_warnings([&](Warnings& warnings) { return csv_of(routes, sls, plan.rows, warnings); });
-  const std::string old = rendered(folder / "plan.csv");
-  const bool differs = !old.empty() && old != csv;
-  if (differs && same_plan) {
-    add("plan.csv.new", csv);
-    return "kept plan.csv, which differs from what this fabric and these options give; to use that instead, rename "
-           "plan.csv.new to plan.csv";
-  }
-  add("plan.csv", csv);
-  if (!differs || is_unedited(routes, sls, folder, old)) return {};
-  const std::string name = unused_name(folder, "plan.csv.old");
-  add(name, old);
-  return fmt::format("the plan has changed; the plan.csv of the last one may have been edited, and is now {}", name);
+void print_alike(const Fabric& fabric, const linktest::LinkPlan& plan) {
+  if (plan.alike.empty()) return;
+  print_field("Alike", fmt::format("{} of links that no flow tells apart under these tables",
+                                   counted(plan.alike.size(), "set")));
+  print_first_few(plan.alike, [&](const std::vector<PortId>& links) {
+    std::vector<std::string> names;
+    names.reserve(links.size());
+    for (const PortId link : links) names.push_back(name_of_link(fabric, link));
+    return join(names, "; ");
+  });
 }
 
-/// Returns the names of the files.
-std::vector<std::string> write_files(const NextHops& routes, const PathSls& sls, const linktest::LinkPlan& plan,
-                                     const fs::path& folder) {
-  std::string text;
-  linktest::write_plan(routes.fabric(), plan.rows, [&](std::string_view piece) { text += piece; });
-  refuse_other_results(folder, text);
-  formats::ResultFolder files(folder);
-  files.add("plan.txt", [&](const formats::TextSink& out) { out(text); });
-  const std::string notice = add_csv(files, routes, sls, plan, folder, rendered(folder / "plan.txt") == text);
-  files.add("run.sh", [](const formats::TextSink& out) { out(linktest::runner_script()); });
-  files.commit();
-  if (!notice.empty()) warn(notice);
-  std::error_code error;
-  fs::permissions(folder / "run.sh", fs::perms::owner_exec | fs::perms::group_exec, fs::perm_options::add, error);
-  if (error) warn("cannot make run.sh executable; start it with sh");
-  return files.names();
+void print_how_to_run(const api::WrittenPlan& plan) {
+  print_field("Wrote", join(plan.files, ", ") + " in " + printable(plan.folder));
+  const std::string script = printable(shell_quoted((std::filesystem::path(plan.folder) / "run.sh").string()));
+  print_verbatim_field("Next", script + "    (--dry-run shows what it would do)");
 }
 
-linktest::PlanOptions plan_options_of(const Fabric& fabric, const PlanArguments& arguments) {
-  linktest::PlanOptions options{.hosts = hosts_of(fabric, arguments.hosts), .locate = arguments.locate};
-  if (arguments.base_lids) options.lids = linktest::LidChoice::kBase;
-  if (arguments.hosts.empty()) options.hosts.assign(fabric.hosts().begin(), fabric.hosts().end());
-  for (const std::string& set : arguments.excluded) {
-    std::vector<EndpointId> excluded = hosts_of(fabric, set);
-    std::ranges::sort(excluded);
-    std::erase_if(options.hosts, [&](EndpointId id) { return std::ranges::binary_search(excluded, id); });
+void print_stages(const linktest::LinkPlan& plan, bool locate) {
+  print_field("Plan", fmt::format("{} in {} over {}", counted(plan.rows.size(), "flow"), counted(plan.stages, "stage"),
+                                  counted(plan.links, "directed link")));
+  if (locate) {
+    print_field("", fmt::format("{} to cover the links, and {} to tell them apart", counted(plan.cover_stages, "stage"),
+                                plan.stages - plan.cover_stages));
   }
-  if (options.hosts.size() < 2) {
-    throw InputError(fmt::format("{} would take part", counted(options.hosts.size(), "host")), "a flow needs two");
-  }
-  if (arguments.links.empty()) return options;
-  const Equipment equipment = equipment_of(NameIndex(fabric), arguments.links);
-  options.cables = equipment.cables;
-  for (const NodeId node : equipment.nodes) {
-    for (const PortId port : fabric.ports(node)) {
-      if (fabric.port(port).peer.valid()) options.cables.push_back(port);
+  print_field("Bound", fmt::format("no plan covers them in fewer than {}", counted(plan.lower_bound, "stage")));
+}
+
+void print_plan_text(const api::PlanResult& result) {
+  const Fabric& fabric = result.fabric;
+  const api::WrittenPlan& plan = result.plan;
+  if (!plan.rows.empty()) print_stages(plan, result.locate);
+  std::string_view heading = "Untested";
+  for (const api::ObstacleText& text : api::kObstacles) {
+    std::vector<PortId> links;
+    for (const linktest::UntestableLink& entry : plan.untestable) {
+      if (entry.obstacle == text.obstacle) links.push_back(entry.link);
     }
+    if (!links.empty())
+      print_links(fabric, std::exchange(heading, ""), fmt::format("{}; {}", text.cause, text.remedy), links);
   }
-  if (options.cables.empty()) throw InputError("--links names no cable", "give one of its ends as NODE:PORT");
-  return options;
+  print_alike(fabric, plan);
+  if (plan.folder.empty()) return print_field("Wrote", "nothing, since no flow can run");
+  print_how_to_run(plan);
 }
 
-ExitCode run_plan(const PlanArguments& arguments) {
-  const Fabric fabric = arguments.fabric.load();
-  const linktest::PlanOptions options = plan_options_of(fabric, arguments);
-  const Routing routing = arguments.tables.load(fabric);
-  const NextHops routes(fabric, routing.tables);
-  const linktest::LinkPlan plan = linktest::plan_link_test(routes, options);
-  if (plan.broken_routes > 0) {
-    warn(
-        fmt::format("left out {}, such as that from {} to {}, and the flows that would be acknowledged over them; "
-                    "`ibweave check` gives the cause",
-                    counted(plan.broken_routes, "broken route"), name_of(fabric, plan.broken_example.from),
-                    name_of(fabric, fabric.owner(plan.broken_example.to))));
-  }
-  PlanSummary summary{fabric, plan, arguments.locate};
-  if (!plan.rows.empty()) {
-    summary.files = write_files(routes, routing.path_sls, plan, arguments.folder);
-    summary.folder = arguments.folder;
-  }
-  print_plan_summary(summary, arguments.json);
-  return plan.rows.empty() ? ExitCode::kNo : ExitCode::kFine;
+std::string describe_row(const Fabric& fabric, const linktest::PlanRow& row) {
+  return fmt::format("stage {}, {} to {}", row.stage, name_of(fabric, row.flow.from),
+                     name_of(fabric, fabric.owner(row.flow.to)));
 }
 
-/// Among the hosts of the first plan if they suffice, since the others may be busy. It takes in every suspect, so that
-/// its results stand on their own.
-linktest::LinkPlan plan_follow_up(const NextHops& routes, const std::vector<linktest::PlanRow>& first,
-                                  const linktest::Diagnosis& diagnosis, linktest::LidChoice lids) {
-  if (std::ranges::all_of(diagnosis.suspects, [](const linktest::Suspect& suspect) { return suspect.group_size == 1; }))
-    return {};
-  std::set<EndpointId> hosts;
-  for (const linktest::PlanRow& row : first) hosts.insert({row.flow.from, routes.fabric().owner(row.flow.to)});
-  linktest::PlanOptions options{.hosts = {hosts.begin(), hosts.end()}, .locate = true, .lids = lids};
-  for (const linktest::Suspect& suspect : diagnosis.suspects) options.cables.push_back(suspect.there.link);
-  linktest::LinkPlan plan = linktest::plan_link_test(routes, options);
-  if (plan.alike.empty() || hosts.size() == routes.fabric().hosts().size()) return plan;
-  options.hosts.assign(routes.fabric().hosts().begin(), routes.fabric().hosts().end());
-  linktest::LinkPlan wider = linktest::plan_link_test(routes, options);
-  if (wider.alike == plan.alike) return plan;
-  warn("the retest needs hosts that the first plan did not use; make sure that they are idle");
-  return wider;
+std::string describe_measurement(const api::LocateResult& result, std::size_t index) {
+  const linktest::Measurement& measurement = result.measurements[index];
+  return fmt::format("{}{}: {}", result.coverage.rounds > 1 ? fmt::format("round {}, ", measurement.round) : "",
+                     describe_row(result.fabric, measurement.row),
+                     measurement.gbps ? fmt::format("{:.1f} Gb/s", *measurement.gbps) : "unmeasured");
 }
 
-ExitCode run_locate(const LocateArguments& arguments) {
-  const Fabric fabric = arguments.fabric.load();
-  const Routing routing = arguments.tables.load(fabric);
-  const NextHops routes(fabric, routing.tables);
-  formats::LineScanner plan_file(arguments.plan);
-  const std::vector<linktest::PlanRow> plan = linktest::read_plan(routes, plan_file);
-  formats::LineScanner results_file(arguments.results);
-  const std::vector<linktest::Measurement> measurements =
-      with_warnings([&](Warnings& warnings) { return linktest::read_results(fabric, plan, results_file, warnings); });
+std::string describe_evidence(const linktest::LinkEvidence& seen) {
+  const std::string answers =
+      seen.unanswered == 0 ? "" : fmt::format("; the way back of {}", counted(seen.unanswered, "failed flow"));
+  if (seen.flows == 0) return "not measured" + answers;
+  return fmt::format("{} of {} slow; the best got {:.1f} Gb/s, of {:.1f} expected{}", seen.slow_flows,
+                     counted(seen.flows, "flow"), seen.best_gbps, seen.expected_gbps, answers);
+}
 
-  std::optional<double> efficiency;
-  if (arguments.efficiency) efficiency = static_cast<double>(*arguments.efficiency) / 100;
-  if (efficiency && linktest::line_rate(fabric, linktest::links_of(routes, plan.front().flow)) == 0) {
-    throw InputError("--efficiency is a share of line rate, and the fabric gives no rates", "leave it out");
+void print_suspects(const api::LocateResult& result) {
+  const Fabric& fabric = result.fabric;
+  const std::vector<linktest::Suspect>& suspects = result.diagnosis.suspects;
+  if (suspects.empty()) {
+    return print_field("Suspects",
+                       result.diagnosis.unmeasured.empty() ? "none" : "none, but not every link was tested");
   }
-  const linktest::Diagnosis diagnosis = linktest::locate_in_rounds(routes, measurements, efficiency);
-  if (diagnosis.efficiency > 1.2) warn("the rates are above line rate; are they in Gb/s, and for one direction?");
-  const bool base_only = arguments.base_lids ||
-                         std::ranges::count(measurements, linktest::Gap::kOtherLid, &linktest::Measurement::gap) > 0;
-  LocateSummary summary{
-      fabric, measurements, diagnosis, linktest::coverage_of(measurements),
-      plan_follow_up(routes, plan, diagnosis, base_only ? linktest::LidChoice::kBase : linktest::LidChoice::kAny)};
-  if (!arguments.folder.empty() && !summary.follow_up.rows.empty()) {
-    summary.files = write_files(routes, routing.path_sls, summary.follow_up, arguments.folder);
-    summary.folder = arguments.folder;
+  for (std::size_t i = 0; i < std::min(suspects.size(), kSuspectsListed); ++i) {
+    const linktest::Suspect& suspect = suspects[i];
+    const PortId link = suspect.there.link;
+    const bool opens_group = i == 0 || suspects[i - 1].group != suspect.group;
+    if (opens_group && suspect.group_size > 1) {
+      print_field("Unsure", fmt::format("these results cannot tell the next {} cables apart", suspect.group_size));
+    }
+    print_verbatim_field(opens_group ? "Suspect" : "  or",
+                         fmt::format("{} {} {}, {}{}", name_of(fabric, link), suspect.back.blamed ? "<->" : "->",
+                                     name_of(fabric, fabric.port(link).peer), to_string(fabric.port(link).link),
+                                     linktest::joins_switches(fabric, link) ? "" : " (the cable, or the host itself)"));
+    print_verbatim_field("", "    this way: " + describe_evidence(suspect.there));
+    print_verbatim_field("", "    way back: " + describe_evidence(suspect.back));
+    if (result.coverage.rounds > 1) {
+      print_verbatim_field("", fmt::format("    slow in {} of {}", with_commas(result.rounds_of(suspect).size()),
+                                           counted(result.coverage.rounds, "round")));
+    }
+    print_verbatim_field("", "    for example " + describe_measurement(result, suspect.flows.front()));
   }
-  print_locate_summary(summary, arguments.json);
-  if (!diagnosis.suspects.empty() || diagnosis.slow_throughout) return ExitCode::kNo;
-  const bool proven = diagnosis.unmeasured.empty() && diagnosis.unexplained.empty() && !summary.coverage.leaves_doubt();
-  return proven ? ExitCode::kFine : ExitCode::kUnproven;
+  if (suspects.size() > kSuspectsListed) {
+    print_field("",
+                fmt::format("and {}; --json lists all", counted(suspects.size() - kSuspectsListed, "more suspect")));
+  }
+}
+
+void print_follow_up(const api::LocateResult& result) {
+  const api::WrittenPlan& plan = result.follow_up;
+  if (plan.rows.empty()) return;
+  print_field("Retest", fmt::format("{} in {} would tell the suspects apart{}:", counted(plan.rows.size(), "flow"),
+                                    counted(plan.stages, "stage"), plan.alike.empty() ? "" : ", as far as any can"));
+  print_first_few(plan.rows, [&](const linktest::PlanRow& row) { return describe_row(result.fabric, row); });
+  print_alike(result.fabric, plan);
+  if (plan.folder.empty()) return print_field("Next", "add -o DIR to write that plan and its run.sh");
+  print_how_to_run(plan);
+}
+
+void print_unmeasured_flows(const api::LocateResult& result) {
+  std::string_view heading = "No result";
+  for (const linktest::GapText& text : linktest::kGaps) {
+    std::vector<std::size_t> flows = result.coverage.unmeasured;
+    std::erase_if(flows, [&](std::size_t i) { return result.measurements[i].gap != text.gap; });
+    if (flows.empty()) continue;
+    print_field(std::exchange(heading, ""), fmt::format("{} {}", counted(flows.size(), "unmeasured flow"), text.cause));
+    print_first_few(flows, [&](std::size_t i) { return describe_row(result.fabric, result.measurements[i].row); });
+  }
+}
+
+void print_lapses(const api::LocateResult& result) {
+  std::string_view heading = "Gaps";
+  for (const linktest::GapText& text : linktest::kGaps) {
+    std::vector<linktest::Lapse> lapses = result.coverage.lapses;
+    std::erase_if(lapses, [&](const linktest::Lapse& lapse) { return lapse.gap != text.gap; });
+    if (lapses.empty()) continue;
+    print_field(std::exchange(heading, ""),
+                fmt::format("in some rounds, {} {}", counted(lapses.size(), "unmeasured flow"), text.cause));
+    print_first_few(lapses, [&](const linktest::Lapse& lapse) {
+      return fmt::format("{}: in {} of {}", describe_row(result.fabric, lapse.row), with_commas(lapse.rounds),
+                         counted(result.coverage.rounds, "round"));
+    });
+  }
+}
+
+void print_failed_tries(const api::LocateResult& result) {
+  const std::vector<std::size_t>& flows = result.coverage.failed_once;
+  if (flows.empty()) return;
+  print_field(
+      "Flaky",
+      fmt::format(
+          "{} failed once as over a dead cable, but not twice; a cable may be intermittent. See the logs of run.sh",
+          counted(flows.size(), "flow")));
+  print_first_few(flows, [&](std::size_t i) { return describe_measurement(result, i); });
+}
+
+void print_plan_totals(const api::LocateResult& result) {
+  const linktest::Diagnosis& diagnosis = result.diagnosis;
+  const linktest::Coverage& coverage = result.coverage;
+  const std::string measured = fmt::format(
+      "{} of {} measured", with_commas(coverage.flows - coverage.unmeasured.size()), counted(coverage.flows, "flow"));
+  if (coverage.rounds == 1) {
+    print_field("Results", fmt::format("{}, {} slow", measured, with_commas(diagnosis.slow_flows)));
+  } else {
+    print_field("Results", measured + " at least once");
+    print_field("Soak", fmt::format("{} with {}, {} slow; {} missing", counted(coverage.rounds, "round"),
+                                    counted(coverage.results, "result"), with_commas(diagnosis.slow_flows),
+                                    with_commas(coverage.rounds * coverage.flows - coverage.results)));
+  }
+  if (coverage.results == 0) return;
+  print_field(
+      "Healthy",
+      fmt::format("{}noise {:.1f}%; a flow is slow if it falls short by {:.0f}%",
+                  diagnosis.efficiency > 0 ? fmt::format("{:.0f}% of line rate, ", 100 * diagnosis.efficiency) : "",
+                  100 * diagnosis.noise, 100 * diagnosis.threshold));
+}
+
+void print_locate_text(const api::LocateResult& result) {
+  const Fabric& fabric = result.fabric;
+  const linktest::Diagnosis& diagnosis = result.diagnosis;
+  print_plan_totals(result);
+  if (diagnosis.slow_throughout) {
+    print_field("All slow",
+                "even the better flows are far below line rate, which no one cable explains. Look at the "
+                "hosts and the logs of run.sh; if that rate is all that they can do, give it with --efficiency.");
+  }
+  print_suspects(result);
+  print_links(fabric, "Hidden", "behind the suspects had no healthy flow either; test again after the repair",
+              diagnosis.hidden);
+  if (!diagnosis.unexplained.empty()) {
+    print_field("Odd", fmt::format("{} whose links all did better in other flows; run them again",
+                                   counted(diagnosis.unexplained.size(), "slow flow")));
+    print_first_few(diagnosis.unexplained, [&](std::size_t i) { return describe_measurement(result, i); });
+  }
+  print_failed_tries(result);
+  print_unmeasured_flows(result);
+  print_lapses(result);
+  print_links(fabric, "Unproven", "without any result, so neither sound nor faulty", diagnosis.unmeasured);
+  print_follow_up(result);
 }
 
 void declare_plan(Command& linktest) {
   Command command =
       linktest.subcommand("plan", "Plan stages of flows that load every cable, and write a script that runs them",
                           "ibweave linktest plan fabric.topo /var/log/opensm-lfts.dump -o test --locate");
-  auto& arguments = command.make<PlanArguments>();
-  arguments.fabric.declare(command);
-  arguments.tables.declare(command);
-  command.option("-o,--output", arguments.folder, "DIR", "Write plan.txt, plan.csv and run.sh here");
+  const auto& source = declare_fabric(command);
+  const auto& tables = declare_tables(command);
+  auto& request = command.make<api::PlanRequest>();
+  command.option("-o,--output", request.folder, "DIR", "Write plan.txt, plan.csv and run.sh here");
   command.require("--output");
-  command.flag("--locate", arguments.locate, "Add the stages that let `linktest locate` name one cable");
-  command.flag("--base-lids", arguments.base_lids, "Send only to each port's first LID, if perftest fails at others");
-  command.option("--hosts", arguments.hosts, "SET", "Use only these hosts: a Slurm host list or @FILE");
-  command.option("--exclude", arguments.excluded, "SET", "Do not use these hosts");
-  command.option("--links", arguments.links, "SET", "Test only these cables (NODE:PORT), or those of these nodes");
-  command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run_plan(arguments); });
+  command.flag("--locate", request.locate, "Add the stages that let `linktest locate` name one cable");
+  command.flag("--base-lids", request.base_lids, "Send only to each port's first LID, if perftest fails at others");
+  command.option("--hosts", request.hosts, "SET", "Use only these hosts: a Slurm host list or @FILE");
+  command.option("--exclude", request.excluded, "SET", "Do not use these hosts");
+  command.option("--links", request.links, "SET", "Test only these cables (NODE:PORT), or those of these nodes");
+  const bool& json = command.json_flag();
+  command.on_run([&] {
+    const Fabric fabric = load_one_plane(source);
+    const auto result = api::plan_link_test(fabric, api::load_routing(fabric, tables, console()), request, console());
+    show(json, result, print_plan_text);
+    return result.plan.rows.empty() ? ExitCode::kNo : ExitCode::kFine;
+  });
 }
 
 void declare_locate(Command& linktest) {
   Command command = linktest.subcommand(
       "locate", "Name the cables that explain the slow flows of a test",
       "ibweave linktest locate fabric.topo /var/log/opensm-lfts.dump test/plan.txt test/results.txt");
-  auto& arguments = command.make<LocateArguments>();
-  arguments.fabric.declare(command);
-  arguments.tables.declare(command);
-  command.positional("PLAN", arguments.plan, "The plan.txt that was run");
-  command.positional("RESULTS", arguments.results, "The plan's rows with a fourth column, Gb/s");
-  command.number("--efficiency", arguments.efficiency, {1, 100},
+  const auto& source = declare_fabric(command);
+  const auto& tables = declare_tables(command);
+  auto& request = command.make<api::LocateRequest>();
+  command.positional("PLAN", request.plan_file, "The plan.txt that was run");
+  command.positional("RESULTS", request.results_file, "The plan's rows with a fourth column, Gb/s");
+  command.number("--efficiency", request.efficiency, {1, 100},
                  "The percentage of line rate that a healthy flow gets (default: taken from the results)");
-  command.option("-o,--output", arguments.folder, "DIR",
-                 "If suspects cannot be told apart, write here a plan that can");
-  command.flag("--base-lids", arguments.base_lids, "Have that plan send only to each port's first LID");
-  command.json_flag(arguments.json);
-  command.on_run([&arguments] { return run_locate(arguments); });
+  command.option("-o,--output", request.folder, "DIR", "If suspects cannot be told apart, write here a plan that can");
+  command.flag("--base-lids", request.base_lids, "Have that plan send only to each port's first LID");
+  const bool& json = command.json_flag();
+  command.on_run([&] {
+    const Fabric fabric = load_one_plane(source);
+    const auto result = api::locate_faults(fabric, api::load_routing(fabric, tables, console()), request, console());
+    show(json, result, print_locate_text);
+    return exit_code_for(result.verdict());
+  });
 }
 
 void declare_linktest(Command& program) {

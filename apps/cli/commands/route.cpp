@@ -1,109 +1,155 @@
-#include "pipeline/route.h"
-
-#include <algorithm>
+#include "api/route.h"
 
 #include <fmt/core.h>
 
-#include "cli/command.h"
-#include "cli/console.h"
-#include "cli/route_summary.h"
-#include "cli/routing_arguments.h"
-#include "cli/tables_argument.h"
-#include "cli/with_warnings.h"
-#include "pipeline/group_file.h"
-#include "pipeline/publish.h"
+#include "cli/arguments.h"
+#include "cli/findings.h"
+#include "fabric/describe.h"
+#include "fabric/island_index.h"
 #include "support/stopwatch.h"
+#include "tables/link_loads.h"
 
 namespace ibweave::cli {
 namespace {
 
-struct RouteArguments {
-  RoutingArguments routing;
-  std::string folder;
-  std::string groups;
-  std::string previous;
-  bool no_guids = false;
-  bool allow_unsafe = false;
-  bool top_lid_on_switch = false;
-  bool json = false;
-};
-
-std::vector<engines::MulticastGroup> load_groups(const Fabric& fabric, const std::string& path) {
-  if (path.empty()) return {};
-  if (path == "all") return {pipeline::group_of_all_hosts(fabric)};
-  formats::LineScanner scanner(path);
-  return with_warnings([&](Warnings& warnings) { return pipeline::read_multicast_groups(fabric, scanner, warnings); });
+void print_verdict(const Fabric& fabric, const pipeline::VerifiedRouting& verified) {
+  const verify::Verification& verification = verified.verification();
+  const verify::TrafficReport& hosts = verification.of(verify::Traffic::kBetweenHosts);
+  const verify::TrafficReport& promised = verification.of(verified.promise());
+  if (verified.verdict() == verify::Verdict::kSafe) {
+    print_field("Verdict", fmt::format("safe: {} ({}), with no credit loop, in {}",
+                                       describe_reach(fabric, verification, verified.promise()),
+                                       counted(hosts.pairs - hosts.disconnected_pairs, "host pair"),
+                                       counted(verification.lanes, "lane")));
+  } else {
+    print_field("Verdict", fmt::format("{}: {}, {} credit loop", to_string(verified.verdict()),
+                                       counted(promised.unreachable_pairs, "unreachable pair"),
+                                       promised.credit_loop.empty() ? "no" : "and a"));
+    print_faults(fabric, promised);
+    print_some("Open", verification.premises.open_for(verified.promise()));
+    for (const verify::MulticastFault& fault : verification.multicast_faults)
+      print_field("Faults", api::describe(fabric, fault));
+  }
+  const std::size_t groups = verified.routing().multicast.size();
+  if (fabric.has_planes()) {
+    return print_field("", fmt::format("The proof covers unicast{}, without adaptive routing.",
+                                       groups > 0 ? " and the trees of " + counted(groups, "group") : ""));
+  }
+  print_field("", fmt::format("The proof covers unicast{}: under -R file, OpenSM builds its own multicast trees.",
+                              groups > 0 ? fmt::format(" and the trees of {}, which only a plugin can deploy",
+                                                       counted(groups, "group"))
+                                         : ""));
 }
 
-void warn_of_forgetful(const std::vector<pipeline::Engine>& engines) {
-  for (const pipeline::Engine& engine : engines) {
-    if (engine.classic != engines::ClassicEngine::kFtree && engine.classic != engines::ClassicEngine::kLash) continue;
-    warn(fmt::format("as in OpenSM, {} keeps no old entries: --from only counts those that change", engine.name));
+std::string describe_engine(const pipeline::RouteResult& routed) {
+  std::vector<std::string> refusers;
+  for (const pipeline::EngineRefusal& refusal : routed.refusals) refusers.push_back(refusal.engine);
+  return routed.engine + (refusers.empty() ? "" : fmt::format(", since {} refused", join(refusers, " and ")));
+}
+
+void print_deployment(const api::RouteResult& result, const pipeline::VerifiedRouting& verified) {
+  const Routing& routing = verified.routing();
+  if (!routing.path_sls.all_zero()) {
+    print_field("Lanes",
+                "by path SL: applications must ask the subnet manager for each path's SL, and are not safe on SL 0.");
+  } else if (!routing.sl2vl.empty()) {
+    print_field("Lanes", "by SL2VL alone: applications send on SL 0 as usual, but the switches need the SL2VL tables.");
+  }
+  if (!result.publication.files.empty())
+    print_field("Wrote", fmt::format("{} in {}", join(result.publication.files, ", "), printable(result.folder)));
+  if (const SwitchId moved = result.publication.moved_switch; moved.valid()) {
+    print_field("", fmt::format("They give {} the top LID, {}, so that OpenSM can start while hosts are off.",
+                                name_of(result.fabric, moved), result.publication.top_lid.index()));
+  }
+  if (verified.verdict() != verify::Verdict::kSafe) {
+    if (result.publication.files.empty() && !result.folder.empty())
+      print_field("Wrote", "nothing; --allow-unsafe writes these tables anyway");
+    if (verified.verdict() == verify::Verdict::kUnsafe && verified.promise() != verify::Traffic::kAll)
+      print_field("Next", "`-R auto` routes any fabric safely");
+  } else if (routing.needs_lanes()) {
+    print_field(
+        "Next",
+        "Do not load these tables with `opensm -R file`: it sets no lanes, so they could deadlock. They need the "
+        "OpenSM plugin, with -Q, which sets the lanes too. For `-R file`, use `-R auto --lanes 1`.");
+  } else if (result.fabric.has_planes()) {
+    print_field("Next", "Only a subnet manager that knows planes can load these tables; stock OpenSM does not.");
+  } else if (result.publication.files.empty()) {
+    print_field("Next", "add -o DIR to write the tables, and to get the opensm command that loads them");
+  } else {
+    print_field("",
+                "A host that the fabric file lacks has no route in them: once it is up, capture again and use --from.");
+    print_verbatim_field("Next", printable(result.opensm_command()));
   }
 }
 
-ExitCode run_route(RouteArguments& arguments) {
+void print_route_text(const api::RouteResult& result) {
+  const Fabric& fabric = result.fabric;
+  const pipeline::RouteResult& routed = result.routed;
+  for (const std::string& line : result.explanation) print_line(line);
+  if (!routed.verified) return;
+  const pipeline::VerifiedRouting& verified = *routed.verified;
+  print_field("Fabric", api::describe_counts(fabric));
+  if (const std::size_t assigned = fabric.assigned_lid_count(); assigned > 0) {
+    print_field(
+        "", fmt::format("Assigned LIDs to {} without usable ones; guid2lid tells OpenSM.", counted(assigned, "port")));
+  }
+  print_field("Engine", describe_engine(routed));
+  for (const Note& note : routed.notes) print_field("", note.text);
+  print_verdict(fabric, verified);
+  if (routed.changed) {
+    print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*routed.changed)));
+  }
+  if (routed.transition) print_field("Update", api::describe(fabric, *routed.transition));
+  const LinkLoads loads = count_routes(fabric, verified.routing().tables);
+  if (const PortId busiest = busiest_link(loads); busiest.valid()) {
+    const std::size_t hosts = IslandIndex(fabric).hosts_in_island_of(fabric.peer_switch(busiest));
+    print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
+                                       counted(loads[busiest], "route"), with_commas(hosts - 1)));
+  }
+  print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", result.read_seconds,
+                                     routed.route_seconds, routed.verify_seconds, result.write_seconds));
+  print_deployment(result, verified);
+}
+
+ExitCode run_route(const api::FabricSource& source, const std::string& from, api::RouteRequest request, bool json) {
   Stopwatch stopwatch;
-  const std::vector<pipeline::Engine> engines = arguments.routing.settle(!arguments.previous.empty());
-  if (!arguments.previous.empty()) warn_of_forgetful(engines);
-  const Fabric fabric = arguments.routing.load_fabric(Planes::kHandled);
-  pipeline::RouteRequest request = arguments.routing.request_for(fabric, engines);
-  request.groups = load_groups(fabric, arguments.groups);
+  api::settle(request.routing, !from.empty(), console());
+  const Fabric fabric = api::load_fabric(source, request.routing, console(), api::Planes::kHandled);
   std::optional<Routing> previous;
-  if (!arguments.previous.empty()) request.previous = &previous.emplace(load_routing(fabric, arguments.previous));
-  std::vector<std::string> explanation;
-  if (arguments.routing.classic.explain) {
-    request.classic_options.explain = [&](std::string line) { explanation.push_back(std::move(line)); };
+  if (!from.empty()) request.previous = &previous.emplace(api::load_routing(fabric, {from}, console()));
+  const double loading = stopwatch.lap();
+  api::RouteResult result = api::route(fabric, request, console());
+  result.read_seconds += loading;
+  show(json, result, print_route_text);
+  if (!result.routed.verified) {
+    const auto& [engine, reason] = result.routed.refusals.back();
+    print_error(
+        fmt::format("{} refuses this fabric: {}. Nothing was written; `-R auto` routes any fabric", engine, reason));
   }
-  const double read_seconds = stopwatch.lap();
-
-  const pipeline::RouteResult result = pipeline::route(fabric, request);
-  RouteSummary summary{.fabric = fabric,
-                       .result = result,
-                       .groups = request.groups,
-                       .explanation = std::move(explanation),
-                       .folder = arguments.folder,
-                       .read_seconds = read_seconds};
-  if (!result.verified) {
-    print_route_refusal(summary, arguments.json);
-    return ExitCode::kNo;
-  }
-  if (!arguments.folder.empty()) {
-    stopwatch.lap();
-    const formats::EntryComments comments =
-        arguments.no_guids ? formats::EntryComments::kNone : formats::EntryComments::kGuids;
-    summary.publication =
-        pipeline::publish(fabric, *result.verified, arguments.folder,
-                          {comments, arguments.allow_unsafe, request.control, arguments.top_lid_on_switch});
-    summary.write_seconds = stopwatch.lap();
-  }
-  if (arguments.top_lid_on_switch && !summary.publication.moved_switch.valid()) {
-    warn("--top-lid-on-switch has no effect: it needs -o, tables that `opensm -R file` can load, and a host on top");
-  }
-  print_route_summary(summary, *result.verified, arguments.json);
-  return exit_code_for(result.verified->verdict());
+  return exit_code_for(result.verdict());
 }
 
 void declare_route(Command& program) {
   Command command = program.subcommand("route", "Compute forwarding tables, prove them safe, and write them for OpenSM",
                                        "ibweave route fabric.topo -o routes");
-  auto& arguments = command.make<RouteArguments>();
-  arguments.routing.fabric.declare_without_lmc(command);
-  command.option("-o,--output", arguments.folder, "DIR", "Write the tables here; without it, only report");
-  arguments.routing.steering.declare(command);
-  command.option("--from", arguments.previous, "TABLES", "Repair these tables: keep the routes that still work");
-  command.number("--max-changes", arguments.routing.max_changes, {},
+  const auto& source = declare_fabric(command, /*with_lmc=*/false);
+  auto& request = command.make<api::RouteRequest>();
+  auto& from = command.make<std::string>();
+  command.option("-o,--output", request.folder, "DIR", "Write the tables here; without it, only report");
+  declare_steering(command, request.routing);
+  command.option("--from", from, "TABLES", "Repair these tables: keep the routes that still work");
+  command.number("--max-changes", request.routing.max_changes, {},
                  "With --from: change only what must, then what helps most, up to so many entries");
-  command.option("--mcast", arguments.groups, "GROUPS",
+  command.option("--mcast", request.groups, "GROUPS",
                  "Build multicast trees too: a file with a name and a host list a line, or all");
-  command.flag("--no-guids", arguments.no_guids, "Leave the comment off each entry, for a much smaller file");
-  command.flag("--allow-unsafe", arguments.allow_unsafe, "Write the tables even if they are unsafe");
-  command.flag("--top-lid-on-switch", arguments.top_lid_on_switch,
+  command.flag("--no-guids", request.no_guids, "Leave the comment off each entry, for a much smaller file");
+  command.flag("--allow-unsafe", request.allow_unsafe, "Write the tables even if they are unsafe");
+  command.flag("--top-lid-on-switch", request.top_lid_on_switch,
                "Write a guid2lid that gives a switch the top LID, so that `opensm -R file` can start with hosts off");
-  arguments.routing.assume.declare(command);
-  command.json_flag(arguments.json);
-  arguments.routing.classic.declare(command);
-  command.on_run([&arguments] { return run_route(arguments); });
+  declare_assume(command, request.assumed);
+  const bool& json = command.json_flag();
+  declare_engines(command, request.routing);
+  command.on_run([&] { return run_route(source, from, request, json); });
 }
 
 const Registration route_registration("route", declare_route);

@@ -42,7 +42,6 @@ class FailureStudy {
   /// A host is lost if it is gone, or cut off from most of those that it could reach. May be called from several
   /// threads.
   [[nodiscard]] Aftermath examine(const Equipment& failed) const;
-  [[nodiscard]] Impact impact(const Equipment& failed) const { return examine(failed).impact; }
   /// From the tables that the switches hold to those after the failure. None if there are none.
   [[nodiscard]] std::optional<verify::Transition> transition(const Routing& installed, const Aftermath& after) const;
 

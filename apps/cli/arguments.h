@@ -1,0 +1,25 @@
+// The arguments that several commands share. What is returned is filled in when the command runs.
+#pragma once
+
+#include "cli/command.h"
+#include "cli/console.h"
+
+namespace ibweave::cli {
+
+/// FABRIC, with the options that supply what its format lacks. A command that routes takes the LMC in OpenSM's ways.
+const api::FabricSource& declare_fabric(Command& command, bool with_lmc = true);
+/// For the commands that know no planes.
+Fabric load_one_plane(const api::FabricSource& source);
+
+/// TABLES, with --path-sl, --sl2vl and --multicast.
+const formats::RoutingPaths& declare_tables(Command& command);
+void declare_assume(Command& command, verify::Assumed& assumed);
+
+/// What steers auto. The classic engines read some of it too.
+void declare_steering(Command& command, api::RoutingOptions& options);
+/// The flags that OpenSM has too, but for -R and -l.
+void declare_opensm_options(Command& command, api::RoutingOptions& options);
+/// Those, after -R, -l and --explain.
+void declare_engines(Command& command, api::RoutingOptions& options);
+
+}  // namespace ibweave::cli

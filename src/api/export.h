@@ -1,0 +1,35 @@
+// A fabric or its tables in the files of other tools.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/context.h"
+#include "api/json.h"
+
+namespace ibweave::api {
+
+enum class TextFormat : std::uint8_t { kSlurm, kRanks, kRoots, kDot, kGraphml };
+
+struct ExportRequest {
+  TextFormat format = TextFormat::kSlurm;
+  const Routing* tables = nullptr;  ///< for kRanks
+  std::string hosts;                ///< for kSlurm and kRanks: only this set
+  bool block = false;               ///< for kSlurm: topology/block instead of topology/tree
+  bool switches_only = false;       ///< for the graphs
+};
+
+/// Refuses the roots of what is no tree.
+std::string export_text(const Fabric& fabric, const ExportRequest& request, const Context& context = {});
+
+struct IbdmFiles {
+  std::vector<std::string> names;
+  std::string command;  ///< has ibdmchk read them
+};
+
+/// Writes the files that ibutils' ibdmchk reads. Refuses incomplete tables.
+IbdmFiles export_ibdm(const Fabric& fabric, const Routing& routing, const std::string& folder,
+                      const Context& context = {});
+Json to_json(const IbdmFiles& result);
+
+}  // namespace ibweave::api

@@ -1,0 +1,32 @@
+// The links that the flows between two sets of nodes share.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/flows.h"
+#include "api/context.h"
+#include "api/json.h"
+
+namespace ibweave::api {
+
+struct FlowsRequest {
+  std::string from;  ///< a set
+  std::string to;
+  bool pairwise = false;           ///< the first sends to the first, and so on, instead of all to all
+  std::optional<std::size_t> top;  ///< the most links to list
+};
+
+struct FlowsResult : analysis::FlowReport {
+  const Fabric& fabric;
+  std::optional<std::size_t> top;
+
+  /// On whether they all arrive.
+  [[nodiscard]] verify::Verdict verdict() const { return verify::verdict_of(lost.count > 0, unknown.count > 0); }
+};
+
+FlowsResult flows(const Fabric& fabric, const Routing& routing, const FlowsRequest& request,
+                  const Context& context = {});
+Json to_json(const FlowsResult& result);
+
+}  // namespace ibweave::api

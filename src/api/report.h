@@ -1,0 +1,27 @@
+// One HTML page with a fabric and its routings.
+#pragma once
+
+#include <string>
+
+#include "api/files.h"
+#include "api/json.h"
+#include "report/page.h"
+
+namespace ibweave::api {
+
+struct ReportRequest {
+  std::string title = "Fabric";
+  RoutingList tables;
+  verify::Assumed assumed;
+  std::string file;  ///< where to write, if anywhere
+};
+
+/// write_report_page() makes the page of it.
+struct ReportResult : report::ReportContent {
+  std::string file;
+};
+
+ReportResult report(const Fabric& fabric, const ReportRequest& request, const Context& context = {});
+Json to_json(const ReportResult& result);
+
+}  // namespace ibweave::api

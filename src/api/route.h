@@ -1,0 +1,45 @@
+// Computes tables, proves them safe, and writes them for OpenSM.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/json.h"
+#include "api/routing_options.h"
+#include "pipeline/publish.h"
+
+namespace ibweave::api {
+
+struct RouteRequest {
+  RoutingOptions routing;
+  verify::Assumed assumed;            ///< about `previous`
+  std::string groups;                 ///< a file of multicast groups, or "all" for one of all hosts
+  const Routing* previous = nullptr;  ///< tables to repair
+  bool with_transition = true;        ///< whether to judge the way from those to the new ones
+  std::string folder;                 ///< where to write, if anywhere
+  bool no_guids = false;
+  bool allow_unsafe = false;
+  bool top_lid_on_switch = false;
+};
+
+struct RouteResult {
+  const Fabric& fabric;
+  pipeline::RouteResult routed;  ///< without tables if every engine refused
+  std::vector<engines::MulticastGroup> groups;
+  std::vector<std::string> explanation;  ///< the lines of RoutingOptions::explain
+  std::string folder;
+  pipeline::Publication publication;
+  double read_seconds = 0;  ///< the caller may add the time that it took to load
+  double write_seconds = 0;
+
+  [[nodiscard]] verify::Verdict verdict() const {
+    return routed.verified ? routed.verified->verdict() : verify::Verdict::kUnsafe;
+  }
+  /// What loads the written tables. Empty if OpenSM's file engine cannot do so safely.
+  [[nodiscard]] std::string opensm_command() const;
+};
+
+RouteResult route(const Fabric& fabric, const RouteRequest& request, const Context& context = {});
+Json to_json(const RouteResult& result);
+
+}  // namespace ibweave::api

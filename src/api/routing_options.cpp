@@ -1,0 +1,233 @@
+#include "api/routing_options.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "api/sets.h"
+#include "formats/config/opensm_conf.h"
+#include "pipeline/with_lmc.h"
+
+namespace ibweave::api {
+namespace {
+
+/// An option whose file opensm.conf names, rather than a flag.
+struct ConfFile {
+  std::string_view key;
+  std::string* path;
+};
+
+std::vector<ConfFile> take_files_from_conf(const formats::OpensmConf& conf, RoutingOptions& options) {
+  std::vector<ConfFile> taken;
+  const auto file = [&](std::string_view key, std::string& path) {
+    if (!path.empty()) return;
+    path = conf.text(key).value_or("");
+    if (!path.empty()) taken.push_back({key, &path});
+  };
+  file("root_guid_file", options.files.roots);
+  file("cn_guid_file", options.files.compute_ports);
+  file("io_guid_file", options.files.io_ports);
+  file("guid_routing_order_file", options.files.routing_order);
+  file("port_search_ordering_file", options.files.port_order);
+  file("dimn_ports_file", options.files.port_order);
+  file("hop_weights_file", options.files.hop_weights);
+  file("port_prof_ignore_file", options.files.uncounted_ports);
+  file("ids_guid_file", options.files.switch_ids);
+  file("pgrp_policy_file", options.files.port_groups);
+  return taken;
+}
+
+void take_from_conf(const formats::OpensmConf& conf, RoutingOptions& options, const Context& context) {
+  const auto number = [&](std::string_view key, Bounds bounds, std::optional<std::size_t>& value) {
+    if (!value) value = conf.number(key, bounds.least, bounds.most);
+  };
+  const auto flag = [&](std::string_view key, bool& value) { value = conf.is_true(key) || value; };
+  number("lmc", kLmcBounds, options.lmc);
+  number("scatter_ports", kSeedBounds, options.scatter_seed);
+  number("max_reverse_hops", kReverseHopBounds, options.max_reverse_hops);
+  number("lash_start_vl", kStartLaneBounds, options.lash_start_lane);
+  flag("port_shifting", options.port_shifting);
+  flag("guid_routing_order_no_scatter", options.no_scatter_for_first);
+  flag("port_profile_switch_nodes", options.count_switch_routes);
+  flag("connect_roots", options.connect_roots);
+  if (const std::optional code = conf.number("max_op_vls", 1, 5)) options.operational_lanes = data_lanes_of_code(*code);
+
+  for (const std::string_view key : {"do_mesh_analysis", "quasi_ftree_indexing", "lmc_esp0", "reassign_lids"}) {
+    if (!conf.is_true(key)) continue;
+    context.warn(fmt::format("{}: ibweave does not follow {}, so OpenSM's tables may differ",
+                             to_string(conf.location(key)), key));
+  }
+}
+
+std::vector<pipeline::Engine> engines_of_conf(const formats::OpensmConf& conf, const Context& context) {
+  const Location where = conf.location("routing_engine");
+  const std::optional<std::string> list = conf.text("routing_engine");
+  if (!list)
+    context.warn(fmt::format("{}: no routing_engine, which to OpenSM means minhop; -R overrides it", to_string(where)));
+  return context.with_warnings(
+      [&](Warnings& warnings) { return pipeline::parse_conf_engine_chain(list.value_or("minhop"), warnings, where); });
+}
+
+/// An opensm.conf is often copied without the files that it names. They decide a classic engine's tables, but to auto
+/// they are only hints.
+void drop_missing_files(const formats::OpensmConf& conf, const std::vector<ConfFile>& files, RoutingOptions& options,
+                        const Context& context) {
+  const bool only_auto = options.engines == std::vector{pipeline::Engine()};
+  for (const auto& [key, path] : files) {
+    const bool holds_groups = path == &options.files.port_groups;
+    if (holds_groups && options.files.roots.empty()) continue;
+    if (path->empty() || *path == "-" || access(path->c_str(), R_OK) == 0) continue;
+    const std::string reason = std::generic_category().message(errno);
+    const std::string cause = fmt::format("{} names {}, which cannot be read: {}", key, *path, reason);
+    if (!only_auto && !holds_groups) {
+      throw InputError(conf.location(key), cause, "copy the file here and correct the line, or use -R auto");
+    }
+    context.warn(fmt::format("{}: {}; going on without it", to_string(conf.location(key)), cause));
+    path->clear();
+    // The roots may name the groups. A classic engine stops at the first such name.
+    if (holds_groups) options.port_groups_are_lost = only_auto;
+  }
+}
+
+bool is_set(bool flag) { return flag; }
+bool is_set(const std::optional<std::size_t>& number) { return number.value_or(0) != 0; }
+bool is_set(const std::optional<engines::Effort>& effort) { return effort.has_value(); }
+bool is_set(const auto& text) { return !text.empty(); }
+
+/// "None" stands for auto.
+using Readers = std::vector<std::optional<engines::ClassicEngine>>;
+
+std::string names_of(const Readers& readers) {
+  std::vector<std::string> names;
+  for (const pipeline::Engine& engine : pipeline::all_engines()) {
+    if (std::ranges::count(readers, engine.classic) > 0) names.emplace_back(engine.name);
+  }
+  return join(names, ", ");
+}
+
+void drop_unread_options(RoutingOptions& options, const Context& context) {
+  const auto read_by = [&](const Readers& readers, std::string_view flag, auto& value) {
+    const auto reads = [&](const pipeline::Engine& engine) { return std::ranges::count(readers, engine.classic) > 0; };
+    if (!is_set(value) || std::ranges::any_of(options.engines, reads)) return;
+    context.warn(fmt::format("{} has no effect: it is for {}", flag, names_of(readers)));
+    value = {};
+  };
+  using enum engines::ClassicEngine;
+  constexpr std::nullopt_t kAuto = std::nullopt;
+  const Readers port_choosers = {kMinhop, kDor, kUpdn, kDnup};
+  read_by({kAuto}, "--effort", options.effort);
+  read_by({kAuto}, "--avoid", options.avoid);
+  read_by({kAuto}, "--jobs", options.jobs_file);
+  read_by({kAuto, kUpdn, kFtree}, "-a (root_guid_file)", options.files.roots);
+  read_by({kAuto, kFtree}, "-u (cn_guid_file)", options.files.compute_ports);
+  read_by({kAuto, kFtree}, "-G (io_guid_file)", options.files.io_ports);
+  read_by(port_choosers, "-X (guid_routing_order_file)", options.files.routing_order);
+  read_by(port_choosers, "-O (port_search_ordering_file)", options.files.port_order);
+  read_by(port_choosers, "-i (port_prof_ignore_file)", options.files.uncounted_ports);
+  read_by(port_choosers, "--port-shifting", options.port_shifting);
+  read_by(port_choosers, "--scatter-ports", options.scatter_seed);
+  read_by(port_choosers, "--guid_routing_order_no_scatter", options.no_scatter_for_first);
+  read_by(port_choosers, "port_profile_switch_nodes", options.count_switch_routes);
+  read_by({kMinhop, kDor, kUpdn, kFtree, kLash}, "-w (hop_weights_file)", options.files.hop_weights);
+  read_by({kUpdn}, "-m (ids_guid_file)", options.files.switch_ids);
+  read_by({kUpdn, kDnup, kFtree}, "-z (connect_roots)", options.connect_roots);
+  read_by({kUpdn, kDnup, kFtree}, "--explain", options.explain);
+  read_by({kFtree}, "-H (max_reverse_hops)", options.max_reverse_hops);
+  read_by({kFtree}, "--ftree-lookahead", options.ftree_lookahead);
+  read_by({kLash}, "--lash_start_vl", options.lash_start_lane);
+}
+
+bool has_auto(const RoutingOptions& options) { return std::ranges::count(options.engines, pipeline::Engine()) > 0; }
+
+/// A second call changes nothing.
+void complete(RoutingOptions& options, const Context& context) {
+  if (options.conf_file.empty()) {
+    if (options.engines.empty()) options.engines = {pipeline::Engine()};
+    return drop_unread_options(options, context);
+  }
+  formats::LineScanner scanner(std::exchange(options.conf_file, {}));
+  const formats::OpensmConf conf(scanner);
+  const std::vector<ConfFile> conf_files = take_files_from_conf(conf, options);
+  take_from_conf(conf, options, context);
+  if (options.engines.empty()) options.engines = engines_of_conf(conf, context);
+  if (options.operational_lanes && options.lanes > options.operational_lanes) {
+    options.lanes = options.operational_lanes;
+    context.warn(
+        fmt::format("{}: max_op_vls lowers --lanes to {}", to_string(conf.location("max_op_vls")), *options.lanes));
+  }
+  drop_unread_options(options, context);
+  drop_missing_files(conf, conf_files, options, context);
+}
+
+engines::AutoOptions auto_options_of(const Fabric& fabric, const RoutingOptions& options, Warnings& warnings) {
+  const pipeline::ClassicFiles& files = options.files;
+  engines::AutoOptions steering{.lanes = options.lanes.value_or(1),
+                                .effort = options.effort.value_or(engines::Effort::kNormal)};
+  steering.compute_hosts = pipeline::read_hosts(fabric, files.compute_ports, warnings);
+  steering.io_hosts = pipeline::read_hosts(fabric, files.io_ports, warnings);
+  steering.roots =
+      pipeline::read_roots(fabric, files.roots, {files.port_groups, options.port_groups_are_lost}, warnings);
+  if (options.avoid.empty() && options.jobs_file.empty()) return steering;
+  const NameIndex names(fabric);
+  steering.avoid = equipment_of(names, options.avoid);
+  if (options.jobs_file.empty()) return steering;
+  for_each_list('@' + options.jobs_file, [&](std::string_view list, const Location& where) {
+    steering.jobs.push_back(names.hosts(list, where));
+  });
+  return steering;
+}
+
+engines::ClassicOptions classic_options_of(const Fabric& fabric, const RoutingOptions& options, Warnings& warnings) {
+  engines::ClassicOptions classic{
+      .port_choice = {.port_shifting = options.port_shifting,
+                      .scatter_seed = static_cast<std::uint32_t>(options.scatter_seed.value_or(0)),
+                      .no_scatter_for_first = options.no_scatter_for_first,
+                      .count_switch_routes = options.count_switch_routes},
+      .connect_roots = options.connect_roots,
+      .max_reverse_hops = options.max_reverse_hops.value_or(0),
+      .ftree_lookahead = options.ftree_lookahead,
+      .lanes = options.lanes,
+      .operational_lanes = options.operational_lanes.value_or(kMaxDataLanes),
+      .lash_start_lane = options.lash_start_lane.value_or(0)};
+  pipeline::read_classic_files(fabric, options.files, classic, warnings);
+  return classic;
+}
+
+}  // namespace
+
+std::vector<pipeline::Engine> parse_engines(std::string_view list, const Context& context) {
+  return context.with_warnings([&](Warnings& warnings) { return pipeline::parse_engine_chain(list, warnings); });
+}
+
+void settle(RoutingOptions& options, bool repairs, const Context& context) {
+  complete(options, context);
+  if (options.max_changes && (!repairs || !has_auto(options))) {
+    throw InputError("--max-changes limits a repair by auto", "give the old tables with --from, and leave out -R");
+  }
+}
+
+Fabric load_fabric(const FabricSource& source, const RoutingOptions& options, const Context& context, Planes planes) {
+  Fabric fabric = load_fabric(source, context, planes);
+  if (!options.lmc) return fabric;
+  return context.with_warnings([&](Warnings& warnings) { return pipeline::with_lmc(fabric, *options.lmc, warnings); });
+}
+
+pipeline::RouteRequest resolve(const Fabric& fabric, RoutingOptions options, verify::Assumed assumed,
+                               const Context& context) {
+  complete(options, context);
+  pipeline::RouteRequest request{.control = context.control,
+                                 .engines = options.engines,
+                                 .repair = {.max_changes = options.max_changes, .lane_limit = options.lanes},
+                                 .assumed = assumed};
+  const auto read = [&](auto reader) {
+    return context.with_warnings([&](Warnings& warnings) { return reader(fabric, options, warnings); });
+  };
+  if (has_auto(options)) request.auto_options = read(auto_options_of);
+  if (options.engines != std::vector{pipeline::Engine()}) request.classic_options = read(classic_options_of);
+  return request;
+}
+
+}  // namespace ibweave::api

@@ -1,0 +1,54 @@
+// How well tables spread traffic, for given routings and for those that engines make.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/score/lower_bound.h"
+#include "analysis/score/score.h"
+#include "api/json.h"
+#include "api/routing_options.h"
+
+namespace ibweave::api {
+
+struct ScoreRequest {
+  RoutingList tables;
+  RoutingOptions routing;  ///< each of its engines routes on its own; without any, none does
+  verify::Assumed assumed;
+  std::string order;    ///< a set of hosts, in the order of their ranks
+  std::size_t top = 5;  ///< how many of the busiest links to list
+};
+
+/// A list of engines, or "all".
+std::vector<pipeline::Engine> parse_engine_set(std::string_view list, const Context& context = {});
+/// Settles the routing options if an engine is to run. Throws InputError if the request asks for nothing, or in vain.
+void settle(ScoreRequest& request, const Context& context = {});
+
+struct ScoredRouting {
+  std::string name;
+  std::string order;  ///< where the order of ranks came from
+  analysis::Score score;
+  std::optional<verify::Verification> verification;  ///< only where engines are compared
+  std::optional<double> route_seconds;
+};
+
+struct ScoreResult {
+  const Fabric& fabric;
+  bool compares_engines = false;
+  std::size_t top = 0;
+  analysis::LowerBound bound;
+  std::vector<ScoredRouting> routings;
+  std::vector<pipeline::EngineRefusal> refusals;
+
+  static constexpr std::uint64_t kMostBins = 10;
+  /// For load_histogram(): 1, 2 or 5 times a power of ten, and the same for all routings.
+  [[nodiscard]] std::uint64_t bin_width() const;
+  [[nodiscard]] std::span<const analysis::LinkLoad> busiest(const analysis::Score& score) const;
+};
+
+ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Context& context = {});
+Json to_json(const ScoreResult& result);
+
+}  // namespace ibweave::api

@@ -1,0 +1,63 @@
+#include "api/sets.h"
+
+#include <charconv>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace ibweave::api {
+namespace {
+
+template <class Resolve>
+std::vector<EndpointId> members_of(const std::string& set, Resolve resolve) {
+  std::vector<EndpointId> members;
+  std::set<EndpointId> seen;
+  for_each_list(set, [&](std::string_view list, const Location& where) {
+    for (const EndpointId id : resolve(list, where)) {
+      if (seen.insert(id).second) members.push_back(id);
+    }
+  });
+  return members;
+}
+
+}  // namespace
+
+void for_each_list(const std::string& set, const formats::HostListVisitor& visit) {
+  if (!set.starts_with('@')) return visit(set, {});
+  formats::LineScanner scanner(set.substr(1));
+  formats::read_host_lists(scanner, visit);
+}
+
+std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set) {
+  return members_of(set, [&](std::string_view list, const Location& where) { return names.endpoints(list, where); });
+}
+
+std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set) {
+  if (set.empty()) return {};
+  const NameIndex names(fabric);
+  return members_of(set, [&](std::string_view list, const Location& where) { return names.hosts(list, where); });
+}
+
+Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets) {
+  Equipment equipment;
+  for (const std::string& set : sets) {
+    for_each_list(set,
+                  [&](std::string_view list, const Location& where) { names.add_equipment(list, equipment, where); });
+  }
+  return equipment;
+}
+
+CountOrShare parse_count_or_share(std::string_view option, std::string_view text) {
+  if (const std::optional count = parse_unsigned(text)) return {.count = *count};
+  double percent = 0;
+  const char* const last = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
+  const auto [end, error] = std::from_chars(text.data(), last, percent);
+  if (error == std::errc() && end == last && text.ends_with('%') && percent >= 0 && percent <= 100)
+    return {.percent = percent};
+  throw InputError(fmt::format("{}: {} is neither a count nor a share", option, excerpt(text)),
+                   "write it like 12 or 2.5%, with a share from 0 to 100");
+}
+
+}  // namespace ibweave::api

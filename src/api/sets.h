@@ -1,0 +1,34 @@
+// How a request says which parts of a fabric it means, or how many. A set is a Slurm host list, or @FILE with one such
+// list a line.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fabric/name_index.h"
+#include "formats/config/host_list_file.h"
+
+namespace ibweave::api {
+
+/// Visits a set's one list, or those of its file.
+void for_each_list(const std::string& set, const formats::HostListVisitor& visit);
+
+/// The endpoints of a set, in its order and each once.
+std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& set);
+
+/// The same for a set that must hold nothing but hosts. An option that was not given yields none.
+std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set);
+
+/// The nodes and NODE:PORT cables of some sets.
+Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets);
+
+/// One of the two is 0.
+struct CountOrShare {
+  std::size_t count = 0;
+  double percent = 0;
+};
+
+/// "12" or "2.5%", as the value of `option`.
+CountOrShare parse_count_or_share(std::string_view option, std::string_view text);
+
+}  // namespace ibweave::api

@@ -1,0 +1,115 @@
+#include "api/whatif.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "analysis/score/patterns.h"
+#include "api/words.h"
+
+namespace ibweave::api {
+namespace {
+
+constexpr std::size_t kDefaultTrials = 5;
+constexpr CountOrShare kDefaultUpTo{.percent = 10};
+
+std::vector<std::string> remarks_on(const pipeline::RouteResult& result) {
+  std::vector<std::string> remarks = describe_refusals(result);
+  for (const Note& note : result.notes) {
+    if (!note.is_routine) remarks.push_back(note.text);
+  }
+  return remarks;
+}
+
+/// The tables before any failure; none if the engines refuse. auto first mends given ones, or else every failure would
+/// be charged with the same repairs.
+std::optional<Routing> starting_point(const Fabric& fabric, const Routing* given, pipeline::RouteRequest request,
+                                      std::vector<std::string>& notes) {
+  if (given != nullptr) {
+    if (request.engines.front().classic) return *given;
+    request.previous = given;
+    request.repair.max_changes = 0;
+    request.with_transition = false;
+  }
+  const pipeline::RouteResult result = pipeline::route(fabric, request);
+  if (given == nullptr) {
+    notes = remarks_on(result);
+  } else if (result.verified && result.verified->routing().tables != given->tables) {
+    notes.push_back(fmt::format(
+        "The given tables were first made safe for all LIDs, which moved {} of their entries for hosts. All figures "
+        "start from the result.",
+        with_commas(result.changed.value_or(0))));
+  }
+  return result.verified ? std::optional(result.verified->routing()) : std::nullopt;
+}
+
+std::vector<Equipment> failures_to_try(const Fabric& fabric, const WhatifRequest& request) {
+  if (!request.is_series()) return {equipment_of(NameIndex(fabric), request.remove)};
+  const analysis::PartKind kind = request.each.value_or(analysis::PartKind::kCable);
+  std::vector<Equipment> singles = analysis::single_failures(fabric, kind);
+  if (!request.random) return singles;
+  const auto [count, percent] = request.up_to.value_or(kDefaultUpTo);
+  const auto share = static_cast<std::size_t>(std::ceil(percent / 100 * static_cast<double>(singles.size())));
+  return analysis::random_failures(fabric, kind,
+                                   {count + share, request.trials.value_or(kDefaultTrials), request.seed.value_or(1)});
+}
+
+Removal try_removal(const analysis::FailureStudy& study, const Routing& installed, const Equipment& failed) {
+  Removal removal{study.examine(failed)};
+  removal.notes = remarks_on(removal.result);
+  removal.transition = study.transition(installed, removal);
+  for (const EndpointId host : analysis::hosts_by_name(study.fabric())) {
+    if (std::ranges::binary_search(removal.lost_hosts, host))
+      removal.lost_names.push_back(analysis::name_part(study.fabric(), study.fabric().endpoint(host).port));
+  }
+  return removal;
+}
+
+}  // namespace
+
+analysis::Shard parse_shard(std::string_view text) {
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const std::optional number = parse_unsigned(text.substr(0, slash));
+  const std::size_t count = parse_unsigned(text.substr(std::min(slash + 1, text.size()))).value_or(0);
+  if (!number || count == 0 || count > UINT32_MAX || *number > count)
+    throw InputError(fmt::format("--shard: {} is not one of N shards", excerpt(text)), "write it like 3/16");
+  return {(*number + count - 1) % count, count};
+}
+
+verify::Verdict WhatifResult::verdict() const {
+  verify::Verdict worst = verify::verdict_of(!removal && !series, before.verdict == verify::Verdict::kUnproven);
+  const auto add = [&](const analysis::Impact& impact) {
+    worst = worse(worst, impact.verdict.value_or(verify::Verdict::kUnsafe));
+  };
+  if (removal) add(removal->impact);
+  if (series) std::ranges::for_each(series->failures, add, &analysis::TriedFailure::impact);
+  return worst;
+}
+
+WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Context& context) {
+  require_one_plane(fabric);
+  const pipeline::RouteRequest resolved = resolve(fabric, request.routing, request.assumed, context);
+  const std::vector<Equipment> failures = failures_to_try(fabric, request);
+  WhatifResult result{.top = request.top};
+  for (const pipeline::Engine& engine : resolved.engines)
+    result.engine.append(result.engine.empty() ? "" : ",").append(engine.name);
+  const std::optional<Routing> before = starting_point(fabric, request.tables, resolved, result.notes);
+  if (!before) return result;
+
+  const Routing& installed = request.tables != nullptr ? *request.tables : *before;
+  const verify::Verification found =
+      verify::verify(fabric, installed, {.assumed = request.assumed, .control = context.control});
+  const analysis::FailureStudy study(fabric, *before, resolved);
+  result.before = study.baseline(found.verdict(verify::Traffic::kBetweenHosts));
+  result.premises = found.premises;
+  if (request.is_series()) {
+    result.series =
+        analysis::try_failures(study, failures, request.random, request.shard, result.engine, context.control);
+  } else {
+    result.removal = try_removal(study, installed, failures.front());
+  }
+  return result;
+}
+
+}  // namespace ibweave::api

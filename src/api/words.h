@@ -1,0 +1,50 @@
+// The wording that warnings, JSON, the report page and the command's text share.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pipeline/route.h"
+
+namespace ibweave::api {
+
+/// At most `most` items, from the front.
+template <class Item>
+std::span<const Item> first(const std::vector<Item>& items, std::size_t most) {
+  return std::span(items).first(std::min(items.size(), most));
+}
+
+/// Ordered, and without routers.
+inline std::size_t host_pairs(const Fabric& fabric) { return fabric.hosts().size() * (fabric.hosts().size() - 1); }
+
+/// "54 switches, 648 hosts, 1,296 cables", and anything rarer that the fabric has.
+std::string describe_counts(const Fabric& fabric);
+
+/// "dead_end": the word in JSON, which never changes.
+std::string_view key_of(verify::Fate fate);
+
+/// "dead port at "leaf3" port 7". The switch and its entry may each be none.
+std::string describe(const Fabric& fabric, verify::Fate fate, SwitchId where, PortNumber entry);
+/// "12 pairs: dead end at "leaf3"; for example "a" to "b" (LID 7)".
+std::string describe(const Fabric& fabric, const verify::Fault& fault);
+std::string describe(const Fabric& fabric, const verify::MulticastFault& fault);
+/// "dead end".
+std::string_view describe(verify::Fate fate);
+/// ""a" to "b" (LID 7)".
+std::string describe(const Fabric& fabric, const verify::Path& path);
+/// Whether switches can be updated under traffic, and if not, why.
+std::string describe(const Fabric& fabric, const verify::Transition& transition);
+
+/// "for every LID" or "between hosts".
+std::string_view describe_scope(verify::Traffic traffic);
+/// "12 unreachable, no credit loop".
+std::string describe_findings(const verify::TrafficReport& report);
+/// "no cables join 12 host pairs".
+std::string describe_disconnected(const Fabric& fabric, const verify::Verification& verification);
+
+/// "ftree refuses: ...", for each engine that did.
+std::vector<std::string> describe_refusals(const pipeline::RouteResult& result);
+
+}  // namespace ibweave::api
