@@ -3,14 +3,6 @@
 #include "support/text.h"
 
 namespace ibweave::cli {
-namespace {
-
-engines::Effort effort_named(std::string_view word) {
-  if (word == "fast") return engines::Effort::kFast;
-  return word == "best" ? engines::Effort::kBest : engines::Effort::kNormal;
-}
-
-}  // namespace
 
 const api::FabricSource& declare_fabric(Command& command, bool with_lmc) {
   auto& source = command.make<api::FabricSource>();
@@ -49,7 +41,7 @@ void declare_assume(Command& command, verify::Assumed& assumed) {
 }
 
 void declare_steering(Command& command, api::RoutingOptions& options) {
-  const auto take_effort = [&](const std::string& word) { options.effort = effort_named(word); };
+  const auto take_effort = [&](const std::string& word) { options.effort = engines::parse_effort(word); };
   command.number("--lanes", options.lanes, {1, kMaxDataLanes}, "The most virtual lanes to use (default 1)");
   command.choice("--effort", take_effort, {"fast", "normal", "best"}, "How long auto refines (default normal)");
   command.option("--avoid", options.avoid, "NODE|CABLE",

@@ -7,21 +7,21 @@
 
 #include <fmt/core.h>
 
-#include "engines/classic/ways.h"
+#include "engines/classic/min_hop_tables.h"
 #include "fabric/describe.h"
 #include "support/parallel.h"
 
 namespace ibweave::opensm {
 namespace {
 
-void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const engines::Ways& ways) {
+void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const engines::MinHopTables& min_hops) {
   // Port 0 holds the least, and setting it makes the row. The rest is quicker to write directly, a port at a time.
   constexpr std::size_t kRowsAtOnce = 128;
   std::vector<std::pair<std::uint8_t*, SwitchId>> rows;
   for (const SwitchId to : fabric.switches()) {
     const auto lid = static_cast<std::uint16_t>(fabric.endpoint(Fabric::endpoint_of(to)).lid.index());
-    if (ways.distance(id, to) == engines::kNoWay || lid > sw->max_lid_ho) continue;
-    if (osm_switch_set_hops(sw, lid, 0, ways.distance(id, to)) != CL_SUCCESS) throw std::bad_alloc();
+    if (min_hops.distance(id, to) == engines::kNoPath || lid > sw->max_lid_ho) continue;
+    if (osm_switch_set_hops(sw, lid, 0, min_hops.distance(id, to)) != CL_SUCCESS) throw std::bad_alloc();
     if (to != id) rows.emplace_back(sw->hops[lid], to);
   }
   for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
@@ -29,9 +29,9 @@ void install_hops_of(osm_switch_t* sw, SwitchId id, const Fabric& fabric, const 
     for (const PortId port : fabric.ports(id)) {
       if (!fabric.peer_switch(port).valid()) continue;
       const std::size_t number = fabric.port(port).number.index();
-      const engines::Distance* const beyond = ways.distances(fabric.peer_switch(port)).data();
+      const engines::Distance* const beyond = min_hops.distances(fabric.peer_switch(port)).data();
       for (const auto& [row, to] : some)
-        row[number] = static_cast<engines::Distance>(std::min(beyond[to.index()] + 1, engines::kNoWay - 1));
+        row[number] = static_cast<engines::Distance>(std::min(beyond[to.index()] + 1, engines::kNoPath - 1));
     }
   }
 }
@@ -72,10 +72,10 @@ void check_sls(const live::Snapshot& snapshot, const osm_mgrp_box_t& box) {
 }  // namespace
 
 void install_hop_tables(const live::Snapshot& snapshot, osm_subn_t& subnet) {
-  const engines::Ways ways = engines::switch_distances(snapshot.fabric());
+  const engines::MinHopTables min_hops = engines::switch_distances(snapshot.fabric());
   const std::vector<osm_switch_t*> switches = items_of<osm_switch_t>(subnet.sw_guid_tbl);
   parallel_for(switches.size(), [&](std::size_t i) {
-    install_hops_of(switches[i], switch_of(snapshot.fabric(), switches[i]->p_node), snapshot.fabric(), ways);
+    install_hops_of(switches[i], switch_of(snapshot.fabric(), switches[i]->p_node), snapshot.fabric(), min_hops);
   });
 }
 

@@ -10,7 +10,7 @@
 #include "support/control.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "verify/verdict_rule.h"
+#include "verify/verdict.h"
 
 namespace ibweave::api {
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "formats/topology/fabric_file.h"
 #include "pipeline/with_lmc.h"
 
 namespace ibweave::api {

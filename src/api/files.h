@@ -9,7 +9,7 @@
 #include "api/context.h"
 #include "formats/output/file_set.h"
 #include "formats/tables/routing_files.h"
-#include "formats/topology/fabric_supplements.h"
+#include "formats/topology/fabric_file.h"
 
 namespace ibweave::api {
 

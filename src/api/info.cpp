@@ -80,7 +80,7 @@ Json chassis_json(const Chassis& chassis) {
 }  // namespace
 
 InfoResult info(const Fabric& fabric, const Context& context) {
-  const std::vector<std::vector<SwitchId>> parts = find_islands(fabric);
+  const std::vector<std::vector<SwitchId>>& parts = fabric.islands().switches;
   const std::vector<topology::Server> servers = topology::find_servers(fabric);
   InfoResult result{.fabric = fabric, .chassis = find_chassis(fabric), .speeds = count_speeds(fabric)};
   for (const std::vector<SwitchId>& switches : parts) {

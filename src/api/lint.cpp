@@ -5,7 +5,9 @@
 namespace ibweave::api {
 namespace {
 
-Json lint_end_json(const lint::LintEnd& end) { return port_json(to_string(end.guid), end.port, end.name, end.label); }
+Json lint_end_json(const lint::LintEnd& end) {
+  return api::port_json(to_string(end.guid), end.port, end.name, end.label);
+}
 
 Json case_json(const lint::LintCase& one) {
   Json object = {{"ends", json_list(one.ends, lint_end_json)}};

@@ -23,9 +23,9 @@ std::vector<engines::MulticastGroup> load_groups(const Fabric& fabric, const std
       [&](Warnings& warnings) { return pipeline::read_multicast_groups(fabric, scanner, warnings); });
 }
 
-void warn_of_forgetful(const std::vector<pipeline::Engine>& engines, const Context& context) {
-  for (const pipeline::Engine& engine : engines) {
-    if (engine.classic != engines::ClassicEngine::kFtree && engine.classic != engines::ClassicEngine::kLash) continue;
+void warn_of_forgetful(const std::vector<engines::Engine>& engines, const Context& context) {
+  for (const engines::Engine& engine : engines) {
+    if (engine.old_tables != engines::OldTables::kIgnored) continue;
     context.warn(
         fmt::format("as in OpenSM, {} keeps no old entries: --from only counts those that change", engine.name));
   }

@@ -62,7 +62,7 @@ void take_from_conf(const formats::OpensmConf& conf, RoutingOptions& options, co
   }
 }
 
-std::vector<pipeline::Engine> engines_of_conf(const formats::OpensmConf& conf, const Context& context) {
+std::vector<engines::Engine> engines_of_conf(const formats::OpensmConf& conf, const Context& context) {
   const Location where = conf.location("routing_engine");
   const std::optional<std::string> list = conf.text("routing_engine");
   if (!list)
@@ -75,7 +75,7 @@ std::vector<pipeline::Engine> engines_of_conf(const formats::OpensmConf& conf, c
 /// they are only hints.
 void drop_missing_files(const formats::OpensmConf& conf, const std::vector<ConfFile>& files, RoutingOptions& options,
                         const Context& context) {
-  const bool only_auto = options.engines == std::vector{pipeline::Engine()};
+  const bool only_auto = options.engines == std::vector{engines::auto_engine()};
   for (const auto& [key, path] : files) {
     const bool holds_groups = path == &options.files.port_groups;
     if (holds_groups && options.files.roots.empty()) continue;
@@ -97,55 +97,47 @@ bool is_set(const std::optional<std::size_t>& number) { return number.value_or(0
 bool is_set(const std::optional<engines::Effort>& effort) { return effort.has_value(); }
 bool is_set(const auto& text) { return !text.empty(); }
 
-/// "None" stands for auto.
-using Readers = std::vector<std::optional<engines::ClassicEngine>>;
-
-std::string names_of(const Readers& readers) {
-  std::vector<std::string> names;
-  for (const pipeline::Engine& engine : pipeline::all_engines()) {
-    if (std::ranges::count(readers, engine.classic) > 0) names.emplace_back(engine.name);
-  }
-  return join(names, ", ");
+bool is_read(const RoutingOptions& options, engines::Reads some) {
+  return std::ranges::any_of(options.engines, [&](const engines::Engine& engine) { return engine.reads(some); });
 }
 
 void drop_unread_options(RoutingOptions& options, const Context& context) {
-  const auto read_by = [&](const Readers& readers, std::string_view flag, auto& value) {
-    const auto reads = [&](const pipeline::Engine& engine) { return std::ranges::count(readers, engine.classic) > 0; };
-    if (!is_set(value) || std::ranges::any_of(options.engines, reads)) return;
-    context.warn(fmt::format("{} has no effect: it is for {}", flag, names_of(readers)));
+  const auto drop_unless = [&](engines::Reads set, std::string_view flag, auto& value) {
+    if (!is_set(value) || is_read(options, set)) return;
+    std::vector<std::string> readers;
+    for (const engines::Engine& engine : engines::all_engines()) {
+      if (engine.reads(set)) readers.emplace_back(engine.name);
+    }
+    context.warn(fmt::format("{} has no effect: it is for {}", flag, join(readers, ", ")));
     value = {};
   };
-  using enum engines::ClassicEngine;
-  constexpr std::nullopt_t kAuto = std::nullopt;
-  const Readers port_choosers = {kMinhop, kDor, kUpdn, kDnup};
-  read_by({kAuto}, "--effort", options.effort);
-  read_by({kAuto}, "--avoid", options.avoid);
-  read_by({kAuto}, "--jobs", options.jobs_file);
-  read_by({kAuto, kUpdn, kFtree}, "-a (root_guid_file)", options.files.roots);
-  read_by({kAuto, kFtree}, "-u (cn_guid_file)", options.files.compute_ports);
-  read_by({kAuto, kFtree}, "-G (io_guid_file)", options.files.io_ports);
-  read_by(port_choosers, "-X (guid_routing_order_file)", options.files.routing_order);
-  read_by(port_choosers, "-O (port_search_ordering_file)", options.files.port_order);
-  read_by(port_choosers, "-i (port_prof_ignore_file)", options.files.uncounted_ports);
-  read_by(port_choosers, "--port-shifting", options.port_shifting);
-  read_by(port_choosers, "--scatter-ports", options.scatter_seed);
-  read_by(port_choosers, "--guid_routing_order_no_scatter", options.no_scatter_for_first);
-  read_by(port_choosers, "port_profile_switch_nodes", options.count_switch_routes);
-  read_by({kMinhop, kDor, kUpdn, kFtree, kLash}, "-w (hop_weights_file)", options.files.hop_weights);
-  read_by({kUpdn}, "-m (ids_guid_file)", options.files.switch_ids);
-  read_by({kUpdn, kDnup, kFtree}, "-z (connect_roots)", options.connect_roots);
-  read_by({kUpdn, kDnup, kFtree}, "--explain", options.explain);
-  read_by({kFtree}, "-H (max_reverse_hops)", options.max_reverse_hops);
-  read_by({kFtree}, "--ftree-lookahead", options.ftree_lookahead);
-  read_by({kLash}, "--lash_start_vl", options.lash_start_lane);
+  using enum engines::Reads;
+  drop_unless(kSteering, "--effort", options.effort);
+  drop_unless(kSteering, "--avoid", options.avoid);
+  drop_unless(kSteering, "--jobs", options.jobs_file);
+  drop_unless(kRoots, "-a (root_guid_file)", options.files.roots);
+  drop_unless(kHostClasses, "-u (cn_guid_file)", options.files.compute_ports);
+  drop_unless(kHostClasses, "-G (io_guid_file)", options.files.io_ports);
+  drop_unless(kPortChoice, "-X (guid_routing_order_file)", options.files.routing_order);
+  drop_unless(kPortChoice, "-O (port_search_ordering_file)", options.files.port_order);
+  drop_unless(kPortChoice, "-i (port_prof_ignore_file)", options.files.uncounted_ports);
+  drop_unless(kPortChoice, "--port-shifting", options.port_shifting);
+  drop_unless(kPortChoice, "--scatter-ports", options.scatter_seed);
+  drop_unless(kPortChoice, "--guid_routing_order_no_scatter", options.no_scatter_for_first);
+  drop_unless(kPortChoice, "port_profile_switch_nodes", options.count_switch_routes);
+  drop_unless(kHopWeights, "-w (hop_weights_file)", options.files.hop_weights);
+  drop_unless(kSwitchIds, "-m (ids_guid_file)", options.files.switch_ids);
+  drop_unless(kRanks, "-z (connect_roots)", options.connect_roots);
+  drop_unless(kRanks, "--explain", options.explain);
+  drop_unless(kFtreeOptions, "-H (max_reverse_hops)", options.max_reverse_hops);
+  drop_unless(kFtreeOptions, "--ftree-lookahead", options.ftree_lookahead);
+  drop_unless(kLashOptions, "--lash_start_vl", options.lash_start_lane);
 }
-
-bool has_auto(const RoutingOptions& options) { return std::ranges::count(options.engines, pipeline::Engine()) > 0; }
 
 /// A second call changes nothing.
 void complete(RoutingOptions& options, const Context& context) {
   if (options.conf_file.empty()) {
-    if (options.engines.empty()) options.engines = {pipeline::Engine()};
+    if (options.engines.empty()) options.engines = {engines::auto_engine()};
     return drop_unread_options(options, context);
   }
   formats::LineScanner scanner(std::exchange(options.conf_file, {}));
@@ -198,13 +190,13 @@ engines::ClassicOptions classic_options_of(const Fabric& fabric, const RoutingOp
 
 }  // namespace
 
-std::vector<pipeline::Engine> parse_engines(std::string_view list, const Context& context) {
+std::vector<engines::Engine> parse_engines(std::string_view list, const Context& context) {
   return context.with_warnings([&](Warnings& warnings) { return pipeline::parse_engine_chain(list, warnings); });
 }
 
 void settle(RoutingOptions& options, bool repairs, const Context& context) {
   complete(options, context);
-  if (options.max_changes && (!repairs || !has_auto(options))) {
+  if (options.max_changes && (!repairs || !is_read(options, engines::Reads::kSteering))) {
     throw InputError("--max-changes limits a repair by auto", "give the old tables with --from, and leave out -R");
   }
 }
@@ -225,8 +217,8 @@ pipeline::RouteRequest resolve(const Fabric& fabric, RoutingOptions options, ver
   const auto read = [&](auto reader) {
     return context.with_warnings([&](Warnings& warnings) { return reader(fabric, options, warnings); });
   };
-  if (has_auto(options)) request.auto_options = read(auto_options_of);
-  if (options.engines != std::vector{pipeline::Engine()}) request.classic_options = read(classic_options_of);
+  if (is_read(options, engines::Reads::kSteering)) request.auto_options = read(auto_options_of);
+  if (options.engines != std::vector{engines::auto_engine()}) request.classic_options = read(classic_options_of);
   return request;
 }
 

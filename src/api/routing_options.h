@@ -13,8 +13,8 @@ namespace ibweave::api {
 
 /// What is empty was not given.
 struct RoutingOptions {
-  std::vector<pipeline::Engine> engines;  ///< by default those of opensm.conf, or else auto
-  std::string conf_file;                  ///< an opensm.conf, for what is not given here
+  std::vector<engines::Engine> engines;  ///< by default those of opensm.conf, or else auto
+  std::string conf_file;                 ///< an opensm.conf, for what is not given here
   std::optional<std::size_t> lmc;
   std::optional<std::size_t> lanes;
   pipeline::ClassicFiles files;
@@ -54,7 +54,7 @@ inline constexpr Bounds kReverseHopBounds{0, UINT16_MAX};
 inline constexpr Bounds kStartLaneBounds{0, kMaxDataLanes - 1};
 
 /// A chain such as "ftree,updn".
-std::vector<pipeline::Engine> parse_engines(std::string_view list, const Context& context = {});
+std::vector<engines::Engine> parse_engines(std::string_view list, const Context& context = {});
 
 /// Takes in opensm.conf and chooses the engines. Drops each option that none of them reads, with a warning.
 /// `repairs` says whether there are old tables.

@@ -53,8 +53,8 @@ Json score_json(const ScoreResult& result, const ScoredRouting& routing) {
 
 }  // namespace
 
-std::vector<pipeline::Engine> parse_engine_set(std::string_view list, const Context& context) {
-  const std::span all = pipeline::all_engines();
+std::vector<engines::Engine> parse_engine_set(std::string_view list, const Context& context) {
+  const std::span all = engines::all_engines();
   return list == "all" ? std::vector(all.begin(), all.end()) : parse_engines(list, context);
 }
 
@@ -85,7 +85,7 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
   if (fabric.hosts().size() < 2) context.warn("the fabric has fewer than two hosts, so there is no traffic to score");
   const std::vector<EndpointId> asked = hosts_of(fabric, request.order);
   if (asked.size() == 1) context.warn("--order names one host, so the shift, ring and doubling patterns have no flows");
-  const std::vector<pipeline::Engine>& engines = request.routing.engines;
+  const std::vector<engines::Engine>& engines = request.routing.engines;
   ScoreResult result{fabric, !engines.empty(), request.top};
   const auto add = [&](const std::string& name, const Routing& routing) -> ScoredRouting& {
     context.control.checkpoint("scoring", result.routings.size(), request.tables.size() + engines.size());
@@ -109,7 +109,7 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
   });
   pipeline::RouteRequest resolved;
   if (result.compares_engines) resolved = resolve(fabric, request.routing, request.assumed, context);
-  for (const pipeline::Engine& engine : engines) {
+  for (const engines::Engine& engine : engines) {
     resolved.engines = {engine};
     const pipeline::RouteResult routed = pipeline::route(fabric, resolved);
     result.refusals.insert(result.refusals.end(), routed.refusals.begin(), routed.refusals.end());

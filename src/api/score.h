@@ -22,7 +22,7 @@ struct ScoreRequest {
 };
 
 /// A list of engines, or "all".
-std::vector<pipeline::Engine> parse_engine_set(std::string_view list, const Context& context = {});
+std::vector<engines::Engine> parse_engine_set(std::string_view list, const Context& context = {});
 /// Settles the routing options if an engine is to run. Throws InputError if the request asks for nothing, or in vain.
 void settle(ScoreRequest& request, const Context& context = {});
 

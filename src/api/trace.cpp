@@ -7,6 +7,7 @@
 #include "api/words.h"
 #include "fabric/describe.h"
 #include "fabric/name_index.h"
+#include "tables/next_hops.h"
 
 namespace ibweave::api {
 namespace {

@@ -27,7 +27,7 @@ std::vector<std::string> remarks_on(const pipeline::RouteResult& result) {
 std::optional<Routing> starting_point(const Fabric& fabric, const Routing* given, pipeline::RouteRequest request,
                                       std::vector<std::string>& notes) {
   if (given != nullptr) {
-    if (request.engines.front().classic) return *given;
+    if (request.engines.front().old_tables != engines::OldTables::kRepaired) return *given;
     request.previous = given;
     request.repair.max_changes = 0;
     request.with_transition = false;
@@ -92,7 +92,7 @@ WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Co
   const pipeline::RouteRequest resolved = resolve(fabric, request.routing, request.assumed, context);
   const std::vector<Equipment> failures = failures_to_try(fabric, request);
   WhatifResult result{.top = request.top};
-  for (const pipeline::Engine& engine : resolved.engines)
+  for (const engines::Engine& engine : resolved.engines)
     result.engine.append(result.engine.empty() ? "" : ",").append(engine.name);
   const std::optional<Routing> before = starting_point(fabric, request.tables, resolved, result.notes);
   if (!before) return result;

@@ -1,4 +1,4 @@
-// Tables cannot say which spanning tree was reserved, yet a repair must keep it. So the first LID of the switch with
+// Tables cannot say which is their escape tree, yet a repair must keep it. So the first LID of the switch with
 // the lowest GUID is routed along that tree. With path SLs it is not, since the tree is safe on SL 0 only.
 #pragma once
 

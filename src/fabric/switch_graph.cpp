@@ -56,19 +56,6 @@ Channel SwitchGraph::channel_at(Vertex v, PortNumber number) const {
   return found != last && *found == wanted ? Channel(static_cast<std::size_t>(found - port_.begin())) : Channel();
 }
 
-std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out) {
-  return left_out.empty() ? fabric.islands().switches : Islands(fabric, left_out).switches;
-}
-
-IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric,
-                                               const std::vector<std::vector<SwitchId>>& islands) {
-  IdVector<SwitchId, std::size_t> numbers(fabric.switches().size());
-  for (std::size_t i = 0; i < islands.size(); ++i) {
-    for (const SwitchId id : islands[i]) numbers[id] = i;
-  }
-  return numbers;
-}
-
 BreadthFirst<Vertex> search_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
   return breadth_first(graph.vertices().size(), sources, [&](Vertex v, auto reach) {
     for (const Channel c : graph.out(v)) reach(graph.to(c));

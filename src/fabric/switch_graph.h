@@ -63,10 +63,6 @@ class SwitchGraph {
   std::size_t total_hosts_ = 0;
 };
 
-/// Copies of Islands::switches and Islands::of.
-std::vector<std::vector<SwitchId>> find_islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out = {});
-IdVector<SwitchId, std::size_t> number_islands(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& islands);
-
 BreadthFirst<Vertex> search_from(const SwitchGraph& graph, std::span<const Vertex> sources);
 
 /// Cables between each vertex and the nearest of `sources`, or kUnreached.

@@ -14,13 +14,6 @@
 namespace ibweave::live {
 namespace {
 
-engines::Effort effort_of(std::string_view value, const formats::LineScanner& scanner) {
-  if (value == "fast") return engines::Effort::kFast;
-  if (value == "best") return engines::Effort::kBest;
-  if (value != "normal") scanner.fail(fmt::format("{} is no effort", excerpt(value)), "use fast, normal or best");
-  return engines::Effort::kNormal;
-}
-
 void apply_setting(std::string_view key, std::string_view value, const formats::LineScanner& scanner,
                    LiveSettings& settings, std::size_t& name_bytes) {
   const auto add_names = [&](std::vector<std::string>& names) {
@@ -35,7 +28,9 @@ void apply_setting(std::string_view key, std::string_view value, const formats::
   if (key == "compute") return add_names(settings.compute);
   if (key == "io") return add_names(settings.io);
   if (key == "effort") {
-    settings.effort = effort_of(value, scanner);
+    const std::optional effort = engines::parse_effort(value);
+    if (!effort) scanner.fail(fmt::format("{} is no effort", excerpt(value)), "use fast, normal or best");
+    settings.effort = *effort;
   } else if (key == "state") {
     settings.state = value == "none" ? "" : value;
   } else if (key == "lanes") {

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "graph/breadth_first.h"
+
 namespace ibweave::live {
 
 Snapshot::Snapshot(Fabric fabric, pipeline::VerifiedRouting verified)
@@ -17,17 +19,16 @@ Snapshot::Snapshot(Fabric fabric, pipeline::VerifiedRouting verified)
   for (const PortId port : routing().escape_tree) in_tree[port] = in_tree[fabric_.port(port).peer] = true;
   for (const SwitchId root : fabric_.switches()) {
     if (root_[root].valid()) continue;
-    for (std::vector<SwitchId> open{root}; !open.empty();) {
-      const SwitchId id = open.back();
-      open.pop_back();
-      root_[id] = root;
+    root_[root] = root;
+    breadth_first(root_.size(), std::span(&root, 1), [&](SwitchId id, auto reach) {
       for (const PortId port : fabric_.ports(id)) {
-        if (!in_tree[port] || port == to_parent_[id]) continue;
-        const SwitchId child = open.emplace_back(fabric_.peer_switch(port));
+        const SwitchId child = fabric_.peer_switch(port);
+        if (!in_tree[port] || !reach(child)) continue;
+        root_[child] = root;
         to_parent_[child] = fabric_.port(port).peer;
         depth_[child] = depth_[id] + 1;
       }
-    }
+    });
   }
 }
 

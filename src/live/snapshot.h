@@ -10,7 +10,7 @@ namespace ibweave::live {
 
 class Snapshot {
  public:
-  /// The routing must have a reserved tree, and have been verified with a group of all endpoints on it.
+  /// The routing must have an escape tree, and have been verified with a group of all endpoints on it.
   Snapshot(Fabric fabric, pipeline::VerifiedRouting verified);
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
@@ -20,7 +20,7 @@ class Snapshot {
   /// `wish` is granted unless the routing relies on path SLs.
   [[nodiscard]] Sl path_sl(Lid source, Lid destination, Sl wish) const;
 
-  /// Both ends of the cables of the reserved tree that join these switches.
+  /// Both ends of the cables of the escape tree that join these switches.
   [[nodiscard]] std::vector<PortId> multicast_cables(std::span<const SwitchId> members) const;
   /// Whether groups on this SL are proven safe.
   [[nodiscard]] bool carries_multicast_on(Sl sl) const;

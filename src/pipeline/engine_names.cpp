@@ -11,14 +11,6 @@
 namespace ibweave::pipeline {
 namespace {
 
-constexpr std::array<Engine, 7> kEngines = {{{},
-                                             {"minhop", engines::ClassicEngine::kMinhop},
-                                             {"dor", engines::ClassicEngine::kDor},
-                                             {"updn", engines::ClassicEngine::kUpdn},
-                                             {"dnup", engines::ClassicEngine::kDnup},
-                                             {"ftree", engines::ClassicEngine::kFtree},
-                                             {"lash", engines::ClassicEngine::kLash}}};
-
 struct Replacement {
   std::string_view name;
   std::string_view cure;
@@ -63,8 +55,7 @@ std::string cure_for(const NvidiaEngine& engine) {
 
 std::string cure_for_unknown_engine() {
   std::vector<std::string> names;
-  names.reserve(kEngines.size());
-  for (const Engine& engine : kEngines) names.emplace_back(engine.name);
+  for (const Engine& engine : engines::all_engines()) names.emplace_back(engine.name);
   return fmt::format("choose among {}, or list several with commas", join(names, ", "));
 }
 
@@ -75,18 +66,19 @@ struct EngineList {
 };
 
 EngineList parse_engine_list(std::string_view list, const Location& where) {
+  const std::span all = engines::all_engines();
   EngineList parsed;
   for (const std::string_view name : split(list, ", \t")) {
     if (const auto* old = std::ranges::find(kReplacements, name, &Replacement::name); old != kReplacements.end()) {
       throw InputError(where, fmt::format("ibweave does not have OpenSM's {} engine", name), old->cure);
     }
-    const auto* engine = std::ranges::find(kEngines, name, &Engine::name);
+    const auto engine = std::ranges::find(all, name, &Engine::name);
     const auto* foreign = std::ranges::find(kNvidiaEngines, name, &NvidiaEngine::name);
     if (name == "no_fallback") {
       parsed.may_fall_back = false;
     } else if (foreign != kNvidiaEngines.end()) {
       parsed.passed_over.push_back(*foreign);
-    } else if (engine == kEngines.end()) {
+    } else if (engine == all.end()) {
       throw InputError(where, fmt::format("there is no engine {}", excerpt(name)), cure_for_unknown_engine());
     } else if (std::ranges::count(parsed.chain, *engine) == 0) {
       parsed.chain.push_back(*engine);
@@ -98,34 +90,22 @@ EngineList parse_engine_list(std::string_view list, const Location& where) {
   return parsed;
 }
 
-[[noreturn]] void fail_lacking(const NvidiaEngine& engine, const Location& where) {
-  throw InputError(where, lack_of(engine), cure_for(engine));
-}
-
 std::vector<Engine> chain_of(const EngineList& parsed, Warnings& warnings, const Location& where) {
-  if (parsed.chain.empty()) fail_lacking(parsed.passed_over[0], where);
+  if (parsed.chain.empty()) throw InputError(where, lack_of(parsed.passed_over[0]), cure_for(parsed.passed_over[0]));
   for (const NvidiaEngine& engine : parsed.passed_over) warnings.add(where, lack_of(engine) + "; passing over it");
   return parsed.chain;
 }
 
 }  // namespace
 
-std::span<const Engine> all_engines() { return kEngines; }
-
 std::vector<Engine> parse_engine_chain(std::string_view list, Warnings& warnings, const Location& where) {
   return chain_of(parse_engine_list(list, where), warnings, where);
-}
-
-std::vector<Engine> parse_engine_chain(std::string_view list) {
-  const EngineList parsed = parse_engine_list(list, {});
-  if (!parsed.passed_over.empty()) fail_lacking(parsed.passed_over[0], {});
-  return parsed.chain;
 }
 
 std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& warnings, const Location& where) {
   EngineList parsed = parse_engine_list(list, where);
   if (!parsed.chain.empty() || !parsed.may_fall_back) return chain_of(parsed, warnings, where);
-  parsed.chain = parse_engine_chain("minhop");
+  parsed.chain = parse_engine_list("minhop", where).chain;
   std::vector<Engine> chain = chain_of(parsed, warnings, where);
   warnings.add(
       where,

@@ -1,33 +1,21 @@
 // The engines by name, as -R and opensm.conf spell them.
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "engines/classic/classic.h"
+#include "engines/registry.h"
 #include "support/error.h"
 
 namespace ibweave::pipeline {
 
-struct Engine {
-  std::string_view name = "auto";
-  std::optional<engines::ClassicEngine> classic;  ///< none for auto
-
-  bool operator==(const Engine&) const = default;
-};
-
-/// auto, then the classic ones.
-std::span<const Engine> all_engines();
+using engines::Engine;
 
 /// The engines of a list such as "ftree,updn". OpenSM's `no_fallback` may be among them, and changes nothing.
 /// Throws InputError, quoting `where`, for a name that is unknown or whose work auto does.
 /// The engines of NVIDIA's subnet manager are passed over with a warning, as OpenSM passes over names that it lacks;
 /// it is an error if they leave nothing.
 std::vector<Engine> parse_engine_chain(std::string_view list, Warnings& warnings, const Location& where = {});
-/// For a caller that has no way to warn: NVIDIA's engines are errors too.
-std::vector<Engine> parse_engine_chain(std::string_view list);
 
 /// The same for opensm.conf's routing_engine. There minhop takes over if nothing is left, unless `no_fallback` forbids
 /// it.

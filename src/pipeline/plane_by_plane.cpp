@@ -28,7 +28,7 @@ class PlaneRouter {
       : fabric_(fabric),
         request_(request),
         run_engine_(run_engine),
-        islands_(find_islands(fabric)),
+        islands_(fabric.islands().switches),
         routing_{ForwardingTables(fabric)},
         parts_(islands_.size()) {}
 
@@ -164,7 +164,7 @@ class PlaneRouter {
   const Fabric& fabric_;
   const RouteRequest& request_;
   const RunEngine& run_engine_;
-  std::vector<std::vector<SwitchId>> islands_;
+  const std::vector<std::vector<SwitchId>>& islands_;
   Routing routing_;
   std::vector<Part> parts_;
   std::optional<engines::Refusal> refusal_;

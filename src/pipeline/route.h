@@ -6,10 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "engines/auto/auto_engine.h"
-#include "engines/classic/options.h"
-#include "engines/multicast/group.h"
-#include "engines/repair/repair.h"
 #include "pipeline/engine_names.h"
 #include "pipeline/verified_routing.h"
 #include "support/control.h"
@@ -21,7 +17,7 @@ struct RouteRequest {
   engines::AutoOptions auto_options;
   Control control;
   /// As in OpenSM, the next is tried only if one refuses the fabric; an unsafe result is still the result.
-  std::vector<Engine> engines = {Engine()};
+  std::vector<Engine> engines = {engines::auto_engine()};
   engines::ClassicOptions classic_options;
   std::vector<engines::MulticastGroup> groups;
   /// Old tables, indexed by the fabric at hand. auto repairs them, and the classic engines keep what OpenSM's would.

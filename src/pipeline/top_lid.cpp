@@ -24,7 +24,7 @@ IdRange<Lid> exposed_lids(const Fabric& fabric) {
 
 std::optional<Fabric> with_top_lid_on_switch(const Fabric& fabric) {
   if (fabric.switches().empty() || is_of_switch(fabric, fabric.top_lid())) return std::nullopt;
-  const SwitchGraph graph(fabric, find_islands(fabric).front());
+  const SwitchGraph graph(fabric, fabric.islands().switches.front());
   const Vertex hub = std::ranges::max(graph.vertices().to_vector(), {}, [&](Vertex v) { return graph.out(v).size(); });
   const Endpoint& moved = fabric.endpoint(Fabric::endpoint_of(graph.switch_of(hub)));
   std::size_t lid = (fabric.top_lid().index() / moved.lid_count() + 1) * moved.lid_count();

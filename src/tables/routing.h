@@ -46,7 +46,7 @@ struct Routing {
   /// step.
   std::vector<EndpointId> host_order;
   /// One end of each cable of a spanning forest whose turns cannot close a credit loop with the unicast routes on SL 0,
-  /// so that multicast groups can be joined later. Empty if the engine reserved none.
+  /// so that multicast groups can be joined later. Empty if the engine kept none.
   std::vector<PortId> escape_tree;
 
   /// None for what an engine has made.

@@ -27,11 +27,6 @@ Verification follow_routes(const SwitchModel& model, const Premises& premises, c
 
 }  // namespace
 
-std::string_view to_string(Verdict verdict) {
-  constexpr std::array<std::string_view, 3> kNames = {"safe", "unsafe", "unproven"};
-  return kNames[static_cast<std::size_t>(verdict)];
-}
-
 Verdict Verification::verdict(Traffic traffic) const {
   const TrafficReport& report = of(traffic);
   const bool broken_group = !std::ranges::all_of(multicast_faults, is_unproven, &MulticastFault::fate);

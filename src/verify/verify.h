@@ -18,16 +18,9 @@
 #include "support/control.h"
 #include "tables/routing.h"
 #include "verify/premises.h"
+#include "verify/verdict.h"
 
 namespace ibweave::verify {
-
-enum class Verdict : std::uint8_t { kSafe, kUnsafe, kUnproven };
-std::string_view to_string(Verdict verdict);
-
-/// The one rule behind every verdict.
-constexpr Verdict verdict_of(bool fault_is_shown, bool question_is_open) {
-  return fault_is_shown ? Verdict::kUnsafe : question_is_open ? Verdict::kUnproven : Verdict::kSafe;
-}
 
 /// What becomes of a packet.
 enum class Fate : std::uint8_t {

@@ -113,8 +113,8 @@ RC_GTEST_PROP(Repair, KeepsAnyFabricSafeThroughFailuresAndReturns, (std::uint64_
     Step step(network, without(whole, random_losses(whole, random)), options);
     const auto& [fabric, routing] = step.now;
     RC_ASSERT(!options.with_escape_tree ||
-              routing.escape_tree.size() == fabric.switches().size() - find_islands(fabric).size());
-    const NaiveResult walked = walk_every_pair(fabric, with_reserved_broadcast(fabric, routing));
+              routing.escape_tree.size() == fabric.switches().size() - fabric.islands().switches.size());
+    const NaiveResult walked = walk_every_pair(fabric, with_broadcast(fabric, routing));
     RC_ASSERT(walked.unreachable + walked.unproven == 0U);
     RC_ASSERT(!walked.credit_loop);
     network = std::move(step.now);

@@ -63,12 +63,12 @@ RC_GTEST_PROP(Auto, RoutesEveryLidOfAnyFabricSafelyWithinTheBudget, (std::uint64
   const Fabric fabric = random_fabric(seed);
   const engines::AutoOptions options = random_options(fabric, seed);
   const Routing routing = engines::route_auto(fabric, options).routing;
-  const NaiveResult walked = walk_every_pair(fabric, with_reserved_broadcast(fabric, routing));
+  const NaiveResult walked = walk_every_pair(fabric, with_broadcast(fabric, routing));
   RC_ASSERT(walked.unreachable + walked.unproven == 0U);
   RC_ASSERT(!walked.credit_loop);
   RC_ASSERT(walked.lanes <= options.lanes);
   RC_ASSERT(has_one_sl_per_pair(fabric, routing.path_sls));
-  RC_ASSERT(routing.escape_tree.size() == fabric.switches().size() - find_islands(fabric).size());
+  RC_ASSERT(routing.escape_tree.size() == fabric.switches().size() - fabric.islands().switches.size());
 
   std::vector<EndpointId> ordered = routing.host_order;
   std::erase(ordered, EndpointId());

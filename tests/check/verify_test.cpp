@@ -10,6 +10,7 @@
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/parallel.h"
+#include "testing/engines.h"
 #include "testing/fabric_text.h"
 #include "testing/naive_walker.h"
 #include "testing/random_fabric.h"
@@ -181,9 +182,9 @@ void for_small_fabrics(std::uint64_t first_seed, std::size_t count,
   }
 }
 
-Routing classic_or_auto(engines::ClassicEngine engine, const Fabric& fabric,
+Routing classic_or_auto(std::string_view engine, const Fabric& fabric,
                         std::span<const engines::MulticastGroup> groups = {}) {
-  engines::EngineResult result = engines::route_classic(engine, fabric, {}, groups);
+  engines::EngineResult result = engine_chain(engine).front().route(fabric, {{}, {}, {}, groups, nullptr, {}});
   engines::Solution* const solution = std::get_if<engines::Solution>(&result);
   return solution == nullptr ? engines::route_auto(fabric, {}).routing : std::move(solution->routing);
 }
@@ -191,9 +192,9 @@ Routing classic_or_auto(engines::ClassicEngine engine, const Fabric& fabric,
 Routing any_routing(const Fabric& fabric, Random& random) {
   switch (random.below(6)) {
     case 0: return {shortest_tables(fabric, random.next())};
-    case 1: return classic_or_auto(engines::ClassicEngine::kLash, fabric);
-    case 2: return classic_or_auto(engines::ClassicEngine::kDnup, fabric);
-    case 3: return classic_or_auto(engines::ClassicEngine::kFtree, fabric);
+    case 1: return classic_or_auto("lash", fabric);
+    case 2: return classic_or_auto("dnup", fabric);
+    case 3: return classic_or_auto("ftree", fabric);
     default: return engines::route_auto(fabric, {.lanes = 1 + random.below(3)}).routing;
   }
 }
@@ -238,7 +239,7 @@ TEST(NaiveWalker, AgreesOnMulticastTrees) {
     std::vector<engines::MulticastGroup> groups = {{.mlid = Lid(0xc000)}, {.mlid = Lid(0xc001)}};
     for (const EndpointId host : fabric.hosts()) groups[random.below(2)].members.push_back(host);
     Routing routing = engines::route_auto(fabric, {}).routing;
-    routing.multicast = classic_or_auto(engines::ClassicEngine::kMinhop, fabric, groups).multicast;
+    routing.multicast = classic_or_auto("minhop", fabric, groups).multicast;
     for (MulticastTree& tree : routing.multicast) {
       tree.sl = Sl(random.below(4) / 3);
       if (random.below(2) == 0) Vandal(fabric, random).change_tree(tree);

@@ -11,10 +11,10 @@
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
 #include "generate/generate.h"
-#include "graph/incremental_order.h"
 #include "support/text.h"
 #include "tables/changes.h"
 #include "tables/link_loads.h"
+#include "testing/engines.h"
 #include "testing/fabric_text.h"
 #include "testing/ibdmchk.h"
 #include "testing/naive_walker.h"
@@ -27,35 +27,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-using Edges = std::vector<std::pair<IncrementalOrder::Node, IncrementalOrder::Node>>;
-
-/// For up to 64 nodes.
-bool has_path(const Edges& edges, IncrementalOrder::Node start, IncrementalOrder::Node goal) {
-  std::uint64_t reached = std::uint64_t{1} << start;
-  for (std::uint64_t before = 0; std::exchange(before, reached) != reached;) {
-    for (const auto& [from, to] : edges) reached |= (reached >> from & 1) << to;
-  }
-  return (reached >> goal & 1) != 0;
-}
-
-TEST(IncrementalOrder, RefusesJustTheEdgesThatCloseACycle) {
-  constexpr std::size_t kNodes = 40;
-  Random random(1);
-  IncrementalOrder guard(kNodes);
-  Edges edges;
-  for (int step = 0; step < 20'000; ++step) {
-    const auto from = static_cast<IncrementalOrder::Node>(random.below(kNodes));
-    const auto to = static_cast<IncrementalOrder::Node>(random.below(kNodes));
-    const bool fits = !has_path(edges, to, from);
-    ASSERT_EQ(guard.try_add(from, to), fits) << "step " << step;
-    if (fits) edges.emplace_back(from, to);
-    if (edges.size() < 3 * kNodes) continue;
-    std::swap(edges[random.below(edges.size())], edges.back());
-    guard.remove(edges.back().first, edges.back().second);
-    edges.pop_back();
-  }
-}
 
 std::vector<engines::MulticastGroup> random_groups(const Fabric& fabric, std::size_t count, Random& random) {
   std::vector<engines::MulticastGroup> groups;
@@ -76,7 +47,7 @@ void expect_safe_multicast(const Fabric& fabric, std::size_t lanes, Random& rand
   EXPECT_EQ(verified.verdict(), verify::Verdict::kSafe);
   EXPECT_TRUE(walk_every_pair(fabric, verified.routing()).safe());
   ASSERT_EQ(verified.routing().multicast.size(), request.groups.size());
-  if (find_islands(fabric).size() > 1) return;
+  if (fabric.islands().switches.size() > 1) return;
   for (const engines::MulticastGroup& group : request.groups) {
     std::set<EndpointId> receivers;
     for (const PortId id : verified.routing().multicast[group.mlid.index() - kFirstMulticastLid.index()].ports) {
@@ -117,7 +88,7 @@ TEST(AutoMulticast, SpreadsGroupsWhereMinhopPilesThemUp) {
         {.mlid = kFirstMulticastLid + i, .members = {fabric.hosts().begin(), fabric.hosts().end()}});
   }
   const auto most_groups_on_a_cable = [&](std::string_view engine) {
-    request.engines = pipeline::parse_engine_chain(engine);
+    request.engines = engine_chain(engine);
     const pipeline::RouteResult result = pipeline::route(fabric, request);
     IdVector<PortId, int> groups(fabric.ports().size());
     for (const MulticastTree& tree : result.verified.value().routing().multicast) {
@@ -132,7 +103,7 @@ TEST(AutoMulticast, SpreadsGroupsWhereMinhopPilesThemUp) {
 TEST(ClassicEngines, AreJudgedAsThePairByPairWalkJudgesThem) {
   for (std::uint64_t seed = 1; seed <= 25; ++seed) {
     const Fabric fabric = random_fabric(seed);
-    for (const pipeline::Engine& engine : pipeline::all_engines().subspan(1)) {
+    for (const engines::Engine& engine : engines::all_engines().subspan(1)) {
       SCOPED_TRACE(fmt::format("{} at seed {}", engine.name, seed));
       const pipeline::RouteResult result = pipeline::route(fabric, {.engines = {engine}});
       EXPECT_EQ(result.refusals.size(), result.verified ? 0U : 1U);
@@ -145,7 +116,7 @@ TEST(ClassicEngines, AreJudgedAsThePairByPairWalkJudgesThem) {
 }
 
 ForwardingTables ftree_tables(const Fabric& fabric, bool lookahead) {
-  const pipeline::RouteRequest request{.engines = pipeline::parse_engine_chain("ftree"),
+  const pipeline::RouteRequest request{.engines = engine_chain("ftree"),
                                        .classic_options = {.ftree_lookahead = lookahead}};
   return pipeline::route(fabric, request).verified.value().routing().tables;
 }

@@ -14,6 +14,7 @@
 #include "support/text.h"
 #include "tables/carry_over.h"
 #include "tables/changes.h"
+#include "testing/engines.h"
 #include "testing/fabric_text.h"
 #include "testing/naive_walker.h"
 
@@ -92,7 +93,7 @@ Routing routed_planes(const Fabric& fabric, const pipeline::RouteRequest& reques
 /// What the naive walker finds in each plane.
 std::vector<NaiveResult> walk_each_plane(const Fabric& fabric, const Routing& routing, Pairs pairs) {
   std::vector<NaiveResult> results;
-  for (const std::vector<SwitchId>& island : find_islands(fabric)) {
+  for (const std::vector<SwitchId>& island : fabric.islands().switches) {
     const Fabric plane = island_as_fabric(fabric, island);
     results.push_back(walk_every_pair(plane, carry_over(fabric, routing, plane), pairs));
   }
@@ -222,7 +223,7 @@ TEST(Planes, AreNotJoinedByTheManagementRing) {
                     kOneLane);
   }
   Warnings warnings;
-  EXPECT_THAT(find_islands(builder.build(warnings)), SizeIs(4));
+  EXPECT_THAT(builder.build(warnings).islands().switches, SizeIs(4));
   EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("left out 4 cables between FNM ports")));
   builder.connect({chip(builder, "leaf0", 1), PortNumber(9)}, {chip(builder, "leaf1", 2), PortNumber(9)}, kOneLane);
   EXPECT_THAT([&] { built(builder); }, ThrowsMessage<InputError>(HasSubstr("cables join their switches")));
@@ -260,13 +261,13 @@ TEST(Planes, AreEachRoutedSafelyByEveryEngine) {
   for (const auto& [fabric, engine] :
        {std::pair(&tree, "auto"), {&tree, "ftree"}, {&tree, "minhop"}, {&torus, "auto"}}) {
     const Routing routing = routed_planes(*fabric, {.auto_options = {.lanes = 4},
-                                                    .engines = pipeline::parse_engine_chain(engine),
+                                                    .engines = engine_chain(engine),
                                                     .groups = {pipeline::group_of_all_hosts(*fabric)}});
     for (const NaiveResult& plane : walk_each_plane(*fabric, routing, Pairs::kBothHosts)) EXPECT_TRUE(plane.safe());
     EXPECT_THAT(routing.host_order, testing::UnorderedElementsAreArray(fabric->hosts()));
     EXPECT_THAT(routing.multicast, SizeIs(1));
   }
-  EXPECT_THAT(pipeline::route(torus, {.engines = pipeline::parse_engine_chain("lash")}).refusals,
+  EXPECT_THAT(pipeline::route(torus, {.engines = engine_chain("lash")}).refusals,
               ElementsAre(testing::Field(&pipeline::EngineRefusal::reason, HasSubstr("plane"))));
 }
 
@@ -307,10 +308,9 @@ TEST(Planes, VerifierAgreesWithWalkingEveryPlane) {
 TEST(Planes, ALoopInOnePlaneSpoilsTheTablesAndTheUpdate) {
   const Fabric fabric = built(four_planes("torus 5x5 --hosts 1"));
   const Routing sound = routed_planes(fabric);
-  const Routing shortest =
-      pipeline::route(fabric, {.engines = pipeline::parse_engine_chain("minhop")}).verified.value().routing();
+  const Routing shortest = pipeline::route(fabric, {.engines = engine_chain("minhop")}).verified.value().routing();
   Routing mixed = sound;
-  const std::vector<SwitchId> last_plane = find_islands(fabric).back();
+  const std::vector<SwitchId> last_plane = fabric.islands().switches.back();
   for (const SwitchId id : last_plane) std::ranges::copy(shortest.tables.row(id), mixed.tables.row(id).begin());
   const verify::TrafficReport hosts = verify::verify(fabric, mixed).of(verify::Traffic::kBetweenHosts);
   EXPECT_EQ(hosts.unreachable_pairs, 0);

@@ -163,7 +163,7 @@ TEST(RandomFabric, ShrinksToTheLeastThatFails) {
 }
 
 RC_GTEST_PROP(RandomFabric, StaysInOnePieceIfAsked, (std::uint64_t seed)) {
-  RC_ASSERT(find_islands(random_fabric(seed, {.islands = false})).size() == 1U);
+  RC_ASSERT(random_fabric(seed, {.islands = false}).islands().switches.size() == 1U);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "linktest/plan.h"
 #include "pipeline/route.h"
 #include "support/parallel.h"
+#include "testing/engines.h"
 #include "testing/hand_routes.h"
 #include "testing/random_fabric.h"
 
@@ -155,10 +156,8 @@ class Trials {
  public:
   explicit Trials(const generate::Blueprint& blueprint, bool locate = true)
       : fabric(generate::generate(blueprint)),
-        tables(pipeline::route(fabric, {.engines = pipeline::parse_engine_chain("ftree")})
-                   .verified.value()
-                   .routing()
-                   .tables),  // NOLINT
+        tables(
+            pipeline::route(fabric, {.engines = engine_chain("ftree")}).verified.value().routing().tables),  // NOLINT
         routes(fabric, tables),
         plan(linktest::plan_link_test(routes, {.hosts = all_hosts(fabric), .locate = locate})) {}
 

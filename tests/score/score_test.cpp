@@ -9,6 +9,7 @@
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "pipeline/route.h"
+#include "testing/engines.h"
 #include "testing/hand_routes.h"
 #include "testing/random_fabric.h"
 
@@ -131,7 +132,7 @@ TEST(LowerBound, IsMetOnHealthyTrees) {
        {generate::full_tree_shape(8, 2), generate::full_tree_shape(6, 3), generate::TreeShape{{6, 8}, {2}},
         generate::TreeShape{{4, 4, 4}, {4, 2}}, generate::TreeShape{{4, 6}, {2}, {2}}}) {
     const Fabric fabric = generate::generate(generate::fat_tree(shape));
-    const pipeline::RouteResult routed = pipeline::route(fabric, {.engines = pipeline::parse_engine_chain("ftree")});
+    const pipeline::RouteResult routed = pipeline::route(fabric, {.engines = engine_chain("ftree")});
     if (!routed.verified) FAIL();
     EXPECT_EQ(analysis::busiest_link_bound(fabric).routes,
               score_of(fabric, routed.verified->routing().tables).max_routes);

@@ -4,7 +4,7 @@
 
 namespace ibweave::test {
 
-Routing with_reserved_broadcast(const Fabric& fabric, Routing routing) {
+Routing with_broadcast(const Fabric& fabric, Routing routing) {
   MulticastTree tree{kFirstMulticastLid};
   for (const PortId port : routing.escape_tree) tree.ports.insert(tree.ports.end(), {port, fabric.port(port).peer});
   for (const EndpointId id : fabric.hosts()) {

@@ -4,7 +4,7 @@
 
 namespace ibweave::test {
 
-/// `routing` with one multicast group of all hosts, on its reserved tree.
-Routing with_reserved_broadcast(const Fabric& fabric, Routing routing);
+/// `routing` with one multicast group of all hosts, on its escape tree.
+Routing with_broadcast(const Fabric& fabric, Routing routing);
 
 }  // namespace ibweave::test

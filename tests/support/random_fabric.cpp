@@ -75,7 +75,7 @@ Fabric draw_fabric(std::uint64_t seed, const FabricVariety& variety) {
   if (variety.failures && !one_in(random, 3)) options.failures = draw_failures(plan, random);
   for (;;) {
     Fabric fabric = generate::generate(plan, options);
-    if (variety.islands || find_islands(fabric).size() == 1) return fabric;
+    if (variety.islands || fabric.islands().switches.size() == 1) return fabric;
     options.failures = {.cable_percent = options.failures.cable_percent / 2, .switches = options.failures.switches / 2};
   }
 }
@@ -152,7 +152,7 @@ rc::Maybe<DrawnFabric> shrunk(const Fabric& fabric, const ShrinkStep& step, cons
   if (builder.cables.empty()) return rc::Nothing;
   Warnings ignored;
   Fabric smaller = builder.build(ignored);
-  if (smaller.hosts().empty() || (!variety.islands && find_islands(smaller).size() != 1)) return rc::Nothing;
+  if (smaller.hosts().empty() || (!variety.islands && smaller.islands().switches.size() != 1)) return rc::Nothing;
   return DrawnFabric{std::move(smaller)};
 }
 

@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::size_t kNoIsland = SIZE_MAX;
 
-std::size_t island_of(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& islands, EndpointId host) {
-  return fabric.endpoint(host).home.valid() ? islands[fabric.endpoint(host).home] : kNoIsland;
+std::size_t island_of(const Fabric& fabric, EndpointId host) {
+  return fabric.endpoint(host).home.valid() ? fabric.islands().of[fabric.endpoint(host).home] : kNoIsland;
 }
 
 std::uint64_t most_routes(const Fabric& fabric, const ForwardingTables& tables) {
@@ -29,11 +29,7 @@ std::uint64_t most_routes(const Fabric& fabric, const ForwardingTables& tables) 
 }  // namespace
 
 FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, pipeline::RouteRequest request)
-    : fabric_(fabric),
-      before_(before),
-      request_(std::move(request)),
-      ledger_(fabric, before.tables),
-      island_(number_islands(fabric, find_islands(fabric))) {
+    : fabric_(fabric), before_(before), request_(std::move(request)), ledger_(fabric, before.tables) {
   request_.control.progress = nullptr;  // failures are examined side by side
 }
 
@@ -44,7 +40,6 @@ Impact FailureStudy::baseline(verify::Verdict verdict) const {
 /// Of the pieces that an island breaks into, the one with the most hosts lives on.
 std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const {
   const Renumbering now(fabric_, remains);
-  const IdVector<SwitchId, std::size_t> pieces = number_islands(remains, find_islands(remains));
   std::map<std::size_t, std::map<std::size_t, std::vector<EndpointId>>> by_island_and_piece;
   std::vector<EndpointId> lost;
   for (const EndpointId host : fabric_.hosts()) {
@@ -52,7 +47,7 @@ std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const
     if (!same.valid()) {
       lost.push_back(host);
     } else {
-      by_island_and_piece[island_of(fabric_, island_, host)][island_of(remains, pieces, same)].push_back(host);
+      by_island_and_piece[island_of(fabric_, host)][island_of(remains, same)].push_back(host);
     }
   }
   for (auto& [island, by_piece] : by_island_and_piece) {

@@ -52,7 +52,6 @@ class FailureStudy {
   const Routing& before_;
   pipeline::RouteRequest request_;
   PairingLedger ledger_;
-  IdVector<SwitchId, std::size_t> island_;
 };
 
 }  // namespace ibweave::analysis

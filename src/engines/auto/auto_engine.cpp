@@ -49,7 +49,7 @@ class AutoEngine {
 
   Solution run() && {
     constexpr std::size_t kIslandsDescribed = 4;
-    const std::vector<std::vector<SwitchId>> islands = find_islands(fabric_);
+    const std::vector<std::vector<SwitchId>>& islands = fabric_.islands().switches;
     Notes methods;
     for (const std::vector<SwitchId>& island : islands) {
       const std::string method = route_island(graph_avoiding(fabric_, island, options_.avoid, solution_.notes));

@@ -4,19 +4,19 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
-#include "engines/classic/options.h"
-#include "engines/engine.h"
-#include "engines/multicast/group.h"
-#include "support/control.h"
+#include "engines/request.h"
 
 namespace ibweave::engines {
 
 enum class ClassicEngine : std::uint8_t { kMinhop, kDor, kUpdn, kDnup, kFtree, kLash };
 
-/// Also builds a tree for each of `groups`, as OpenSM would after this engine.
-EngineResult route_classic(ClassicEngine engine, const Fabric& fabric, const ClassicOptions& options,
-                           std::span<const MulticastGroup> groups = {}, const Control& control = {});
+/// Also builds the groups' trees, as OpenSM would after this engine.
+EngineResult route_classic(ClassicEngine engine, const Fabric& fabric, const Request& request);
+
+template <ClassicEngine kEngine>
+EngineResult run_classic(const Fabric& fabric, const Request& request) {
+  return route_classic(kEngine, fabric, request);
+}
 
 }  // namespace ibweave::engines

@@ -33,7 +33,7 @@ Breach check_basics(const Fabric& fabric) {
     cas.insert(endpoint.node);
   }
   if (cas.size() < 2) return fmt::format("the fabric has {}, but a tree needs two or more", counted(cas.size(), "CA"));
-  const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
+  const std::vector<std::vector<SwitchId>>& islands = fabric.islands().switches;
   if (islands.size() == 1) return {};
   return fmt::format("no cables join {} to {}, but a tree must be in one piece", name_of(fabric, islands[1][0]),
                      name_of(fabric, islands[0][0]));

@@ -6,14 +6,15 @@
 #include <variant>
 #include <vector>
 
-#include "engines/classic/ways.h"
+#include "engines/classic/min_hop_tables.h"
 #include "engines/engine.h"
 #include "engines/multicast/group.h"
 
 namespace ibweave::engines {
 
 /// Refuses where OpenSM would leave members out.
-std::variant<std::vector<MulticastTree>, Refusal> classic_multicast_trees(const Fabric& fabric, const Ways& ways,
+std::variant<std::vector<MulticastTree>, Refusal> classic_multicast_trees(const Fabric& fabric,
+                                                                          const MinHopTables& min_hops,
                                                                           std::span<const MulticastGroup> groups);
 
 }  // namespace ibweave::engines

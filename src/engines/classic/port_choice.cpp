@@ -56,7 +56,7 @@ class PerPort {
 
 struct Task {
   const Fabric& fabric;
-  const Ways& ways;
+  const MinHopTables& min_hops;
   const PortChoiceOptions& options;
   bool is_dor;
   IdVector<PortId, bool> uncounted;
@@ -110,7 +110,7 @@ class Chooser {
 
   void aim_at(SwitchId home) {
     home_ = home;
-    task_.ways.list_best(self_, home, candidates_);
+    task_.min_hops.list_best(self_, home, candidates_);
     if (candidates_.empty()) return;
     if (reordered_) std::ranges::sort(candidates_, {}, [&](PortNumber port) { return position_[port]; });
     if (task_.is_dor) {
@@ -123,7 +123,7 @@ class Chooser {
   PortNumber choose(const LidToRoute& destination) {
     if (const ForwardingTables* previous = task_.options.previous) {
       const PortNumber old = previous->port(self_, destination.lid);
-      if (old.valid() && task_.ways.is_best(self_, home_, old)) return old;
+      if (old.valid() && task_.min_hops.is_best(self_, home_, old)) return old;
     }
     if (destination.scatters) return scatter();
     if (destination.offset == 0 && !task_.options.port_shifting) return next_least_loaded();
@@ -216,9 +216,9 @@ class Chooser {
 
 }  // namespace
 
-ForwardingTables choose_ports(const Fabric& fabric, const Ways& ways, Spread spread, const PortChoiceOptions& options,
-                              const Control& control) {
-  Task task{fabric, ways, options, spread == Spread::kOverParallelCables,
+ForwardingTables choose_ports(const Fabric& fabric, const MinHopTables& min_hops, Spread spread,
+                              const PortChoiceOptions& options, const Control& control) {
+  Task task{fabric, min_hops, options, spread == Spread::kOverParallelCables,
             IdVector<PortId, bool>(fabric.switch_ports().size())};
   for (const PortId id : options.uncounted_ports) task.uncounted[id] = true;
   const std::vector<LidToRoute> destinations = list_destinations(fabric, options);

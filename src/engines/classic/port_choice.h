@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "engines/classic/ways.h"
+#include "engines/classic/min_hop_tables.h"
 #include "support/control.h"
 #include "tables/forwarding_tables.h"
 
@@ -15,7 +15,7 @@ namespace ibweave::engines {
 /// dor keeps to the neighbour behind the first best port.
 enum class Spread : std::uint8_t { kOverAllPorts, kOverParallelCables };
 
-ForwardingTables choose_ports(const Fabric& fabric, const Ways& ways, Spread spread, const PortChoiceOptions& options,
-                              const Control& control);
+ForwardingTables choose_ports(const Fabric& fabric, const MinHopTables& min_hops, Spread spread,
+                              const PortChoiceOptions& options, const Control& control);
 
 }  // namespace ibweave::engines

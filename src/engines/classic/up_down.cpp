@@ -45,33 +45,33 @@ Wiring wire(const Fabric& fabric, const std::function<Step(SwitchId, SwitchId)>&
 class Search {
  public:
   Search(const Fabric& fabric, const Wiring& wiring)
-      : wiring_(wiring), costs_(fabric.switch_ports().size(), kNoWay), states_(wiring.size()) {}
+      : wiring_(wiring), costs_(fabric.switch_ports().size(), kNoPath), states_(wiring.size()) {}
 
   /// Makes the next run start from the costs of the shortest ways to `home`.
-  void start_from(const Ways& shortest, const HopWeights& weights, SwitchId home) {
+  void start_from(const MinHopTables& shortest, const HopWeights& weights, SwitchId home) {
     for (const SwitchId id : wiring_.ids()) {
       states_[id].distance = shortest.distance(id, home);
       for (const Cable& cable : wiring_[id]) {
         const int cost = shortest.distance(cable.far, home) + hop_weight(weights, cable.near_port);
-        if (cable.far != id && cost < kNoWay) costs_[cable.near_port] = static_cast<Distance>(cost);
+        if (cable.far != id && cost < kNoPath) costs_[cable.near_port] = static_cast<Distance>(cost);
       }
     }
   }
 
   /// A forbidden step costs `penalty` more.
-  void run(SwitchId home, unsigned penalty, Ways& ways) {
+  void run(SwitchId home, unsigned penalty, MinHopTables& min_hops) {
     states_[home] = {.distance = 0, .label = Step::kUp, .waiting = true};
     queue_.assign(1, home);
     std::size_t head = 0;
     while (head < queue_.size()) spread_from(queue_[head++], penalty);
     for (const SwitchId id : wiring_.ids()) {
-      const Distance distance = ways.distances(id)[home.index()] = states_[id].distance;
-      if (distance == kNoWay) continue;
+      const Distance distance = min_hops.distances(id)[home.index()] = states_[id].distance;
+      if (distance == kNoPath) continue;
       for (const Cable& cable : wiring_[id]) {
-        if (costs_[cable.near_port] == distance) ways.add_best(id, home, cable.near_number);
+        if (costs_[cable.near_port] == distance) min_hops.add_best(id, home, cable.near_number);
       }
     }
-    costs_.fill(kNoWay);
+    costs_.fill(kNoPath);
     states_.fill({});
   }
 
@@ -80,7 +80,7 @@ class Search {
 
  private:
   struct State {
-    Distance distance = kNoWay;
+    Distance distance = kNoPath;
     Step label = Step::kUp;
     bool waiting = false;
   };
@@ -111,7 +111,7 @@ class Search {
 };
 
 struct SearchResult {
-  Ways ways;
+  MinHopTables min_hops;
   unsigned largest_offer = 0;
 };
 
@@ -119,12 +119,12 @@ SearchResult search_all(const Fabric& fabric, const Wiring& wiring, unsigned pen
                         const std::function<void(Search&, SwitchId)>& prepare = {}) {
   constexpr std::size_t kDestinationsPerTask = 64;  // a cache line of distances
   control.checkpoint("ranking", 0, 1);
-  SearchResult result{Ways(fabric)};
+  SearchResult result{MinHopTables(fabric)};
   PerThread<Search> searches([&] { return Search(fabric, wiring); });
   parallel_blocks(wiring.size(), kDestinationsPerTask, [&](std::size_t first, std::size_t last) {
     for (const SwitchId home : IdRange<SwitchId>(first, last)) {
       if (prepare) prepare(searches.local(), home);
-      searches.local().run(home, penalty, result.ways);
+      searches.local().run(home, penalty, result.min_hops);
     }
   });
   searches.for_each(
@@ -132,13 +132,13 @@ SearchResult search_all(const Fabric& fabric, const Wiring& wiring, unsigned pen
   return result;
 }
 
-std::vector<SwitchId> detect_roots(const Fabric& fabric, const Ways& shortest) {
+std::vector<SwitchId> detect_roots(const Fabric& fabric, const MinHopTables& shortest) {
   IdVector<SwitchId, std::size_t> hosts_at;
   for (const SwitchId id : fabric.switches()) hosts_at.add(attached_ports(fabric, id).size());
   const std::size_t hosts = fabric.endpoints().size() - fabric.switches().size();
   std::vector<SwitchId> roots;
   for (const SwitchId id : fabric.switches()) {
-    std::array<std::size_t, kNoWay + 1> by_distance{};
+    std::array<std::size_t, kNoPath + 1> by_distance{};
     for (const SwitchId home : fabric.switches()) by_distance[shortest.distance(id, home)] += hosts_at[home];
     const auto groups_over = [&](std::size_t percent) {
       return std::count_if(by_distance.begin(), by_distance.end() - 1,
@@ -160,11 +160,11 @@ Ranks rank_and_explain(const Fabric& fabric, std::span<const SwitchId> sources, 
 
 }  // namespace
 
-WaysOrRefusal updn_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control) {
+HopsOrRefusal updn_hops(const Fabric& fabric, const ClassicOptions& options, const Control& control) {
   const bool detects = options.roots.empty();
   const bool connects = options.connect_roots && options.roots.size() != 1;
-  std::optional<Ways> shortest;
-  if (detects || connects) shortest = shortest_ways(fabric, options.hop_weights);
+  std::optional<MinHopTables> shortest;
+  if (detects || connects) shortest = min_hop_tables(fabric, options.hop_weights);
   const std::vector<SwitchId> roots = detects ? detect_roots(fabric, *shortest) : options.roots;
   if (roots.empty()) {
     return Refusal{
@@ -180,15 +180,15 @@ WaysOrRefusal updn_ways(const Fabric& fabric, const ClassicOptions& options, con
   const Wiring wiring = wire(fabric, [&](SwitchId from, SwitchId to) {
     return (ranks[from] == 0 && ranks[to] == 0) || place(to) < place(from) ? Step::kUp : Step::kDown;
   });
-  SearchResult found = search_all(fabric, wiring, kNoWay, control, [&](Search& search, SwitchId home) {
+  SearchResult found = search_all(fabric, wiring, kNoPath, control, [&](Search& search, SwitchId home) {
     if (connects && ranks[home] == 0) search.start_from(*shortest, options.hop_weights, home);
   });
-  return FoundWays{std::move(found.ways),
+  return FoundHops{std::move(found.min_hops),
                    {{fmt::format("Up, then down, from {} that {}.", counted(roots.size(), "root"),
                                  detects ? "it detected" : "-a names")}}};
 }
 
-WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control) {
+HopsOrRefusal dnup_hops(const Fabric& fabric, const ClassicOptions& options, const Control& control) {
   std::vector<SwitchId> leaves = fabric.switches().to_vector();
   std::erase_if(leaves, [&](SwitchId id) { return attached_ports(fabric, id).empty(); });
   if (leaves.empty()) return Refusal{"no switch has a host to rank from"};
@@ -198,14 +198,14 @@ WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, con
     if (ranks[from] == ranks[to]) return Step::kLevel;
     return ranks[to] > ranks[from] ? Step::kUp : Step::kDown;
   });
-  SearchResult found = search_all(fabric, wiring, kNoWay, control);
+  SearchResult found = search_all(fabric, wiring, kNoPath, control);
   Notes notes = {{fmt::format("Up, then down, ranked from the {} with hosts.", counted(leaves.size(), "switch"))}};
   if (options.connect_roots) {
     constexpr unsigned kOpenSmCostLimit = 64;
     found = search_all(fabric, wiring, found.largest_offer + 1, control);
     if (found.largest_offer > kOpenSmCostLimit) notes.push_back({"With -z and paths this long, OpenSM may differ."});
   }
-  return FoundWays{std::move(found.ways), std::move(notes)};
+  return FoundHops{std::move(found.min_hops), std::move(notes)};
 }
 
 }  // namespace ibweave::engines

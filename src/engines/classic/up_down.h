@@ -8,22 +8,22 @@
 #include <variant>
 #include <vector>
 
-#include "engines/classic/ways.h"
+#include "engines/classic/min_hop_tables.h"
 #include "engines/engine.h"
 #include "support/control.h"
 
 namespace ibweave::engines {
 
-struct FoundWays {
-  Ways ways;
+struct FoundHops {
+  MinHopTables min_hops;
   Notes notes;
 };
-using WaysOrRefusal = std::variant<FoundWays, Refusal>;
+using HopsOrRefusal = std::variant<FoundHops, Refusal>;
 
 /// Ranks from the given roots, or from those switches that have nearly all hosts at one distance.
-WaysOrRefusal updn_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control);
+HopsOrRefusal updn_hops(const Fabric& fabric, const ClassicOptions& options, const Control& control);
 
 /// Ranks from the switches that have hosts.
-WaysOrRefusal dnup_ways(const Fabric& fabric, const ClassicOptions& options, const Control& control);
+HopsOrRefusal dnup_hops(const Fabric& fabric, const ClassicOptions& options, const Control& control);
 
 }  // namespace ibweave::engines

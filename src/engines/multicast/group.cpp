@@ -1,18 +1,13 @@
 #include "engines/multicast/group.h"
 
-#include <algorithm>
-
 namespace ibweave::engines {
 
-std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric,
-                                                       const std::vector<std::vector<SwitchId>>& islands,
-                                                       const MulticastGroup& group) {
-  std::vector<std::vector<EndpointId>> parts;
-  for (const std::vector<SwitchId>& island : islands) {
-    std::vector<EndpointId> part = group.members;
-    std::erase_if(part, [&](EndpointId id) { return !std::ranges::binary_search(island, fabric.endpoint(id).home); });
-    if (part.size() > 1) parts.push_back(std::move(part));
+std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric, const MulticastGroup& group) {
+  std::vector<std::vector<EndpointId>> parts(fabric.islands().switches.size());
+  for (const EndpointId id : group.members) {
+    if (const SwitchId home = fabric.endpoint(id).home; home.valid()) parts[fabric.islands().of[home]].push_back(id);
   }
+  std::erase_if(parts, [](const std::vector<EndpointId>& part) { return part.size() < 2; });
   return parts;
 }
 

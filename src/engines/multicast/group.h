@@ -19,8 +19,6 @@ struct MulticastGroup {
 
 /// The members that have a switch, island by island. A member that is alone on its island needs no tree, and is left
 /// out.
-std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric,
-                                                       const std::vector<std::vector<SwitchId>>& islands,
-                                                       const MulticastGroup& group);
+std::vector<std::vector<EndpointId>> members_by_island(const Fabric& fabric, const MulticastGroup& group);
 
 }  // namespace ibweave::engines

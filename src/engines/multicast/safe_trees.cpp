@@ -8,7 +8,7 @@
 
 #include "deadlock/dependency_graph.h"
 #include "deadlock/turn_scan.h"
-#include "engines/classic/ways.h"
+#include "engines/classic/min_hop_tables.h"
 #include "engines/tuning.h"
 #include "support/text.h"
 
@@ -53,7 +53,7 @@ class TreeSpreader {
  public:
   TreeSpreader(const SwitchGraph& graph, const ForwardingTables& tables, const TreeCables& escape)
       : graph_(graph),
-        ways_(switch_distances(graph.fabric())),
+        min_hops_(switch_distances(graph.fabric())),
         turns_(graph),
         dependencies_(turns_, 1),
         escape_is_safe_(dependencies_.assign(deadlock::scan_turns(turns_, tables).taken) && try_add(escape)),
@@ -91,7 +91,7 @@ class TreeSpreader {
   }
 
   [[nodiscard]] Distance distance(Vertex from, Vertex to) const {
-    return ways_.distance(graph_.switch_of(from), graph_.switch_of(to));
+    return min_hops_.distance(graph_.switch_of(from), graph_.switch_of(to));
   }
 
   /// The most central switches, the least used first.
@@ -101,7 +101,7 @@ class TreeSpreader {
       for (const Vertex v : graph_.vertices()) farthest[v] = std::max(farthest[v], distance(home, v));
     }
     std::vector<Vertex> roots = graph_.vertices().to_vector();
-    std::erase_if(roots, [&](Vertex v) { return farthest[v] == kNoWay; });
+    std::erase_if(roots, [&](Vertex v) { return farthest[v] == kNoPath; });
     const std::size_t count = std::min(tuning::kRootsTried, roots.size());
     std::ranges::partial_sort(roots, roots.begin() + static_cast<std::ptrdiff_t>(count), {},
                               [&](Vertex v) { return std::tuple(farthest[v], groups_at_[v], v); });
@@ -132,7 +132,7 @@ class TreeSpreader {
   }
 
   const SwitchGraph& graph_;
-  Ways ways_;
+  MinHopTables min_hops_;
   deadlock::Turns turns_;
   deadlock::ChannelDependencyGraph dependencies_;
   bool escape_is_safe_;
@@ -155,7 +155,6 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
   if (groups.empty()) return;
   Routing& routing = solution.routing;
   const SwitchGraph graph(fabric);
-  const std::vector<std::vector<SwitchId>> islands = find_islands(fabric);
   const TreeCables escape = escape_cables(graph, routing);
   std::optional<TreeSpreader> spreader;
   if (groups.size() > 1 && !routing.needs_lanes()) {
@@ -167,7 +166,7 @@ void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGro
     control.checkpoint("building multicast trees", routing.multicast.size(), groups.size());
     std::vector<PortId> ports;
     bool uses_escape_tree = false;
-    for (const std::vector<EndpointId>& members : members_by_island(fabric, islands, group)) {
+    for (const std::vector<EndpointId>& members : members_by_island(fabric, group)) {
       const std::vector<Vertex> homes = homes_of(graph, members);
       const std::optional<TreeCables> own = spreader ? spreader->find(homes) : std::nullopt;
       const TreeCables tree = own ? *own : pruned(graph, escape, homes);

@@ -105,7 +105,7 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
   const OldRouting old{previous, NextHops(fabric, previous.tables), count_routes(fabric, previous.tables)};
   const NextHops hops(fabric, routing.tables);
   Islands islands;
-  for (const std::vector<SwitchId>& switches : find_islands(fabric)) {
+  for (const std::vector<SwitchId>& switches : fabric.islands().switches) {
     islands.emplace_back(graph_avoiding(fabric, switches, steering.avoid, solution.notes), old, hops, routing, control);
   }
   if (const std::string reason = why_unusable(islands, options); !reason.empty()) return afresh(reason, 1);

@@ -7,6 +7,7 @@
 #include "engines/tuning.h"
 #include "support/parallel.h"
 #include "support/random.h"
+#include "tables/link_sharing.h"
 
 namespace ibweave::engines {
 namespace {
@@ -18,21 +19,19 @@ double pair_up(const SwitchGraph& graph, const Balancer& balancer, std::uint64_t
   std::iota(hosts.begin(), hosts.end(), 0);
   Random(seed).shuffle(hosts);
 
-  IdVector<Channel, float> sharing(graph.channels().size());
-  std::vector<Channel> paths;  // one after the other, each ended by "none"
+  ConcurrentFlows<Channel> flows(graph.channels().size());
   for (std::size_t i = 0; i < hosts.size() / 2 * 2; ++i) {
     const std::size_t to = hosts[i ^ 1];
-    for (Vertex v = trees.destination(hosts[i]).home; v != trees.destination(to).home; v = graph.to(paths.back())) {
-      const Channel c = paths.emplace_back(trees.next(to, v));
-      sharing[c] += balancer.loads().slowness(c);
-    }
-    paths.emplace_back();
+    flows.add([&](auto visit) {
+      for (Vertex v = trees.destination(hosts[i]).home; v != trees.destination(to).home;
+           v = graph.to(trees.next(to, v)))
+        visit(trees.next(to, v));
+      return true;
+    });
   }
   double total = 0;
-  float worst = 1;
-  for (const Channel c : paths) {
-    if (!c.valid()) total += 1 / double{worst};
-    worst = c.valid() ? std::max(worst, sharing[c]) : 1;
+  for (std::size_t i = 0; i < flows.size(); ++i) {
+    total += flows.congestion(i, [&](Channel c) { return double{balancer.loads().slowness(c)}; }).weighted_share(1);
   }
   return total;
 }

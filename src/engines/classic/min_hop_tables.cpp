@@ -1,4 +1,4 @@
-#include "engines/classic/ways.h"
+#include "engines/classic/min_hop_tables.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +19,7 @@ std::size_t words_for_ports(const Fabric& fabric) {
 
 /// Written so that the loops over it vectorise.
 Distance saturating_sum(Distance distance, Distance weight) {
-  return static_cast<Distance>(std::min(distance, static_cast<Distance>(kNoWay - weight)) + weight);
+  return static_cast<Distance>(std::min(distance, static_cast<Distance>(kNoPath - weight)) + weight);
 }
 
 /// Lowers each of `own` to the neighbour's plus `weight`. True if any fell.
@@ -35,8 +35,8 @@ bool relax(std::span<Distance> own, std::span<const Distance> neighbour, Distanc
 
 /// Bellman-Ford for the destinations `first` to `last` at once.
 void find_distances(const SwitchGraph& graph, const IdVector<Channel, Distance>& weights, std::size_t first,
-                    std::size_t last, Ways& ways) {
-  const auto distances = [&](Vertex v) { return ways.distances(graph.switch_of(v)).subspan(first, last - first); };
+                    std::size_t last, MinHopTables& min_hops) {
+  const auto distances = [&](Vertex v) { return min_hops.distances(graph.switch_of(v)).subspan(first, last - first); };
   IdVector<Vertex, bool> has_news(graph.vertices().size());
   for (const Vertex v : IdRange<Vertex>(first, last)) {
     distances(v)[v.index() - first] = 0;
@@ -54,22 +54,22 @@ void find_distances(const SwitchGraph& graph, const IdVector<Channel, Distance>&
   }
 }
 
-void find_all_distances(const SwitchGraph& graph, const IdVector<Channel, Distance>& weights, Ways& ways) {
+void find_all_distances(const SwitchGraph& graph, const IdVector<Channel, Distance>& weights, MinHopTables& min_hops) {
   constexpr std::size_t kDestinationsPerTask = 256;
   parallel_blocks(graph.vertices().size(), kDestinationsPerTask,
-                  [&](std::size_t first, std::size_t last) { find_distances(graph, weights, first, last, ways); });
+                  [&](std::size_t first, std::size_t last) { find_distances(graph, weights, first, last, min_hops); });
 }
 
 }  // namespace
 
-Ways::Ways(const Fabric& fabric) : Ways(fabric, words_for_ports(fabric)) {}
+MinHopTables::MinHopTables(const Fabric& fabric) : MinHopTables(fabric, words_for_ports(fabric)) {}
 
-Ways::Ways(const Fabric& fabric, std::size_t words)
+MinHopTables::MinHopTables(const Fabric& fabric, std::size_t words)
     : words_(words),
-      distances_(fabric.switches().size(), fabric.switches().size(), kNoWay),
+      distances_(fabric.switches().size(), fabric.switches().size(), kNoPath),
       ports_(fabric.switches().size(), fabric.switches().size() * words_, 0) {}
 
-void Ways::list_best(SwitchId from, SwitchId to, std::vector<PortNumber>& ports) const {
+void MinHopTables::list_best(SwitchId from, SwitchId to, std::vector<PortNumber>& ports) const {
   ports.clear();
   for (std::size_t first = 0; first < words_ * 64; first += 64) {
     for (std::uint64_t bits = ports_.row(from.index())[word_of(to, PortNumber(first))]; bits != 0; bits &= bits - 1) {
@@ -83,35 +83,35 @@ Distance hop_weight(const HopWeights& weights, PortId port) {
   return found == weights.end() ? 1 : found->second;
 }
 
-Ways shortest_ways(const Fabric& fabric, const HopWeights& weights) {
+MinHopTables min_hop_tables(const Fabric& fabric, const HopWeights& weights) {
   const SwitchGraph graph(fabric);
   IdVector<Channel, Distance> channel_weights;
   for (const Channel c : graph.channels()) channel_weights.add(hop_weight(weights, graph.port(c)));
 
-  Ways ways(fabric);
-  find_all_distances(graph, channel_weights, ways);
+  MinHopTables min_hops(fabric);
+  find_all_distances(graph, channel_weights, min_hops);
   parallel_for(graph.vertices().size(), [&](std::size_t index) {
     const SwitchId from = graph.switch_of(Vertex(index));
     for (const Channel c : graph.out(Vertex(index))) {
-      ways.add_where_best(from, graph.port_number(c), graph.switch_of(graph.to(c)), channel_weights[c]);
+      min_hops.add_where_best(from, graph.port_number(c), graph.switch_of(graph.to(c)), channel_weights[c]);
     }
   });
-  return ways;
+  return min_hops;
 }
 
-Ways switch_distances(const Fabric& fabric) {
+MinHopTables switch_distances(const Fabric& fabric) {
   const SwitchGraph graph(fabric);
-  Ways ways = Ways::distances_only(fabric);
-  find_all_distances(graph, IdVector<Channel, Distance>(graph.channels().size(), 1), ways);
-  return ways;
+  MinHopTables min_hops = MinHopTables::distances_only(fabric);
+  find_all_distances(graph, IdVector<Channel, Distance>(graph.channels().size(), 1), min_hops);
+  return min_hops;
 }
 
-void Ways::add_where_best(SwitchId from, PortNumber port, SwitchId neighbour, Distance weight) {
+void MinHopTables::add_where_best(SwitchId from, PortNumber port, SwitchId neighbour, Distance weight) {
   const std::span<const Distance> own = distances(from);
   const std::span<const Distance> onward = distances(neighbour);
   const std::span<std::uint64_t> words = ports_.row(from.index()).subspan(word_of(SwitchId(0), port));
   for (std::size_t to = 0; to < own.size(); ++to) {
-    const bool best = own[to] != kNoWay && onward[to] + weight == own[to];
+    const bool best = own[to] != kNoPath && onward[to] + weight == own[to];
     words[to] |= std::uint64_t{best} << port.index() % 64;
   }
 }

@@ -1,4 +1,4 @@
-// What OpenSM calls the hop tables: for each pair of switches, the distance and the ports that achieve it.
+// OpenSM's min-hop tables: for each pair of switches, the distance and the ports that achieve it.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,14 @@
 namespace ibweave::engines {
 
 using Distance = std::uint8_t;
-inline constexpr Distance kNoWay = 255;
+inline constexpr Distance kNoPath = 255;
 
-class Ways {
+class MinHopTables {
  public:
   /// Starts without any way.
-  explicit Ways(const Fabric& fabric);
+  explicit MinHopTables(const Fabric& fabric);
   /// Has no room for best ports.
-  static Ways distances_only(const Fabric& fabric) { return {fabric, 0}; }
+  static MinHopTables distances_only(const Fabric& fabric) { return {fabric, 0}; }
 
   [[nodiscard]] Distance distance(SwitchId from, SwitchId to) const { return distances(from)[to.index()]; }
   /// Indexed by destination.
@@ -40,7 +40,7 @@ class Ways {
   void list_best(SwitchId from, SwitchId to, std::vector<PortNumber>& ports) const;
 
  private:
-  Ways(const Fabric& fabric, std::size_t words);
+  MinHopTables(const Fabric& fabric, std::size_t words);
 
   [[nodiscard]] std::size_t word_of(SwitchId to, PortNumber port) const {
     return port.index() / 64 * distances_.columns() + to.index();
@@ -54,9 +54,9 @@ class Ways {
 Distance hop_weight(const HopWeights& weights, PortId port);
 
 /// The ways of minhop and dor: a port costs its weight plus its neighbour's distance. Loopback cables do not count.
-Ways shortest_ways(const Fabric& fabric, const HopWeights& weights);
+MinHopTables min_hop_tables(const Fabric& fabric, const HopWeights& weights);
 
 /// Only the distances, in hops.
-Ways switch_distances(const Fabric& fabric);
+MinHopTables switch_distances(const Fabric& fabric);
 
 }  // namespace ibweave::engines
