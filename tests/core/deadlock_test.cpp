@@ -150,7 +150,7 @@ RC_GTEST_PROP(EscapeTree, LeadsEverywhereAndItsTurnsHaveNoCycle, (std::uint64_t 
   }
   ChannelDependencyGraph dependencies(turns, 1);
   turns.for_each([&](deadlock::Turn /*turn*/, Channel in, Channel out) {
-    RC_ASSERT(!tree.contains(in) || !tree.contains(out) || dependencies.try_add({in, out}));
+    if (tree.contains(in) && tree.contains(out)) RC_ASSERT(dependencies.try_add({in, out}));
   });
 }
 
