@@ -80,8 +80,10 @@ void declare_opensm_options(Command& command, api::RoutingOptions& options) {
 void declare_engines(Command& command, api::RoutingOptions& options) {
   const auto take_engines = [&](const std::string& list) { options.engines = api::parse_engines(list, console()); };
   command.group("Engines, with OpenSM's flags");
-  command.option("-R,--routing_engine", take_engines, "NAME[,NAME]",
-                 "auto (default), minhop, dor, updn, dnup, ftree or lash; the next if one refuses");
+  std::vector<std::string> names;
+  for (const engines::Engine& engine : engines::all_engines()) names.emplace_back(engine.name);
+  names.front() += " (default)";
+  command.option("-R,--routing_engine", take_engines, "NAME[,NAME]", join(names, ", ") + "; the next if one refuses");
   command.number("-l,--lmc", options.lmc, api::kLmcBounds, "Give each CA port 2^N LIDs, whatever the fabric has");
   command.flag("--explain", options.explain, "List the switches' ranks, and ftree's tuples");
   declare_opensm_options(command, options);

@@ -59,6 +59,7 @@ TraceResult trace(const Fabric& fabric, const Routing& routing, const TraceReque
   const EndpointId b = names.endpoint(request.to);
   if (a == b) throw InputError(fmt::format("both ends are {}", name_of(fabric, a)), "name two different nodes");
   if (request.sl >= kSlCount) throw InputError("there is no such SL", "give 0 to 15");
+  context.control.checkpoint("tracing", 0, 1);
   const verify::SwitchModel model(fabric, routing, false);
   const std::optional<Sl> sl = request.sl ? std::optional(Sl(*request.sl)) : std::nullopt;
   TraceResult result{fabric};

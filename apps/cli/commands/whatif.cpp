@@ -178,8 +178,8 @@ void declare_whatif(Command& program) {
   command.option("--up-to", take_up_to, "N|P%", "The most that fail together (default 10%)");
   command.number("--trials", request.trials, {1, 1000}, "Random orders of failure (default 5)");
   command.number("--seed", request.seed, {}, "Their seed (default 1)");
-  command.option("--shard", take_shard, "I/N", "Do the Ith of N parts of the sweep; keep its --json output");
-  command.list("--merge", files.merge, "FILE", "Report the sweep that these shards make up; takes no FABRIC");
+  command.option("--shard", take_shard, "I/N", "Do the Ith of N parts of the series; keep its --json output");
+  command.list("--merge", files.merge, "FILE", "Report the series that these shards make up; takes no FABRIC");
   declare_assume(command, request.assumed);
   const bool& json = command.json_flag();
   command.group("Routing");

@@ -57,7 +57,7 @@ std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const topology::
   formula.copy_from(tables);
   Balancer balancer(graph, demand, std::move(formula));
   const Quality before = measure(graph, balancer);
-  const SearchFactory make_search = [&] { return std::make_unique<UpDownSearch>(graph, levels, order, allowed); };
+  const SearchFactory make_search = up_down_searches(graph, levels, order, allowed);
   const std::size_t passes = balancer.settle(make_search, tuning::preset(effort).tree, control);
   const Quality after = measure(graph, balancer);
   result.has_hot_spot = balancer.loads().imbalance() > tuning::kHotSpot;
