@@ -12,7 +12,7 @@ set(src "${PROJECT_SOURCE_DIR}/../src")
 file(GLOB_RECURSE layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/fabric/*.cpp" "${src}/formats/*.cpp")
 list(FILTER layers EXCLUDE REGEX "/formats/export/")
 set(others
-    linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file pipeline/listed_names
+    linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file
     tables/next_hops tables/lanes)
 list(TRANSFORM others REPLACE ".+" "${src}/\\0.cpp")
 

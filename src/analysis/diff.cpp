@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "support/parallel.h"
-#include "tables/changes.h"
 
 namespace ibweave::analysis {
 namespace {

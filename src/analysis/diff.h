@@ -33,6 +33,7 @@ struct RoutingDiff {
   std::uint64_t sl2vl_rows = 0;
 };
 
+/// A pass over the tables, then a few walks for each switch with hosts and each host whose entries differ.
 RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Routing& after);
 
 }  // namespace ibweave::analysis

@@ -39,7 +39,7 @@ struct FlowReport {
 enum class Pairing : std::uint8_t { kAllToAll, kInOrder };
 
 /// Flows go to an endpoint's first LID, and nobody sends to itself. A set holds no endpoint twice, and kInOrder needs
-/// sets of one size.
+/// sets of one size. One walk for each receiver and sending switch, or with kInOrder for each pair.
 FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId> from, std::span<const EndpointId> to,
                              Pairing pairing);
 

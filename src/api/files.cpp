@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/with_lmc.h"
+#include "pipeline/readdress.h"
 
 namespace ibweave::api {
 

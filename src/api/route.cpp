@@ -7,7 +7,7 @@
 
 #include "api/words.h"
 #include "pipeline/group_file.h"
-#include "pipeline/top_lid.h"
+#include "pipeline/readdress.h"
 #include "support/stopwatch.h"
 #include "tables/link_loads.h"
 

@@ -9,7 +9,7 @@
 
 #include "api/sets.h"
 #include "formats/config/opensm_conf.h"
-#include "pipeline/with_lmc.h"
+#include "pipeline/readdress.h"
 
 namespace ibweave::api {
 namespace {

@@ -1,4 +1,5 @@
-// What the flows of a link test should have got, judging by the better ones.
+// What the flows of a link test should have got, judging by the better ones. The level is a median and the noise a
+// median absolute deviation, so that slow flows move neither. O(samples).
 #pragma once
 
 #include <optional>

@@ -158,6 +158,8 @@ struct Side {
 }  // namespace
 
 std::size_t stage_bound(const FlowCensus& census, const LinkSet& wanted) {
+  IBWEAVE_ASSERT(std::ranges::all_of(wanted.ids().to_vector(),
+                                     [&](PortId id) { return !wanted[id] || census.use(id).flows > 0; }));
   const Fabric& fabric = census.fabric();
   std::size_t bound = 0;
   std::size_t senders = 0;

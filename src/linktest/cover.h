@@ -3,7 +3,8 @@
 // A tree with even tables needs one stage: each pod sends to the next. Otherwise stages are filled as in greedy set
 // cover, the links that fewest flows use first. Then the last stage is dropped, and a local search tries to fit its
 // links into the others: it forces a flow in, throws out those in its way, and raises the weight of links that keep
-// being left uncovered.
+// being left uncovered. No link ever has two flows in a stage. A stage costs one flow search for each uncovered link,
+// and the local search one for each of a bounded number of moves.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Finds flows through one link without listing pairs of hosts.
 //
 // The link's switch says which LIDs it sends that way. From there each LID has one way on, and a tree of ways back to
-// senders, which is searched depth first, the most valuable link first.
+// senders, which is searched depth first, the most valuable link first. A try costs O(ports of a switch + hops).
 #pragma once
 
 #include <cstdint>

@@ -2,7 +2,8 @@
 //
 // The rate of a healthy flow, as a share of its line rate, and the noise are taken from the results themselves. A flow
 // well below that is slow. A link could explain a slow flow if no flow got much more through it. The suspects are a
-// small set of cables that together explain the slow flows, found by greedy set cover.
+// small set of cables that together explain the slow flows, found by greedy set cover. Each cable that is
+// picked explains a flow that no other does. With few faults, the cost is O(ports + hops of all flows).
 //
 // A rate of 0 may also come from a dead link on the way back, which the acknowledgements take. A link is not dead if it
 // carried the data or the acknowledgements of a flow with a rate. It may still pass nothing but such small packets, so

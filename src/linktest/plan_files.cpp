@@ -284,6 +284,7 @@ std::vector<PlanRow> read_plan(const NextHops& routes, formats::LineScanner& sca
 
 std::vector<Measurement> read_results(const Fabric& fabric, std::span<const PlanRow> plan,
                                       formats::LineScanner& scanner, Warnings& warnings) {
+  IBWEAVE_ASSERT(std::ranges::is_sorted(plan));
   return ResultsReader(fabric, plan, scanner, warnings).read();
 }
 

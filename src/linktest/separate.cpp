@@ -171,6 +171,8 @@ std::vector<std::vector<PortId>> separate_from(const std::vector<std::vector<Flo
 }  // namespace
 
 std::vector<std::vector<PortId>> separate_links(const FlowCensus& census, const LinkSet& wanted, Schedule& schedule) {
+  IBWEAVE_ASSERT(
+      std::ranges::all_of(wanted.ids().to_vector(), [&](PortId id) { return !wanted[id] || schedule.cover(id) > 0; }));
   Schedule greedy = schedule;
   std::vector<std::vector<PortId>> alike = separate_from(tree_shifts(census).separate, census, wanted, schedule);
   // Without the shifts the search is far slower, but on an uneven fabric it may save a stage.

@@ -2,7 +2,8 @@
 //
 // Links of one signature form a class, and a new flow splits each class of which it crosses a part: partition
 // refinement. Stages are filled greedily with the flows that part the most pairs of links, starting from the shifts
-// that suit a tree.
+// that suit a tree. Every new stage splits some class, so this ends. A try at a split costs up to one flow search for
+// each link of the class.
 #pragma once
 
 #include <vector>

@@ -40,27 +40,13 @@ Diagnosis judge_round(const NextHops& routes, const std::vector<Measurement>& al
   return diagnosis;
 }
 
-/// `measured` gives for each row of the plan the number of rounds with a result.
-std::vector<Lapse> find_lapses(const std::vector<Measurement>& measurements, const std::vector<std::size_t>& measured,
-                               std::size_t rounds) {
-  const std::span<const Measurement> plan = first_round(measurements);
-  std::map<std::pair<std::size_t, Gap>, std::size_t> counts;
-  std::vector<std::size_t> mentioned = measured;
-  for (const Measurement& measurement : measurements) {
-    if (measurement.gbps) continue;
-    const std::size_t place = place_in(plan, measurement);
-    ++mentioned[place];
-    ++counts[{place, measurement.gap}];
-  }
-  for (std::size_t place = 0; place < plan.size(); ++place) {
-    if (mentioned[place] < rounds) counts[{place, Gap::kNotRun}] += rounds - mentioned[place];
-  }
-  std::vector<Lapse> lapses;
-  for (const auto& [key, count] : counts) {
-    if (measured[key.first] > 0) lapses.push_back({plan[key.first].row, key.second, count});
-  }
-  return lapses;
-}
+/// What all rounds say of one row of the plan.
+struct RowRecord {
+  std::size_t last_word = 0;
+  std::size_t results = 0;
+  std::size_t mentions = 0;
+  std::map<Gap, std::size_t> gaps;
+};
 
 void add_evidence(LinkEvidence& sum, const LinkEvidence& more) {
   // What a direction got in a round that cleared it must not pass for what it got when it was slow.
@@ -153,21 +139,26 @@ class RoundMerger {
 Coverage coverage_of(const std::vector<Measurement>& measurements) {
   const std::span<const Measurement> plan = first_round(measurements);
   Coverage coverage{.flows = plan.size()};
-  std::vector<std::size_t> last_word(plan.size());
-  std::vector<std::size_t> measured(plan.size());
+  std::vector<RowRecord> records(plan.size());
   for (std::size_t i = 0; i < measurements.size(); ++i) {
-    if (i == 0 || measurements[i].round != measurements[i - 1].round) ++coverage.rounds;
-    const std::size_t place = place_in(plan, measurements[i]);
-    last_word[place] = i;
-    if (measurements[i].failed_once && measurements[i].gbps != 0.0) coverage.failed_once.push_back(i);
-    if (!measurements[i].gbps) continue;
-    ++measured[place];
-    ++coverage.results;
+    const Measurement& measurement = measurements[i];
+    if (i == 0 || measurement.round != measurements[i - 1].round) ++coverage.rounds;
+    if (measurement.failed_once && measurement.gbps != 0.0) coverage.failed_once.push_back(i);
+    RowRecord& record = records[place_in(plan, measurement)];
+    record.last_word = i;
+    ++record.mentions;
+    ++(measurement.gbps ? record.results : record.gaps[measurement.gap]);
   }
   for (std::size_t place = 0; place < plan.size(); ++place) {
-    if (measured[place] == 0) coverage.unmeasured.push_back(last_word[place]);
+    RowRecord& record = records[place];
+    coverage.results += record.results;
+    if (record.results == 0) {
+      coverage.unmeasured.push_back(record.last_word);
+      continue;
+    }
+    if (record.mentions < coverage.rounds) record.gaps[Gap::kNotRun] += coverage.rounds - record.mentions;
+    for (const auto& [gap, rounds] : record.gaps) coverage.lapses.push_back({plan[place].row, gap, rounds});
   }
-  coverage.lapses = find_lapses(measurements, measured, coverage.rounds);
   return coverage;
 }
 

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <optional>
 #include <set>
-#include <utility>
 
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
+#include "fabric/limits.h"
+#include "fabric/name_index.h"
 #include "formats/config/guid_list.h"
 #include "formats/config/port_groups.h"
 #include "formats/text/opensm_number.h"
-#include "pipeline/listed_names.h"
 #include "support/text.h"
 
 namespace ibweave::pipeline {
@@ -22,6 +23,7 @@ namespace {
 struct OptionLine {
   EndpointId endpoint;
   std::vector<std::string_view> arguments;
+  const Fabric& fabric;
   const formats::LineScanner& scanner;
 
   [[nodiscard]] SwitchId as_switch() const { return SwitchId(endpoint.index()); }
@@ -39,196 +41,201 @@ struct OptionLine {
     scanner.fail(fmt::format("{} is not {}", excerpt(arguments[place]), what),
                  fmt::format("give a whole number from {} to {}", least, most));
   }
-};
 
-enum class GuidKind : std::uint8_t { kSwitch, kCaPort, kPort, kHost };
-constexpr std::array<std::string_view, 4> kGuidNouns = {"switch", "CA port", "port", "host"};
-
-class OptionFileReader {
- public:
-  OptionFileReader(const Fabric& fabric, Warnings& warnings) : fabric_(fabric), warnings_(warnings) {}
-
-  void read(const std::string& path, GuidKind kind, const std::function<void(const OptionLine&)>& visit) const {
-    if (path.empty()) return;
-    const std::string_view noun = kGuidNouns.at(static_cast<std::size_t>(kind));
-    formats::LineScanner scanner(path);
-    bool any = false;
-    const auto visit_guid = [&](Guid guid, std::string_view arguments) {
-      if (const EndpointId id = find(guid, kind); id.valid()) {
-        any = true;
-        return visit({id, split(arguments, " \t,"), scanner});
-      }
-      warnings_.add(scanner.location(),
-                    kind == GuidKind::kHost
-                        ? fmt::format("ignored {}, which is no host port GUID in this fabric", to_string(guid))
-                        : fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun));
-    };
-    ListedNames names(fabric_);
-    const auto visit_name = [&](std::string_view line) {
-      std::vector<EndpointId> named = names.endpoints(line, scanner.location());
-      std::erase_if(named, [&](EndpointId id) { return !is_of_kind(id, kind); });
-      if (named.empty())
-        warnings_.add(scanner.location(), fmt::format("ignored {}, which names no {}", excerpt(line), noun));
-      any = any || !named.empty();
-      for (const EndpointId id : named) visit({id, {}, scanner});
-    };
-    const bool takes_names = kind == GuidKind::kCaPort || kind == GuidKind::kHost;
-    takes_names ? formats::read_guid_list(scanner, visit_guid, visit_name)
-                : formats::read_guid_list(scanner, visit_guid);
-    if (any) return;
-    if (kind == GuidKind::kHost)
-      throw InputError({path}, "the file has no host port GUID of this fabric", "list one such GUID a line");
-    warnings_.add({scanner.name()}, fmt::format("the file has no {} GUID of this fabric", noun));
+  [[nodiscard]] PortId port(std::size_t place) const {
+    const std::uint64_t value =
+        number(place, "a port of " + name_of(fabric, as_switch()), 1, fabric.node(as_switch()).port_count);
+    return fabric.port_id(as_switch(), PortNumber(value));
   }
 
-  /// In the file's order, and each once.
-  [[nodiscard]] std::vector<EndpointId> list(const std::string& path, GuidKind kind) const {
-    std::vector<EndpointId> listed;
-    std::set<EndpointId> seen;
-    read(path, kind, [&](const OptionLine& line) {
-      if (seen.insert(line.endpoint).second) listed.push_back(line.endpoint);
-    });
-    return listed;
-  }
-
-  [[nodiscard]] PortId port(const OptionLine& line, std::size_t place) const {
-    const std::uint64_t number = line.number(place, "a port of " + name_of(fabric_, line.as_switch()), 1,
-                                             fabric_.node(line.as_switch()).port_count);
-    return fabric_.port_id(line.as_switch(), PortNumber(number));
-  }
-
-  [[nodiscard]] std::vector<PortNumber> port_order(const OptionLine& line) const {
-    if (line.arguments.empty()) line.scanner.fail("the GUID has no ports after it", "list the ports to try first");
+  [[nodiscard]] std::vector<PortNumber> port_order() const {
+    if (arguments.empty()) scanner.fail("the GUID has no ports after it", "list the ports to try first");
     std::vector<PortNumber> order;
-    for (std::size_t place = 0; place < line.arguments.size(); ++place) {
-      const PortNumber number = fabric_.port(port(line, place)).number;
+    for (std::size_t place = 0; place < arguments.size(); ++place) {
+      const PortNumber number = fabric.port(port(place)).number;
       if (std::ranges::count(order, number) > 0) {
-        line.scanner.fail(fmt::format("port {} is listed twice", number.index()), "list each port once");
+        scanner.fail(fmt::format("port {} is listed twice", number.index()), "list each port once");
       }
       order.push_back(number);
     }
     return order;
   }
+};
 
- private:
-  [[nodiscard]] bool is_of_kind(EndpointId id, GuidKind kind) const {
-    if (kind == GuidKind::kHost) return fabric_.endpoint(id).is_host();
-    return kind == GuidKind::kPort || fabric_.node(fabric_.endpoint(id).node).kind == NodeKind::kCa;
+enum class GuidKind : std::uint8_t { kSwitch, kCaPort, kPort, kHost };
+constexpr std::array<std::string_view, 4> kGuidNouns = {"switch", "CA port", "port", "host"};
+
+bool is_of_kind(const Fabric& fabric, EndpointId id, GuidKind kind) {
+  const Endpoint& endpoint = fabric.endpoint(id);
+  if (kind == GuidKind::kHost) return endpoint.is_host();
+  if (kind == GuidKind::kSwitch) return endpoint.role == Role::kSwitch;
+  return kind == GuidKind::kPort || fabric.node(endpoint.node).kind == NodeKind::kCa;
+}
+
+/// A file of GUIDs of one kind. In those of -a, -u and -G, names may stand in their place.
+class OptionFile {
+ public:
+  using Visit = std::function<void(const OptionLine&)>;
+  using LookUp = std::function<std::vector<EndpointId>(std::string_view name)>;
+
+  OptionFile(const Fabric& fabric, const std::string& path, GuidKind kind, Warnings& warnings)
+      : fabric_(fabric), scanner_(path), kind_(kind), warnings_(warnings) {}
+
+  /// In the file's order, and each once; `visit` sees every line. Without `look_up`, a name is an error.
+  std::vector<EndpointId> read(const LookUp& look_up, const Visit& visit = {}) {
+    std::vector<EndpointId> listed;
+    std::set<EndpointId> seen;
+    const auto add = [&](EndpointId id) {
+      if (seen.insert(id).second) listed.push_back(id);
+    };
+    const auto add_guid = [&](Guid guid, std::string_view arguments) {
+      const EndpointId id = find(guid);
+      if (!id.valid()) {
+        return warn(kind_ == GuidKind::kHost
+                        ? fmt::format("ignored {}, which is no host port GUID in this fabric", to_string(guid))
+                        : fmt::format("ignored {}: the fabric has no such {}", to_string(guid), noun()));
+      }
+      add(id);
+      if (visit) visit({id, split(arguments, " \t,"), fabric_, scanner_});
+    };
+    const auto add_name = [&](std::string_view name) { std::ranges::for_each(look_up(name), add); };
+    look_up ? formats::read_guid_list(scanner_, add_guid, add_name) : formats::read_guid_list(scanner_, add_guid);
+    return listed;
   }
 
-  [[nodiscard]] EndpointId find(Guid guid, GuidKind kind) const {
-    if (kind == GuidKind::kSwitch) {
+  /// Those of this file's kind that a host list names; if none, there is a warning that ends in `remark`. If the fabric
+  /// lacks any name, throws InputError that the line is not `otherwise` either; without `otherwise`, it names none.
+  std::vector<EndpointId> named(std::string_view line, std::string_view otherwise, std::string_view remark = {}) {
+    const NameIndex& index = index_ ? *index_ : index_.emplace(fabric_);
+    names_ += index.names_in(line, scanner_.location()).size();
+    if (names_ > kMaxNamesInFile) {
+      throw InputError(scanner_.location(), fmt::format("the file has over {} names", with_commas(kMaxNamesInFile)),
+                       "name each node once");
+    }
+    std::vector<EndpointId> found;
+    try {
+      found = index.endpoints(line);
+    } catch (const InputError& error) {
+      if (!otherwise.empty())
+        throw InputError(scanner_.location(), fmt::format("{} is not {}", excerpt(line), otherwise), error.what());
+    }
+    std::erase_if(found, [&](EndpointId id) { return !is_of_kind(fabric_, id, kind_); });
+    if (found.empty()) warn(fmt::format("ignored {}, which names no {}{}", excerpt(line), noun(), remark));
+    return found;
+  }
+
+  [[nodiscard]] Location location() const { return {scanner_.name()}; }
+  /// Of the current line.
+  void warn(const std::string& message) const { warnings_.add(scanner_.location(), message); }
+  void warn_of_no_guid() const {
+    warnings_.add(location(), fmt::format("the file has no {} GUID of this fabric", noun()));
+  }
+
+ private:
+  [[nodiscard]] std::string_view noun() const { return kGuidNouns.at(static_cast<std::size_t>(kind_)); }
+
+  [[nodiscard]] EndpointId find(Guid guid) const {
+    if (kind_ == GuidKind::kSwitch) {
       const SwitchId id = fabric_.as_switch(fabric_.find_node(guid));
       return id.valid() ? Fabric::endpoint_of(id) : EndpointId();
     }
     const EndpointId id = fabric_.find_endpoint(guid);
-    return id.valid() && is_of_kind(id, kind) ? id : EndpointId();
+    return id.valid() && is_of_kind(fabric_, id, kind_) ? id : EndpointId();
   }
 
   const Fabric& fabric_;
+  formats::LineScanner scanner_;
+  GuidKind kind_;
   Warnings& warnings_;
+  std::optional<NameIndex> index_;  // most files hold only GUIDs
+  std::size_t names_ = 0;
 };
 
-/// A name in a file of roots is that of a port group, or else of nodes. The groups are read only if there is a name.
-class RootNames {
- public:
-  RootNames(const Fabric& fabric, const PortGroupFile& file, Warnings& warnings)
-      : fabric_(fabric), file_(file), warnings_(warnings), groups_(fabric), names_(fabric) {}
+std::vector<EndpointId> read_ports(const Fabric& fabric, const std::string& path, GuidKind kind, Warnings& warnings) {
+  if (path.empty()) return {};
+  OptionFile file(fabric, path, kind, warnings);
+  const OptionFile::LookUp look_up = [&](std::string_view name) { return file.named(name, "a GUID"); };
+  std::vector<EndpointId> ports = file.read(kind == GuidKind::kPort ? OptionFile::LookUp() : look_up);
+  if (ports.empty() && kind == GuidKind::kHost)
+    throw InputError({path}, "the file has no host port GUID of this fabric", "list one such GUID a line");
+  if (ports.empty()) file.warn_of_no_guid();
+  return ports;
+}
 
-  std::vector<SwitchId> switches(std::string_view name, const Location& where) {
-    if (!file_.path.empty() && !std::exchange(is_read_, true)) {
-      formats::LineScanner scanner(file_.path);
-      groups_.read(scanner);
-    }
-    if (!groups_.has(name)) return switches_called(name, where);
-    std::vector<SwitchId> members = groups_.switches(name);
-    if (members.empty()) warnings_.add(where, fmt::format("ignored {}: the group has no switch", excerpt(name)));
-    return members;
-  }
-
-  [[nodiscard]] bool dropped_a_group() const { return dropped_a_group_; }
-
- private:
-  std::vector<SwitchId> switches_called(std::string_view name, const Location& where) {
-    const std::string otherwise = "a GUID, nor a port group" + (file_.path.empty() ? "" : " of " + file_.path);
-    const std::vector<EndpointId> named =
-        file_.is_lost ? names_.endpoints_if_known(name, where) : names_.endpoints(name, where, otherwise);
-    std::vector<SwitchId> found;
-    for (const EndpointId id : named) {
-      if (const SwitchId root = fabric_.as_switch(fabric_.endpoint(id).node); root.valid()) found.push_back(root);
-    }
-    if (!found.empty()) return found;
-    dropped_a_group_ = file_.is_lost;
-    warnings_.add(where, fmt::format("ignored {}, which names no switch{}", excerpt(name),
-                                     file_.is_lost ? " without pgrp_policy_file" : ""));
-    return found;
-  }
-
-  const Fabric& fabric_;
-  const PortGroupFile& file_;
-  Warnings& warnings_;
-  formats::PortGroups groups_;
-  ListedNames names_;
-  bool is_read_ = false;
-  bool dropped_a_group_ = false;
-};
+formats::PortGroups read_port_groups(const Fabric& fabric, const std::string& path) {
+  formats::PortGroups groups(fabric);
+  if (path.empty()) return groups;
+  formats::LineScanner scanner(path);
+  groups.read(scanner);
+  return groups;
+}
 
 }  // namespace
 
 std::vector<SwitchId> read_roots(const Fabric& fabric, const std::string& path, const PortGroupFile& port_groups,
                                  Warnings& warnings) {
+  if (path.empty()) return {};
+  OptionFile file(fabric, path, GuidKind::kSwitch, warnings);
+  const std::string otherwise =
+      "a GUID, nor a port group" + (port_groups.path.empty() ? "" : " of " + port_groups.path);
+  std::optional<formats::PortGroups> groups;  // read only if there is a name
+  bool dropped_a_group = false;
+  const auto look_up = [&](std::string_view name) {
+    if (!groups) groups.emplace(read_port_groups(fabric, port_groups.path));
+    std::vector<EndpointId> found;
+    if (groups->has(name)) {
+      std::ranges::transform(groups->switches(name), std::back_inserter(found), Fabric::endpoint_of);
+      if (found.empty()) file.warn(fmt::format("ignored {}: the group has no switch", excerpt(name)));
+    } else if (port_groups.is_lost) {
+      found = file.named(name, {}, " without pgrp_policy_file");
+      dropped_a_group = dropped_a_group || found.empty();
+    } else {
+      found = file.named(name, otherwise);
+    }
+    return found;
+  };
   std::vector<SwitchId> roots;
-  if (path.empty()) return roots;
-  formats::LineScanner scanner(path);
-  RootNames names(fabric, port_groups, warnings);
-  std::set<SwitchId> seen;
-  const auto add = [&](SwitchId id) {
-    if (seen.insert(id).second) roots.push_back(id);
-  };
-  const auto add_guid = [&](Guid guid, std::string_view /*arguments*/) {
-    if (const SwitchId id = fabric.as_switch(fabric.find_node(guid)); id.valid()) return add(id);
-    warnings.add(scanner.location(), fmt::format("ignored {}: the fabric has no such switch", to_string(guid)));
-  };
-  const auto add_name = [&](std::string_view name) {
-    std::ranges::for_each(names.switches(name, scanner.location()), add);
-  };
-  formats::read_guid_list(scanner, add_guid, add_name);
-  if (!roots.empty() || names.dropped_a_group()) return roots;
-  throw InputError({scanner.name()}, "no root is left: the file has no switch GUID of this fabric",
+  for (const EndpointId id : file.read(look_up)) roots.push_back(fabric.as_switch(fabric.endpoint(id).node));
+  if (!roots.empty() || dropped_a_group) return roots;
+  throw InputError(file.location(), "no root is left: the file has no switch GUID of this fabric",
                    "list a switch GUID a line, 0x included, or leave out -a");
 }
 
 std::vector<EndpointId> read_hosts(const Fabric& fabric, const std::string& path, Warnings& warnings) {
-  return OptionFileReader(fabric, warnings).list(path, GuidKind::kHost);
+  return read_ports(fabric, path, GuidKind::kHost, warnings);
 }
 
 void read_classic_files(const Fabric& fabric, const ClassicFiles& files, engines::ClassicOptions& options,
                         Warnings& warnings) {
-  const OptionFileReader reader(fabric, warnings);
+  const auto read_switches = [&](const std::string& path, const OptionFile::Visit& visit) {
+    if (path.empty()) return;
+    OptionFile file(fabric, path, GuidKind::kSwitch, warnings);
+    if (file.read({}, visit).empty()) file.warn_of_no_guid();
+  };
   engines::PortChoiceOptions& choice = options.port_choice;
   options.roots = read_roots(fabric, files.roots, {files.port_groups}, warnings);
-  options.compute_ports = reader.list(files.compute_ports, GuidKind::kCaPort);
+  options.compute_ports = read_ports(fabric, files.compute_ports, GuidKind::kCaPort, warnings);
   if (!files.compute_ports.empty() && options.compute_ports.empty()) {
     throw InputError({files.compute_ports}, "no compute port is left",
                      "list port GUIDs, not node GUIDs, or leave out -u");
   }
-  options.io_ports = reader.list(files.io_ports, GuidKind::kCaPort);
-  choice.first_destinations = reader.list(files.routing_order, GuidKind::kPort);
-  reader.read(files.port_order, GuidKind::kSwitch, [&](const OptionLine& line) {
-    if (choice.port_order.emplace(line.as_switch(), reader.port_order(line)).second) return;
+  options.io_ports = read_ports(fabric, files.io_ports, GuidKind::kCaPort, warnings);
+  choice.first_destinations = read_ports(fabric, files.routing_order, GuidKind::kPort, warnings);
+  read_switches(files.port_order, [&](const OptionLine& line) {
+    if (choice.port_order.emplace(line.as_switch(), line.port_order()).second) return;
     warnings.add(line.scanner.location(),
                  fmt::format("ignored a second order for {}, as OpenSM does", name_of(fabric, line.as_switch())));
   });
-  reader.read(files.hop_weights, GuidKind::kSwitch, [&](const OptionLine& line) {
+  read_switches(files.hop_weights, [&](const OptionLine& line) {
     line.expect_arguments(2, "a port and a weight");
-    const PortId port = reader.port(line, 0);
+    const PortId port = line.port(0);
     options.hop_weights[port] = static_cast<std::uint8_t>(line.number(1, "a weight", 1, UINT8_MAX));
   });
-  reader.read(files.uncounted_ports, GuidKind::kSwitch, [&](const OptionLine& line) {
+  read_switches(files.uncounted_ports, [&](const OptionLine& line) {
     line.expect_arguments(1, "one port");
-    choice.uncounted_ports.push_back(reader.port(line, 0));
+    choice.uncounted_ports.push_back(line.port(0));
   });
-  reader.read(files.switch_ids, GuidKind::kSwitch, [&](const OptionLine& line) {
+  read_switches(files.switch_ids, [&](const OptionLine& line) {
     line.expect_arguments(1, "its id");
     options.switch_ids[line.as_switch()] = line.number(0, "an id", 0, UINT64_MAX);
   });

@@ -9,7 +9,7 @@
 #include "formats/output/result_folder.h"
 #include "formats/tables/mcfdbs_writer.h"
 #include "formats/text/cursor.h"
-#include "pipeline/top_lid.h"
+#include "pipeline/readdress.h"
 #include "tables/carry_over.h"
 
 namespace ibweave::pipeline {

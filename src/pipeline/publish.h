@@ -15,7 +15,7 @@ struct PublishOptions {
   formats::EntryComments comments = formats::EntryComments::kGuids;
   bool allow_unsafe = false;
   Control control;
-  /// See top_lid.h. It is done anyway where the fabric lacked LIDs.
+  /// See readdress.h. It is done anyway where the fabric lacked LIDs.
   bool top_lid_on_switch = false;
 };
 

@@ -50,7 +50,7 @@ void DependencyGraph::for_each_successor(Traffic traffic, std::size_t buffer, Vi
 }
 
 /// Removes buffers without a predecessor until none is left to remove, and returns the in-degrees that remain.
-std::vector<std::size_t> DependencyGraph::peel(Traffic traffic) const {
+std::vector<std::size_t> DependencyGraph::in_degrees_left(Traffic traffic) const {
   std::vector<std::size_t> in_degree(buffers_);
   for (std::size_t buffer = 0; buffer < buffers_; ++buffer) {
     for_each_successor(traffic, buffer, [&](std::size_t successor) { ++in_degree[successor]; });
@@ -69,10 +69,9 @@ std::vector<std::size_t> DependencyGraph::peel(Traffic traffic) const {
   return in_degree;
 }
 
-/// Every buffer that survived peeling has a surviving predecessor, so going from predecessor to predecessor must come
-/// round.
+/// Every buffer that is left has a predecessor that is, so going from predecessor to predecessor must come round.
 std::vector<std::size_t> DependencyGraph::any_cycle(Traffic traffic) const {
-  const std::vector<std::size_t> in_degree = peel(traffic);
+  const std::vector<std::size_t> in_degree = in_degrees_left(traffic);
   std::vector<std::size_t> predecessor(buffers_, kNone);
   std::size_t at = kNone;
   for (std::size_t buffer = 0; buffer < buffers_; ++buffer) {
@@ -106,7 +105,7 @@ std::vector<std::size_t> DependencyGraph::shortest_cycle_through(Traffic traffic
 }
 
 bool DependencyGraph::has_cycle(Traffic traffic) const {
-  return std::ranges::any_of(peel(traffic), [](std::size_t in_degree) { return in_degree > 0; });
+  return std::ranges::any_of(in_degrees_left(traffic), [](std::size_t in_degree) { return in_degree > 0; });
 }
 
 std::vector<Buffer> DependencyGraph::find_cycle(Traffic traffic) const {

@@ -53,7 +53,7 @@ class DependencyGraph {
   }
   template <class Visit>
   void for_each_successor(Traffic traffic, std::size_t buffer, Visit visit) const;
-  [[nodiscard]] std::vector<std::size_t> peel(Traffic traffic) const;
+  [[nodiscard]] std::vector<std::size_t> in_degrees_left(Traffic traffic) const;
   [[nodiscard]] std::vector<std::size_t> any_cycle(Traffic traffic) const;
   [[nodiscard]] std::vector<std::size_t> shortest_cycle_through(Traffic traffic, std::size_t start) const;
 

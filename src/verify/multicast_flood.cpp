@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <span>
 #include <utility>
 
 namespace ibweave::verify {
@@ -14,8 +13,8 @@ class Flood {
   Flood(const SwitchModel& model, const MulticastTree& tree, LaneUse& use) : model_(model), tree_(tree), use_(use) {
     IBWEAVE_ASSERT(std::ranges::is_sorted(tree.ports));
     for (const PortId id : tree.ports) {
-      const Port& port = model.fabric().port(id);
-      if (model.receiver(id).valid()) members_.push_back({model.fabric().as_switch(port.node), port.number});
+      if (model.receiver(id).valid())
+        members_.push_back({model.fabric().switch_at(id), model.fabric().port(id).number});
     }
   }
 

@@ -31,7 +31,7 @@ struct Assumed {
 };
 
 struct OpenQuestion {
-  std::string text;                          ///< with what would settle it
+  std::string text;                          ///< with what would answer it
   Traffic traffic = Traffic::kBetweenHosts;  ///< the narrowest that it bears on
 };
 

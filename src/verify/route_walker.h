@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "verify/dependencies.h"
-#include "verify/switch_model.h"
 
 namespace ibweave::verify {
 

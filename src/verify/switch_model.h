@@ -1,10 +1,8 @@
 // What one switch does with one packet.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
-#include "fabric/lids_in_use.h"
 #include "support/assert.h"
 #include "tables/routing.h"
 #include "verify/verify.h"
@@ -56,7 +54,7 @@ class SwitchModel {
   /// True if no unicast packet can leave lane 0.
   [[nodiscard]] bool has_plain_lanes() const { return sl_count_ == 1 && sl0_is_lane0_; }
 
-  /// Switches that cables connect have the same number.
+  /// Switches that cables connect have the same number. The engines route by Fabric::islands(), so these are apart.
   [[nodiscard]] std::size_t island_of(SwitchId id) const { return island_of_[id]; }
   [[nodiscard]] std::size_t island_count() const { return island_count_; }
 

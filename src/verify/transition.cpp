@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "fabric/lids_in_use.h"
 #include "support/parallel.h"
 #include "tables/changes.h"
 #include "verify/dependencies.h"
@@ -150,17 +151,15 @@ bool is_safe_by_rows(const Mixture& mixture) {
 }
 
 /// Strikes out the steps that lead to no further step. From any that stay, one must come round.
-std::vector<SwitchId> switch_cycle(const Fabric& fabric, const std::vector<PortId>& links) {
-  const auto owner = [&](PortId link) { return fabric.as_switch(fabric.port(link).node); };
+std::vector<SwitchId> switch_cycle(const Fabric& fabric, std::vector<PortId> steps) {
   IdVector<SwitchId, SwitchId> next;
-  std::vector<PortId> steps = links;
   for (std::size_t struck = 1; struck > 0;) {
     next.assign(fabric.switches().size(), SwitchId());
-    for (const PortId link : steps) next[owner(link)] = fabric.peer_switch(link);
+    for (const PortId link : steps) next[fabric.switch_at(link)] = fabric.peer_switch(link);
     struck = std::erase_if(steps, [&](PortId link) { return !next[fabric.peer_switch(link)].valid(); });
   }
   if (steps.empty()) return {};
-  SwitchId at = owner(steps[0]);
+  SwitchId at = fabric.switch_at(steps[0]);
   for (std::size_t step = 0; step < steps.size(); ++step) at = next[at];
   std::vector<SwitchId> cycle{at};
   while (next[cycle.back()] != at) cycle.push_back(next[cycle.back()]);
@@ -187,7 +186,7 @@ class LoopFinder {
     if (std::ranges::none_of(mixture_.changes.switches, leads_round)) return {};
     std::vector<PortId> links;
     walker_.walk(lid, [&](Buffer held, const Hop& /*next*/) { links.push_back(held.link); });
-    return switch_cycle(mixture_.fabric, links);
+    return switch_cycle(mixture_.fabric, std::move(links));
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "fabric/lids_in_use.h"
 #include "support/parallel.h"
 #include "verify/multicast_flood.h"
 #include "verify/route_walker.h"
@@ -51,7 +52,7 @@ class FaultTally {
 bool takes_turn(const SwitchModel& model, Lid lid, PortId link, PortId next) {
   const Fabric& fabric = model.fabric();
   return std::ranges::all_of(std::array{link, next}, [&](PortId id) {
-    return model.routing().tables.port(fabric.as_switch(fabric.port(id).node), lid) == fabric.port(id).number;
+    return model.routing().tables.port(fabric.switch_at(id), lid) == fabric.port(id).number;
   });
 }
 

@@ -9,9 +9,9 @@
 namespace ibweave::verify {
 namespace {
 
-Verification follow_routes(const SwitchModel& model, const Premises& premises, const Control& control) {
+Verification follow_routes(const SwitchModel& model, const Control& control) {
   control.checkpoint("verifying", 0, 1);
-  Verification verification{.premises = premises};
+  Verification verification;
   count_pairs(model, verification);
   LaneUse use;
   DependencyGraph dependencies(model, model.lane_count());
@@ -35,15 +35,13 @@ Verdict Verification::verdict(Traffic traffic) const {
 }
 
 Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOptions& options) {
-  const Premises premises = find_premises(fabric, routing, options.assumed);
-  Verification verification = follow_routes({fabric, routing, options.ignore_path_sls}, premises, options.control);
+  Verification verification = follow_routes({fabric, routing, options.ignore_path_sls}, options.control);
+  verification.premises = find_premises(fabric, routing, options.assumed);
   const std::string doubt = doubt_about_lanes(routing, options.assumed);
-  if (options.ignore_path_sls || (doubt.empty() && !options.also_on_sl0) || routing.path_sls.all_zero())
-    return verification;
-  verification.on_sl0 =
-      std::make_shared<Verification>(follow_routes({fabric, routing, true}, premises, options.control));
+  if (options.ignore_path_sls || doubt.empty()) return verification;
+  const Verification on_sl0 = follow_routes({fabric, routing, true}, options.control);
   for (const Traffic traffic : {Traffic::kBetweenHosts, Traffic::kWithHostToSwitch, Traffic::kAll}) {
-    if (doubt.empty() || verification.on_sl0->of(traffic).credit_loop.empty()) continue;
+    if (on_sl0.of(traffic).credit_loop.empty()) continue;
     verification.premises.open_questions.push_back({"in one lane there is a credit loop: " + doubt, traffic});
     break;
   }

@@ -10,8 +10,6 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
-#include <string_view>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -83,8 +81,6 @@ struct Verification {
   /// Some packet asks for a lane that its link lacks. It was judged on the lane that OpenSM would mask that to.
   bool lanes_folded = false;
   Premises premises;
-  /// With the path SLs ignored. Null unless there are some, and it was asked for or the premises needed it.
-  std::shared_ptr<const Verification> on_sl0;
 
   [[nodiscard]] const TrafficReport& of(Traffic traffic) const { return reports[static_cast<std::size_t>(traffic)]; }
   [[nodiscard]] Verdict verdict(Traffic traffic) const;
@@ -95,7 +91,6 @@ struct VerifyOptions {
   bool ignore_path_sls = false;
   Assumed assumed;
   Control control;
-  bool also_on_sl0 = false;  ///< asks for Verification::on_sl0
 };
 
 /// Multicast trees count as traffic between hosts.

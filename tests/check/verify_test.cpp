@@ -38,9 +38,6 @@ TEST(Ring, NeedsItsDatelineOnRealLanes) {
   EXPECT_EQ(verify::count_asymmetric_pairs(ring, routing.path_sls), 0);
   EXPECT_EQ(verify::verify(ring, routing, {.ignore_path_sls = true}).of(kHosts).credit_loop.size(), 5);
 
-  EXPECT_EQ(verify::verify(ring, routing).on_sl0, nullptr);
-  EXPECT_EQ(verify::verify(ring, routing, {.also_on_sl0 = true}).on_sl0->verdict(kHosts), verify::Verdict::kUnsafe);
-
   const verify::Verification narrow = verify::verify(with_data_lanes(ring, [] { return 1; }), routing);
   EXPECT_TRUE(narrow.lanes_folded);
   EXPECT_EQ(narrow.verdict(kHosts), verify::Verdict::kUnsafe);

@@ -2,6 +2,8 @@
 //
 // It keeps, for every link, the flows of all pairings that cross it. Only the flows that move, and those that share a
 // link with them, are then followed again. The result is that of random_pairings(), but for rounding.
+// It counts flows itself, since ConcurrentFlows holds one pairing and cannot list the flows on a link. Building it
+// costs O(pairings x hosts x hops), and a question at most about as much as random_pairings().
 #pragma once
 
 #include <cstdint>

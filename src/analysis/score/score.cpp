@@ -111,6 +111,7 @@ Score score_tables(const Fabric& fabric, const ForwardingTables& tables, std::sp
 }
 
 std::vector<std::size_t> load_histogram(const Score& score, std::uint64_t width) {
+  IBWEAVE_ASSERT(width > 0);
   const auto bin = [&](std::uint64_t routes) { return (routes + width - 1) / width; };
   std::vector<std::size_t> bins(bin(score.max_routes) + 1);
   for (const LinkLoad& load : score.links) ++bins[bin(load.routes)];

@@ -4,9 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "analysis/score/patterns.h"
 #include "fabric/renumbering.h"
-#include "fabric/switch_graph.h"
 #include "pipeline/carry_request.h"
 #include "tables/carry_over.h"
 #include "tables/link_loads.h"
