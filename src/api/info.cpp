@@ -87,7 +87,7 @@ InfoResult info(const Fabric& fabric, const Context& context) {
     context.control.checkpoint("finding shapes", result.islands.size(), parts.size());
     result.islands.push_back(summarise_island({fabric, switches}, servers));
   }
-  if (fabric.has_planes()) result.planes = main_planes(fabric, parts);
+  if (fabric.has_planes()) result.planes = main_planes(fabric);
   return result;
 }
 

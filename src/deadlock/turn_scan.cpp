@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "fabric/neighbour_order.h"
+#include "fabric/switch_graph.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
 

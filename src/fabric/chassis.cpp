@@ -10,6 +10,7 @@
 #include "fabric/describe.h"
 #include "graph/components.h"
 #include "support/text.h"
+#include "support/votes.h"
 
 namespace ibweave::inline fabric {
 namespace {
@@ -76,10 +77,9 @@ class WiringJudge {
         if (peer.valid() && std::ranges::binary_search(chips, peer)) pieces_.unite(id, peer);
       }
     }
-    std::map<SwitchId, std::size_t> sizes;
-    std::size_t largest = 0;
-    for (const SwitchId id : chips) largest = std::max(largest, ++sizes[pieces_.find(id)]);
-    return largest;
+    Votes<SwitchId> sizes;
+    for (const SwitchId id : chips) sizes.add(pieces_.find(id));
+    return sizes.count(sizes.winner());
   }
 
   [[nodiscard]] std::size_t hosts_on(const Chips& chips) const {
@@ -170,6 +170,20 @@ void make_names_unique(const Fabric& fabric, std::vector<Chassis>& all) {
   }
 }
 
+/// find_chassis() reads the whole fabric, which must not happen for each of many small islands.
+bool may_have_a_backplane(const SwitchGraph& graph) {
+  constexpr std::size_t kFewestChips = 3;
+  if (graph.vertices().size() <= kFewestChips) return false;
+  const auto node = [&](Vertex v) -> const Node& { return graph.fabric().node(graph.switch_of(v)); };
+  for (const Vertex v : graph.vertices()) {
+    if (!chip_name(node(v)).slot().empty()) return true;
+    for (const Channel c : graph.out(v)) {
+      if (node(v).system_guid != Guid{} && node(v).system_guid == node(graph.to(c)).system_guid) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string_view ChipName::slot() const {
@@ -219,6 +233,15 @@ std::vector<Chassis> find_chassis(const Fabric& fabric) {
   if (!all.empty()) make_names_unique(fabric, all);
   std::ranges::stable_sort(all, {}, [](const Chassis& chassis) { return natural_order_key(chassis.name); });
   return all;
+}
+
+ChassisMap::ChassisMap(const SwitchGraph& graph) : first_chip_(graph.vertices().size()) {
+  if (!may_have_a_backplane(graph)) return;
+  for (const Chassis& chassis : find_chassis(graph.fabric())) {
+    for (const SwitchId id : chassis.switches) {
+      if (const Vertex v = graph.vertex_of(id); v.valid()) first_chip_[v] = chassis.switches.front();
+    }
+  }
 }
 
 }  // namespace ibweave::inline fabric

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fabric/fabric.h"
+#include "fabric/switch_graph.h"
 
 namespace ibweave::inline fabric {
 
@@ -39,5 +39,19 @@ struct Chassis {
 
 /// In order of name. A GUID or a name is not believed where the chips that share it cannot be one box. O(ports).
 std::vector<Chassis> find_chassis(const Fabric& fabric);
+
+/// Which switches of a graph are chips of one director. It only decides what the wiring leaves open, since many files
+/// do not say.
+class ChassisMap {
+ public:
+  explicit ChassisMap(const SwitchGraph& graph);
+
+  [[nodiscard]] bool joins(Vertex a, Vertex b) const {
+    return first_chip_[a].valid() && first_chip_[a] == first_chip_[b];
+  }
+
+ private:
+  IdVector<Vertex, SwitchId> first_chip_;
+};
 
 }  // namespace ibweave::inline fabric

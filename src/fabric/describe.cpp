@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "support/assert.h"
 #include "support/text.h"
 
 namespace ibweave::inline fabric {
@@ -99,6 +100,7 @@ std::string name_of_link(const Fabric& fabric, PortId port) {
 }
 
 std::string name_of_cable(const Fabric& fabric, PortId port) {
+  IBWEAVE_ASSERT(fabric.port(port).peer.valid());
   return name_of(fabric, port) + " to " + name_of(fabric, fabric.port(port).peer);
 }
 

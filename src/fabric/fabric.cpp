@@ -65,4 +65,10 @@ std::size_t Fabric::assigned_lid_count() const {
   return static_cast<std::size_t>(std::ranges::count(endpoints_, true, &Endpoint::lid_was_assigned));
 }
 
+std::vector<Lid> lids_in_use(const Fabric& fabric) {
+  std::vector<Lid> lids = IdRange<Lid>(1, fabric.top_lid().index() + 1).to_vector();
+  std::erase_if(lids, [&](Lid lid) { return !fabric.owner(lid).valid(); });
+  return lids;
+}
+
 }  // namespace ibweave::inline fabric

@@ -158,4 +158,7 @@ class Fabric {
   Capture capture_;
 };
 
+/// In rising order.
+std::vector<Lid> lids_in_use(const Fabric& fabric);
+
 }  // namespace ibweave::inline fabric

@@ -29,6 +29,13 @@ bool is_question_marks(std::string_view text) {
   return !text.empty() && text.find_first_not_of('?') == std::string_view::npos;
 }
 
+std::optional<Speed> parse_speed(std::string_view name) {
+  for (std::size_t i = 1; i < kSpeeds.size(); ++i) {
+    if (kSpeeds[i].name == name) return static_cast<Speed>(i);
+  }
+  return is_question_marks(name) ? std::optional(Speed::kUnknown) : std::nullopt;
+}
+
 }  // namespace
 
 std::uint32_t Link::megabits_per_second() const {
@@ -36,13 +43,6 @@ std::uint32_t Link::megabits_per_second() const {
 }
 
 std::string_view to_string(Speed speed) { return kSpeeds[static_cast<std::size_t>(speed)].name; }
-
-std::optional<Speed> parse_speed(std::string_view name) {
-  for (std::size_t i = 1; i < kSpeeds.size(); ++i) {
-    if (kSpeeds[i].name == name) return static_cast<Speed>(i);
-  }
-  return is_question_marks(name) ? std::optional(Speed::kUnknown) : std::nullopt;
-}
 
 std::string to_string(const Link& link) {
   return fmt::format("{}{}", link.width == 0 ? "??" : fmt::format("{}x", link.width), to_string(link.speed));

@@ -25,7 +25,6 @@ struct Link {
 
 /// "EDR", or "???".
 std::string_view to_string(Speed speed);
-std::optional<Speed> parse_speed(std::string_view name);
 
 /// Width and speed as ibnetdiscover prints them: "4xEDR", with question marks for what is unknown.
 std::string to_string(const Link& link);

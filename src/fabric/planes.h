@@ -15,9 +15,6 @@ bool is_plane_link(const Link& link);
 /// The islands of the fabric proper, plane by plane: those that most whole adapters are cabled to. Any
 /// other island is cut off. Without planes it is the first island, if there is one.
 std::vector<std::size_t> main_planes(const Fabric& fabric);
-inline auto main_planes(const Fabric& fabric, const std::vector<std::vector<SwitchId>>& /*islands*/) {
-  return main_planes(fabric);
-}
 
 /// One island and what is cabled to it, as a fabric without planes. LIDs stay.
 Fabric island_as_fabric(const Fabric& fabric, const std::vector<SwitchId>& island);

@@ -65,9 +65,19 @@ class SwitchGraph {
 
 BreadthFirst<Vertex> search_from(const SwitchGraph& graph, std::span<const Vertex> sources);
 
+inline bool is_connected(const SwitchGraph& graph) {
+  const Vertex first(0);
+  return graph.vertices().empty() || search_from(graph, {&first, 1}).order.size() == graph.vertices().size();
+}
+
 /// Cables between each vertex and the nearest of `sources`, or kUnreached.
 inline IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::span<const Vertex> sources) {
   return search_from(graph, sources).hops;
 }
+
+/// All switches, so that those that share neighbours follow each other. A pass that looks into each switch's
+/// neighbours then finds their data still in the cache.
+std::vector<SwitchId> order_by_neighbours(const Fabric& fabric);
+std::vector<Vertex> order_by_neighbours(const SwitchGraph& graph);
 
 }  // namespace ibweave::inline fabric

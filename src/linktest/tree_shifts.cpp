@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "topology/parts.h"
+#include "topology/levels.h"
 #include "topology/places.h"
 
 namespace ibweave::linktest {

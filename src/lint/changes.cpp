@@ -1,6 +1,5 @@
 // What differs between two captures of a fabric. Nodes are matched by GUID or else, as replaced parts, by a unique
 // name.
-#include <algorithm>
 #include <map>
 #include <set>
 

@@ -5,6 +5,7 @@
 
 #include "fabric/planes.h"
 #include "lint/checks.h"
+#include "support/assert.h"
 #include "support/text.h"
 
 namespace ibweave::lint {
@@ -17,7 +18,8 @@ struct HangingPart {
   bool by_one_cable = false;
 };
 
-/// For each switch, the parts with hosts that remain without it, by Hopcroft and Tarjan's depth-first search.
+/// For each switch, the parts with hosts that remain without it, by Hopcroft and Tarjan's depth-first search for
+/// cut vertices and bridges. O(channels).
 class CutVertexSearch {
  public:
   explicit CutVertexSearch(const SwitchGraph& graph) : graph_(graph), visits_(graph.vertices().size()) {
@@ -113,6 +115,7 @@ void add_single_points(const SwitchGraph& graph, Vertex v, std::vector<HangingPa
 }  // namespace
 
 void check_single_points(const SwitchGraph& graph, Findings& findings) {
+  IBWEAVE_ASSERT(is_connected(graph));
   const CutVertexSearch finder(graph);
   std::vector<LintCase> cases;
   for (const Vertex v : graph.vertices()) add_single_points(graph, v, finder.parts(v), cases);

@@ -1,6 +1,5 @@
 // Finds the fewest mishaps that explain the surplus and the missing cables.
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <fmt/core.h>

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "support/assert.h"
+
 namespace ibweave::inline tables {
 
 PathSls::PathSls(IdVector<NodeId, Class> source_class, IdVector<Lid, Class> destination_class)
@@ -42,6 +44,7 @@ PathSls PathSls::copied_from(const IdVector<NodeId, NodeId>& sources, const IdVe
 }
 
 void Sl2VlTables::set(const Fabric& fabric, SwitchId id, PortNumber in, PortNumber out, LaneMap map) {
+  IBWEAVE_ASSERT(fabric.port_id(id, in).valid() && fabric.port_id(id, out).valid());
   if (empty()) switches_.assign(fabric.switches().size(), {});
   Table& table = switches_[id];
   if (table.ports == 0) {

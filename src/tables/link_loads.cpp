@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "fabric/neighbour_order.h"
+#include "fabric/switch_graph.h"
 #include "graph/adjacency_array.h"
 #include "support/parallel.h"
 #include "support/vectors.h"

@@ -1,5 +1,6 @@
 // Recognises meshes, tori, hypercubes and HyperX from the wiring alone, whatever the port numbers and with some cables
-// or switches missing.
+// or switches missing. This is the factoring of a Cartesian product by its squares, made to tolerate damage. No two
+// switches get the same point.
 #pragma once
 
 #include <cstdint>

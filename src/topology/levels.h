@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "fabric/switch_graph.h"
+#include "topology/neighbours.h"
 
 namespace ibweave::topology {
 
@@ -32,6 +32,12 @@ std::optional<Levels> find_levels(const SwitchGraph& graph);
 
 /// The levels that follow from these top switches, or nothing if they do not make a tree.
 std::optional<Levels> levels_below(const SwitchGraph& graph, std::span<const Vertex> roots);
+
+/// The parts that the cables among levels `low` to `high` really hold together: pods below a level, and planes above
+/// it. A stray sideways cable would join what it should not, so these count only at the top, where they are how a
+/// dragonfly+ is built. Routes, bounds and link tests go by these parts, since they must reckon with any other stray
+/// cable. The blocks of tree/tiers.h overlook it, which is why there are both.
+Parts parts_between(const SwitchGraph& graph, const Levels& levels, std::size_t low, std::size_t high);
 
 /// Whether the switches of each level agree in the number and rate of their cables to each neighbour above and below,
 /// with no misfit cables and no hosts above the leaves. Leaves may differ in their hosts.

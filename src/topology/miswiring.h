@@ -1,4 +1,7 @@
 // The difference between the cables that join an island's switches and those that its regularities call for.
+//
+// An error-tolerant graph matching, but with no model given: each bundle of cables is compared with what most of its
+// peers have. About O(turns).
 #pragma once
 
 #include <algorithm>

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "fabric/neighbour_order.h"
+#include "fabric/switch_graph.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
 

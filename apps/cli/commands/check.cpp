@@ -17,12 +17,6 @@ std::string_view traffic_name(verify::Traffic traffic) {
   return kNames[static_cast<std::size_t>(traffic)];
 }
 
-std::size_t lids_in_use(const Fabric& fabric) {
-  std::size_t count = 0;
-  for (const Lid lid : IdRange<Lid>(1, fabric.top_lid().index() + 1)) count += fabric.owner(lid).valid() ? 1U : 0U;
-  return count;
-}
-
 void print_inputs(const api::CheckResult& result, const formats::LoadedRouting& loaded) {
   std::size_t whole_tables = 0;
   for (const SwitchId id : result.fabric.switches()) whole_tables += loaded.routing.tables.is_partial(id) ? 0U : 1U;
@@ -39,7 +33,7 @@ void print_inputs(const api::CheckResult& result, const formats::LoadedRouting& 
   mention("multicast", loaded.paths.multicast);
   print_field("Checked",
               fmt::format("{}, {}, {} of {} tables whole, {}, {}", counted(api::host_pairs(result.fabric), "host pair"),
-                          counted(lids_in_use(result.fabric), "LID"), with_commas(whole_tables),
+                          counted(lids_in_use(result.fabric).size(), "LID"), with_commas(whole_tables),
                           with_commas(result.fabric.switches().size()), counted(result.verification.lanes, "lane"),
                           counted(loaded.routing.multicast.size(), "multicast group")));
 }

@@ -5,7 +5,6 @@
 #include "cli/arguments.h"
 #include "cli/findings.h"
 #include "fabric/describe.h"
-#include "fabric/island_index.h"
 #include "support/stopwatch.h"
 #include "tables/link_loads.h"
 
@@ -102,7 +101,7 @@ void print_route_text(const api::RouteResult& result) {
   if (routed.transition) print_field("Update", api::describe(fabric, *routed.transition));
   const LinkLoads loads = count_routes(fabric, verified.routing().tables);
   if (const PortId busiest = busiest_link(loads); busiest.valid()) {
-    const std::size_t hosts = IslandIndex(fabric).hosts_in_island_of(fabric.peer_switch(busiest));
+    const std::size_t hosts = fabric.islands().hosts[fabric.islands().of[fabric.peer_switch(busiest)]];
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
                                        counted(loads[busiest], "route"), with_commas(hosts - 1)));
   }

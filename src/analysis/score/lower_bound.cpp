@@ -8,7 +8,7 @@
 #include "fabric/switch_graph.h"
 #include "support/parallel.h"
 #include "support/random.h"
-#include "topology/parts.h"
+#include "topology/levels.h"
 
 namespace ibweave::analysis {
 namespace {

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "fabric/neighbour_order.h"
+#include "fabric/switch_graph.h"
 #include "support/assert.h"
 #include "support/parallel.h"
 #include "support/vectors.h"

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engines/tuning.h"
-#include "topology/parts.h"
+#include "topology/levels.h"
 
 namespace ibweave::engines {
 namespace {

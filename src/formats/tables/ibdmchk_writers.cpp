@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include "fabric/inactive_cables.h"
-#include "fabric/lids_in_use.h"
 #include "formats/topology/lane_rates.h"
 #include "support/text.h"
 

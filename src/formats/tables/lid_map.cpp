@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "fabric/describe.h"
-#include "fabric/lids_in_use.h"
 #include "support/text.h"
 #include "tables/changes.h"
 

@@ -8,7 +8,6 @@
 
 #include <fmt/compile.h>
 
-#include "fabric/lids_in_use.h"
 #include "support/text.h"
 
 namespace ibweave::formats {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "support/assert.h"
 #include "support/votes.h"
 #include "topology/grid/grid_steps.h"
 #include "topology/neighbours.h"
@@ -147,17 +148,10 @@ Grid grid_of(const SwitchGraph& graph, GridSketch sketch) {
 /// Whether the graph has most of the switches and cables that these axes call for, and little else.
 bool is_mostly_whole(const SwitchGraph& graph, const Grid& grid) {
   const auto [switches, cables] = size_when_whole(grid.axes);
-  std::vector<std::pair<Vertex, Vertex>> joined;
-  std::size_t strays = 0;
-  for (const Channel c : graph.channels()) {
-    if (grid.axis_of[c] == Grid::kOffAxis) {
-      ++strays;
-    } else {
-      joined.emplace_back(graph.from(c), graph.to(c));
-    }
-  }
-  std::ranges::sort(joined);
-  const auto distinct = static_cast<double>(std::unique(joined.begin(), joined.end()) - joined.begin());
+  const auto strays = static_cast<std::size_t>(std::ranges::count(grid.axis_of, Grid::kOffAxis));
+  double distinct = 0;
+  for (const auto& own : neighbours_where(graph, [&](Channel c) { return grid.axis_of[c] != Grid::kOffAxis; }))
+    distinct += static_cast<double>(own.size());
   const auto found = static_cast<double>(graph.vertices().size());
   return found >= 0.8 * switches && found <= 1.1 * switches && distinct >= 0.7 * 2 * cables &&
          10 * strays <= graph.channels().size();
@@ -166,6 +160,7 @@ bool is_mostly_whole(const SwitchGraph& graph, const Grid& grid) {
 }  // namespace
 
 std::optional<Grid> find_grid(const SwitchGraph& graph) {
+  IBWEAVE_ASSERT(is_connected(graph));
   if (graph.channels().empty()) return std::nullopt;
   std::optional directions = find_grid_directions(graph);
   if (!directions) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "support/assert.h"
 #include "support/votes.h"
 #include "topology/miswiring.h"
 
@@ -85,6 +86,8 @@ void pair_across(const Excess& near, const Excess& far, Miswiring& wiring) {
 
 void compare_degrees(const SwitchGraph& graph, std::span<const Vertex> near, std::span<const Vertex> far,
                      const Counts& counts, const PortConventions& conventions, Miswiring& wiring) {
+  IBWEAVE_ASSERT(near.data() == far.data() ? near.size() == far.size()
+                                           : std::ranges::find_first_of(near, far) == near.end());
   const Excess at_near = find_exceptions(graph, near, counts);
   const Excess at_far = find_exceptions(graph, far, counts);
   const bool one_set = near.data() == far.data();

@@ -31,10 +31,9 @@ class PortConventions {
   std::pair<PortId, PortId> take_free_ports(Vertex a, Vertex b);
   void take(PortId port) { taken_.insert(port); }
 
+ private:
   /// How many of the two adjacent ports lead to the level of `target`.
   [[nodiscard]] std::size_t like_neighbours(PortId port, Vertex target) const;
-
- private:
   [[nodiscard]] bool leads_up(Vertex from, Vertex to) const { return tiers_->level(from) < tiers_->level(to); }
   [[nodiscard]] std::size_t precedents(PortId port, Vertex target) const;
   /// The likeliest first.

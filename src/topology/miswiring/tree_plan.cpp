@@ -6,8 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "fabric/chassis.h"
 #include "support/votes.h"
-#include "topology/chassis_map.h"
 #include "topology/miswiring.h"
 
 namespace ibweave::topology {

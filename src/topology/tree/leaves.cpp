@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "support/assert.h"
 #include "topology/tree/level_steps.h"
 
 namespace ibweave::topology {
@@ -44,22 +45,26 @@ std::size_t usual(const SwitchGraph& graph, std::vector<Vertex> switches, Value 
 
 }  // namespace
 
-LeafSigns::LeafSigns(const SwitchGraph& graph, const Neighbours& neighbours) : graph_(graph), neighbours_(neighbours) {
+IdVector<Vertex, bool> find_possible_leaves(const SwitchGraph& graph) {
+  IBWEAVE_ASSERT(graph.host_count() > 0 && is_connected(graph));
+  IdVector<Vertex, bool> may_be_leaf;
   const IdVector<Vertex, std::size_t> remote = remoteness(graph);
   const std::size_t typical = usual(graph, graph.vertices().to_vector(), [&](Vertex v) { return remote[v]; });
   for (const Vertex v : graph.vertices()) {
     const std::size_t hosts = graph.hosts(v).size();
     const bool is_centre_by_own_hosts = 4 * hosts > graph.host_count();
-    may_be_leaf_.add(hosts > 0 && (4 * remote[v] > 3 * typical || is_centre_by_own_hosts));
+    may_be_leaf.add(hosts > 0 && (4 * remote[v] > 3 * typical || is_centre_by_own_hosts));
   }
+  return may_be_leaf;
 }
 
-std::vector<Vertex> LeafSigns::typical_among(std::vector<Vertex> switches) const {
-  const auto hosts = [&](Vertex v) { return graph_.hosts(v).size(); };
-  const auto width = [&](Vertex v) { return neighbours_[v].size(); };
-  const std::size_t usual_hosts = usual(graph_, switches, hosts);
+std::vector<Vertex> typical_leaves(const SwitchGraph& graph, const Neighbours& neighbours,
+                                   std::vector<Vertex> switches) {
+  const auto hosts = [&](Vertex v) { return graph.hosts(v).size(); };
+  const auto width = [&](Vertex v) { return neighbours[v].size(); };
+  const std::size_t usual_hosts = usual(graph, switches, hosts);
   std::erase_if(switches, [&](Vertex v) { return 3 * hosts(v) < usual_hosts; });
-  const std::size_t usual_width = usual(graph_, switches, width);
+  const std::size_t usual_width = usual(graph, switches, width);
   std::erase_if(switches, [&](Vertex v) { return 3 * width(v) < usual_width; });
   return switches;
 }

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "support/assert.h"
-#include "topology/parts.h"
 #include "topology/tree/level_steps.h"
 
 namespace ibweave::topology {
@@ -137,9 +136,9 @@ bool is_tree(const SwitchGraph& graph, const Levelling& levelling) {
 class LevelSearch {
  public:
   explicit LevelSearch(const SwitchGraph& graph)
-      : graph_(graph), neighbours_(all_neighbours(graph)), signs_(graph, neighbours_), chassis_(graph) {
+      : graph_(graph), neighbours_(all_neighbours(graph)), may_be_leaf_(find_possible_leaves(graph)), chassis_(graph) {
     for (const Vertex v : graph.vertices()) {
-      if (signs_.may_be_leaf(v)) candidates_.push_back(v);
+      if (may_be_leaf_[v]) candidates_.push_back(v);
     }
   }
 
@@ -176,13 +175,14 @@ class LevelSearch {
     std::array<std::vector<Vertex>, 2> sides;
     std::array<std::size_t, 2> hosts{};
     for (const Vertex v : candidates_) {
-      sides[parity[v] ? 1 : 0].push_back(v);
-      hosts[parity[v] ? 1 : 0] += graph_.hosts(v).size();
+      sides[parity[v] > 0 ? 1 : 0].push_back(v);
+      hosts[parity[v] > 0 ? 1 : 0] += graph_.hosts(v).size();
     }
     if (hosts[1] > hosts[0]) std::swap(sides[0], sides[1]);
     for (const std::vector<Vertex>& side : sides) {
       if (side.empty() || is_decided()) continue;
-      if (std::optional levels = propagate_levels(graph_, opposite, signs_, chassis_, signs_.typical_among(side))) {
+      const std::vector<Vertex> leaves = typical_leaves(graph_, neighbours_, side);
+      if (std::optional levels = propagate_levels(graph_, opposite, may_be_leaf_, chassis_, leaves)) {
         enter_and_refine(std::move(*levels));
       }
     }
@@ -199,7 +199,7 @@ class LevelSearch {
 
   void try_from(std::vector<Vertex> leaves) {
     for (int attempt = 0; attempt < 2 && !leaves.empty(); ++attempt) {
-      std::optional propagated = propagate_levels(graph_, neighbours_, signs_, chassis_, leaves);
+      std::optional propagated = propagate_levels(graph_, neighbours_, may_be_leaf_, chassis_, leaves);
       if (!propagated) return;
       const LevelOf refined = enter_and_refine(std::move(*propagated));
       if (std::erase_if(leaves, [&](Vertex v) { return refined[v] > 0; }) == 0) return;
@@ -219,13 +219,13 @@ class LevelSearch {
 
   const SwitchGraph& graph_;
   Neighbours neighbours_;
-  LeafSigns signs_;
+  IdVector<Vertex, bool> may_be_leaf_;
   ChassisMap chassis_;
   std::vector<Vertex> candidates_;
   std::optional<Levelling> best_;
 };
 
-/// The bundles of parallel cables that leave a switch, by direction, size and total rate.
+/// The bundles of parallel cables that leave a switch, by direction, size and the rate of each cable.
 std::vector<std::tuple<bool, std::size_t, std::uint64_t>> bundles(const SwitchGraph& graph, const Levels& levels,
                                                                   Vertex v) {
   std::vector<std::pair<Vertex, std::uint32_t>> cables;

@@ -6,23 +6,21 @@
 namespace ibweave::topology {
 namespace {
 
-using Sign = IdVector<Vertex, int>;  // 0 while undecided
-
 /// The sum of the neighbours' signs, one for each cable.
-int pull_on(const SwitchGraph& graph, const Sign& sign, Vertex v) {
+int pull_on(const SwitchGraph& graph, const Parity& sign, Vertex v) {
   int sum = 0;
   for (const Channel c : graph.out(v)) sum += sign[graph.to(c)];
   return sum;
 }
 
 /// Outwards from `start`, each switch opposes most of its neighbours. Later rounds put right what a stray cable did.
-Sign spread_from(const SwitchGraph& graph, Vertex start) {
+Parity spread_from(const SwitchGraph& graph, Vertex start) {
   constexpr std::size_t kMostRounds = 4;
   const IdVector<Vertex, std::uint32_t> hops = hops_from(graph, std::span(&start, 1));
   std::vector<Vertex> outwards = graph.vertices().to_vector();
   std::ranges::stable_sort(outwards, {}, [&](Vertex v) { return hops[v]; });
-  Sign sign(graph.vertices().size());
-  Sign before;
+  Parity sign(graph.vertices().size());
+  Parity before;
   for (std::size_t round = 0; round < kMostRounds && before != sign; ++round) {
     before = sign;
     for (const Vertex v : outwards) {
@@ -33,7 +31,7 @@ Sign spread_from(const SwitchGraph& graph, Vertex start) {
   return sign;
 }
 
-std::size_t count_clashes(const SwitchGraph& graph, const Sign& sign) {
+std::size_t count_clashes(const SwitchGraph& graph, const Parity& sign) {
   std::size_t channels = 0;
   for (const Channel c : graph.channels()) channels += sign[graph.from(c)] == sign[graph.to(c)] ? 1U : 0U;
   return channels;
@@ -45,19 +43,17 @@ std::size_t count_clashes(const SwitchGraph& graph, const Sign& sign) {
 std::optional<Parity> find_parity(const SwitchGraph& graph) {
   constexpr std::size_t kStarts = 8;
   const std::size_t vertices = graph.vertices().size();
-  Sign best;
+  Parity best;
   std::size_t fewest = SIZE_MAX;
   for (std::size_t start = 0; start < vertices && fewest > 0; start += 1 + vertices / kStarts) {
-    Sign sign = spread_from(graph, Vertex(start));
+    Parity sign = spread_from(graph, Vertex(start));
     const std::size_t clashes = count_clashes(graph, sign);
     if (clashes >= fewest) continue;
     fewest = clashes;
     best = std::move(sign);
   }
   if (fewest > graph.channels().size() / 8) return std::nullopt;
-  Parity parity;
-  for (const int sign : best) parity.add(sign > 0);
-  return parity;
+  return best;
 }
 
 }  // namespace ibweave::topology

@@ -31,11 +31,11 @@ struct Twins {
 
 class LevelPropagation {
  public:
-  LevelPropagation(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
+  LevelPropagation(const SwitchGraph& graph, const Neighbours& neighbours, const IdVector<Vertex, bool>& may_be_leaf,
                    const ChassisMap& chassis)
       : graph_(graph),
         neighbours_(neighbours),
-        signs_(signs),
+        may_be_leaf_(may_be_leaf),
         chassis_(chassis),
         level_(neighbours.size(), kUnplaced),
         hangs_(neighbours.size()),
@@ -133,7 +133,7 @@ class LevelPropagation {
       const auto gather = [&](const std::vector<Vertex>& set, auto&& fits) {
         for (const Vertex v : overlaps_.count(set, neighbours_)) {
           if (!is_free[v] || !much_the_same(overlaps_[v], set.size())) continue;
-          if (signs_.may_be_leaf(v) != signs_.may_be_leaf(first) || !fits(v)) continue;
+          if (may_be_leaf_[v] != may_be_leaf_[first] || !fits(v)) continue;
           is_free[v] = false;
           members.push_back(v);
         }
@@ -159,7 +159,7 @@ class LevelPropagation {
   [[nodiscard]] std::size_t breadth(Vertex v) const {
     return static_cast<std::size_t>(std::ranges::count_if(neighbours_[v], [&](Vertex next) {
       const bool may_hang = level_[next] == 1 || (level_[next] != 0 && neighbours_[next].size() == 1);
-      return !may_hang || !signs_.may_be_leaf(next) || !is_full_of_hosts(graph_, next);
+      return !may_hang || !may_be_leaf_[next] || !is_full_of_hosts(graph_, next);
     }));
   }
 
@@ -187,7 +187,7 @@ class LevelPropagation {
     const Vertex middle = twins.members[twins.members.size() / 2];
     const bool is_wider =
         level == 1 && breadth(middle) > widest_lower && (twins.members.size() >= 3 || leads_on(middle));
-    const bool is_leaf = signs_.may_be_leaf(first) && (!twins.joins_parts || is_full_of_hosts(graph_, first));
+    const bool is_leaf = may_be_leaf_[first] && (!twins.joins_parts || is_full_of_hosts(graph_, first));
     const bool is_needed = twins.is_fabric_card || (twins.joins_parts && twins.members.size() > 1);
     twins.hangs = is_leaf || (has_lower_twin && !is_wider && !is_needed);
   }
@@ -196,7 +196,7 @@ class LevelPropagation {
   [[nodiscard]] bool is_damaged(const Twins& twins, const Votes<const Twins*>& larger, std::size_t level) const {
     const Vertex first = twins.members.front();
     const Vertex model = larger.winner()->members.front();
-    if (signs_.may_be_leaf(first)) return false;
+    if (may_be_leaf_[first]) return false;
     const auto [few, many] = std::minmax({graph_.out(first).size(), leaf_uplinks_});
     const bool is_cabled_like_a_leaf = level == 1 && much_the_same(few, many);
     const bool is_no_leaf = twins.joins_parts || (!is_cabled_like_a_leaf && larger.agree(3, 4));
@@ -263,7 +263,7 @@ class LevelPropagation {
 
   const SwitchGraph& graph_;
   const Neighbours& neighbours_;
-  const LeafSigns& signs_;
+  const IdVector<Vertex, bool>& may_be_leaf_;
   const ChassisMap& chassis_;
   LevelOf level_;
   IdVector<Vertex, bool> hangs_;   // reached from above
@@ -276,9 +276,10 @@ class LevelPropagation {
 
 }  // namespace
 
-std::optional<LevelOf> propagate_levels(const SwitchGraph& graph, const Neighbours& neighbours, const LeafSigns& signs,
-                                        const ChassisMap& chassis, std::span<const Vertex> leaves) {
-  return LevelPropagation(graph, neighbours, signs, chassis).run({leaves.begin(), leaves.end()});
+std::optional<LevelOf> propagate_levels(const SwitchGraph& graph, const Neighbours& neighbours,
+                                        const IdVector<Vertex, bool>& may_be_leaf, const ChassisMap& chassis,
+                                        std::span<const Vertex> leaves) {
+  return LevelPropagation(graph, neighbours, may_be_leaf, chassis).run({leaves.begin(), leaves.end()});
 }
 
 }  // namespace ibweave::topology

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "support/votes.h"
-#include "topology/parts.h"
 
 namespace ibweave::topology {
 namespace {
@@ -155,18 +154,14 @@ Tiers arrange_tiers(const SwitchGraph& graph, const Levels& levels) {
     return std::pair(name.size(), name);
   });
   tiers.members.resize(levels.count);
-  tiers.above.assign(by_name.size(), {});
+  tiers.above = neighbours_where(graph, [&](Channel c) {
+    return !levels.is_on_the_side[graph.from(c)] && tiers.leads_up(graph.from(c), graph.to(c));
+  });
   tiers.below.assign(by_name.size(), {});
   for (const Vertex v : by_name) {
     if (levels.is_on_the_side[v]) continue;
     tiers.members[tiers.level(v)].push_back(v);
-    for (const Channel c : graph.out(v)) {
-      const Vertex parent = graph.to(c);
-      std::vector<Vertex>& children = tiers.below[parent];
-      if (!tiers.leads_up(v, parent) || (!children.empty() && children.back() == v)) continue;
-      children.push_back(v);
-      tiers.above[v].push_back(parent);
-    }
+    for (const Vertex parent : tiers.above[v]) tiers.below[parent].push_back(v);
   }
   for (std::size_t level = 0; level + 1 < levels.count; ++level)
     tiers.stages.push_back(find_blocks(graph, tiers, level));
