@@ -4,7 +4,7 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 
 namespace ibweave::opensm {
 namespace {

@@ -10,9 +10,8 @@
 #include "api/sets.h"
 #include "formats/export/exports.h"
 #include "formats/output/result_folder.h"
-#include "formats/tables/ibdmchk_writers.h"
-#include "formats/tables/mcfdbs_writer.h"
 #include "formats/tables/table_writers.h"
+#include "formats/topology/fabric_writers.h"
 
 namespace ibweave::api {
 namespace {

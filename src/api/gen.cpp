@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "formats/topology/ibnetdiscover_writer.h"
+#include "formats/topology/fabric_writers.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -12,7 +12,6 @@
 #include "api/sets.h"
 #include "fabric/describe.h"
 #include "formats/output/result_folder.h"
-#include "formats/output/spare_path.h"
 #include "linktest/plan_files.h"
 #include "linktest/runner.h"
 

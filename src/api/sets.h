@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fabric/name_index.h"
-#include "formats/config/host_list_file.h"
+#include "formats/config/list_files.h"
 
 namespace ibweave::api {
 

@@ -30,19 +30,12 @@ void Blueprint::add_hosts(DraftId home, std::size_t count, std::string_view pref
   for (std::size_t i = 0; i < count; ++i) add_host(home, prefix);
 }
 
-DraftId Blueprint::add_router(DraftId home) {
-  const DraftId router = add(Role::kRouter, fmt::format("router{}", all(Role::kRouter).size()));
-  connect(home, router);
-  return router;
+void Blueprint::connect(DraftId near, DraftId far) {
+  connect_ports(near, parts_[near].highest_port + 1, far, parts_[far].highest_port + (near == far ? 2 : 1));
 }
 
-void Blueprint::connect(DraftId near, DraftId far, std::optional<Link> link) {
-  connect_ports(near, parts_[near].highest_port + 1, far, parts_[far].highest_port + (near == far ? 2 : 1), link);
-}
-
-void Blueprint::connect_ports(DraftId near, std::size_t near_port, DraftId far, std::size_t far_port,
-                              std::optional<Link> link) {
-  cables_.push_back({claim(near, near_port), claim(far, far_port), link});
+void Blueprint::connect_ports(DraftId near, std::size_t near_port, DraftId far, std::size_t far_port) {
+  cables_.push_back({claim(near, near_port), claim(far, far_port)});
 }
 
 DraftPort Blueprint::claim(DraftId id, std::size_t port) {
@@ -53,17 +46,6 @@ DraftPort Blueprint::claim(DraftId id, std::size_t port) {
   }
   part.highest_port = std::max(part.highest_port, port);
   return {id, PortNumber(port)};
-}
-
-void Blueprint::set_link(DraftId a, DraftId b, Link link) {
-  const auto found = std::ranges::find_if(
-      cables_, [&](const Cable& cable) { return std::minmax(cable.near.node, cable.far.node) == std::minmax(a, b); });
-  if (found == cables_.end()) {
-    throw InputError(
-        fmt::format("no cable joins {} and {}", excerpt(parts_[a].description), excerpt(parts_[b].description)),
-        "name two neighbours");
-  }
-  found->link = link;
 }
 
 DraftId Blueprint::find(std::string_view name) const {

@@ -33,26 +33,22 @@ class Blueprint {
   /// A host on the next port of `home`, described as "node00042 HCA-1". Connect it again to give it a second port.
   DraftId add_host(DraftId home, std::string_view prefix = "node");
   void add_hosts(DraftId home, std::size_t count, std::string_view prefix = "node");
-  DraftId add_router(DraftId home);
 
   /// Joins the next ports of two nodes, or two ports of one.
-  void connect(DraftId near, DraftId far, std::optional<Link> link = {});
+  void connect(DraftId near, DraftId far);
   /// Joins two given ports. Ports below them stay free.
-  void connect_ports(DraftId near, std::size_t near_port, DraftId far, std::size_t far_port,
-                     std::optional<Link> link = {});
+  void connect_ports(DraftId near, std::size_t near_port, DraftId far, std::size_t far_port);
 
   void rename(DraftId id, std::string description) { parts_[id].description = std::move(description); }
   /// `first_chip` must not have been added after `id`.
   void put_in_chassis(DraftId id, DraftId first_chip) { parts_[id].chassis = first_chip; }
-  /// Gives the first cable between two nodes a width or speed of its own.
-  void set_link(DraftId a, DraftId b, Link link);
 
   /// The first node whose description, or its first word, is `name`. O(nodes).
   [[nodiscard]] DraftId find(std::string_view name) const;
   /// In the order in which they were added.
   [[nodiscard]] std::vector<DraftId> all(Role role) const;
   [[nodiscard]] const IdVector<DraftId, Part>& parts() const { return parts_; }
-  [[nodiscard]] std::span<const Cable> cables() const { return cables_; }
+  [[nodiscard]] std::span<Cable> cables() { return cables_; }
 
  private:
   DraftPort claim(DraftId id, std::size_t port);

@@ -173,9 +173,7 @@ Fabric generate(Blueprint plan, const GenerateOptions& options) {
   failed.cables = choose_failed_cables(whole, failed.nodes, options);
   if (failed.nodes.empty() && failed.cables.empty()) return whole;
   FabricBuilder rest = to_builder(whole, failed);
-  if (options.without_lids) {
-    for (FabricBuilder::DraftAddress& given : rest.addresses) given.address.lid = 0;
-  }
+  forget_assigned_lids(whole, rest);
   return rest.build(none);
 }
 

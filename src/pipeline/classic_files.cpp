@@ -11,9 +11,9 @@
 #include "fabric/describe.h"
 #include "fabric/limits.h"
 #include "fabric/name_index.h"
-#include "formats/config/guid_list.h"
+#include "formats/config/list_files.h"
 #include "formats/config/port_groups.h"
-#include "formats/text/opensm_number.h"
+#include "formats/text/cursor.h"
 #include "support/text.h"
 
 namespace ibweave::pipeline {

@@ -7,7 +7,7 @@
 
 #include "fabric/host_list.h"
 #include "fabric/name_index.h"
-#include "formats/config/host_list_file.h"
+#include "formats/config/list_files.h"
 #include "formats/text/cursor.h"
 #include "support/text.h"
 

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "formats/config/guid_list.h"
+#include "formats/config/list_files.h"
 #include "formats/output/result_folder.h"
-#include "formats/tables/mcfdbs_writer.h"
+#include "formats/tables/table_writers.h"
 #include "formats/text/cursor.h"
 #include "pipeline/readdress.h"
 #include "tables/carry_over.h"

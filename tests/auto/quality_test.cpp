@@ -13,6 +13,7 @@
 #include "support/random.h"
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
+#include "testing/oddities.h"
 #include "testing/shapes.h"
 
 namespace ibweave::test {
@@ -192,7 +193,7 @@ TEST(Lanes, AreNoMoreThanTheLinksHave) {
 
 TEST(Steering, AQuarterRateCableGetsAboutAQuarterOfTheRoutes) {
   generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(24, 2));
-  plan.set_link(plan.find("leaf3"), plan.find("spine2"), {.width = 1, .speed = Speed::kEdr});
+  set_link(plan, plan.find("leaf3"), plan.find("spine2"), {.width = 1, .speed = Speed::kEdr});
   const Fabric fabric = generate::generate(plan);
   const LinkLoads loads = count_routes(fabric, engines::route_auto(fabric, {}).routing.tables);
   const PortId up = link_between(fabric, "leaf3", "spine2");

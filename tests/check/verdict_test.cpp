@@ -9,11 +9,12 @@
 #include <nlohmann/json.hpp>
 
 #include "fabric/name_index.h"
-#include "formats/tables/ibdmchk_writers.h"
+#include "formats/topology/fabric_writers.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/random.h"
 #include "testing/fabric_text.h"
+#include "testing/oddities.h"
 #include "testing/routing_folder.h"
 #include "testing/simulator.h"
 
@@ -157,7 +158,7 @@ TEST(AggregationNodes, OfAnotherNameAreKnownByTheExtraPortWhereTheDeviceIsNot) {
 TEST_F(Verdicts, TrafficThroughRoutersIsData) {
   open("");
   generate::Blueprint plan = generate::mesh({3}, 1);
-  plan.add_router(plan.find("sw0"));
+  add_router(plan, plan.find("sw0"));
   const Fabric fabric = generate::generate(plan);
   Routing routing{shortest_tables(fabric)};
   for (const EndpointId id : fabric.endpoints()) {

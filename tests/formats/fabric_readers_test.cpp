@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "fabric_outline.h"
-#include "formats/tables/ibdmchk_writers.h"
+#include "formats/topology/fabric_writers.h"
 #include "reading.h"
 #include "sample_fabric.h"
 #include "testing/fabric_text.h"

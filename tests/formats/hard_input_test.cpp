@@ -3,7 +3,7 @@
 
 #include "../../fuzz/targets.h"
 #include "fabric/limits.h"
-#include "formats/tables/ibdmchk_writers.h"
+#include "formats/tables/table_writers.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "reading.h"

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "fabric/builder.h"
-#include "formats/tables/ibdmchk_writers.h"
 #include "formats/tables/routing_files.h"
+#include "formats/tables/table_writers.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "reading.h"

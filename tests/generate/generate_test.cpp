@@ -10,6 +10,7 @@
 #include "fabric/name_index.h"
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
+#include "testing/oddities.h"
 #include "testing/random_fabric.h"
 
 namespace ibweave::test {
@@ -114,8 +115,8 @@ TEST(Generate, FailsExactlyWhatIsAskedAndSparesHosts) {
 TEST(Generate, AddsWhatTheOptionsAndAmendmentsSay) {
   generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(4, 2));
   plan.connect(plan.find("node00000"), plan.find("leaf1"));
-  plan.add_router(plan.find("spine0"));
-  plan.set_link(plan.find("spine1"), plan.find("leaf0"), {.width = 1, .speed = Speed::kSdr});
+  add_router(plan, plan.find("spine0"));
+  set_link(plan, plan.find("spine1"), plan.find("leaf0"), {.width = 1, .speed = Speed::kSdr});
   const Fabric fabric = generate::generate(plan, {.lmc = 2, .without_lids = true, .aggregation_nodes = true});
   EXPECT_EQ(fabric.hosts().size(), 9);
   EXPECT_EQ(fabric.count(Role::kRouter), 1);

@@ -12,6 +12,7 @@
 #include "support/parallel.h"
 #include "testing/engines.h"
 #include "testing/hand_routes.h"
+#include "testing/oddities.h"
 #include "testing/random_fabric.h"
 
 namespace ibweave::test {
@@ -98,7 +99,7 @@ TEST(LinkPlan, CoversAndSeparatesAllThatAnyFlowsCould) {
 TEST(LinkPlan, SaysWhyALinkIsUntestable) {
   generate::Blueprint blueprint = generate::fat_tree({{2, 3}, {2}});
   blueprint.connect(blueprint.find("spine0"), blueprint.find("spine1"));
-  blueprint.add_router(blueprint.find("leaf0"));
+  add_router(blueprint, blueprint.find("leaf0"));
   const Fabric fabric = generate::generate(blueprint, {.shuffle_addresses = false, .aggregation_nodes = true});
   ForwardingTables tables = shortest_tables(fabric);
   std::vector<EndpointId> hosts = all_hosts(fabric);
@@ -239,8 +240,8 @@ TEST(Locate, NamesSlowCablesOnTreesAndNoneWithout) {
 
 TEST(Locate, AllowsForMixedRatesDeadCablesAndMissingRows) {
   generate::Blueprint blueprint = generate::fat_tree(generate::full_tree_shape(12, 2));
-  blueprint.set_link(blueprint.find("leaf0"), blueprint.find("spine0"), {.width = 1, .speed = Speed::kEdr});
-  blueprint.set_link(blueprint.find("leaf1"), blueprint.find("node00006"), {.width = 4, .speed = Speed::kQdr});
+  set_link(blueprint, blueprint.find("leaf0"), blueprint.find("spine0"), {.width = 1, .speed = Speed::kEdr});
+  set_link(blueprint, blueprint.find("leaf1"), blueprint.find("node00006"), {.width = 4, .speed = Speed::kQdr});
   Trials trials(blueprint);
   EXPECT_THAT(trials.suspects(trials.measure()), IsEmpty());
   for (std::size_t trial = 0; trial < 30; ++trial) {

@@ -11,6 +11,7 @@
 #include "pipeline/route.h"
 #include "testing/engines.h"
 #include "testing/hand_routes.h"
+#include "testing/oddities.h"
 #include "testing/random_fabric.h"
 
 namespace ibweave::test {
@@ -75,7 +76,7 @@ TEST(Flows, TakesExamplesInTheOrderOfTheSetsWhateverTheirLids) {
 
 TEST(Score, WeighsByLinkRate) {
   generate::Blueprint plan = generate::mesh({2}, 2);
-  plan.set_link(plan.find("sw0"), plan.find("sw1"), {.width = 1, .speed = Speed::kEdr});
+  set_link(plan, plan.find("sw0"), plan.find("sw1"), {.width = 1, .speed = Speed::kEdr});
   const Fabric fabric = generate::generate(plan);
   const analysis::Score score = score_of(fabric, shortest_tables(fabric));
   EXPECT_EQ(score.weighted_max_routes, 16);

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "formats/topology/fabric_file.h"
-#include "formats/topology/ibnetdiscover_writer.h"
+#include "formats/topology/fabric_writers.h"
 #include "support/text.h"
 
 namespace ibweave::test {

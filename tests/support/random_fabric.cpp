@@ -11,6 +11,7 @@
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "support/text.h"
+#include "testing/oddities.h"
 
 namespace ibweave::test {
 namespace {
@@ -52,8 +53,8 @@ void add_oddity(generate::Blueprint& plan, Random& random, bool routers) {
     case 1: plan.connect(here, any(Role::kSwitch)); break;
     case 2: plan.connect(here, here); break;
     case 3: plan.connect(here, any(Role::kHost)); break;
-    case 4: plan.set_link(cable.near.node, cable.far.node, {.width = 1, .speed = Speed::kEdr}); break;
-    default: plan.add_router(here);
+    case 4: set_link(plan, cable.near.node, cable.far.node, {.width = 1, .speed = Speed::kEdr}); break;
+    default: add_router(plan, here);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <functional>
 #include <string>
 
-#include "formats/tables/mcfdbs_writer.h"
 #include "formats/tables/table_writers.h"
 #include "testing/files.h"
 #include "testing/hand_routes.h"

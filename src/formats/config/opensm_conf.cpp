@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "formats/text/cursor.h"
-#include "formats/text/opensm_number.h"
 #include "support/text.h"
 
 namespace ibweave::formats {

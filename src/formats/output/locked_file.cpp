@@ -1,7 +1,5 @@
 #include "formats/output/locked_file.h"
 
-#include <cerrno>
-
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>

@@ -94,10 +94,8 @@ class Journal {
 };
 
 std::string move_aside(const fs::path& path) {
-  fs::path place = path.string() + ".old";
+  const fs::path place = spare_path(path);
   std::error_code error;
-  for (std::size_t number = 2; fs::exists(fs::symlink_status(place, error)); ++number)
-    place = fmt::format("{}.old{}", path.string(), number);
   // A copy, since the new file may have to go through a link of this name.
   if (!fs::copy_file(path, place, error)) {
     throw InputError({path.native()}, "cannot move it aside: " + error.message(), "move it yourself");
@@ -107,6 +105,14 @@ std::string move_aside(const fs::path& path) {
 }
 
 }  // namespace
+
+fs::path spare_path(const fs::path& path) {
+  fs::path place = path.string() + ".old";
+  std::error_code error;
+  for (std::size_t number = 2; fs::exists(fs::symlink_status(place, error)); ++number)
+    place = fmt::format("{}.old{}", path.string(), number);
+  return place;
+}
 
 void ResultFolder::write(const std::string& name, const FileContent& content, bool with_crc) {
   Signature& signature = written_[names_.emplace_back(name)];

@@ -23,6 +23,9 @@ enum class Tie : std::uint8_t { kTight, kLoose };
 /// What becomes of someone else's file that has the name of an unneeded one.
 enum class Stranger : std::uint8_t { kMovedAside, kLeft };
 
+/// Where to keep a file that is in the way: the first of PATH.old, PATH.old2, ... that is free.
+std::filesystem::path spare_path(const std::filesystem::path& path);
+
 class ResultFolder {
  public:
   explicit ResultFolder(std::filesystem::path folder) : folder_(std::move(folder)) {}

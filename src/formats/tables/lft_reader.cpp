@@ -1,6 +1,6 @@
 #include "formats/tables/lft_reader.h"
 
-#include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 

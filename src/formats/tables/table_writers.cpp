@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <fmt/compile.h>
+#include <fmt/core.h>
 
 #include "support/text.h"
 
@@ -82,6 +83,20 @@ void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComme
   }
 }
 
+void write_fdbs(const Fabric& fabric, const ForwardingTables& tables, const Control& control, const TextSink& out) {
+  std::array<std::string, kMaxPorts + 2> port_texts;
+  for (std::size_t port = 0; port <= kMaxPorts; ++port) port_texts[port] = fmt::format("{:03}\n", port);
+  port_texts.back() = "UNREACHABLE\n";
+  std::vector<std::pair<Lid, std::string>> starts;
+  for (const Lid lid : lids_in_use(fabric)) starts.emplace_back(lid, fmt::format("0x{:04X} : ", lid.index()));
+  for (const SwitchId id : fabric.switches()) {
+    control.checkpoint("writing", id.index(), fabric.switches().size());
+    std::string text = fmt::format("dump_ucast_routes: Switch {}\nLID    : Port\n", to_string(fabric.node(id).guid));
+    for (const auto& [lid, start] : starts) text.append(start).append(port_texts[tables.port(id, lid).index()]);
+    out(text);
+  }
+}
+
 void write_host_order(const Fabric& fabric, std::span<const EndpointId> order, const TextSink& out) {
   for (const EndpointId id : order) {
     out(id.valid() ? fmt::format("0x{:04x}\t{}\n", fabric.endpoint(id).lid.index(),
@@ -132,6 +147,23 @@ void write_sl2vl(const Fabric& fabric, const Sl2VlTables& sl2vl, const TextSink&
         out(row + '\n');
       }
     }
+  }
+}
+
+void write_mcfdbs(const Fabric& fabric, std::span<const MulticastTree> trees, const TextSink& out) {
+  IdVector<SwitchId, std::string> rows(fabric.switches().size());
+  for (const MulticastTree& tree : trees) {
+    SwitchId last;
+    for (const PortId id : tree.ports) {
+      const SwitchId at = fabric.switch_at(id);
+      if (at != last) rows[at] += fmt::format("\n0x{:04X} :", tree.mlid.index());
+      rows[at] += fmt::format(" 0x{:03X} ", fabric.port(id).number.index());
+      last = at;
+    }
+  }
+  for (const SwitchId id : fabric.switches()) {
+    if (rows[id].empty()) continue;
+    out(fmt::format("\nSwitch {}\nLID    : Out Port(s){}\n", to_string(fabric.node(id).guid), rows[id]));
   }
 }
 

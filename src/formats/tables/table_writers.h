@@ -21,6 +21,9 @@ enum class EntryComments : std::uint8_t {
 void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComments comments, const Control& control,
                 const TextSink& out);
 
+/// ibdmchk's -f file.
+void write_fdbs(const Fabric& fabric, const ForwardingTables& tables, const Control& control, const TextSink& out);
+
 /// opensm-ftree-ca-order.dump.
 void write_host_order(const Fabric& fabric, std::span<const EndpointId> order, const TextSink& out);
 
@@ -33,5 +36,8 @@ void write_path_sls(const Fabric& fabric, const PathSls& sls, const Control& con
 
 /// ibdmchk's -d file.
 void write_sl2vl(const Fabric& fabric, const Sl2VlTables& sl2vl, const TextSink& out);
+
+/// opensm.mcfdbs, which has no place for the groups' SLs.
+void write_mcfdbs(const Fabric& fabric, std::span<const MulticastTree> trees, const TextSink& out);
 
 }  // namespace ibweave::formats

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string_view>
 
+#include "support/text.h"
+
 namespace ibweave::formats {
 
 inline bool starts_with_0x(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
@@ -90,6 +92,11 @@ inline std::optional<std::uint64_t> parse_hex_or_decimal(std::string_view word) 
   Cursor cursor(word);
   const std::optional value = cursor.number();
   return cursor.at_end() ? value : std::nullopt;
+}
+
+/// A number in OpenSM's option files, which it reads as C does: hexadecimal after 0x, octal after 0, else decimal.
+inline std::optional<std::uint64_t> parse_opensm_number(std::string_view word) {
+  return word.starts_with('0') && !starts_with_0x(word) ? parse_unsigned(word, 8) : parse_hex_or_decimal(word);
 }
 
 }  // namespace ibweave::formats

@@ -87,6 +87,30 @@ bool LineScanner::next_data() {
   return false;
 }
 
+void LineScanner::join_broken_description(std::size_t (*end_in)(std::string_view), std::string_view expected) {
+  constexpr std::size_t kNodeDescriptionBytes = 64;
+  const InputError error = error_expecting(expected);
+  std::string joined(line_);
+  for (std::size_t added = 1; added <= kNodeDescriptionBytes && next(); added += line_.size() + 1) {
+    const std::size_t end = end_in(line_);
+    if (end != 0 && !line_.empty()) joined += ' ';
+    joined += line_;
+    if (end > kNodeDescriptionBytes - added) continue;
+    raw_line_ = line_ = seen_line_ = std::move(joined);
+    return;
+  }
+  throw InputError(error);
+}
+
+void LineScanner::join_broken_quote(std::size_t start) {
+  const std::size_t open = line_.find('"', start);
+  if (open == std::string_view::npos || open != line_.rfind('"')) return;
+  const auto lone_quote = [](std::string_view line) {
+    return std::ranges::count(line, '"') == 1 ? line.find('"') : std::string_view::npos;
+  };
+  join_broken_description(lone_quote, "the closing quote of the description");
+}
+
 void LineScanner::skip_to(std::size_t place, std::size_t lines) {
   if (place - offset() <= buffered().size()) return skip(place - offset(), lines);
   source_->as_regular_file()->seek(place);

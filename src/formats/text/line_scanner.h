@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "formats/text/byte_source.h"
@@ -28,8 +27,15 @@ class LineScanner {
   bool next_data();
   /// Makes next() stay on the current line once.
   void unread() { repeat_ = true; }
-  /// Puts `text` in the place of the current line.
-  void replace_line(std::string text) { raw_line_ = line_ = seen_line_ = std::move(text); }
+
+  /// ibdiagnet prints a node's description as it is, so one that holds a line break spreads a record over several
+  /// lines. This makes one line of the current one, which stops inside a description, and those that follow. `end_in`
+  /// gives the place in a line at which a description ends that began above, or npos. Line breaks become blanks, except
+  /// at its end. Fails at the current line, naming what was `expected`, unless that end comes within a description's 64
+  /// bytes.
+  void join_broken_description(std::size_t (*end_in)(std::string_view), std::string_view expected);
+  /// The same for a description in double quotes, if the line has just one of them from `start` on.
+  void join_broken_quote(std::size_t start = 0);
 
   /// The current line without white space at either end. Valid until the scanner moves.
   [[nodiscard]] std::string_view line() const { return line_; }
@@ -44,7 +50,6 @@ class LineScanner {
   [[noreturn]] void fail(std::string_view cause, std::string_view cure) const;
   /// Fails because the current line lacks something, and blames a cut if it is unfinished.
   [[noreturn]] void fail_expecting(std::string_view expected) const;
-  [[nodiscard]] InputError error_expecting(std::string_view expected) const;
   template <class T>
   T require(const std::optional<T>& value, std::string_view expected) const {
     if (!value) fail_expecting(expected);
@@ -68,6 +73,7 @@ class LineScanner {
 
  private:
   bool refill();
+  [[nodiscard]] InputError error_expecting(std::string_view expected) const;
   void refuse_carriage_returns() const;
 
   std::string name_;

@@ -8,11 +8,6 @@
 
 namespace ibweave::formats {
 
-PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t> number) {
-  if (!number || *number == 0 || *number > kMaxPorts) scanner.fail_expecting("a port number from 1 to 254");
-  return PortNumber(*number);
-}
-
 void require_cables(const LineScanner& scanner, const FabricBuilder& builder) {
   if (builder.cables.empty()) scanner.fail("the file is incomplete: it ends before any cable", kCutShortCure);
 }

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "fabric/builder.h"
 #include "formats/text/line_scanner.h"
@@ -13,18 +12,12 @@ namespace ibweave::formats {
 
 inline constexpr std::string_view kCutShortCure = "the file is cut short or was trimmed: capture or copy it again";
 
-/// Where a format gives no node types, a higher port shows a switch.
-inline constexpr std::size_t kMostAdapterPorts = 4;
-
 /// One port as one line tells of it.
 struct CableEnd {
   Node node;  ///< a port count of 0 is unknown, and becomes the highest port that is mentioned
   PortNumber port;
   Address address;
 };
-
-/// Fails at the scanner's line unless `number` is that of a port that can have a cable.
-PortNumber require_port(const LineScanner& scanner, std::optional<std::uint64_t> number);
 
 /// Fails at the end of a file that has given none.
 void require_cables(const LineScanner& scanner, const FabricBuilder& builder);

@@ -8,13 +8,12 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
-#include "formats/text/broken_lines.h"
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 #include "formats/topology/adaptive_signs.h"
 #include "formats/topology/cable_list.h"
 #include "formats/topology/fabric_readers.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 #include "support/text.h"
 
 namespace ibweave::formats {
@@ -52,7 +51,7 @@ class Section {
   /// False after the last row.
   bool next() {
     if (!advance()) return false;
-    if (scanner_.line().starts_with('"')) join_broken_quote(scanner_);
+    if (scanner_.line().starts_with('"')) scanner_.join_broken_quote();
     fields_ = split_row(scanner_.line(), false);
     if (fields_.size() != columns_.size()) fields_ = split_row(scanner_.line(), true);
     if (fields_.size() != columns_.size()) scanner_.fail_expecting(counted(columns_.size(), "value"));
@@ -97,22 +96,6 @@ class Section {
   std::vector<std::string> columns_;
   std::vector<std::string_view> fields_;
 };
-
-Speed speed_of_bits(std::uint64_t bits) {
-  constexpr std::array<std::pair<std::uint64_t, Speed>, 9> kFastestFirst = {{{0x1000000, Speed::kXdr},
-                                                                             {0x800, Speed::kNdr},
-                                                                             {0x400, Speed::kHdr},
-                                                                             {0x200, Speed::kEdr},
-                                                                             {0x100, Speed::kFdr},
-                                                                             {0x10000, Speed::kFdr10},
-                                                                             {4, Speed::kQdr},
-                                                                             {2, Speed::kDdr},
-                                                                             {1, Speed::kSdr}}};
-  for (const auto& [bit, speed] : kFastestFirst) {
-    if ((bits & bit) != 0) return speed;
-  }
-  return Speed::kUnknown;
-}
 
 class DbCsvReader {
  public:

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "fabric/limits.h"
-#include "formats/config/guid_list.h"
+#include "formats/config/list_files.h"
 #include "formats/text/cursor.h"
 #include "formats/topology/fabric_file.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 
 namespace ibweave::formats {
 namespace {

@@ -11,7 +11,7 @@
 #include "formats/topology/cable_list.h"
 #include "formats/topology/fabric_readers.h"
 #include "formats/topology/ibdm_types.h"
-#include "formats/topology/lane_rates.h"
+#include "formats/topology/port_values.h"
 #include "support/text.h"
 
 namespace ibweave::formats {

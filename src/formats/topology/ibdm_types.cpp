@@ -1,6 +1,5 @@
 #include "formats/topology/ibdm_types.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -10,7 +9,7 @@
 
 #include "fabric/limits.h"
 #include "formats/text/cursor.h"
-#include "formats/topology/cable_list.h"
+#include "formats/topology/port_values.h"
 #include "support/text.h"
 
 namespace ibweave::formats {

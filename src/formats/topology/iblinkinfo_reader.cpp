@@ -18,8 +18,7 @@
 #include "formats/text/stray_lines.h"
 #include "formats/topology/cable_list.h"
 #include "formats/topology/fabric_readers.h"
-#include "formats/topology/lane_rates.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 #include "formats/topology/unlisted_peers.h"
 #include "support/text.h"
 
@@ -110,7 +109,7 @@ class LinkInfoReader {
       read_lid_and_port(cursor, peer);
       peer.node.description = take_description(cursor);
     } else if (state.find("Down/") == std::string_view::npos) {
-      note_silent_peer(line.where, capture_, warnings_);
+      note_silent_peer(line.where, list_.builder().capture, warnings_);
     }
     return line;
   }
@@ -174,7 +173,7 @@ class LinkInfoReader {
     const std::vector<std::size_t> places = lines_to_unlisted_adapters();
     if (places.empty()) return;
     check_port_total(lines_.size() + places.size(), scanner_.location());
-    capture_.cut_would_show = false;
+    list_.builder().capture.cut_would_show = false;
     std::set<Guid> adapters;
     for (const std::size_t place : places) {
       const std::optional<CableEnd> peer = lines_[place].peer;
@@ -252,16 +251,14 @@ class LinkInfoReader {
   }
 
   FabricBuilder join_ends() {
-    CableList list;
-    list.builder().cables_listed_twice = true;
-    list.builder().capture = capture_;
+    list_.builder().cables_listed_twice = true;
     std::vector<DraftPort> ports;
     std::map<PeerKey, std::size_t> line_of;
     for (const LinkLine& line : lines_) {
       CableEnd own = line.own;
       own.node.description = line.description();
-      const DraftPort port = ports.emplace_back(list.add_own(std::move(own), line.where));
-      if (!line.label.empty()) list.builder().set_label(port, line.label);
+      const DraftPort port = ports.emplace_back(list_.add_own(std::move(own), line.where));
+      if (!line.label.empty()) list_.builder().set_label(port, line.label);
       if (!line.peer || line.peers_line) continue;
       const PeerKey key = key_of(line.own, line.description(), line.is_headless());
       const std::size_t twin = line_of.try_emplace(key, ports.size() - 1).first->second;
@@ -278,14 +275,14 @@ class LinkInfoReader {
       const auto found = line_of.find(key_of(*line.peer, line.peer->node.description, line.is_headless()));
       if (!line.peers_line && found == line_of.end()) fail_unlisted(line, *line.peer);
       const std::size_t far = line.peers_line ? *line.peers_line : found->second;
-      list.builder().connect(ports[i], ports[far], line.link, line.where, line.state);
+      list_.builder().connect(ports[i], ports[far], line.link, line.where, line.state);
     }
-    return std::move(list).finish(scanner_);
+    return std::move(list_).finish(scanner_);
   }
 
   LineScanner& scanner_;
   Warnings& warnings_;
-  Capture capture_;
+  CableList list_;
   std::deque<Node> headings_;
   std::vector<LinkLine> lines_;
   std::map<std::string, Guid> guid_of_planes_;

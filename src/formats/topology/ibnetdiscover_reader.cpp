@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
-#include "formats/text/broken_lines.h"
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 #include "formats/topology/cable_list.h"
@@ -124,12 +123,12 @@ class IbnetdiscoverReader {
       const std::string_view line = scanner.line();
       here_ = {file, scanner.location().line};
       if (is_port_line(line)) {
-        join_broken_quote(scanner, line.find('#'));
+        scanner.join_broken_quote(line.find('#'));
         add_port(scanner);
       } else if (!preamble_key(line).empty()) {
         add_preamble(scanner);
       } else if (is_node_line(line)) {
-        join_broken_quote(scanner, line.find('#'));
+        scanner.join_broken_quote(line.find('#'));
         add_node(scanner);
       } else if (line.starts_with("include ") || line.starts_with("include\t")) {
         include(scanner, depth);

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
-
 #include "formats/text/cursor.h"
-#include "formats/topology/cable_list.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 #include "support/text.h"
 
 namespace ibweave::formats {

@@ -1,7 +1,6 @@
 // The two kinds of line that carry data in ibnetdiscover's output and in ibsim's net files, taken apart.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string_view>
 

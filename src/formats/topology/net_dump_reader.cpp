@@ -12,13 +12,11 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
-#include "formats/text/broken_lines.h"
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 #include "formats/topology/cable_list.h"
 #include "formats/topology/fabric_readers.h"
-#include "formats/topology/lane_rates.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 #include "formats/topology/unlisted_peers.h"
 #include "support/text.h"
 
@@ -132,7 +130,7 @@ class NetDumpReader {
 
   void read_heading() {
     close_block();
-    join_broken_quote(scanner_);
+    scanner_.join_broken_quote();
     const std::string_view line = scanner_.line();
     const std::size_t close = line.rfind('"');
     const std::vector<std::string_view> fields = split(line.substr(close + 1), ",");
@@ -157,7 +155,7 @@ class NetDumpReader {
 
   void read_row() {
     if (current_ == nullptr) scanner_.fail("a port's row comes before its switch's line", kCutShortCure);
-    join_broken_quote(scanner_);
+    scanner_.join_broken_quote();
     const std::vector<std::string_view> fields = split_at_colons(scanner_.line(), columns_.count);
     if (fields.size() != columns_.count) scanner_.fail_expecting(counted(columns_.count, "value"));
     const DraftPort port = add_port(checked_label(fields[0]), fields[columns_.number]);

@@ -3,7 +3,7 @@
 #include "formats/text/stray_lines.h"
 #include "formats/topology/cable_list.h"
 #include "formats/topology/fabric_readers.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 
 namespace ibweave::formats {
 namespace {

@@ -4,13 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "formats/text/broken_lines.h"
 #include "formats/text/cursor.h"
 #include "formats/text/stray_lines.h"
 #include "formats/topology/cable_list.h"
 #include "formats/topology/fabric_readers.h"
-#include "formats/topology/lane_rates.h"
-#include "formats/topology/shown_lid.h"
+#include "formats/topology/port_values.h"
 #include "graph/disjoint_sets.h"
 #include "support/text.h"
 
@@ -79,7 +77,7 @@ class SubnetListReader {
 
     if (cursor.untrimmed_rest().find(kDescriptionEnd) == std::string_view::npos) {
       const std::size_t start = scanner_.line().size() - cursor.untrimmed_rest().size();
-      join_broken_description(scanner_, end_of_broken_description, "LID: after the description");
+      scanner_.join_broken_description(end_of_broken_description, "LID: after the description");
       cursor = Cursor(scanner_.line().substr(start));
     }
     const std::string_view rest = cursor.untrimmed_rest();

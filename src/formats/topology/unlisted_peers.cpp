@@ -5,7 +5,7 @@
 
 #include "fabric/chassis.h"
 #include "fabric/describe.h"
-#include "formats/topology/cable_list.h"
+#include "formats/topology/port_values.h"
 #include "support/text.h"
 
 namespace ibweave::formats {
