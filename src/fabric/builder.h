@@ -1,7 +1,6 @@
 // Collects what a reader or generator knows, in any order, then checks it and makes a Fabric.
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <string>
 #include <vector>

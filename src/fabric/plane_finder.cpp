@@ -1,6 +1,5 @@
 #include "fabric/plane_finder.h"
 
-#include <algorithm>
 #include <optional>
 #include <set>
 #include <utility>

@@ -1,7 +1,6 @@
 // Connected components, read off a union-find that has been given every edge. O(vertices), but for its finds.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "graph/disjoint_sets.h"

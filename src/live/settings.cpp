@@ -1,6 +1,5 @@
 #include "live/settings.h"
 
-#include <algorithm>
 #include <functional>
 
 #include <fmt/core.h>

@@ -4,7 +4,6 @@
 // sideways cables wins unless it puts many hosts above the leaves, as where two clusters are joined at their spines.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "fabric/lids_in_use.h"
 #include "graph/disjoint_sets.h"
 
 namespace ibweave::verify {

@@ -5,7 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "fabric/lids_in_use.h"
 #include "support/parallel.h"
 #include "tables/changes.h"
 #include "verify/dependencies.h"

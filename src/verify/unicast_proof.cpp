@@ -5,7 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "fabric/lids_in_use.h"
 #include "support/parallel.h"
 #include "verify/multicast_flood.h"
 #include "verify/route_walker.h"

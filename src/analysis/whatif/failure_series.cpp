@@ -134,7 +134,7 @@ FailureSeries merge_shards(std::span<const FailureSeries> shards, std::span<cons
   std::map<std::size_t, std::string_view> seen;
   for (std::size_t i = 0; i < shards.size(); ++i) {
     if (identity(shards[i]) != identity(shards[0])) {
-      throw InputError({paths[i]}, fmt::format("this is of another sweep than {}", seen.begin()->second),
+      throw InputError({paths[i]}, fmt::format("this is of another series than {}", seen.begin()->second),
                        "run every shard with the same fabric, tables and options");
     }
     if (const auto [other, is_new] = seen.emplace(shards[i].shard.value().index + 1, paths[i]); !is_new)
@@ -145,7 +145,7 @@ FailureSeries merge_shards(std::span<const FailureSeries> shards, std::span<cons
     if (!seen.contains(number)) throw InputError(fmt::format("shard {} of {} is missing", number, count), kShardCure);
   }
   if (merged.failures.size() != merged.size)
-    throw InputError("the shards do not hold every failure of the sweep", kShardCure);
+    throw InputError("the shards do not hold every failure of the series", kShardCure);
   std::ranges::sort(merged.failures, {}, &TriedFailure::index);
   mark_namesakes(merged.failures);
   return merged;

@@ -1,7 +1,6 @@
 // Drains equipment by routing as if its cables were not there.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "fabric/builder.h"

@@ -4,9 +4,7 @@
 // routes do take a forbidden turn. This does the same.
 #pragma once
 
-#include <string>
 #include <variant>
-#include <vector>
 
 #include "engines/classic/min_hop_tables.h"
 #include "engines/engine.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "engines/effort.h"
 #include "engines/general/strategies.h"

@@ -1,7 +1,6 @@
 #include "engines/repair/lane_model.h"
 
 #include <algorithm>
-#include <vector>
 
 namespace ibweave::engines {
 namespace {

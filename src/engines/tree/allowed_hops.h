@@ -8,7 +8,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "engines/tree/switch_order.h"
 #include "support/matrix.h"
