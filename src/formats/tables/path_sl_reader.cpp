@@ -9,7 +9,7 @@
 #include "formats/tables/companion_readers.h"
 #include "formats/tables/lane_lines.h"
 #include "formats/text/stray_lines.h"
-#include "formats/topology/cable_list.h"
+#include "formats/topology/port_values.h"
 
 namespace ibweave::formats {
 namespace {
