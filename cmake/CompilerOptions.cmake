@@ -32,4 +32,6 @@ endif()
 if(IBWEAVE_UNITY)
   # In a unit these fire on names from other files. The build of single files still has them.
   add_compile_options(-Wno-shadow "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage>")
+  # g++ stops inlining once a unit has grown by 40%, so a hot loop's speed would depend on the files beside it.
+  add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:--param=inline-unit-growth=200>")
 endif()

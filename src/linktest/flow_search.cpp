@@ -10,7 +10,8 @@ FlowSearch::FlowSearch(const FlowCensus& census)
   inlets_ = {fabric_.switches().size(), [&](auto add) {
                for (const PortId link : fabric_.ports()) {
                  const SwitchId to = fabric_.peer_switch(link);
-                 if (census.use(link).flows > 0 && to.valid()) add(to, Inlet{link, fabric_.switch_at(link)});
+                 if (census.use(link).flows > 0 && to.valid())
+                   add(to, Inlet{link, fabric_.switch_at(link), fabric_.port(link).number});
                }
              }};
   for (const Lid lid : census.lids()) last_link_[lid] = link_into(fabric_, fabric_.owner(lid));
@@ -96,7 +97,7 @@ bool FlowSearch::find_sender(SwitchId at) {
   const std::size_t first = options_.size();
   ++tried_;
   for (const Inlet& inlet : inlets_[at]) {
-    if (inlet.from.valid() && !census_.routes().exits(inlet.from, current_.flow.to).contains(inlet.link)) continue;
+    if (inlet.from.valid() && !census_.routes().may_exit_by(inlet.from, current_.flow.to, inlet.number)) continue;
     const std::int64_t value = goal_->link_value(inlet.link);
     if (value == kBlocked || (!inlet.from.valid() && !may_send(fabric_.port(inlet.link).endpoint))) continue;
     const bool preferred = inlet.from.valid() == (value > 0 || explore);

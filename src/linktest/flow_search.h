@@ -46,7 +46,8 @@ class FlowSearch {
   /// A link into a switch that some flow uses.
   struct Inlet {
     PortId link;
-    SwitchId from;  ///< none for a host's link
+    SwitchId from;      ///< none for a host's link
+    PortNumber number;  ///< at `from`
   };
   struct Option {
     std::int64_t rank = 0;

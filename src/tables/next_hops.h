@@ -50,6 +50,8 @@ class NextHops {
     const PortId link = exit(at, lid);
     return IdRange<PortId>(link.index(), link.index() + (link.valid() ? 1 : 0));
   }
+  /// Whether exits() has the link at this port, in one look at the table.
+  [[nodiscard]] bool may_exit_by(SwitchId at, Lid lid, PortNumber port) const { return tables_.port(at, lid) == port; }
   /// The first of `lids` that a switch's link is an exit for, or none.
   [[nodiscard]] Lid first_lid_by(PortId link, IdRange<Lid> lids) const;
   /// Starts to load the entry into the cache.

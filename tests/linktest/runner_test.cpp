@@ -225,7 +225,8 @@ TEST_F(Runner, WaitsOutAFlowThatLostBothHosts) {
   Process script({dir / "t/run.sh"}, options);
   script.wait_until([&] { return dir.has("hanging"); });
   dir.write("node00000.rate", "96\n");
-  EXPECT_EQ(run({"sh", "-c", "kill $(cat node00000.link node00001.link)"}, {.directory = dir.path()}).status, 0);
+  // Once one of these processes is gone, the others may end before kill comes to them, so its status says nothing.
+  run({"sh", "-c", "kill $(cat node00000.link node00001.link)"}, {.directory = dir.path()});
   EXPECT_EQ(script.wait().status, 0);
   EXPECT_THAT(dir.read("sleeps"), HasSubstr("\n51\n"));
 }

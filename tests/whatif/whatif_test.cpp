@@ -116,7 +116,7 @@ TEST_F(Whatif, RandomFailuresLowerTheBandwidth) {
   EXPECT_THAT(ibweave({"whatif", "fabric", "--random"}).out, HasSubstr("####"));
 }
 
-TEST_F(Whatif, MergedShardsAreTheWholeSweepOnAnyThreads) {
+TEST_F(Whatif, MergedShardsAreTheWholeSeriesOnAnyThreads) {
   use("tree --radix 6 --fail-cables 2");
   for (const Arguments& sweep : {Arguments{"--random"}, Arguments{"--each", "cable"}}) {
     const Arguments command = Arguments{"whatif", "fabric"} + sweep;
@@ -131,7 +131,7 @@ TEST_F(Whatif, MergedShardsAreTheWholeSweepOnAnyThreads) {
   dir().write("cut", dir().read("2").substr(0, 500));
   expect_error({"--merge", "0", "1", "cut"}, "cut short");
   dir().write("other", ibweave({"whatif", "fabric", "--each", "switch", "--shard", "2/3", "--json"}).out);
-  expect_error({"--merge", "0", "1", "other"}, "another sweep");
+  expect_error({"--merge", "0", "1", "other"}, "another series");
   expect_error({"fabric"}, "give one of");
   expect_error({"--each", "cable"}, "FABRIC");
   expect_error({"fabric", "--each", "cable", "--shard", "4/3"}, "like 3/16");

@@ -53,10 +53,10 @@ class TurnSearch final : public TreeSearch {
     return beyond + price(hop.channel) * model_.turn_cost[turn_of(hop)];
   }
   [[nodiscard]] float surcharge(const Hop& hop) const {
-    return (model_.rules[turn_of(hop)].arriving(arriving_[hop.to]) & needed(hop.from)) != 0 ? 0 : model_.present_cost;
+    return (arriving_over(hop) & needed(hop.from)) != 0 ? 0 : model_.present_cost;
   }
   bool try_attach(const Hop& hop, float cost) {
-    States arriving = arriving_over(hop.channel);
+    States arriving = hop.to == tree_->home ? deadlock::kAllStates : arriving_over(hop);
     if ((arriving & needed(hop.from)) == 0) {  // those that send through it do not pay for the broken rule again
       arriving = plan_.uses_sls() ? deadlock::kAllStates : model_.rules[turn_of(hop)].allowed | only(0);
     }
@@ -75,12 +75,13 @@ class TurnSearch final : public TreeSearch {
     return turns_.first_onto(tree_->next[hop.to]) + hop.way_in;
   }
 
-  /// The states in which a packet on `c` arrives.
+  /// The states in which a packet arrives that takes this hop, which must not lead home.
+  [[nodiscard]] States arriving_over(const Hop& hop) const {
+    return model_.rules[turn_of(hop)].arriving(arriving_[hop.to]);
+  }
   [[nodiscard]] States arriving_over(Channel c) const {
-    const Vertex v = graph_.to(c);
-    IBWEAVE_ASSERT(attached(v));
-    if (v == tree_->home) return deadlock::kAllStates;
-    return model_.rules[turns_.between(c, tree_->next[v])].arriving(arriving_[v]);
+    IBWEAVE_ASSERT(attached(graph_.to(c)));
+    return graph_.to(c) == tree_->home ? deadlock::kAllStates : arriving_over(Hop::over(graph_, c));
   }
 
   void attach(Vertex v, Channel c, float cost, States arriving) {

@@ -67,7 +67,7 @@ class Dijkstra {
   void offer(const Hop& hop, float cost) {
     if (cost >= best_[hop.from]) return;
     queue_.push(hop.from, best_[hop.from] = cost);
-    way_[hop.from] = hop.channel;
+    way_[hop.from] = hop;
   }
 
   /// One hop, at what the oracle asks.
@@ -106,11 +106,11 @@ class Dijkstra {
       const Vertex v = queue_.pop();
       if (!v.valid()) break;
       if (is_pinned(v) || best_[v] == kBarred) continue;
-      if (oracle.try_attach(Hop::over(graph_, way_[v]), best_[v])) {
+      if (oracle.try_attach(way_[v], best_[v])) {
         best_[v] = kPinned;
         if (--left > 0) offer_hops_to(v, oracle);
       } else {
-        refused_in_[way_[v]] = run_;
+        refused_in_[way_[v].channel] = run_;
         best_[v] = kBarred;
         offer_hops_from(v, oracle);
       }
@@ -133,7 +133,7 @@ class Dijkstra {
   const SwitchGraph& graph_;
   CostQueue queue_;
   IdVector<Vertex, float> best_;
-  IdVector<Vertex, Channel> way_;
+  IdVector<Vertex, Hop> way_;  // whole, since looking its parts up again takes a sixth of a run
   std::vector<Vertex> released_;
   IdVector<Channel, std::uint32_t> refused_in_;  // a time stamp
   std::uint32_t run_ = 1;
