@@ -13,7 +13,8 @@
 #include "fabric/planes.h"
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 constexpr std::string_view kCaptureAgain = "capture the fabric again, or correct the file";
@@ -394,4 +395,5 @@ class FabricAssembler {
 
 Fabric FabricBuilder::build(Warnings& warnings) const { return FabricAssembler(*this, warnings).assemble(); }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -6,7 +6,8 @@
 #include "support/assert.h"
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 /// Anyone can write a description, and a false one would take a host out of the proof.
@@ -93,4 +94,5 @@ void forget_assigned_lids(const Fabric& fabric, FabricBuilder& builder) {
   }
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

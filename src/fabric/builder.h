@@ -8,7 +8,8 @@
 #include "fabric/fabric.h"
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// A node of a builder. The finished fabric numbers its nodes afresh.
 using DraftId = Id<struct DraftTag>;
@@ -97,4 +98,5 @@ FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed = {});
 /// For a builder of `fabric`: has the LIDs that the input did not give assigned anew.
 void forget_assigned_lids(const Fabric& fabric, FabricBuilder& builder);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

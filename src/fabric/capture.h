@@ -9,7 +9,8 @@
 #include "fabric/ids.h"
 #include "fabric/link.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// A link that is up but not Active, as in Initialize or Armed, carries no data.
 enum class LinkState : std::uint8_t { kNotGiven, kActive, kInactive };
@@ -53,4 +54,5 @@ struct Capture {
   std::vector<std::string> gaps;
 };
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -12,7 +12,8 @@
 #include "support/text.h"
 #include "support/votes.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 using Chips = std::vector<SwitchId>;
@@ -244,4 +245,5 @@ ChassisMap::ChassisMap(const SwitchGraph& graph) : first_chip_(graph.vertices().
   }
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

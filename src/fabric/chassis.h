@@ -7,7 +7,8 @@
 
 #include "fabric/switch_graph.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// The parts of a description such as "MF0;core1:CS7500/L11/U2" or "core1/L11/U2". All are empty for other ones.
 struct ChipName {
@@ -54,4 +55,5 @@ class ChassisMap {
   IdVector<Vertex, SwitchId> first_chip_;
 };
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -9,7 +9,8 @@
 #include "support/assert.h"
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 std::string spell_name(std::string_view description, std::string_view guid, bool has_namesake, std::string_view quote) {
@@ -104,4 +105,5 @@ std::string name_of_cable(const Fabric& fabric, PortId port) {
   return name_of(fabric, port) + " to " + name_of(fabric, fabric.port(port).peer);
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

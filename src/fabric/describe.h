@@ -7,7 +7,8 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// The first word of the description, which by convention is the host's name. Raw text from the fabric.
 std::string_view host_name(const Node& node);
@@ -47,4 +48,5 @@ std::string name_of_link(const Fabric& fabric, PortId port);
 /// Both directions: `"leaf3" port 7 to "spine0" port 3`. The port must have a cable.
 std::string name_of_cable(const Fabric& fabric, PortId port);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -4,7 +4,8 @@
 
 #include <fmt/core.h>
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 std::string to_string(Guid guid) { return fmt::format("0x{:016x}", raw(guid)); }
 
@@ -71,4 +72,5 @@ std::vector<Lid> lids_in_use(const Fabric& fabric) {
   return lids;
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -13,7 +13,8 @@
 #include "fabric/islands.h"
 #include "fabric/link.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 enum class NodeKind : std::uint8_t { kSwitch, kCa, kRouter };
 
@@ -161,4 +162,5 @@ class Fabric {
 /// In rising order.
 std::vector<Lid> lids_in_use(const Fabric& fabric);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

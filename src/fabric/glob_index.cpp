@@ -10,7 +10,8 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 constexpr std::string_view kWildcards = "*?";
@@ -44,4 +45,5 @@ std::vector<NodeId> GlobIndex::matches(const std::string& glob, const Location& 
   return found;
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

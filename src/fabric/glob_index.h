@@ -9,7 +9,8 @@
 #include "fabric/fabric.h"
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// Whether it has a `*` or a `?`. Brackets belong to host lists.
 bool is_glob(std::string_view name);
@@ -34,4 +35,5 @@ class GlobIndex {
   std::size_t trials_ = 0;
 };
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -8,7 +8,8 @@
 #include "fabric/limits.h"
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 /// Some text, and the brackets that follow it.
@@ -137,4 +138,5 @@ std::size_t host_list_size(std::string_view list) {
   }
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

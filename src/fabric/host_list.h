@@ -8,7 +8,8 @@
 
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// The names in "node[001-016,20],rack[1-2]n[1-4],store1", in order. Throws InputError, quoting `where`.
 std::vector<std::string> expand_host_list(std::string_view list, const Location& where = {});
@@ -16,4 +17,5 @@ std::vector<std::string> expand_host_list(std::string_view list, const Location&
 /// How many names that makes, without making them. 1 for text that is no host list, as a description may be.
 std::size_t host_list_size(std::string_view list);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

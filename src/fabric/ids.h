@@ -7,7 +7,8 @@
 
 #include "support/id.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 enum class Guid : std::uint64_t {};
 
@@ -35,4 +36,5 @@ constexpr std::uint64_t raw(Guid guid) { return static_cast<std::uint64_t>(guid)
 /// "0x" and sixteen lower-case digits.
 std::string to_string(Guid guid);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

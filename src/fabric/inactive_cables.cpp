@@ -5,7 +5,8 @@
 #include "fabric/builder.h"
 #include "fabric/describe.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 void ListedLinkStates::add(PortId cable, LinkState state, const Location& origin) {
   any_active_ |= state == LinkState::kActive;
@@ -61,4 +62,5 @@ Fabric with_inactive_cables(const Fabric& fabric) {
   return builder.build(given_already);
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 #include "fabric/fabric.h"
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// What a file says of the states of its cables, while its fabric is assembled.
 class ListedLinkStates {
@@ -30,4 +31,5 @@ std::vector<PortId> inactive_cables_in(const Fabric& fabric);
 /// The fabric as it is cabled, whatever the state of its links.
 Fabric with_inactive_cables(const Fabric& fabric);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 #include "fabric/fabric.h"
 #include "graph/components.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 Islands::Islands(const Fabric& fabric, const IdVector<PortId, bool>& left_out) : of(fabric.switches().size()) {
   DisjointSets<SwitchId> sets(of.size());
@@ -34,4 +35,5 @@ bool Islands::separates(std::span<const SwitchId> some) const {
   return std::ranges::all_of(some, [&](SwitchId id) { return met.insert(of[id]).second; });
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

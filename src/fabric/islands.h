@@ -6,7 +6,8 @@
 
 #include "fabric/ids.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 class Fabric;
 
@@ -25,4 +26,5 @@ struct Islands {
   IdVector<SwitchId, std::size_t> of;
 };
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

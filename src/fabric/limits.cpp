@@ -4,7 +4,8 @@
 
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 void check_node_total(std::size_t nodes, const Location& where) {
   if (nodes <= kMaxNodes) return;
@@ -31,4 +32,5 @@ void check_lane_memory(std::size_t bytes, std::size_t entries, const Location& w
                    "give the whole file, with every entry of each node that it names");
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 inline constexpr std::size_t kMaxLineBytes = std::size_t{4} << 20;
 /// Blank lines and comments in a row, and other lines without data in a file.
@@ -39,4 +40,5 @@ inline constexpr std::size_t kMaxNamesInFile = 5'000'000;
 /// Names that the globs of one list or file are compared with.
 inline constexpr std::size_t kMaxGlobTrials = 50'000'000;
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

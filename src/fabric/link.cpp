@@ -6,7 +6,8 @@
 
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 struct SpeedFacts {
@@ -83,4 +84,5 @@ std::uint8_t data_lanes_of_code(std::uint64_t code) {
   return code < kLanes.size() ? kLanes[code] : 0;
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

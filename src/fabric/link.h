@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// In rising order.
 enum class Speed : std::uint8_t { kUnknown, kSdr, kDdr, kQdr, kFdr10, kFdr, kEdr, kHdr, kNdr, kXdr };
@@ -34,4 +35,5 @@ std::optional<Link> parse_link(std::string_view text);
 std::uint8_t width_of_code(std::uint64_t code);
 std::uint8_t data_lanes_of_code(std::uint64_t code);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

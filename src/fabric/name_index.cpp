@@ -10,7 +10,8 @@
 #include "fabric/host_list.h"
 #include "support/text.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 std::optional<Guid> parse_guid(std::string_view text) {
@@ -284,4 +285,5 @@ void NameIndex::add_equipment(std::string_view host_list, Equipment& equipment, 
   }
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -13,7 +13,8 @@
 #include "fabric/glob_index.h"
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// A name is tried as a description, a host name (the description's first word), the name inside a managed switch's
 /// "MF0;name:model/U1", a node or port GUID with 0x, a LID, a part of a chassis, and as name_of() prints it, in that
@@ -71,4 +72,5 @@ class NameIndex {
   mutable std::optional<GlobIndex> globs_;  // made for the first glob
 };
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

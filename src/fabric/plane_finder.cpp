@@ -9,7 +9,8 @@
 #include "fabric/describe.h"
 #include "fabric/planes.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 namespace {
 
 constexpr std::size_t kMaxPlanes = 8;
@@ -130,4 +131,5 @@ FoundPlanes find_planes(const Fabric& fabric, const IdVector<NodeId, bool>& had_
   return PlaneFinder(fabric, had_planes, origins).find();
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -6,7 +6,8 @@
 #include "fabric/fabric.h"
 #include "support/error.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 struct FoundPlanes {
   /// Each has two endpoints or more, all on different islands once the management cables are gone.
@@ -20,4 +21,5 @@ struct FoundPlanes {
 FoundPlanes find_planes(const Fabric& fabric, const IdVector<NodeId, bool>& had_planes,
                         const IdVector<EndpointId, Location>& origins);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -3,7 +3,8 @@
 #include "fabric/builder.h"
 #include "support/votes.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 bool is_plane_link(const Link& link) { return link.width == 1 && link.speed == Speed::kXdr; }
 
@@ -33,4 +34,5 @@ Fabric island_as_fabric(const Fabric& fabric, const std::vector<SwitchId>& islan
   return copy_ports(fabric, ports).build(given_already);
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

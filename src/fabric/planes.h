@@ -7,7 +7,8 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// Whether it is what a plane of an aggregated port runs at: one lane of XDR.
 bool is_plane_link(const Link& link);
@@ -19,4 +20,5 @@ std::vector<std::size_t> main_planes(const Fabric& fabric);
 /// One island and what is cabled to it, as a fabric without planes. LIDs stay.
 Fabric island_as_fabric(const Fabric& fabric, const std::vector<SwitchId>& island);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -4,7 +4,8 @@
 
 #include "fabric/fabric.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 /// Finds, by GUID, what an id of one fabric is in another. The answer is "none" for what is not there.
 /// Fabrics that differ only in cables have the same ids, which saves the search.
@@ -51,4 +52,5 @@ class Renumbering {
   const Fabric& to_;
 };
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -5,7 +5,8 @@
 
 #include "support/assert.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 SwitchGraph::SwitchGraph(const Fabric& fabric, std::vector<SwitchId> switches, const IdVector<PortId, bool>& left_out)
     : fabric_(&fabric), switches_(std::move(switches)), endpoints_(switches_.size()), host_count_(switches_.size()) {
@@ -80,4 +81,5 @@ std::vector<Vertex> order_by_neighbours(const SwitchGraph& graph) {
   return order;
 }
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -11,7 +11,8 @@
 #include "fabric/fabric.h"
 #include "graph/breadth_first.h"
 
-namespace ibweave::inline fabric {
+namespace ibweave {
+inline namespace fabric {
 
 using Vertex = Id<struct VertexTag>;
 using Channel = Id<struct ChannelTag>;
@@ -80,4 +81,5 @@ inline IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::
 std::vector<SwitchId> order_by_neighbours(const Fabric& fabric);
 std::vector<Vertex> order_by_neighbours(const SwitchGraph& graph);
 
-}  // namespace ibweave::inline fabric
+}  // namespace fabric
+}  // namespace ibweave

@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 
 template <class Key, class Entry>
 class AdjacencyArray {
@@ -31,4 +32,5 @@ class AdjacencyArray {
   std::vector<Entry> entries_;
 };
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 
 #include "support/id.h"
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 
 inline constexpr std::uint32_t kUnreached = UINT32_MAX;
 
@@ -38,4 +39,5 @@ BreadthFirst<V> breadth_first(std::size_t vertices, std::span<const V> sources, 
   return found;
 }
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

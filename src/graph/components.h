@@ -5,7 +5,8 @@
 
 #include "graph/disjoint_sets.h"
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 
 /// The members of each component in rising order, and the components by their lowest members.
 template <class V>
@@ -16,4 +17,5 @@ std::vector<std::vector<V>> list_components(DisjointSets<V>& sets, IdRange<V> ve
   return components;
 }
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

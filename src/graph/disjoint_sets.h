@@ -5,7 +5,8 @@
 
 #include "support/id.h"
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 
 /// Union-find. A set is known by its lowest id, whatever the order of the unions.
 template <class IdType>
@@ -32,4 +33,5 @@ class DisjointSets {
   IdVector<IdType, IdType> parent_;
 };
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

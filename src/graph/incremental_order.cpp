@@ -6,7 +6,8 @@
 
 #include "support/assert.h"
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 namespace {
 
 constexpr std::int64_t kHeightStep = std::int64_t{1} << 32;
@@ -105,4 +106,5 @@ void IncrementalOrder::space_evenly() {
   for (const Node node : order) height_[node] = height += kHeightStep;
 }
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

@@ -11,7 +11,8 @@
 #include <functional>
 #include <vector>
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 
 class IncrementalOrder {
  public:
@@ -65,4 +66,5 @@ class IncrementalOrder {
   std::uint64_t last_mark_ = 0;
 };
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

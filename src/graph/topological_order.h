@@ -6,7 +6,8 @@
 
 #include "support/id.h"
 
-namespace ibweave::inline graph {
+namespace ibweave {
+inline namespace graph {
 
 /// The vertices, each before its successors. `for_each_successor(v, visit)` calls `visit(w)` for each edge from v to w,
 /// and is asked twice for a vertex. Vertices on a cycle, and those that one leads to, are left out: the graph is
@@ -29,4 +30,5 @@ std::vector<V> topological_order(std::size_t vertices, ForEachSuccessor for_each
   return order;
 }
 
-}  // namespace ibweave::inline graph
+}  // namespace graph
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 #include <stop_token>
 #include <string_view>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 class Cancelled : public std::runtime_error {
  public:
@@ -26,4 +27,5 @@ struct Control {
   }
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

@@ -4,7 +4,8 @@
 
 #include <unistd.h>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// Owns what open() has returned, which is negative for a failure.
 class Descriptor {
@@ -22,4 +23,5 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 
 #include "support/text.h"
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 namespace {
 
 constexpr std::size_t kMostWarnings = 50;
@@ -44,4 +45,5 @@ std::vector<std::string> Warnings::messages() const {
   return all;
 }
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// A place in the input. Line 0 stands for the whole file, an empty name for input that came from no file.
 struct Location {
@@ -42,4 +43,5 @@ class Warnings {
   std::size_t dropped_ = 0;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

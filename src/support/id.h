@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// A dense number that cannot be mixed up with those of another `Tag`. The default value means "none".
 template <class Tag, class Rep = std::uint32_t>
@@ -98,4 +99,5 @@ class IdVector {
   std::vector<T> items_;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

@@ -5,7 +5,8 @@
 
 #include <sys/mman.h>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 void FreeMemory::operator()(void* memory) const { std::free(memory); }
 
@@ -20,4 +21,5 @@ std::unique_ptr<void, FreeMemory> allocate_large(std::size_t bytes) {
   return memory;
 }
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

@@ -9,7 +9,8 @@
 
 #include "support/parallel.h"
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 struct FreeMemory {
   void operator()(void* memory) const;
@@ -78,4 +79,5 @@ class Matrix {
   std::unique_ptr<void, FreeMemory> cells_;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

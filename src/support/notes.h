@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 struct Note {
   std::string text;
@@ -22,4 +23,5 @@ inline std::vector<std::string> texts_of(const Notes& notes) {
   return texts;
 }
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

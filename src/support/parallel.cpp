@@ -7,7 +7,8 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 void parallel_blocks(std::size_t count, std::size_t block, const std::function<void(std::size_t, std::size_t)>& body) {
   parallel_for((count + block - 1) / block, [&](std::size_t i) { body(i * block, std::min(count, (i + 1) * block)); });
@@ -67,4 +68,5 @@ std::size_t thread_index() {
 
 #endif
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

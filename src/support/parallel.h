@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// Runs `work` with its parallel loops on at most `threads` threads; 0 means all cores.
 void run_with_threads(std::size_t threads, const std::function<void()>& work);
@@ -53,4 +54,5 @@ class PerThread {
   std::vector<std::unique_ptr<Padded>> items_;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

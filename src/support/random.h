@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <utility>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// SplitMix64.
 class Random {
@@ -31,4 +32,5 @@ class Random {
   std::uint64_t state_;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

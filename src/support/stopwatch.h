@@ -3,7 +3,8 @@
 #include <chrono>
 #include <utility>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 class Stopwatch {
  public:
@@ -18,4 +19,5 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

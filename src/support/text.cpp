@@ -7,7 +7,8 @@
 
 #include <fmt/format.h>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 namespace {
 
 /// Controls, surrogates, and the characters that break a line or change the direction of the text around them.
@@ -104,4 +105,5 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
   return value;
 }
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

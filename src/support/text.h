@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// `text` with control characters and invalid UTF-8 written as \xNN, so that it cannot drive a terminal.
 std::string printable(std::string_view text);
@@ -35,4 +36,5 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// The value of `text` if it is nothing but digits of `base`.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10);
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <map>
 
-namespace ibweave::inline support {
+namespace ibweave {
+inline namespace support {
 
 /// Finds what is usual among peers.
 template <class T>
@@ -35,4 +36,5 @@ class Votes {
   std::size_t total_ = 0;
 };
 
-}  // namespace ibweave::inline support
+}  // namespace support
+}  // namespace ibweave

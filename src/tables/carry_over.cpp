@@ -5,7 +5,8 @@
 #include "fabric/renumbering.h"
 #include "support/parallel.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 namespace {
 
 /// For each LID of `after`, the one that its owner had before.
@@ -88,4 +89,5 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
   return carried;
 }
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -6,7 +6,8 @@
 #include "support/parallel.h"
 #include "support/vectors.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 namespace {
 
 IBWEAVE_WIDE_VECTORS std::uint16_t count_in_row(std::span<const std::uint8_t> is_host, const PortNumber* before,
@@ -56,4 +57,5 @@ std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables
   return changed;
 }
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -5,7 +5,8 @@
 
 #include "tables/forwarding_tables.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 /// A subnet manager sends a table to a switch in blocks of this many entries, one packet each.
 inline constexpr std::size_t kLftBlockEntries = 64;
@@ -22,4 +23,5 @@ ChangedEntries find_changes(const Fabric& fabric, const ForwardingTables& before
 std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
                                     const ForwardingTables& after);
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

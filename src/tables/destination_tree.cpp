@@ -4,7 +4,8 @@
 
 #include "support/assert.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 NextChannels::NextChannels(const SwitchGraph& graph, const NextHops& hops)
     : graph_(graph), hops_(hops), channels_(graph.fabric().switch_ports().size()) {
@@ -61,4 +62,5 @@ void DestinationTree::count_hops(IdVector<Vertex, std::uint32_t>& hops) const {
   }
 }
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -8,7 +8,8 @@
 #include "fabric/switch_graph.h"
 #include "tables/next_hops.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 /// NextHops in the terms of a SwitchGraph. Both must outlive it, and it follows changes to the tables.
 class NextChannels {
@@ -62,4 +63,5 @@ class DestinationTree {
   IdVector<Vertex, std::uint16_t> senders_;
 };
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

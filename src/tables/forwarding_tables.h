@@ -5,7 +5,8 @@
 #include "fabric/fabric.h"
 #include "support/matrix.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 /// An entry is a byte, and a table from outside may hold any of them.
 inline constexpr std::size_t kPortValues = 256;
@@ -44,4 +45,5 @@ class ForwardingTables {
   IdVector<SwitchId, Lid> unknown_from_;  // "none" is above every LID
 };
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

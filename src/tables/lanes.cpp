@@ -6,7 +6,8 @@
 
 #include "support/assert.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 PathSls::PathSls(IdVector<NodeId, Class> source_class, IdVector<Lid, Class> destination_class)
     : source_class_(std::move(source_class)),
@@ -57,4 +58,5 @@ void Sl2VlTables::set(const Fabric& fabric, SwitchId id, PortNumber in, PortNumb
   table.known[row] = true;
 }
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

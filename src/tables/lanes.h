@@ -8,7 +8,8 @@
 #include "fabric/fabric.h"
 #include "support/matrix.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 using Sl = Id<struct SlTag, std::uint8_t>;
 using Lane = Id<struct LaneTag, std::uint8_t>;
@@ -102,4 +103,5 @@ class Sl2VlTables {
   IdVector<SwitchId, Table> switches_;
 };
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

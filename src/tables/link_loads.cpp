@@ -13,7 +13,8 @@
 #include "support/vectors.h"
 #include "tables/next_hops.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 namespace {
 
 using BlockCounts = std::array<std::uint16_t, kDestinationsPerBlock>;  // for each LID of a block
@@ -206,4 +207,5 @@ PortId busiest_link(const LinkLoads& loads) {
   return most == loads.end() || *most == 0 ? PortId() : PortId(static_cast<std::size_t>(most - loads.begin()));
 }
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -9,7 +9,8 @@
 #include "fabric/fabric.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 /// For each switch port, the ordered host pairs whose route leaves by it for another switch.
 using LinkLoads = IdVector<PortId, std::uint64_t>;
@@ -21,4 +22,5 @@ LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables);
 /// The link with the most routes; none if no route crosses between switches.
 PortId busiest_link(const LinkLoads& loads);
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -9,7 +9,8 @@
 
 #include "support/id.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 /// The worst that a flow meets on its path. A link's slowness is 1 / its rate, in any unit.
 struct Congestion {
@@ -72,4 +73,5 @@ class ConcurrentFlows {
   std::vector<std::size_t> first_ = {0};  // into hops_: one more than there are flows
 };
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

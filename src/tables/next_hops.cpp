@@ -4,7 +4,8 @@
 #include <cstring>
 #include <utility>
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 std::vector<SourceGroup> group_by_home(const Fabric& fabric, std::span<const EndpointId> hosts) {
   IdVector<SwitchId, std::vector<EndpointId>> at(fabric.switches().size());
@@ -55,4 +56,5 @@ bool NextHops::ends_unknown(SwitchId from, Lid lid) const {
   return last.valid() && tables_.is_unknown(last, lid);
 }
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -12,7 +12,8 @@
 #include "support/assert.h"
 #include "tables/forwarding_tables.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 /// The hosts that one switch delivers to. They share their routes to everyone else.
 struct SourceGroup {
@@ -94,4 +95,5 @@ class NextHops {
   IdVector<PortId, EndpointId> receiver_;
 };
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave

@@ -10,7 +10,8 @@
 #include "tables/forwarding_tables.h"
 #include "tables/lanes.h"
 
-namespace ibweave::inline tables {
+namespace ibweave {
+inline namespace tables {
 
 inline constexpr Lid kFirstMulticastLid{0xc000};
 
@@ -64,4 +65,5 @@ struct Routing {
   }
 };
 
-}  // namespace ibweave::inline tables
+}  // namespace tables
+}  // namespace ibweave
