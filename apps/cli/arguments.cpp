@@ -9,7 +9,7 @@ const api::FabricSource& declare_fabric(Command& command, bool with_lmc) {
   const auto take_lanes = [&](const std::string& text) {
     source.supplements.data_lanes = parse_unsigned(text).value_or(0);
   };
-  command.positional("FABRIC", source.path, "Topology file, plain or gzipped; - for standard input");
+  command.positional("FABRIC", source.path, "Topology file, plain or packed; - for standard input");
   command.choice("--vls", take_lanes, {"1", "2", "4", "8", "15"}, "No link has more data lanes than this");
   command.option("--node-name-map", source.supplements.node_name_map, "FILE",
                  "Names in place of the nodes' descriptions");
@@ -77,13 +77,16 @@ void declare_opensm_options(Command& command, api::RoutingOptions& options) {
   command.flag("-A,--ucast_cache", options.has_idle_options, "Accepted; it changes no table");
 }
 
+std::string engine_names(std::vector<std::string> names) {
+  for (const engines::Engine& engine : engines::all_engines()) names.emplace_back(engine.name);
+  return '{' + join(names, ",") + '}';
+}
+
 void declare_engines(Command& command, api::RoutingOptions& options) {
   const auto take_engines = [&](const std::string& list) { options.engines = api::parse_engines(list, console()); };
   command.group("Engines, with OpenSM's flags");
-  std::vector<std::string> names;
-  for (const engines::Engine& engine : engines::all_engines()) names.emplace_back(engine.name);
-  names.front() += " (default)";
-  command.option("-R,--routing_engine", take_engines, "NAME[,NAME]", join(names, ", ") + "; the next if one refuses");
+  command.option("-R,--routing_engine", take_engines, engine_names(),
+                 "By default auto. Of a list with commas, the next is tried if one refuses");
   command.number("-l,--lmc", options.lmc, api::kLmcBounds, "Give each CA port 2^N LIDs, whatever the fabric has");
   command.flag("--explain", options.explain, "List the switches' ranks, and ftree's tuples");
   declare_opensm_options(command, options);

@@ -15,6 +15,9 @@ Fabric load_one_plane(const api::FabricSource& source);
 const formats::RoutingPaths& declare_tables(Command& command);
 void declare_assume(Command& command, verify::Assumed& assumed);
 
+/// "{auto,minhop,...}" after any other `names`, in which form the completion finds them in the help.
+std::string engine_names(std::vector<std::string> names = {});
+
 /// What steers auto. The classic engines read some of it too.
 void declare_steering(Command& command, api::RoutingOptions& options);
 /// The flags that OpenSM has too, but for -R and -l.

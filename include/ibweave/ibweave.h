@@ -148,7 +148,7 @@ class Report {
   std::shared_ptr<const State> state_;
 };
 
-/// Reads the output of ibnetdiscover, or any other topology that the command reads, plain or gzipped. "-" is standard
+/// Reads the output of ibnetdiscover, or any other topology that the command reads, plain or packed. "-" is standard
 /// input. Ports without a LID get one. Throws BadInput.
 Fabric read_fabric(const std::filesystem::path& file);
 

@@ -41,12 +41,6 @@ Routing load_routing(const Fabric& fabric, const formats::RoutingPaths& paths, c
   return std::move(loaded.routing);
 }
 
-void RoutingList::for_each(const Fabric& fabric, const Context& context,
-                           const std::function<void(const std::string&, const Routing&)>& visit) const {
-  for (const std::string& path : paths) visit(path, load_routing(fabric, {path}, context));
-  for (const auto& [name, routing] : in_memory) visit(name, *routing);
-}
-
 void write_file(const std::string& path, const formats::FileContent& content) {
   formats::FileSet files;
   files.write(path, content);

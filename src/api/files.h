@@ -33,16 +33,6 @@ Routing load_routing(const Fabric& fabric, const formats::RoutingPaths& paths, c
 formats::LoadedRouting load_with_gaps(const Fabric& fabric, const formats::RoutingPaths& paths,
                                       const Context& context = {});
 
-/// Several routings of one fabric. Those in files are read one at a time, since each may take gigabytes.
-struct RoutingList {
-  std::vector<std::string> paths;
-  std::vector<std::pair<std::string, const Routing*>> in_memory;  ///< by name
-
-  [[nodiscard]] std::size_t size() const { return paths.size() + in_memory.size(); }
-  void for_each(const Fabric& fabric, const Context& context,
-                const std::function<void(const std::string& name, const Routing&)>& visit) const;
-};
-
 /// Replaces the file as a whole, or not at all.
 void write_file(const std::string& path, const formats::FileContent& content);
 

@@ -29,7 +29,7 @@ void add_tree(const SwitchGraph& graph, const topology::Levels& levels, Island& 
 
 Island summarise_island(const SwitchGraph& graph, const std::vector<topology::Server>& servers) {
   const topology::Shape shape = topology::find_shape(graph);
-  Island island{graph.vertices().size(), graph.host_count(), topology::kind_of(graph, shape),
+  Island island{graph.vertices().size(), graph.host_count(), topology::shape_kind(graph, shape),
                 topology::describe(graph, shape)};
   island.rails = topology::count_rails(graph, servers);
   if (shape.levels) {
@@ -61,7 +61,7 @@ Json island_json(const Island& island) {
   }
   return {{"switches", island.switches},
           {"hosts", island.hosts},
-          {"shape", island.kind},
+          {"shape", to_string(island.kind)},
           {"description", island.description},
           {"levels", levels},
           {"sideways_cables", island.sideways_cables},

@@ -8,6 +8,7 @@
 #include "api/context.h"
 #include "api/json.h"
 #include "fabric/chassis.h"
+#include "topology/shape.h"
 
 namespace ibweave::api {
 
@@ -20,7 +21,7 @@ struct LevelCount {
 struct Island {
   std::size_t switches = 0;
   std::size_t hosts = 0;
-  std::string_view kind;
+  topology::ShapeKind kind = topology::ShapeKind::kOther;
   std::string description;
   std::vector<LevelCount> levels;  // from the leaves up; empty unless it is a tree
   std::size_t sideways_cables = 0;

@@ -8,7 +8,8 @@ namespace ibweave::api {
 ReportResult report(const Fabric& fabric, const ReportRequest& request, const Context& context) {
   require_one_plane(fabric);
   ReportResult result{{request.title, describe_counts(fabric), lint(fabric, {}, context).findings}, request.file};
-  request.tables.for_each(fabric, context, [&](const std::string& name, const Routing& routing) {
+  for (const std::string& name : request.tables) {
+    const Routing routing = load_routing(fabric, {name}, context);
     report::RoutingSheet& sheet = result.routings.emplace_back(report::make_routing_sheet(
         fabric, name, routing, request.tables.size(), {.assumed = request.assumed, .control = context.control}));
     for (const verify::MulticastFault& fault : sheet.verification.multicast_faults)
@@ -17,7 +18,7 @@ ReportResult report(const Fabric& fabric, const ReportRequest& request, const Co
       sheet.remarks.push_back(describe(fabric, fault));
     if (sheet.packed_tables.empty())
       context.warn(name + ": these tables are too large for the page, so it shows no paths for them");
-  });
+  }
   if (!request.file.empty())
     write_file(request.file, [&](const formats::TextSink& out) { report::write_report_page(fabric, result, out); });
   return result;

@@ -11,7 +11,7 @@ namespace ibweave::api {
 
 struct ReportRequest {
   std::string title = "Fabric";
-  RoutingList tables;
+  std::vector<std::string> tables;  ///< read one at a time, since each may take gigabytes
   verify::Assumed assumed;
   std::string file;  ///< where to write, if anywhere
 };

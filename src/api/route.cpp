@@ -26,8 +26,7 @@ std::vector<engines::MulticastGroup> load_groups(const Fabric& fabric, const std
 void warn_of_forgetful(const std::vector<engines::Engine>& engines, const Context& context) {
   for (const engines::Engine& engine : engines) {
     if (engine.old_tables != engines::OldTables::kIgnored) continue;
-    context.warn(
-        fmt::format("as in OpenSM, {} keeps no old entries: --from only counts those that change", engine.name));
+    context.warn(fmt::format("{} keeps no old entries: --from only counts those that change", engine.name));
   }
 }
 
@@ -98,15 +97,14 @@ std::string_view lane_kind(const Routing& routing) {
 Json tables_json(const RouteResult& result, const pipeline::VerifiedRouting& verified) {
   const Fabric& fabric = result.fabric;
   const verify::TrafficReport& hosts = verified.verification().of(verify::Traffic::kBetweenHosts);
-  const LinkLoads loads = count_routes(fabric, verified.routing().tables);
-  const PortId busiest = busiest_link(loads);
+  const auto [busiest, max_routes] = result.busiest_link();
   const std::string command = result.opensm_command();
   Json object = {{"lanes", verified.verification().lanes},
                  {"lanes_by", lane_kind(verified.routing())},
                  {"host_pairs", host_pairs(fabric)},
                  {"unreachable_host_pairs", hosts.unreachable_pairs},
                  {"disconnected_host_pairs", hosts.disconnected_pairs},
-                 {"max_routes", busiest.valid() ? loads[busiest] : 0},
+                 {"max_routes", max_routes},
                  {"busiest_link", busiest.valid() ? link_json(fabric, busiest) : Json()},
                  {"opensm_command", command.empty() ? Json() : Json(command)}};
   object.update(premises_json(verified.verification().premises, verified.promise()));
@@ -126,6 +124,12 @@ Json tables_json(const RouteResult& result, const pipeline::VerifiedRouting& ver
 }
 
 }  // namespace
+
+std::pair<PortId, std::uint64_t> RouteResult::busiest_link() const {
+  const LinkLoads loads = count_routes(fabric, routed.verified.value().routing().tables);
+  const PortId link = tables::busiest_link(loads);
+  return {link, link.valid() ? loads[link] : 0};
+}
 
 std::string RouteResult::opensm_command() const {
   if (publication.files.empty() || !publication.suits_file_engine || verdict() != verify::Verdict::kSafe) return {};

@@ -35,6 +35,8 @@ struct RouteResult {
   [[nodiscard]] verify::Verdict verdict() const {
     return routed.verified ? routed.verified->verdict() : verify::Verdict::kUnsafe;
   }
+  /// Counts the routes between hosts, which takes about as long as verifying. The link is none if all are idle.
+  [[nodiscard]] std::pair<PortId, std::uint64_t> busiest_link() const;
   /// What loads the written tables. Empty if OpenSM's file engine cannot do so safely.
   [[nodiscard]] std::string opensm_command() const;
 };

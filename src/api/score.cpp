@@ -60,7 +60,7 @@ std::vector<engines::Engine> parse_engine_set(std::string_view list, const Conte
 
 void settle(ScoreRequest& request, const Context& context) {
   if (!request.routing.engines.empty()) return settle(request.routing, false, context);
-  if (request.tables.size() == 0) throw InputError("there is nothing to score", "give TABLES, or --engines all");
+  if (request.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
   if (request.routing == RoutingOptions()) return;
   throw InputError("options such as --lanes, -a and -F steer engines, and none is to run",
                    "add --engines, or leave them out");
@@ -102,11 +102,12 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
     }
     return result.routings.emplace_back(ScoredRouting{name, source, std::move(figures)});
   };
-  request.tables.for_each(fabric, context, [&](const std::string& name, const Routing& routing) {
+  for (const std::string& name : request.tables) {
+    const Routing routing = load_routing(fabric, {name}, context);
     ScoredRouting& scored = add(name, routing);
     if (result.compares_engines)
       scored.verification = verify::verify(fabric, routing, {.assumed = request.assumed, .control = context.control});
-  });
+  }
   pipeline::RouteRequest resolved;
   if (result.compares_engines) resolved = resolve(fabric, request.routing, request.assumed, context);
   for (const engines::Engine& engine : engines) {

@@ -14,8 +14,8 @@
 namespace ibweave::api {
 
 struct ScoreRequest {
-  RoutingList tables;
-  RoutingOptions routing;  ///< each of its engines routes on its own; without any, none does
+  std::vector<std::string> tables;  ///< read one at a time, since each may take gigabytes
+  RoutingOptions routing;           ///< each of its engines routes on its own; without any, none does
   verify::Assumed assumed;
   std::string order;    ///< a set of hosts, in the order of their ranks
   std::size_t top = 5;  ///< how many of the busiest links to list

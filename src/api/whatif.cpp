@@ -87,7 +87,19 @@ verify::Verdict WhatifResult::verdict() const {
   return worst;
 }
 
+void check_options(const WhatifRequest& request) {
+  const auto refuse_if = [](bool wrong, std::string_view cause) {
+    if (wrong) throw InputError(cause, "see `ibweave whatif --help`");
+  };
+  refuse_if(!request.remove.empty() && request.is_series(), "--remove does not go with --each or --random");
+  refuse_if(!request.random && (request.up_to || request.trials || request.seed),
+            "--up-to, --trials and --seed are for --random");
+  refuse_if(request.top && (request.random || !request.remove.empty()), "--top is for --each");
+  refuse_if(request.shard && !request.is_series(), "--shard is for --each and --random");
+}
+
 WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Context& context) {
+  check_options(request);
   require_one_plane(fabric);
   const pipeline::RouteRequest resolved = resolve(fabric, request.routing, request.assumed, context);
   const std::vector<Equipment> failures = failures_to_try(fabric, request);

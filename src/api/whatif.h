@@ -53,6 +53,8 @@ struct WhatifResult {
   [[nodiscard]] verify::Verdict verdict() const;
 };
 
+/// Throws InputError for options that do not go together.
+void check_options(const WhatifRequest& request);
 WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Context& context = {});
 /// That of a shard is what merge_whatif() reads.
 Json to_json(const WhatifResult& result);

@@ -2,7 +2,7 @@
 // and an edge says that some packet in one waits for room in the other. Routes cannot deadlock while it has no cycle.
 //
 // Repair, multicast and lash add to it only what closes none. A dependency that is there, or that has been refused, is
-// answered in O(1). A new one costs a search in an IncrementalOrder, which is mostly short.
+// answered in O(1). A new one costs a search in an IncrementalOrder, which is mostly short and at worst O(turns).
 #pragma once
 
 #include <cstdint>

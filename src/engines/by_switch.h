@@ -10,7 +10,7 @@
 namespace ibweave::engines {
 
 /// Fills the rows of the graph's switches whole. `next(v, home)` is the channel by which one switch sends to all LIDs
-/// at another, or none.
+/// at another, or none. It is called on several threads at once.
 template <class Next>
 void write_routes_by_switch(const SwitchGraph& graph, Next next, ForwardingTables& tables) {
   parallel_blocks(graph.vertices().size(), 64, [&](std::size_t first, std::size_t last) {

@@ -1,5 +1,6 @@
 // Every number that steers the routes of auto, repair and multicast, with its reason. Sizes that only cut work into
-// tasks or cache lines change no result, and stand beside their loops. The classic engines have nothing to tune.
+// tasks or cache lines change no result, and stand beside their loops. The classic engines have nothing to tune, and
+// the thresholds for recognising shapes are in src/topology.
 //
 // Work is counted, never timed, so that results repeat on any machine. A price is that of ChannelLoads: about 1 on a
 // busy channel. A "hop" is the mean price that a route pays for a channel.
@@ -33,7 +34,7 @@ struct Preset {
   Passes tree{1'500'000'000, 2, 12, 0.002};
   /// Rounds of negotiation on any other graph, with one tree for each switch.
   Passes negotiation{24'000'000, 8, 24};
-  /// Further rerouting within the order that won. Every candidate has had two passes already.
+  /// Further rerouting within the order that won. Every candidate has had kCandidatePasses already.
   Passes polish{24'000'000, 0, 6, 0.01};
   /// The general engine has a second attempt at a tree with detours, or with a hot spot, if one pass costs at most
   /// this. It seldom wins on a large tree, but a hot spot leaves more to win.
@@ -90,13 +91,18 @@ inline constexpr std::size_t kMostQueues = 16;
 /// A host in a job sends this many times as much inside it as to the whole fabric, so that the job decides its routes.
 inline constexpr std::int64_t kJobEmphasis = 8;
 /// With LMC, the hops that a LID pays for a channel that another LID of its host takes. A parallel cable is a different
-/// path but not a different switch, and costs half.
+/// path but not a different switch, and costs a share of that.
 inline constexpr float kSiblingSurcharge = 2;
+inline constexpr float kParallelShare = 0.5F;
+/// The leading bits by which Dijkstra's search sorts costs. More would leave most of its buckets empty.
+inline constexpr std::uint32_t kCostBits = 5;
 /// Passes for further LIDs and further classes of hosts. They start from balanced routes, and need few.
 inline constexpr std::size_t kFurtherLidPasses = 3;
 
 // Choosing among candidates.
 
+/// Passes before a candidate is judged: one to spread the hosts of each switch, and one that respects the limits.
+inline constexpr std::size_t kCandidatePasses = 2;
 /// The sample of random pairings: enough flows to tell apart a few tenths of a percent.
 inline constexpr std::size_t kFlowsSampled = 150'000;
 inline constexpr std::size_t kMostPairings = 1000;
@@ -143,6 +149,7 @@ inline constexpr float kSharedTurnDiscount = 0.3F;
 /// built anew every few rounds, but not in the last quarter, in which routes must settle.
 inline constexpr std::size_t kOrderPasses = 4;
 inline constexpr std::size_t kRoundsPerRebuild = 4;
+inline constexpr float kLastRebuild = 0.75F;
 /// Rebuilding passes over a dependency that would move more buffers than this, which makes dense graphs affordable.
 inline constexpr std::size_t kRebuildPatience = 300;
 /// The escape tree's root is the switch nearest to so many far-flung ones. Asking all would take a search for each.
@@ -177,6 +184,10 @@ inline constexpr std::size_t kMostInVain = 20'000;
 inline constexpr float kLeastGain = 0.15F;
 /// A plan with this share of the best one's gain is carried out, which saves making many others afresh.
 inline constexpr float kNearlyBest = 0.9F;
+/// A LID's next plan is expected to gain this share of its last one, since the best moves go first.
+inline constexpr float kNextGain = 0.5F;
+/// Where old routes hold a loop, a dependency weighs this much for each pair of hosts: more than all other traffic.
+inline constexpr std::int64_t kPerHostPair = std::int64_t{1} << 20;
 /// Bounds the plans for one LID, since a move that the dependency graph refuses would be planned for ever.
 inline constexpr std::size_t kMostPlans = 8;
 

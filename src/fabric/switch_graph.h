@@ -77,7 +77,7 @@ inline IdVector<Vertex, std::uint32_t> hops_from(const SwitchGraph& graph, std::
 }
 
 /// All switches, so that those that share neighbours follow each other. A pass that looks into each switch's
-/// neighbours then finds their data still in the cache.
+/// neighbours then finds their data still in the cache. The first form is for code that builds no SwitchGraph.
 std::vector<SwitchId> order_by_neighbours(const Fabric& fabric);
 std::vector<Vertex> order_by_neighbours(const SwitchGraph& graph);
 

@@ -152,7 +152,8 @@ class PlaneRouter {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       for (const Note& note : parts_[i].notes) {
         if (islands_with[note.text].size() < parts_.size()) {
-          notes.push_back({fmt::format("In the plane of {}: {}", name_of(fabric_, islands_[i].front()), note.text)});
+          notes.push_back({fmt::format("In the plane of {}: {}", name_of(fabric_, islands_[i].front()), note.text),
+                           note.is_routine});
         } else if (i == 0) {
           notes.push_back(note);
         }

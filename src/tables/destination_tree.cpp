@@ -15,10 +15,7 @@ NextChannels::NextChannels(const SwitchGraph& graph, const NextHops& hops)
 void DestinationTree::read(const NextChannels& entries, Lid lid) {
   const Fabric& fabric = graph_->fabric();
   IBWEAVE_ASSERT(fabric.owner(lid).valid());
-  for (const EndpointId plane : fabric.planes(fabric.owner(lid))) {
-    home = graph_->vertex_of(fabric.endpoint(plane).home);
-    if (home.valid()) break;
-  }
+  home = graph_->vertex_of(fabric.endpoint(fabric.owner(lid)).home);
   IBWEAVE_ASSERT(home.valid());
   for (const Vertex v : graph_->vertices()) next[v] = entries.at(v, lid);
   next[home] = Channel();

@@ -2,7 +2,8 @@
 // this says where packets go, not whether that is safe.
 //
 // A switch answers with a set of links, exits(), of which exit() is the static route's. In static tables that is all of
-// the set. Code that holds for any choice of link asks exits(), and code that needs one path asks exit() or follow().
+// the set. Code that needs one path asks exit() or follow(). Link tests, which must hold for any choice of link, ask
+// may_exit_by().
 #pragma once
 
 #include <cstdint>

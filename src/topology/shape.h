@@ -40,9 +40,6 @@ enum class ShapeKind : std::uint8_t {
 ShapeKind shape_kind(const SwitchGraph& graph, const Shape& shape);
 /// The word in JSON, which never changes.
 std::string_view to_string(ShapeKind kind);
-inline std::string_view kind_of(const SwitchGraph& graph, const Shape& shape) {
-  return to_string(shape_kind(graph, shape));
-}
 
 /// "a fat tree of 3 levels", "a 6x6x6 torus".
 std::string describe(const SwitchGraph& graph, const Shape& shape);

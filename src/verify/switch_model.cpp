@@ -1,11 +1,12 @@
 #include "verify/switch_model.h"
 
 #include <algorithm>
-
-#include "graph/disjoint_sets.h"
+#include <vector>
 
 namespace ibweave::verify {
 namespace {
+
+constexpr std::size_t kNoIsland = SIZE_MAX;
 
 /// The highest data lane that a switch gives to SLs below `sl_count`, plus one.
 std::size_t lanes_of(const Fabric& fabric, const Sl2VlTables& sl2vl, SwitchId id, std::size_t sl_count) {
@@ -43,21 +44,34 @@ SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool igno
       routing_(routing),
       sl_count_(ignore_path_sls ? 1 : routing.path_sls.highest().index() + 1),
       far_end_(fabric.switch_ports().size()),
-      island_of_(fabric.switches().size()) {
+      island_of_(fabric.switches().size(), kNoIsland) {
   std::size_t sls_in_use = sl_count_;
   for (const MulticastTree& tree : routing.multicast) sls_in_use = std::max(sls_in_use, tree.sl.index() + 1);
   lane_count_ = lanes_for(sls_in_use);
-  DisjointSets<SwitchId> joined(fabric.switches().size());
   for (const PortId id : fabric.switch_ports()) {
     const Port& port = fabric.port(id);
     if (port.peer.valid()) far_end_[id] = {fabric.peer_switch(id), fabric.port(port.peer).number};
-    if (far_end_[id].at.valid()) joined.unite(fabric.as_switch(port.node), far_end_[id].at);
   }
   for (const SwitchId id : fabric.switches()) {
     sl0_is_lane0_ = sl0_is_lane0_ && keeps_sl0_on_lane0(fabric, routing.sl2vl, id);
     most_ports_ = std::max(most_ports_, fabric.ports(id).size());
-    island_of_[id] = joined.find(id) == id ? island_count_++ : island_of_[joined.find(id)];
+    if (island_of_[id] == kNoIsland) flood_island(id);
   }
+}
+
+void SwitchModel::flood_island(SwitchId start) {
+  island_of_[start] = island_count_;
+  for (std::vector<SwitchId> open{start}; !open.empty();) {
+    const SwitchId id = open.back();
+    open.pop_back();
+    for (const PortId port : fabric_.ports(id)) {
+      const SwitchId peer = fabric_.peer_switch(port);
+      if (!peer.valid() || island_of_[peer] != kNoIsland) continue;
+      island_of_[peer] = island_count_;
+      open.push_back(peer);
+    }
+  }
+  ++island_count_;
 }
 
 std::size_t SwitchModel::lanes_for(std::size_t sls) const {

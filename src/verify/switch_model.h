@@ -54,7 +54,7 @@ class SwitchModel {
   /// True if no unicast packet can leave lane 0.
   [[nodiscard]] bool has_plain_lanes() const { return sl_count_ == 1 && sl0_is_lane0_; }
 
-  /// Switches that cables connect have the same number. The engines route by Fabric::islands(), so these are apart.
+  /// Switches that cables connect have the same number. They are found apart from the engines' islands.
   [[nodiscard]] std::size_t island_of(SwitchId id) const { return island_of_[id]; }
   [[nodiscard]] std::size_t island_count() const { return island_count_; }
 
@@ -105,6 +105,8 @@ class SwitchModel {
   [[nodiscard]] bool may_forward_strays() const;
 
  private:
+  void flood_island(SwitchId start);
+
   Lane fit(Lane lane, PortId link, LaneUse& use) const {
     const std::size_t lanes = fabric_.port(link).link.data_lanes;
     if (lanes != 0 && lane.index() >= lanes) {

@@ -105,6 +105,31 @@ TEST_P(Packed, CompanionsAreFoundByTheirSuffix) {
     EXPECT_THAT(run_ibweave({"check", fabric, tables, "--json"}).out, HasSubstr("says that switches route adaptively"));
 }
 
+TEST_P(Packed, AnOldCompanionIsNoPartOfNewTables) {
+  const std::string fabric = dir.write("fabric", gen_text("torus 5"));
+  ASSERT_EQ(run_ibweave({"route", fabric, "-R", "lash", "-o", dir / "out"}).status, 0);
+  dir.write("out/path-sl.dump" + GetParam().suffix, packed(dir.read("out/path-sl.dump")));
+  ASSERT_EQ(run_ibweave({"route", fabric, "-R", "minhop", "--allow-unsafe", "-o", dir / "out"}).status, 1);
+  EXPECT_EQ(run_ibweave({"check", fabric, dir / "out"}).status, 1);
+  EXPECT_TRUE(dir.has("out/path-sl.dump" + GetParam().suffix + ".old"));
+}
+
+TEST_P(Packed, ACopyBesideThePlainFileIsPassedOverUnlessGzipped) {
+  const std::string fabric = dir.write("fabric", topology);
+  ASSERT_EQ(run_ibweave({"route", fabric, "-o", dir / "out"}).status, 0);
+  dir.write("out/opensm-lfts.dump" + GetParam().suffix, packed(dir.read("out/opensm-lfts.dump")));
+  EXPECT_EQ(run_ibweave({"check", fabric, dir / "out"}).status, GetParam().name == "gzip" ? 2 : 0);
+}
+
+TEST_P(Packed, DamageIsBlamedBeforeTheTextThatItSpoils) {
+  const std::string fabric = dir.write("fabric", topology);
+  std::string bytes = packed("Switch 1 nonsense\n[x]\n" + gen_text("tree --radix 24 --levels 3"));
+  bytes[bytes.size() - GetParam().checksum_from_end] ^= 1;
+  const std::string path = dir.write("damaged", bytes);
+  EXPECT_THAT(run_ibweave({"info", path}).err, HasSubstr(the_data("is damaged")));
+  EXPECT_THAT(run_ibweave({"check", fabric, path}).err, HasSubstr(the_data("is damaged")));
+}
+
 // xz has its index and footer behind the checksum.
 INSTANTIATE_TEST_SUITE_P(Packers, Packed,
                          testing::Values(PackerProgram{"gzip", ".gz", 8}, PackerProgram{"xz", ".xz", 25},

@@ -23,7 +23,7 @@ void declare_report(Command& program) {
                                        "ibweave report fabric.topo routes /var/log/opensm-lfts.dump -o report.html");
   const auto& source = declare_fabric(command);
   auto& request = command.make<api::ReportRequest>();
-  command.positional("TABLES", request.tables.paths, 0, "Table files or folders, to show side by side");
+  command.positional("TABLES", request.tables, 0, "Table files or folders, to show side by side");
   command.option("-o,--output", request.file, "FILE", "Write the page here; - for standard output");
   command.require("--output");
   declare_assume(command, request.assumed);

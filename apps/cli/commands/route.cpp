@@ -6,7 +6,6 @@
 #include "cli/findings.h"
 #include "fabric/describe.h"
 #include "support/stopwatch.h"
-#include "tables/link_loads.h"
 
 namespace ibweave::cli {
 namespace {
@@ -99,11 +98,10 @@ void print_route_text(const api::RouteResult& result) {
     print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*routed.changed)));
   }
   if (routed.transition) print_field("Update", api::describe(fabric, *routed.transition));
-  const LinkLoads loads = count_routes(fabric, verified.routing().tables);
-  if (const PortId busiest = busiest_link(loads); busiest.valid()) {
+  if (const auto [busiest, routes] = result.busiest_link(); busiest.valid()) {
     const std::size_t hosts = fabric.islands().hosts[fabric.islands().of[fabric.peer_switch(busiest)]];
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
-                                       counted(loads[busiest], "route"), with_commas(hosts - 1)));
+                                       counted(routes, "route"), with_commas(hosts - 1)));
   }
   print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", result.read_seconds,
                                      routed.route_seconds, routed.verify_seconds, result.write_seconds));

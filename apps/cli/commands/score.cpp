@@ -161,7 +161,7 @@ void declare_score(Command& program) {
                                        "ibweave score fabric.topo /var/log/opensm-lfts.dump routes");
   const auto& source = declare_fabric(command);
   auto& request = command.make<api::ScoreRequest>();
-  command.positional("TABLES", request.tables.paths, 0, "Table files or folders, one for each routing");
+  command.positional("TABLES", request.tables, 0, "Table files or folders, one for each routing");
   command.option("--order", request.order, "SET",
                  "Hosts in rank order, as a host list or @FILE, for the shift, ring and doubling patterns");
   command.number("--top", request.top, {}, "How many of the busiest links to name");
@@ -171,7 +171,8 @@ void declare_score(Command& program) {
   const auto take_engines = [&](const std::string& list) {
     request.routing.engines = api::parse_engine_set(list, console());
   };
-  command.option("--engines", take_engines, "LIST", "Route with each of these engines, or with `all`, and score it");
+  command.option("--engines", take_engines, engine_names({"all"}),
+                 "Route with each of a list of engines, and score it");
   declare_steering(command, request.routing);
   declare_opensm_options(command, request.routing);
   command.on_run([&] {

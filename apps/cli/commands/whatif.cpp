@@ -140,10 +140,7 @@ void check_whatif_arguments(const api::FabricSource& source, const WhatifFiles& 
   refuse_if(files.merge.empty() && source.path.empty(), "FABRIC is required");
   refuse_if(!files.merge.empty() && !source.path.empty(), "--merge takes no FABRIC");
   refuse_if(files.tables.size() > 1, "give one set of TABLES at most");
-  refuse_if(!request.random && (request.up_to || request.trials || request.seed),
-            "--up-to, --trials and --seed are for --random");
-  refuse_if(request.top && (request.random || !request.remove.empty()), "--top is for --each");
-  refuse_if(request.shard && !request.is_series(), "--shard is for --each and --random");
+  api::check_options(request);
 }
 
 api::WhatifResult run_whatif(const api::FabricSource& source, WhatifFiles files, api::WhatifRequest request) {

@@ -73,7 +73,8 @@ class Portfolio {
     DestinationTrees trees(graph_, demand_.destinations(0, 0));
     for (std::size_t i = 0; i < trees.size(); ++i) trees.copy_tree(i, to_switches, trees.destination(i).home.index());
     Balancer balancer(graph_, demand_, std::move(trees));
-    for (int pass = 0; pass < 2; ++pass) balancer.pass(turn_searches(model), {.respect_limits = pass > 0}, control_);
+    for (std::size_t pass = 0; pass < tuning::kCandidatePasses; ++pass)
+      balancer.pass(turn_searches(model), {.respect_limits = pass > 0}, control_);
     return balancer;
   }
 

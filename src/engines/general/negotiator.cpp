@@ -51,7 +51,7 @@ void Negotiator::negotiate(std::size_t rounds) {
         tuning::kFirstPresentCost + (tuning::kLastPresentCost - tuning::kFirstPresentCost) * progress * progress;
     model_.present_cost = present_cost * sample_.loads().mean_price();
     reroute(true);
-    const bool afresh = round % tuning::kRoundsPerRebuild == 0 && 4 * round <= 3 * rounds;
+    const bool afresh = round % tuning::kRoundsPerRebuild == 0 && progress <= tuning::kLastRebuild;
     fit_order(present_cost, afresh ? tuning::kRebuildPatience : 0);
   }
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "deadlock/turn_scan.h"
+#include "engines/tuning.h"
 #include "support/parallel.h"
 
 namespace ibweave::engines {
@@ -34,7 +35,7 @@ void copy_old_rows(const ForwardingTables& previous, RepairState& state) {
 /// Calls `visit(dependency, weight)` for every step of every route that works.
 template <class Visit>
 void follow_all_routes(const RepairState& state, Visit visit) {
-  constexpr Load kPerHostPair = Load{1} << 20;  // more than all other traffic
+  using tuning::kPerHostPair;
   const SwitchGraph& graph = state.graph;
   CountedTree tree(graph);
   for (const Lid lid : state.lids) {

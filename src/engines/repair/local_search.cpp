@@ -141,7 +141,7 @@ void improve(RepairState& state, std::span<const Channel> attractions, std::uint
     const bool is_best = waiting.empty() || plan.gain_per_entry >= tuning::kNearlyBest * waiting.top().first;
     if (is_best) carry_out(plan, lids[i], state, editor, budget);
     if (!is_best || ++plans_made[i] < tuning::kMostPlans)
-      waiting.emplace(plan.gain_per_entry / (is_best ? 2.0F : 1.0F), i);
+      waiting.emplace(plan.gain_per_entry * (is_best ? tuning::kNextGain : 1), i);
   }
 }
 

@@ -1,7 +1,7 @@
 // A bucket queue, after Dial, for Dijkstra's search that sorts only by the leading bits of a cost.
 //
-// Costs within about 2% of each other come out in any order. That can miss a cheaper way only over a channel whose
-// price is below 2% of the path's, and is several times faster than a heap.
+// Costs within up to 3% of each other come out in any order. That can miss a cheaper way only over a channel whose
+// price is below 3% of the path's, and is several times faster than a heap.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engines/tuning.h"
 #include "fabric/switch_graph.h"
 
 namespace ibweave::engines {
@@ -46,8 +47,8 @@ class CostQueue {
     std::uint32_t next = 0;  // 0 ends a bucket
   };
 
-  static constexpr std::uint32_t kShift = 18;  // leaves 32 buckets for each power of two
-  static constexpr std::uint32_t kBuckets = 1024;
+  static constexpr std::uint32_t kShift = 23 - tuning::kCostBits;
+  static constexpr std::uint32_t kBuckets = 32 << tuning::kCostBits;
   static constexpr std::uint32_t kCheapest = std::bit_cast<std::uint32_t>(1.0F / 256) >> kShift;
   static std::uint32_t key(float cost) { return std::bit_cast<std::uint32_t>(cost) >> kShift; }
 

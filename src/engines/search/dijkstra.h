@@ -1,11 +1,12 @@
 // Dijkstra's search, outwards from a destination: it gives some switches the cheapest way into a tree of routes.
-// Balancing, local repair and local search all grow their trees with it, and differ only in their oracles.
+// The general engine, local repair and local search grow their trees with it, and differ only in their oracles.
 //
 // Switches are pinned unless they have been released, and a run pins them again, so there is nothing to reset: a run
 // costs O(channels of the released switches), however large the graph. The tree itself is the oracle's to keep.
 //
 // A table cannot see where a packet came from, so a switch makes one choice for all that send through it. The result is
-// therefore not always the cheapest tree that the oracle allows, and a switch may be left stranded.
+// therefore not always the cheapest tree that the oracle allows, and a switch may be left stranded. Nor does CostQueue
+// tell close costs apart, so switches that pay one large surcharge are attached in almost any order.
 #pragma once
 
 #include <array>
@@ -133,7 +134,7 @@ class Dijkstra {
   const SwitchGraph& graph_;
   CostQueue queue_;
   IdVector<Vertex, float> best_;
-  IdVector<Vertex, Hop> way_;  // whole, since looking its parts up again takes a sixth of a run
+  IdVector<Vertex, Hop> way_;  // whole, so that its parts need not be looked up again
   std::vector<Vertex> released_;
   IdVector<Channel, std::uint32_t> refused_in_;  // a time stamp
   std::uint32_t run_ = 1;

@@ -77,7 +77,7 @@ void Rerouter::surcharge_siblings(const Destination& destination, const RerouteR
       const Channel used = siblings.next(i, v);
       for (const Channel c : graph_.out(v)) {
         if (graph_.to(c) == graph_.to(used))
-          set_price(c, prices_[c] + rules.sibling_surcharge * (c == used ? 1 : 0.5F));
+          set_price(c, prices_[c] + rules.sibling_surcharge * (c == used ? 1 : tuning::kParallelShare));
       }
     }
   }

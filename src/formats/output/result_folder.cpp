@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "formats/text/packing.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -133,6 +134,9 @@ void ResultFolder::add_if(bool needed, const std::string& name, const FileConten
                           Stranger stranger) {
   optional_.push_back({name, tie, stranger});
   needed ? write(name, content, true) : files_.remove_temporaries_of(folder_ / name);
+  // Readers would take an old one that has been packed since for part of this result.
+  for (const std::string_view suffix : std::span(kPackingSuffixes).subspan(1))
+    optional_.push_back({name + std::string(suffix), tie, stranger});
 }
 
 std::vector<std::string> ResultFolder::plan(Parts& ours) {

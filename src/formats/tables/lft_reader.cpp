@@ -310,7 +310,7 @@ ForwardingTables read_lfts(const Fabric& fabric, std::span<const std::string> pa
   LftReader reader(fabric, lids, warnings);
   for (const std::string& path : paths) {
     LineScanner scanner(path);
-    reader.read(scanner);
+    scanner.blaming_damage([&] { reader.read(scanner); });
   }
   return std::move(reader).finish(name, provenance);
 }

@@ -37,12 +37,22 @@ class Folder {
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
   /// The file that has the first of `names` that any has, packed or not. A name with a leading dot is an extension.
+  /// Format 1 knew only gzip, so a copy in another packing must not make such a folder ambiguous.
   [[nodiscard]] std::string find(std::initializer_list<std::string_view> names) const {
+    std::string file = find(names, std::span(kPackingSuffixes).first(2));
+    return file.empty() ? find(names, kPackingSuffixes) : file;
+  }
+
+ private:
+  [[nodiscard]] std::string find(std::initializer_list<std::string_view> names,
+                                 std::span<const std::string_view> suffixes) const {
     for (const std::string_view name : names) {
       std::vector<std::string> found;
-      for (const std::string& file : files_) {
-        const fs::path plain = fs::path(without_packing_suffix(file)).filename();
-        if (plain == name || plain.extension() == name) found.push_back(file);
+      for (const std::string_view file : files_) {
+        const std::string_view unpacked = without_packing_suffix(file);
+        if (std::ranges::count(suffixes, file.substr(unpacked.size())) == 0) continue;
+        const fs::path plain = fs::path(unpacked).filename();
+        if (plain == name || plain.extension() == name) found.emplace_back(file);
       }
       if (found.size() > 1) throw InputError("cannot choose between " + join(found, " and "), "move all but one away");
       if (!found.empty()) return found[0];
@@ -50,7 +60,6 @@ class Folder {
     return {};
   }
 
- private:
   bool exists_ = false;
   std::vector<std::string> files_;
 };

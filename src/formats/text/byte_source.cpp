@@ -31,6 +31,9 @@ class TextSource final : public ByteSource {
     taken_ += count;
     return count;
   }
+  void rule_out_damage() override {
+    if (rest_) rest_->rule_out_damage();
+  }
 
  private:
   std::string text_;
@@ -64,6 +67,7 @@ class Utf16Source final : public ByteSource {
     narrow_.erase(0, count);
     return count;
   }
+  void rule_out_damage() override { source_->rule_out_damage(); }
 
  private:
   Source source_;

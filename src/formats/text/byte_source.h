@@ -24,6 +24,8 @@ class ByteSource {
   virtual std::size_t read(std::span<char> buffer) = 0;
   /// Null unless the bytes come from a regular file just as they lie there.
   virtual InputFile* as_regular_file() { return nullptr; }
+  /// Uses up the bytes, if they have a checksum, and throws InputError if that is wrong.
+  virtual void rule_out_damage() {}
 };
 
 /// Not mapped into memory: OpenSM rewrites its dumps in place, and a mapped file that shrinks kills its reader.

@@ -56,6 +56,18 @@ class LineScanner {
     return *value;
   }
 
+  /// Runs a reader. Damaged packed data is nonsense long before its checksum comes, so if the reader fails, that is
+  /// looked at first.
+  template <class Read>
+  auto blaming_damage(Read read) {
+    try {
+      return read();
+    } catch (const InputError&) {
+      source_->rule_out_damage();
+      throw;
+    }
+  }
+
   /// For readers of bulk data: the text after the current line that is in memory. It may end inside a line.
   [[nodiscard]] std::string_view buffered() const { return {buffer_.data() + begin_, end_ - begin_}; }
   /// Passes over the first `bytes` of buffered(), which make `lines` whole lines.

@@ -34,12 +34,20 @@ class Unpacker : public ByteSource {
 
   std::size_t read(std::span<char> buffer) final {
     const std::size_t count = unpack_into(buffer);
-    const std::size_t ratio = packing_.filter == ARCHIVE_FILTER_GZIP ? kMaxGzipRatio : kMaxLongRangeRatio;
     unpacked_bytes_ += count;
-    if (unpacked_bytes_ <= std::max(kFreeGzipBytes, ratio * packed_bytes_)) return count;
-    throw InputError({file_},
-                     fmt::format("the {} data unpacks to over {} times its size", packing_.packer, with_commas(ratio)),
-                     fmt::format("no real dump does; if this one is meant, unpack it with {} -d", packing_.packer));
+    if (is_within_limit()) return count;
+    throw InputError(
+        {file_}, fmt::format("the {} data unpacks to over {} times its size", packing_.packer, with_commas(ratio())),
+        fmt::format("no real dump does; if this one is meant, unpack it with {} -d", packing_.packer));
+  }
+
+  void rule_out_damage() final {
+    std::vector<char> buffer(block_.size());
+    try {
+      for (std::size_t count = 1; count > 0 && is_within_limit(); unpacked_bytes_ += count) count = unpack_into(buffer);
+    } catch (const TruncatedInput&) {
+      // What was read before the cut is sound.
+    }
   }
 
  protected:
@@ -57,13 +65,22 @@ class Unpacker : public ByteSource {
   /// A library that fails after it has asked for more in vain has met a cut.
   [[noreturn]] void fail() const {
     if (ran_dry_) throw TruncatedInput(file_, packing_.packer);
-    refuse("is damaged", "copy the file again");
+    refuse("is damaged", packing_.filter == ARCHIVE_FILTER_ZSTD
+                             ? "copy the file again, or unpack it first if it was made with --long above 27"
+                             : "copy the file again");
   }
   [[noreturn]] void refuse(std::string_view state, std::string_view cure) const {
     throw InputError({file_}, fmt::format("the {} data {}", packing_.packer, state), cure);
   }
 
  private:
+  [[nodiscard]] std::size_t ratio() const {
+    return packing_.filter == ARCHIVE_FILTER_GZIP ? kMaxGzipRatio : kMaxLongRangeRatio;
+  }
+  [[nodiscard]] bool is_within_limit() const {
+    return unpacked_bytes_ <= std::max(kFreeGzipBytes, ratio() * packed_bytes_);
+  }
+
   const Packing& packing_;
   std::unique_ptr<ByteSource> packed_;
   std::string file_;

@@ -37,7 +37,7 @@ FabricReader reader_for(std::string_view line, std::string_view following) {
 }
 
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements) {
-  FabricBuilder builder = read_any_format(scanner, warnings);
+  FabricBuilder builder = scanner.blaming_damage([&] { return read_any_format(scanner, warnings); });
   apply_supplements(supplements, builder, warnings);
   return builder.build(warnings);
 }
