@@ -44,6 +44,7 @@ try_prefix() {
   expect '^locate$' complete_words "$program" linktest lo
   expect '^--lanes$' complete_words "$program" route fabric.topo --lan
   expect '^cable switch$' complete_words "$program" whatif fabric.topo --each ''
+  expect '^updn$' complete_words "$program" route fabric.topo -R up
   expect '^$' complete_words "$program" route fab
   try_example "$1/share/doc/ibweave/examples/route_and_check" -DCMAKE_PREFIX_PATH="$1"
 }
