@@ -2,12 +2,22 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "fabric/switch_graph.h"
 #include "support/parallel.h"
 #include "tables/routing.h"
 
 namespace ibweave::engines {
+
+/// Sends all LIDs at `home` by `port`, or else delivers them.
+inline void write_entries_for(const SwitchGraph& graph, Vertex home, std::optional<PortNumber> port,
+                              std::span<PortNumber> row) {
+  for (const EndpointId id : graph.endpoints(home)) {
+    const Endpoint& endpoint = graph.fabric().endpoint(id);
+    for (const Lid lid : endpoint.lids()) row[lid.index()] = port.value_or(endpoint.home_port);
+  }
+}
 
 /// Fills the rows of the graph's switches whole. `next(v, home)` is the channel by which one switch sends to all LIDs
 /// at another, or none. It is called on several threads at once.
@@ -17,13 +27,10 @@ void write_routes_by_switch(const SwitchGraph& graph, Next next, ForwardingTable
     for (const Vertex v : IdRange<Vertex>(first, last)) {
       const std::span<PortNumber> row = tables.row(graph.switch_of(v));
       std::ranges::fill(row, PortNumber());
+      write_entries_for(graph, v, std::nullopt, row);
       for (const Vertex home : graph.vertices()) {
         const Channel c = home == v ? Channel() : next(v, home);
-        const PortNumber port = c.valid() ? graph.port_number(c) : PortNumber();
-        for (const EndpointId id : graph.endpoints(home)) {
-          const Endpoint& endpoint = graph.fabric().endpoint(id);
-          for (const Lid lid : endpoint.lids()) row[lid.index()] = home == v ? endpoint.home_port : port;
-        }
+        if (c.valid()) write_entries_for(graph, home, graph.port_number(c), row);
       }
     }
   });

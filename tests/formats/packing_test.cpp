@@ -26,6 +26,7 @@ struct PackerProgram {
   std::size_t checksum_from_end;
 };
 
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name
 void PrintTo(const PackerProgram& packer, std::ostream* stream) { *stream << packer.name; }
 
 class Packed : public testing::TestWithParam<PackerProgram> {

@@ -18,6 +18,7 @@ struct RoutingPin {
   std::string name, gen, route, lost_cables, lanes_by, sha256, ebb, max_routes, changed;
 };
 
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name
 void PrintTo(const RoutingPin& pin, std::ostream* stream) { *stream << pin.gen << " | " << pin.route; }
 
 std::vector<RoutingPin> routing_pins() {
