@@ -30,6 +30,10 @@ class LanePlan {
   [[nodiscard]] State first_state(Vertex source, Vertex home) const {
     return uses_sls() ? sls_.row(home.index())[source.index()] : State{0};
   }
+  /// The same for all sources; null if all are 0.
+  [[nodiscard]] const State* first_states(Vertex home) const {
+    return uses_sls() ? sls_.row(home.index()).data() : nullptr;
+  }
   [[nodiscard]] State state_after(Turn turn, State state) const {
     return lane_after_.empty() ? state : lane_after_[turn];
   }

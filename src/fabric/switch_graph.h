@@ -34,6 +34,7 @@ class SwitchGraph {
   [[nodiscard]] IdRange<Channel> channels() const { return to_.ids(); }
   /// The channels that leave `v`, by rising port number.
   [[nodiscard]] IdRange<Channel> out(Vertex v) const { return {first_[v].index(), first_[v + 1].index()}; }
+  [[nodiscard]] std::span<const Channel> first_channels() const { return {first_.begin(), first_.end()}; }
   [[nodiscard]] Vertex from(Channel c) const { return to_[reverse_[c]]; }
   [[nodiscard]] Vertex to(Channel c) const { return to_[c]; }
   [[nodiscard]] Channel reverse(Channel c) const { return reverse_[c]; }

@@ -25,23 +25,21 @@ void DestinationTree::read(const NextChannels& entries, Lid lid) {
 /// topological_order() for one successor at most. That allows it to go without an unpredictable branch, which matters
 /// since balancing sorts every tree in every pass.
 void DestinationTree::sort() {
-  senders_.assign(next.size(), 0);
-  for (const Channel c : next) {
-    if (c.valid()) ++senders_[graph_->to(c)];
-  }
+  const Vertex nowhere(next.size());  // which never runs out of senders
+  senders_.assign(next.size() + 1, 0);
+  senders_[nowhere] = 1;
+  for (const Vertex v : next.ids()) ++senders_[onward_[v] = next[v].valid() ? graph_->to(next[v]) : nowhere];
   order.resize(next.size() + 1);
-  std::size_t count = 0;
+  Vertex* end = order.data();
   for (const Vertex v : next.ids()) {
-    order[count] = v;
-    count += senders_[v] == 0 ? 1U : 0U;
+    *end = v;
+    end += senders_[v] == 0 ? 1 : 0;
   }
-  for (std::size_t head = 0; head < count; ++head) {
-    const Channel c = next[order[head]];
-    if (!c.valid()) continue;
-    const Vertex onward = order[count] = graph_->to(c);
-    count += --senders_[onward] == 0 ? 1U : 0U;
+  for (const Vertex* head = order.data(); head != end; ++head) {
+    const Vertex onward = *end = onward_[*head];
+    end += --senders_[onward] == 0 ? 1 : 0;
   }
-  order.resize(count);
+  order.resize(static_cast<std::size_t>(end - order.data()));
   std::ranges::reverse(order);
 }
 

@@ -32,7 +32,8 @@ class NextChannels {
 class DestinationTree {
  public:
   /// Without any route.
-  explicit DestinationTree(const SwitchGraph& graph) : next(graph.vertices().size()), graph_(&graph) {}
+  explicit DestinationTree(const SwitchGraph& graph)
+      : next(graph.vertices().size()), graph_(&graph), onward_(next.size()) {}
 
   /// Takes the entries for `lid`, whose owner must be at a switch of the graph. That switch's own entry is not read.
   void read(const NextChannels& entries, Lid lid);
@@ -60,7 +61,8 @@ class DestinationTree {
 
  private:
   const SwitchGraph* graph_;
-  IdVector<Vertex, std::uint16_t> senders_;
+  IdVector<Vertex, Vertex> onward_;
+  IdVector<Vertex, std::uint32_t> senders_;
 };
 
 }  // namespace tables

@@ -23,6 +23,7 @@ class TurnSearch final : public TreeSearch {
         plan_(*model.plan),
         dijkstra_(graph_),
         cost_(graph_.vertices().size()),
+        onto_(graph_.vertices().size()),
         arriving_(graph_.vertices().size()),
         searched_(graph_.channels().size()),
         searches_(graph_.vertices().size()) {}
@@ -30,6 +31,7 @@ class TurnSearch final : public TreeSearch {
   bool grow(const Prices& prices, const IdVector<Vertex, Channel>& pinned, DestinationTree& tree) override {
     prices_ = &prices;
     tree_ = &tree;
+    first_states_ = plan_.first_states(tree.home);
     tree.next = pinned;
     reattach_all();
     for (const Vertex v : graph_.vertices()) {
@@ -70,10 +72,10 @@ class TurnSearch final : public TreeSearch {
   [[nodiscard]] float price(Channel c) const { return (*prices_)[c]; }
   [[nodiscard]] bool attached(Vertex v) const { return cost_[v] != kBarred; }
   [[nodiscard]] bool is_complete() const { return tree_->order.size() == graph_.vertices().size(); }
-  [[nodiscard]] States needed(Vertex v) const { return only(plan_.first_state(v, tree_->home)); }
-  [[nodiscard]] deadlock::Turn turn_of(const Hop& hop) const {
-    return turns_.first_onto(tree_->next[hop.to]) + hop.way_in;
+  [[nodiscard]] States needed(Vertex v) const {
+    return first_states_ == nullptr ? only(0) : only(first_states_[v.index()]);
   }
+  [[nodiscard]] deadlock::Turn turn_of(const Hop& hop) const { return onto_[hop.to] + hop.way_in; }
 
   /// The states in which a packet arrives that takes this hop, which must not lead home.
   [[nodiscard]] States arriving_over(const Hop& hop) const {
@@ -87,6 +89,7 @@ class TurnSearch final : public TreeSearch {
   void attach(Vertex v, Channel c, float cost, States arriving) {
     tree_->next[v] = c;
     tree_->order.push_back(v);
+    if (c.valid()) onto_[v] = turns_.first_onto(c);
     cost_[v] = cost;
     arriving_[v] = arriving;
   }
@@ -106,6 +109,7 @@ class TurnSearch final : public TreeSearch {
     attach(tree_->home, Channel(), 0, deadlock::kAllStates);
     std::vector<Channel> chain;
     for (const Vertex start : graph_.vertices()) {
+      if (!tree_->next[start].valid()) continue;
       // Taking the choices out on the way there ends the walk in a cycle too.
       for (Vertex v = start; !attached(v) && tree_->next[v].valid(); v = graph_.to(chain.back())) {
         chain.push_back(std::exchange(tree_->next[v], Channel()));
@@ -205,11 +209,13 @@ class TurnSearch final : public TreeSearch {
   const deadlock::Turns& turns_;
   const SwitchGraph& graph_;
   const deadlock::LanePlan& plan_;
-  const Prices* prices_ = nullptr;  // these two of the present call
+  const Prices* prices_ = nullptr;  // these three of the present call
   DestinationTree* tree_ = nullptr;
+  const deadlock::LanePlan::State* first_states_ = nullptr;
   Dijkstra dijkstra_;
-  IdVector<Vertex, float> cost_;       // kBarred until the vertex is attached
-  IdVector<Vertex, States> arriving_;  // on the vertex's channel
+  IdVector<Vertex, float> cost_;           // kBarred until the vertex is attached
+  IdVector<Vertex, deadlock::Turn> onto_;  // the first turn onto its channel
+  IdVector<Vertex, States> arriving_;      // on the vertex's channel
   IdVector<Channel, States> searched_;
   std::size_t steps_ = 0;                    // spent on stranded switches in this tree
   IdVector<Vertex, std::uint8_t> searches_;  // kEscaped once the vertex is bound to the escape tree

@@ -18,27 +18,31 @@ namespace ibweave::engines {
 class CostQueue {
  public:
   void clear() {
-    std::fill(first_.begin() + lowest_, first_.begin() + std::max(lowest_, highest_ + 1), 0);
+    std::fill(first_.data() + lowest_, first_.data() + std::max(lowest_, highest_ + 1), 0);
     lowest_ = kBuckets;
     highest_ = 0;
-    entries_.resize(1);
+    size_ = 1;
   }
 
   void push(Vertex v, float cost) {
-    const std::uint32_t bucket = std::clamp(key(cost), kCheapest, kCheapest + kBuckets - 1) - kCheapest;
-    entries_.push_back({v, first_[bucket]});
-    first_[bucket] = static_cast<std::uint32_t>(entries_.size() - 1);
+    const std::size_t bucket = std::clamp(key(cost), kCheapest, kCheapest + kBuckets - 1) - kCheapest;
+    if (size_ == capacity_) [[unlikely]]
+      entries_.resize(capacity_ *= 2);
+    entries_[size_] = {v, first_[bucket]};
+    first_[bucket] = static_cast<std::uint32_t>(size_++);
     lowest_ = std::min(lowest_, bucket);
     highest_ = std::max(highest_, bucket);
   }
 
   /// None if the queue is empty. A vertex comes out as often as it went in.
   Vertex pop() {
-    while (lowest_ <= highest_ && first_[lowest_] == 0) ++lowest_;
-    if (lowest_ > highest_) return {};
-    const Entry& entry = entries_[first_[lowest_]];
-    first_[lowest_] = entry.next;
-    return entry.vertex;
+    for (; lowest_ <= highest_; ++lowest_) {
+      if (first_[lowest_] == 0) continue;
+      const Entry& entry = entries_[first_[lowest_]];
+      first_[lowest_] = entry.next;
+      return entry.vertex;
+    }
+    return {};
   }
 
  private:
@@ -53,9 +57,11 @@ class CostQueue {
   static std::uint32_t key(float cost) { return std::bit_cast<std::uint32_t>(cost) >> kShift; }
 
   std::array<std::uint32_t, kBuckets> first_{};
+  std::size_t size_ = 1;
+  std::size_t capacity_ = 1;
   std::vector<Entry> entries_ = {{}};
-  std::uint32_t lowest_ = kBuckets;
-  std::uint32_t highest_ = 0;
+  std::size_t lowest_ = kBuckets;
+  std::size_t highest_ = 0;
 };
 
 }  // namespace ibweave::engines

@@ -28,9 +28,11 @@ void DestinationTrees::load(std::size_t i, DestinationTree& tree) const {
 void DestinationTrees::store(std::size_t i, const DestinationTree& tree) {
   IBWEAVE_ASSERT(tree.home == destinations_[i].home && tree.is_complete());
   const std::span<std::uint8_t> offsets = offsets_.row(i);
-  for (const Vertex v : graph_->vertices()) {
-    offsets[v.index()] = static_cast<std::uint8_t>(tree.next[v].index() - graph_->out(v)[0].index());
-  }
+  // A byte may alias anything, so the loop is vectorised only over plain pointers.
+  const Channel* const next = &tree.next[Vertex(0)];
+  const Channel* const first = graph_->first_channels().data();
+  for (std::size_t v = 0; v < offsets.size(); ++v)
+    offsets[v] = static_cast<std::uint8_t>(next[v].index() - first[v].index());
   offsets[destinations_[i].home.index()] = 0;
   present_[i] = 1;
 }

@@ -27,10 +27,10 @@ struct Hop {
   Vertex from;
   Channel channel;
   Vertex to;
-  std::size_t way_in = 0;  ///< the cable's place among those of `to`, which numbers the turn there
+  std::uint32_t way_in = 0;  ///< the cable's place among those of `to`, which numbers the turn there
 
   static Hop over(const SwitchGraph& graph, Channel c) {
-    return {graph.from(c), c, graph.to(c), graph.offset(graph.reverse(c))};
+    return {graph.from(c), c, graph.to(c), static_cast<std::uint32_t>(graph.offset(graph.reverse(c)))};
   }
 };
 
@@ -78,19 +78,21 @@ class Dijkstra {
   }
 
   /// All hops to a pinned switch. Which of them look best is unpredictable, so those are gathered without a branch.
-  void offer_hops_to(Vertex v, TurnOracle auto& oracle) {
+  [[gnu::always_inline]] void offer_hops_to(Vertex v, TurnOracle auto& oracle) {
     const IdRange<Channel> out = graph_.out(v);
     const float beyond = oracle.cost_from(v);
-    const auto hop = [&](std::size_t i) { return Hop{graph_.to(out[i]), graph_.reverse(out[i]), v, i}; };
-    std::array<std::uint16_t, kMaxPorts> promising;
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < out.size(); ++i) {
-      promising[count] = static_cast<std::uint16_t>(i);
-      count += oracle.cost_over(hop(i), beyond) < best_[hop(i).from] ? 1U : 0U;
+    const auto hop = [&](std::uint32_t i) { return Hop{graph_.to(out[i]), graph_.reverse(out[i]), v, i}; };
+    struct Offer {
+      std::uint32_t way_in;
+      float cost;
+    };
+    std::array<Offer, kMaxPorts + 1> promising;
+    Offer* end = promising.data();
+    for (std::uint32_t i = 0; i < out.size(); ++i) {
+      *end = {i, oracle.cost_over(hop(i), beyond)};
+      end += end->cost < best_[hop(i).from] ? 1 : 0;
     }
-    for (const std::size_t i : std::span(promising).first(count)) {
-      offer(hop(i), oracle.cost_over(hop(i), beyond) + oracle.surcharge(hop(i)));
-    }
+    for (const auto& [i, cost] : std::span(promising.data(), end)) offer(hop(i), cost + oracle.surcharge(hop(i)));
   }
 
   /// All hops from a released switch to pinned ones, which must have routes.
