@@ -25,7 +25,7 @@ struct Passes {
   double settled = 0;
 
   [[nodiscard]] constexpr std::size_t count(std::size_t trees, std::size_t channels) const {
-    return std::clamp(work / std::max<std::size_t>(1, trees * channels), least, most);
+    return std::clamp(work / (trees * channels + 1), least, most);
   }
 };
 

@@ -212,7 +212,7 @@ class TurnSearch final : public TreeSearch {
   const Prices* prices_ = nullptr;  // these three of the present call
   DestinationTree* tree_ = nullptr;
   const deadlock::LanePlan::State* first_states_ = nullptr;
-  Dijkstra dijkstra_;
+  Dijkstra<BucketQueue> dijkstra_;
   IdVector<Vertex, float> cost_;           // kBarred until the vertex is attached
   IdVector<Vertex, deadlock::Turn> onto_;  // the first turn onto its channel
   IdVector<Vertex, States> arriving_;      // on the vertex's channel

@@ -17,7 +17,7 @@ constexpr deadlock::Patience kEndlessPatience{tuning::kShortSearch};
 
 class LocalRepair {
  public:
-  LocalRepair(RepairState& state, const LocalRepairRules& rules, Dijkstra& dijkstra)
+  LocalRepair(RepairState& state, const LocalRepairRules& rules, Dijkstra<>& dijkstra)
       : state_(state),
         graph_(state.graph),
         rules_(rules),
@@ -160,7 +160,7 @@ class LocalRepair {
   const LocalRepairRules& rules_;
   float hop_price_;
   RouteEditor editor_;
-  Dijkstra& dijkstra_;
+  Dijkstra<>& dijkstra_;
   IdVector<Vertex, bool> escaped_;
 };
 

@@ -90,7 +90,7 @@ class Planner {
   std::span<const Channel> attractions_;
   float hop_price_;
   CountedTree tree_;
-  Dijkstra dijkstra_;
+  Dijkstra<> dijkstra_;
   IdVector<Vertex, Channel> next_;
   IdVector<Vertex, float> old_cost_;
   IdVector<Vertex, float> cost_;

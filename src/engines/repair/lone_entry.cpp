@@ -45,7 +45,7 @@ bool is_lone_entry(const RepairState& state, Vertex v, Lid lid) {
   return true;
 }
 
-bool mend_lone_entry(RepairState& state, Dijkstra& dijkstra, Vertex v, Lid lid, float hop_cost) {
+bool mend_lone_entry(RepairState& state, Dijkstra<>& dijkstra, Vertex v, Lid lid, float hop_cost) {
   IBWEAVE_ASSERT(state.lanes.is_plain() && is_lone_entry(state, v, lid));
   LoneEntry entry{state, lid, hop_cost};
   dijkstra.release(v);

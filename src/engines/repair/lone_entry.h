@@ -12,6 +12,6 @@ bool is_lone_entry(const RepairState& state, Vertex v, Lid lid);
 
 /// Gives a lone entry the cheapest safe way; false if there is none. Only in one lane, when the routes of all other
 /// switches arrive and their dependencies are in the graph.
-bool mend_lone_entry(RepairState& state, Dijkstra& dijkstra, Vertex v, Lid lid, float hop_cost);
+bool mend_lone_entry(RepairState& state, Dijkstra<>& dijkstra, Vertex v, Lid lid, float hop_cost);
 
 }  // namespace ibweave::engines

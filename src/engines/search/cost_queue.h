@@ -1,13 +1,14 @@
-// A bucket queue, after Dial, for Dijkstra's search that sorts only by the leading bits of a cost.
-//
-// Costs within up to 3% of each other come out in any order. That can miss a cheaper way only over a channel whose
-// price is below 3% of the path's, and is several times faster than a heap.
+// Priority queues for Dijkstra's search. pop() gives none if the queue is empty, and a vertex comes out as often as it
+// went in.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <queue>
+#include <utility>
 #include <vector>
 
 #include "engines/tuning.h"
@@ -15,7 +16,26 @@
 
 namespace ibweave::engines {
 
-class CostQueue {
+class HeapQueue {
+ public:
+  void clear() { heap_ = {}; }
+  void push(Vertex v, float cost) { heap_.emplace(cost, v); }
+  Vertex pop() {
+    if (heap_.empty()) return {};
+    const Vertex v = heap_.top().second;
+    heap_.pop();
+    return v;
+  }
+
+ private:
+  using Entry = std::pair<float, Vertex>;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> heap_;
+};
+
+/// After Dial. It sorts only by the leading bits of a cost, so costs within up to 3% of each other come out in any
+/// order. That can miss a cheaper way only over a channel whose price is below 3% of the path's, and is several times
+/// faster than a heap. It does not suit costs with a large surcharge, which would drown the rest.
+class BucketQueue {
  public:
   void clear() {
     std::fill(first_.data() + lowest_, first_.data() + std::max(lowest_, highest_ + 1), 0);
@@ -34,7 +54,6 @@ class CostQueue {
     highest_ = std::max(highest_, bucket);
   }
 
-  /// None if the queue is empty. A vertex comes out as often as it went in.
   Vertex pop() {
     for (; lowest_ <= highest_; ++lowest_) {
       if (first_[lowest_] == 0) continue;

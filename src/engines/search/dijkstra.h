@@ -5,8 +5,7 @@
 // costs O(channels of the released switches), however large the graph. The tree itself is the oracle's to keep.
 //
 // A table cannot see where a packet came from, so a switch makes one choice for all that send through it. The result is
-// therefore not always the cheapest tree that the oracle allows, and a switch may be left stranded. Nor does CostQueue
-// tell close costs apart, so switches that pay one large surcharge are attached in almost any order.
+// therefore not always the cheapest tree that the oracle allows, and a switch may be left stranded.
 #pragma once
 
 #include <array>
@@ -47,6 +46,7 @@ concept TurnOracle = requires(Oracle oracle, Vertex v, Hop hop, float cost) {
   { oracle.try_attach(hop, cost) } -> std::same_as<bool>;
 };
 
+template <class Queue = HeapQueue>
 class Dijkstra {
  public:
   explicit Dijkstra(const SwitchGraph& graph)
@@ -134,7 +134,7 @@ class Dijkstra {
   [[nodiscard]] bool is_pinned(Vertex v) const { return best_[v] < 0; }
 
   const SwitchGraph& graph_;
-  CostQueue queue_;
+  Queue queue_;
   IdVector<Vertex, float> best_;
   IdVector<Vertex, Hop> way_;  // whole, so that its parts need not be looked up again
   std::vector<Vertex> released_;
