@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -20,8 +21,9 @@ enum LidKind : std::uint8_t { kOfHost, kOfOther, kForeign, kLidKinds };
 /// later.
 class RowReader {
  public:
-  RowReader(const SwitchModel& model, DependencyGraph& dependencies)
+  RowReader(const SwitchModel& model, const LaneClasses* classes, DependencyGraph& dependencies)
       : model_(model),
+        classes_(classes),
         fabric_(model.fabric()),
         tables_(model.routing().tables),
         dependencies_(dependencies),
@@ -39,14 +41,18 @@ class RowReader {
       const IdRange<Lid> lids(first, std::min(first + kLidsAtOnce, kinds_.size()));
       for (std::size_t i = 0; i < switches.size(); ++i) {
         fetch_next_entries(switches[i], exits[i], lids);
+        if (classes_ != nullptr) fetch_ways_in(switches[i], exits[i], lids);
         note_pairs(switches[i], lids, &pairs_[i * per_switch]);
         mark_undelivered(switches[i], lids);
       }
     }
-    for (std::size_t i = 0; i < switches.size(); ++i) add_dependencies(exits[i], &pairs_[i * per_switch]);
+    for (std::size_t i = 0; i < switches.size(); ++i) {
+      for (const Exit& exit : exits[i]) add_dependencies(exit, &pairs_[i * per_switch]);
+    }
   }
 
   [[nodiscard]] const IdVector<EndpointId, bool>& marked() const { return marked_; }
+  [[nodiscard]] const LaneUse& lane_use() const { return use_; }
 
  private:
   static constexpr std::uint8_t kNothing = PortNumber().index();
@@ -89,7 +95,21 @@ class RowReader {
     }
   }
 
-  /// `pairs` goes by the kind of LID, the entry and the next one. Numbers that no switch has share the last place.
+  /// The switch's own endpoints send to every LID, and a neighbour to those for which its entry leads here.
+  IBWEAVE_WIDE_VECTORS void fetch_ways_in(SwitchId id, std::span<const Exit> exits, IdRange<Lid> lids) {
+    LaneClasses::Set* const __restrict ways_in = ways_in_.data();
+    ways_in_.fill(classes_->of_endpoints[id]);
+    for (const Exit& exit : exits) {
+      const PortNumber* const there = &tables_.row(exit.next)[lids[0].index()];
+      const auto back = static_cast<std::uint8_t>(fabric_.port(fabric_.port(exit.link).peer).number.index());
+      const LaneClasses::Set way = classes_->of[exit.link];
+      for (std::size_t i = 0; i < lids.size(); ++i)
+        ways_in[i] |= static_cast<std::uint8_t>(there[i].index()) == back ? way : LaneClasses::Set{0};
+    }
+  }
+
+  /// `pairs` gathers the ways in. It goes by the kind of LID, the entry and the next one. Numbers that no switch has
+  /// share the last place.
   IBWEAVE_WIDE_VECTORS void note_pairs(SwitchId id, IdRange<Lid> lids, std::uint8_t* pairs) const {
     const PortNumber* const here = &tables_.row(id)[lids[0].index()];
     const LidKind* const kinds = &kinds_[lids[0].index()];
@@ -99,6 +119,10 @@ class RowReader {
     for (std::size_t i = 0; i < lids.size(); ++i) {
       const std::uint8_t entry = std::min(static_cast<std::uint8_t>(here[i].index()), last);
       places[i] = (kinds[i] * width + entry) * width + std::min(next_entries_[i], last);
+    }
+    if (classes_ != nullptr) {
+      for (std::size_t i = 0; i < lids.size(); ++i) pairs[places[i]] |= ways_in_[i];
+      return;
     }
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < lids.size(); ++i) pairs[places[i]] = 1;
@@ -121,17 +145,35 @@ class RowReader {
     return model_.forward({id, kManagementPort}, lid, Sl(0), unused).fate == Fate::kArrives;
   }
 
-  void add_dependencies(std::span<const Exit> exits, const std::uint8_t* pairs) {
-    for (const Exit& exit : exits) {
-      const auto next_ports = [&](LidKind kind) {
-        return std::span(pairs + (kind * width_ + exit.number.index()) * width_, fabric_.ports(exit.next).size());
-      };
-      dependencies_.add_plain(Traffic::kWithHostToSwitch, exit.link, next_ports(kOfHost));
-      dependencies_.add_plain(Traffic::kAll, exit.link, next_ports(kOfOther));
+  void add_dependencies(const Exit& exit, const std::uint8_t* pairs) {
+    for (const auto& [kind, traffic] : {std::pair(kOfHost, Traffic::kWithHostToSwitch), {kOfOther, Traffic::kAll}}) {
+      const std::span next_ports(pairs + (kind * width_ + exit.number.index()) * width_, width_);
+      if (classes_ == nullptr) {
+        dependencies_.add_plain(traffic, exit.link, next_ports.first(fabric_.ports(exit.next).size()));
+      } else {
+        add_with_lanes(traffic, exit, next_ports);
+      }
+    }
+  }
+
+  void add_with_lanes(Traffic traffic, const Exit& exit, std::span<const LaneClasses::Set> ways_by_next_port) {
+    const SwitchId at = fabric_.switch_at(exit.link);
+    const auto add = dependencies_.adder(traffic);
+    for (const PortNumber out : IdRange<PortNumber>(0, ways_by_next_port.size())) {
+      for (unsigned ways = ways_by_next_port[out.index()]; ways != 0; ways &= ways - 1) {
+        const PortNumber in =
+            classes_->examples[at][static_cast<std::size_t>(std::countr_zero(ways))].for_way_out(exit.number);
+        const Hop hop = model_.send({at, in}, exit.number, Sl(0), use_);
+        const Hop next = model_.send(hop.next, out, Sl(0), use_);
+        if (next.goes_on()) add({hop.link, hop.lane}, next);
+        // The classes do not tell the lanes of a packet that turns back, so its loop is closed here.
+        if (next.goes_on() && out == hop.next.in) add({next.link, next.lane}, hop);
+      }
     }
   }
 
   const SwitchModel& model_;
+  const LaneClasses* classes_;
   const Fabric& fabric_;
   const ForwardingTables& tables_;
   DependencyGraph& dependencies_;
@@ -139,7 +181,9 @@ class RowReader {
   std::size_t island_ = SIZE_MAX;
   std::vector<LidKind> kinds_;
   std::array<std::uint8_t, kLidsAtOnce> next_entries_{};
+  std::array<LaneClasses::Set, kLidsAtOnce> ways_in_{};
   std::vector<std::uint8_t> pairs_;
+  LaneUse use_;
   IdVector<EndpointId, bool> marked_;
 };
 
@@ -159,14 +203,16 @@ std::vector<std::vector<SwitchId>> tasks_of(const SwitchModel& model) {
 
 }  // namespace
 
-IdVector<EndpointId, bool> add_dependencies_by_row(const SwitchModel& model, DependencyGraph& dependencies) {
-  IBWEAVE_ASSERT(model.has_plain_lanes());
+IdVector<EndpointId, bool> add_dependencies_by_row(const SwitchModel& model, const LaneClasses* classes,
+                                                   DependencyGraph& dependencies, LaneUse& use) {
+  IBWEAVE_ASSERT(model.has_plain_lanes() || classes != nullptr);
   const std::vector<std::vector<SwitchId>> tasks = tasks_of(model);
-  PerThread<RowReader> readers([&] { return RowReader(model, dependencies); });
+  PerThread<RowReader> readers([&] { return RowReader(model, classes, dependencies); });
   parallel_for(tasks.size(), [&](std::size_t i) { readers.local().read(tasks[i]); });
   IdVector<EndpointId, bool> marked(model.fabric().endpoints().size());
   readers.for_each([&](const RowReader& reader) {
     for (const EndpointId id : marked.ids()) marked[id] = marked[id] || reader.marked()[id];
+    use.add(reader.lane_use());
   });
   return marked;
 }

@@ -1,8 +1,10 @@
-// The fast way to judge one-lane tables: row by row, without following any route. It builds the channel dependency
-// graph from each entry and the next switch's entry for the same LID. O(entries * ports), in vector instructions.
+// The fast way to judge tables without path SLs: row by row, without following any route. It builds the channel
+// dependency graph from each entry and the next switch's entry for the same LID. O(entries * ports), in vector
+// instructions.
 #pragma once
 
 #include "verify/dependencies.h"
+#include "verify/lane_classes.h"
 
 namespace ibweave::verify {
 
@@ -18,6 +20,10 @@ inline constexpr std::size_t kSwitchesPerTask = 32;
 ///
 /// Every switch sends to every host, so the edges for hosts' LIDs are just those of Traffic::kWithHostToSwitch. Those
 /// for other LIDs are added to Traffic::kAll, and may be too many: a switch does not send to itself.
-IdVector<EndpointId, bool> add_dependencies_by_row(const SwitchModel& model, DependencyGraph& dependencies);
+///
+/// Unless the lanes are plain, it needs `classes`, and adds to `use`. Both kinds of edges may then be too many, though
+/// only for a switch that sends its own endpoint's packets away.
+IdVector<EndpointId, bool> add_dependencies_by_row(const SwitchModel& model, const LaneClasses* classes,
+                                                   DependencyGraph& dependencies, LaneUse& use);
 
 }  // namespace ibweave::verify

@@ -33,6 +33,8 @@ struct Hop {
 struct LaneUse {
   Lane highest{0};
   bool folded = false;
+
+  void add(const LaneUse& other) { *this = {std::max(highest, other.highest), folded || other.folded}; }
 };
 
 class SwitchModel {

@@ -143,7 +143,8 @@ bool is_safe_by_rows(const Mixture& mixture) {
     }
   }
   DependencyGraph dependencies(mixture.models[1], mixture.lanes);
-  add_dependencies_by_row(mixture.models[1], dependencies);
+  LaneUse unused;
+  add_dependencies_by_row(mixture.models[1], nullptr, dependencies, unused);
   add_mixed_dependencies(mixture, mixture.in_use(mixture.changes.lids), dependencies);
   return !dependencies.has_cycle(mixture.traffic == Traffic::kBetweenHosts ? Traffic::kWithHostToSwitch
                                                                            : Traffic::kAll);

@@ -112,9 +112,9 @@ struct DestinationJudge {
 
 /// Has `follow(wanted)` walk to no more destinations than the tables' rows leave in doubt. True for a credit loop.
 template <class Follow>
-bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies, Follow follow) {
+bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies, LaneUse& use, Follow follow) {
   if (model.has_plain_lanes() && !model.may_forward_strays()) {
-    const IdVector<EndpointId, bool> marked = add_dependencies_by_row(model, dependencies);
+    const IdVector<EndpointId, bool> marked = add_dependencies_by_row(model, nullptr, dependencies, use);
     if (!dependencies.has_cycle(Traffic::kAll)) {
       follow([&](EndpointId id) { return marked[id]; });
       return false;
@@ -122,6 +122,15 @@ bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies
     dependencies.clear(Traffic::kAll);  // the rows may have given too many of these
     follow([&](EndpointId id) { return marked[id] || !model.fabric().endpoint(id).sends_data(); });
     if (!dependencies.has_cycle(Traffic::kWithHostToSwitch)) return dependencies.has_cycle(Traffic::kAll);
+  } else if (const std::optional classes = model.may_forward_strays() ? std::nullopt : find_lane_classes(model)) {
+    LaneUse by_rows;
+    const IdVector<EndpointId, bool> marked = add_dependencies_by_row(model, &*classes, dependencies, by_rows);
+    if (std::ranges::count(marked, true) == 0 && !dependencies.has_cycle(Traffic::kAll)) {
+      use.add(by_rows);
+      return false;
+    }
+    dependencies.clear(Traffic::kWithHostToSwitch);
+    dependencies.clear(Traffic::kAll);
   }
   follow([](EndpointId) { return true; });
   return dependencies.has_cycle(Traffic::kAll);
@@ -150,24 +159,25 @@ void judge_unicast(const SwitchModel& model, const Control& control, DependencyG
   const Senders senders(model);
   PerThread<DestinationJudge> judges([&] { return DestinationJudge{RouteWalker(model), fabric.has_planes()}; });
   IdVector<EndpointId, bool> judged(fabric.endpoints().size());
-  const bool has_loop = follow_where_needed(model, dependencies, [&](const std::function<bool(EndpointId)>& wanted) {
-    std::vector<EndpointId> ids;
-    for (const Lid lid : lids_in_use(fabric)) {
-      if (const EndpointId id = fabric.owner(lid); !judged[id] && wanted(id)) judged[ids.emplace_back(id)] = true;
-    }
-    for (std::size_t start = 0; start < ids.size(); start += kPerCheckpoint) {
-      control.checkpoint("verifying", start, ids.size());
-      parallel_blocks(std::min(kPerCheckpoint, ids.size() - start), kLidsPerTask,
-                      [&](std::size_t first, std::size_t last) {
-                        for (std::size_t i = first; i < last; ++i)
-                          judges.local().judge(fabric.endpoint(ids[start + i]), senders, dependencies);
-                      });
-    }
-  });
+  const bool has_loop =
+      follow_where_needed(model, dependencies, use, [&](const std::function<bool(EndpointId)>& wanted) {
+        std::vector<EndpointId> ids;
+        for (const Lid lid : lids_in_use(fabric)) {
+          if (const EndpointId id = fabric.owner(lid); !judged[id] && wanted(id)) judged[ids.emplace_back(id)] = true;
+        }
+        for (std::size_t start = 0; start < ids.size(); start += kPerCheckpoint) {
+          control.checkpoint("verifying", start, ids.size());
+          parallel_blocks(std::min(kPerCheckpoint, ids.size() - start), kLidsPerTask,
+                          [&](std::size_t first, std::size_t last) {
+                            for (std::size_t i = first; i < last; ++i)
+                              judges.local().judge(fabric.endpoint(ids[start + i]), senders, dependencies);
+                          });
+        }
+      });
   FaultTally total;
   judges.for_each([&](const DestinationJudge& judge) {
     total.add_cumulatively(judge.tally);
-    use = {std::max(use.highest, judge.walker.lane_use().highest), use.folded || judge.walker.lane_use().folded};
+    use.add(judge.walker.lane_use());
   });
   total.report(verification);
   if (has_loop) explain_loops(model, senders, dependencies, verification);

@@ -15,6 +15,7 @@
 #include "testing/naive_walker.h"
 #include "testing/random_fabric.h"
 #include "testing/routing_folder.h"
+#include "verify/lane_classes.h"
 #include "verify/sl_symmetry.h"
 #include "verify/transition.h"
 
@@ -194,6 +195,29 @@ Routing any_routing(const Fabric& fabric, Random& random) {
     case 3: return classic_or_auto("ftree", fabric);
     default: return engines::route_auto(fabric, {.lanes = 1 + random.below(3)}).routing;
   }
+}
+
+TEST(NaiveWalker, AgreesWhereLanesGoByClassesOfWaysIn) {
+  std::map<verify::Verdict, std::size_t> verdicts;
+  for_small_fabrics(7000, 150, [&](const Fabric& fabric, Random& random) {
+    Routing routing{shortest_tables(fabric, random.next())};
+    const std::uint64_t seed = random.next();
+    for (const PortId in : fabric.switch_ports()) {
+      const SwitchId id = fabric.switch_at(in);
+      for (const PortId out : fabric.ports(id)) {
+        const std::size_t kind = in == out ? 3 : in.index() % 3;
+        const Lane lane(fabric.peer_switch(out).valid() ? Random(seed + 4 * out.index() + kind).below(3) : 0);
+        routing.sl2vl.set(fabric, id, fabric.port(in).number, fabric.port(out).number, LaneMap(lane));
+      }
+    }
+    ASSERT_TRUE(verify::find_lane_classes({fabric, routing, false}));
+    if (random.below(3) == 0) Vandal(fabric, random).change_entry(routing);
+    const verify::Verification result = verify::verify(fabric, routing);
+    expect_agreement(fabric, routing, result);
+    ++verdicts[result.verdict(verify::Traffic::kAll)];
+  });
+  EXPECT_GT(verdicts[verify::Verdict::kSafe], 10U);
+  EXPECT_GT(verdicts[verify::Verdict::kUnsafe], 10U);
 }
 
 TEST(NaiveWalker, AgreesOnFilesWithOneEntrySlOrRowCorrupted) {
