@@ -52,6 +52,10 @@ FABRICS = {
     "slimfly-3042": "slimfly 13 --hosts 9",
     "random-1024": "random 256 --degree 8 --hosts 4",
     "random-4096": "random 512 --degree 16 --hosts 8",
+    "random-1000": "random 1000 --degree 4",
+    "random-5000": "random 5000 --degree 4",
+    "ring-1000": "torus 1000",
+    "ring-5000": "torus 5000",
 }
 
 

@@ -17,7 +17,8 @@ def main() -> None:
             for flags in ("", "--ftree-lookahead"):
                 harness.run_ibweave(["route", fabric, "-R", "ftree", "-a", harness.write_roots(fabric, folder), "-o",
                                      folder / "tables", *flags.split()])
-                scores += harness.run_ibweave(["score", fabric, folder / "tables", "--json"]).json["routings"]
+                scores += harness.run_ibweave(["score", fabric, folder / "tables", "--own-order",
+                                               "--json"]).json["routings"]
             harness.print_row(f"`{tree}`", " to ".join(f"{score['ebb']:.3f}" for score in scores),
                               " to ".join(f"{score['max_routes']:,}" for score in scores),
                               " to ".join(str(score["shift"]["worst"]) for score in scores))

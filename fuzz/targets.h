@@ -16,6 +16,7 @@
 #include "formats/config/list_files.h"
 #include "formats/config/opensm_conf.h"
 #include "formats/config/port_groups.h"
+#include "formats/config/traffic_file.h"
 #include "formats/tables/companion_readers.h"
 #include "formats/tables/lft_reader.h"
 #include "formats/tables/routing_files.h"
@@ -172,6 +173,16 @@ inline void try_host_list(Trial& trial) {
   });
 }
 
+inline void try_traffic(Trial& trial) {
+  formats::LineScanner scanner = trial.scanner();
+  const NameIndex names(trial.fabric);
+  const auto hosts_of = [&](const std::string& set, const Location& where) { return names.hosts(set, where); };
+  for (const TrafficRow& row : formats::read_traffic(scanner, hosts_of)) {
+    trial.add_ids(row.from);
+    trial.add_ids(row.to);
+  }
+}
+
 inline void try_host_file(Trial& trial) {
   formats::LineScanner scanner = trial.scanner();
   const NameIndex names(trial.fabric);
@@ -223,7 +234,7 @@ struct Target {
 };
 
 /// Formats that are told apart by content share a function, and differ in their seeds.
-inline constexpr std::array<Target, 26> kTargets = {{{"ibnetdiscover", try_fabric},
+inline constexpr std::array<Target, 27> kTargets = {{{"ibnetdiscover", try_fabric},
                                                      {"port_list", try_fabric},
                                                      {"iblinkinfo", try_fabric},
                                                      {"subnet_list", try_fabric},
@@ -245,6 +256,7 @@ inline constexpr std::array<Target, 26> kTargets = {{{"ibnetdiscover", try_fabri
                                                      {"opensm_conf", try_opensm_conf},
                                                      {"host_list", try_host_list},
                                                      {"host_file", try_host_file},
+                                                     {"traffic", try_traffic},
                                                      {"groups", try_groups},
                                                      {"plan", try_plan},
                                                      {"results", try_results},

@@ -52,6 +52,11 @@ void declare_steering(Command& command, api::RoutingOptions& options) {
   command.option("-G,--io_guid_file", options.files.io_ports, "FILE", "Port GUIDs of the I/O hosts");
 }
 
+void declare_workload(Command& command, api::RoutingOptions& options) {
+  command.option("--order", options.order, "SET", "Tune a tree for hosts in this order of ranks (default: by name)");
+  command.option("--traffic", options.traffic_file, "FILE", "Favour this traffic: rows of FROM TO WEIGHT");
+}
+
 void declare_opensm_options(Command& command, api::RoutingOptions& options) {
   command.option("-F,--config", options.conf_file, "FILE",
                  "Take the routing keys of this opensm.conf; flags override them");

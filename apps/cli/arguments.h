@@ -20,6 +20,8 @@ std::string engine_names(std::vector<std::string> names = {});
 
 /// What steers auto. The classic engines read some of it too.
 void declare_steering(Command& command, api::RoutingOptions& options);
+/// What auto tunes for. `score` has options of these names for itself.
+void declare_workload(Command& command, api::RoutingOptions& options);
 /// The flags that OpenSM has too, but for -R and -l.
 void declare_opensm_options(Command& command, api::RoutingOptions& options);
 /// Those, after -R, -l and --explain.

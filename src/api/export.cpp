@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "analysis/score/patterns.h"
 #include "api/files.h"
 #include "api/sets.h"
+#include "fabric/workload.h"
 #include "formats/export/exports.h"
 #include "formats/output/result_folder.h"
 #include "formats/tables/table_writers.h"
@@ -23,7 +23,7 @@ std::vector<EndpointId> rank_order(const Fabric& fabric, const ExportRequest& re
     warnings.add("the tables come with no opensm-ftree-ca-order.dump, so the hosts are listed switch by switch");
   IdVector<EndpointId, bool> listed(fabric.endpoints().size());
   for (const EndpointId id : order) listed[id] = true;
-  std::vector<EndpointId> rest = analysis::hosts_by_name(fabric);
+  std::vector<EndpointId> rest = hosts_by_name(fabric);
   std::ranges::stable_sort(rest, {}, [&](EndpointId id) { return fabric.endpoint(id).home; });
   std::copy_if(rest.begin(), rest.end(), std::back_inserter(order), [&](EndpointId id) { return !listed[id]; });
   if (!request.hosts.empty()) {

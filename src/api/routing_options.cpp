@@ -115,6 +115,8 @@ void drop_unread_options(RoutingOptions& options, const Context& context) {
   drop_unless(kSteering, "--effort", options.effort);
   drop_unless(kSteering, "--avoid", options.avoid);
   drop_unless(kSteering, "--jobs", options.jobs_file);
+  drop_unless(kSteering, "--traffic", options.traffic_file);
+  drop_unless(kSteering, "--order", options.order);
   drop_unless(kRoots, "-a (root_guid_file)", options.files.roots);
   drop_unless(kHostClasses, "-u (cn_guid_file)", options.files.compute_ports);
   drop_unless(kHostClasses, "-G (io_guid_file)", options.files.io_ports);
@@ -162,6 +164,8 @@ engines::AutoOptions auto_options_of(const Fabric& fabric, const RoutingOptions&
   steering.io_hosts = pipeline::read_hosts(fabric, files.io_ports, warnings);
   steering.roots =
       pipeline::read_roots(fabric, files.roots, {files.port_groups, options.port_groups_are_lost}, warnings);
+  steering.traffic = load_traffic(fabric, options.traffic_file);
+  steering.ranks = hosts_of(fabric, options.order);
   if (options.avoid.empty() && options.jobs_file.empty()) return steering;
   const NameIndex names(fabric);
   steering.avoid = equipment_of(names, options.avoid);

@@ -24,6 +24,8 @@ struct RoutingOptions {
   std::optional<engines::Effort> effort;
   std::vector<std::string> avoid;  ///< sets of nodes and cables
   std::string jobs_file;
+  std::string traffic_file;
+  std::string order;  ///< a set of hosts, by rank
   std::optional<std::size_t> max_changes;
 
   // For the classic engines: see ClassicOptions.

@@ -6,9 +6,38 @@
 
 #include "api/sets.h"
 #include "api/words.h"
+#include "fabric/renumbering.h"
+#include "fabric/workload.h"
+#include "tables/carry_over.h"
 
 namespace ibweave::api {
 namespace {
+
+Json change_json(const ScoredRouting& first, const ScoredRouting& routing) {
+  Json object = Json::object();
+  const auto add = [&](const char* key, auto figure) {
+    const std::optional change =
+        percent_change(static_cast<double>(figure(first)), static_cast<double>(figure(routing)));
+    object[key] = change ? Json(*change) : Json();
+  };
+  using analysis::Score;
+  add("max_routes", [](const ScoredRouting& one) { return one.score.max_routes; });
+  add("traffic", [](const ScoredRouting& one) { return one.traffic ? one.traffic->bandwidth : 0; });
+  for (const auto& [key, member] : {std::pair("ebb", &Score::ebb),
+                                    {"shift", &Score::shift},
+                                    {"ring", &Score::ring},
+                                    {"recursive_doubling", &Score::recursive_doubling},
+                                    {"rail_all_to_all", &Score::rail_shift},
+                                    {"rail_ring", &Score::rail_ring}})
+    add(key, [pattern = member](const ScoredRouting& one) { return (one.score.*pattern).bandwidth; });
+  return object;
+}
+
+Json score_json(const Fabric& fabric, const TrafficScore& traffic) {
+  return {{"bandwidth", traffic.bandwidth},
+          {"max_load", traffic.max_load},
+          {"busiest_link", traffic.busiest.valid() ? link_json(fabric, traffic.busiest) : Json()}};
+}
 
 Json score_json(const analysis::PatternScore& pattern) {
   return {{"bandwidth", pattern.bandwidth},
@@ -41,17 +70,111 @@ Json score_json(const ScoreResult& result, const ScoredRouting& routing) {
                  {"shift", score_json(score.shift)},
                  {"ring", score_json(score.ring)},
                  {"recursive_doubling", score_json(score.recursive_doubling)},
+                 {"rail_all_to_all", score.rail_shift.steps > 0 ? score_json(score.rail_shift) : Json()},
+                 {"rail_ring", score.rail_ring.steps > 0 ? score_json(score.rail_ring) : Json()},
+                 {"change_percent", change_json(result.routings.front(), routing)},
                  {"histogram", histogram},
                  {"busiest_links", links}};
   if (const auto& found = routing.verification) {
     object.update({{"verdict", to_string(found->verdict(verify::Traffic::kBetweenHosts))}, {"lanes", found->lanes}});
     object.update(premises_json(found->premises));
   }
+  if (routing.traffic) object["traffic"] = score_json(result.fabric, *routing.traffic);
   if (routing.route_seconds) object["seconds"] = {{"route", *routing.route_seconds}};
   return object;
 }
 
+/// Null if all hosts take part.
+std::shared_ptr<const Fabric> narrow_to(const Fabric& fabric, const std::string& set) {
+  if (set.empty()) return nullptr;
+  IdVector<EndpointId, bool> takes_part(fabric.endpoints().size());
+  for (const EndpointId host : hosts_of(fabric, set)) takes_part[host] = true;
+  Equipment others;
+  for (const EndpointId host : fabric.hosts()) {
+    if (!takes_part[host]) others.cables.push_back(fabric.endpoint(host).port);
+  }
+  Warnings of_the_rest;  // the whole has had its own
+  return std::make_shared<const Fabric>(to_builder(fabric, others).build(of_the_rest));
+}
+
+/// Scores routings of the whole fabric for the hosts that take part.
+class Scorer {
+ public:
+  Scorer(const Fabric& whole, const Fabric& scored, const ScoreRequest& request, const Context& context)
+      : whole_(whole),
+        scored_(scored),
+        request_(request),
+        context_(context),
+        ranks_(hosts_of(whole, request.order)),
+        traffic_(load_traffic(whole, request.traffic_file)) {
+    if (scored.hosts().size() < 2) context.warn("the fabric has fewer than two hosts, so there is no traffic to score");
+    if (&whole != &scored) {
+      const Renumbering now(whole, scored);
+      const auto those_left = [&](const std::vector<EndpointId>& hosts) {
+        std::vector<EndpointId> left = now(hosts);
+        std::erase_if(left, [&](EndpointId host) { return !scored.endpoint(host).is_host(); });
+        return left;
+      };
+      order_ = those_left(ranks_);
+      for (const TrafficRow& row : traffic_)
+        scored_traffic_.push_back({those_left(row.from), those_left(row.to), row.weight});
+    } else {
+      order_ = ranks_;
+      scored_traffic_ = traffic_;
+    }
+    if (request.order.empty())
+      order_ = hosts_by_name(scored);
+    else if (order_.size() < 2)
+      context.warn(fmt::format("--order names {} host{}, so the shift, ring and doubling patterns have no flows",
+                               order_.empty() ? "no" : "one", request.hosts.empty() ? "" : " of --hosts"));
+    if (!traffic_.empty() && busiest_host(scored, scored_traffic_) == 0)
+      throw InputError({request.traffic_file}, "none of this traffic runs among --hosts", "name more hosts");
+  }
+
+  /// So that auto tunes for what it is scored by.
+  void steer(engines::AutoOptions& options) const {
+    options.ranks = ranks_;
+    options.traffic = traffic_;
+    if (&whole_ == &scored_) return;
+    const Renumbering in_whole(scored_, whole_);
+    options.ranks = in_whole(order_);
+    options.traffic = scored_traffic_;
+    for (TrafficRow& row : options.traffic) row = {in_whole(row.from), in_whole(row.to), row.weight};
+  }
+
+  [[nodiscard]] ScoredRouting score(const std::string& name, const Routing& given) const {
+    std::optional<Routing> carried;
+    const Routing& routing = &whole_ == &scored_ ? given : carried.emplace(carry_over(whole_, given, scored_));
+    const bool has_own = request_.own_order && !routing.host_order.empty();
+    ScoredRouting scored{name, request_.order.empty() ? "hosts by name" : request_.order,
+                         analysis::score_tables(scored_, routing.tables, has_own ? routing.host_order : order_)};
+    if (request_.own_order && !has_own)
+      context_.warn(name + ": no order came with these tables, so the hosts go by name");
+    if (has_own) scored.order = "the one that came with the tables";
+    if (!traffic_.empty()) scored.traffic = score_traffic(NextHops(scored_, routing.tables), scored_traffic_);
+    if (const std::uint64_t lost = scored.score.lengths.lost_pairs; lost > 0) {
+      context_.warn(fmt::format("{}: no route for {}, so its loads are too low; `ibweave check` gives the cause", name,
+                                counted(lost, "host pair")));
+    }
+    return scored;
+  }
+
+ private:
+  const Fabric& whole_;
+  const Fabric& scored_;
+  const ScoreRequest& request_;
+  const Context& context_;
+  std::vector<EndpointId> ranks_;  // these two on the whole fabric
+  TrafficMatrix traffic_;
+  std::vector<EndpointId> order_;
+  TrafficMatrix scored_traffic_;
+};
+
 }  // namespace
+
+std::optional<double> percent_change(double from, double to) {
+  return from > 0 ? std::optional(100 * (to - from) / from) : std::nullopt;
+}
 
 std::vector<engines::Engine> parse_engine_set(std::string_view list, const Context& context) {
   const std::span all = engines::all_engines();
@@ -59,6 +182,8 @@ std::vector<engines::Engine> parse_engine_set(std::string_view list, const Conte
 }
 
 void settle(ScoreRequest& request, const Context& context) {
+  if (request.own_order && !request.order.empty())
+    throw InputError("--own-order does not go with --order", "give one of them");
   if (!request.routing.engines.empty()) return settle(request.routing, false, context);
   if (request.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
   if (request.routing == RoutingOptions()) return;
@@ -82,25 +207,13 @@ std::span<const analysis::LinkLoad> ScoreResult::busiest(const analysis::Score& 
 
 ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Context& context) {
   require_one_plane(fabric);
-  if (fabric.hosts().size() < 2) context.warn("the fabric has fewer than two hosts, so there is no traffic to score");
-  const std::vector<EndpointId> asked = hosts_of(fabric, request.order);
-  if (asked.size() == 1) context.warn("--order names one host, so the shift, ring and doubling patterns have no flows");
   const std::vector<engines::Engine>& engines = request.routing.engines;
-  ScoreResult result{fabric, !engines.empty(), request.top};
+  const std::shared_ptr narrowed = narrow_to(fabric, request.hosts);
+  ScoreResult result{narrowed ? *narrowed : fabric, !engines.empty(), request.top, narrowed};
+  const Scorer scorer(fabric, result.fabric, request, context);
   const auto add = [&](const std::string& name, const Routing& routing) -> ScoredRouting& {
     context.control.checkpoint("scoring", result.routings.size(), request.tables.size() + engines.size());
-    std::string source = asked.empty() ? "the one that came with the tables" : request.order;
-    std::vector<EndpointId> order = asked.empty() ? routing.host_order : asked;
-    if (order.empty()) {
-      source = "hosts by name";
-      order = analysis::hosts_by_name(fabric);
-    }
-    analysis::Score figures = analysis::score_tables(fabric, routing.tables, order);
-    if (figures.lengths.lost_pairs > 0) {
-      context.warn(fmt::format("{}: no route for {}, so its loads are too low; `ibweave check` gives the cause", name,
-                               counted(figures.lengths.lost_pairs, "host pair")));
-    }
-    return result.routings.emplace_back(ScoredRouting{name, source, std::move(figures)});
+    return result.routings.emplace_back(scorer.score(name, routing));
   };
   for (const std::string& name : request.tables) {
     const Routing routing = load_routing(fabric, {name}, context);
@@ -110,6 +223,7 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
   }
   pipeline::RouteRequest resolved;
   if (result.compares_engines) resolved = resolve(fabric, request.routing, request.assumed, context);
+  scorer.steer(resolved.auto_options);
   for (const engines::Engine& engine : engines) {
     resolved.engines = {engine};
     const pipeline::RouteResult routed = pipeline::route(fabric, resolved);
@@ -119,7 +233,7 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
     scored.verification = routed.verified->verification();
     scored.route_seconds = routed.route_seconds;
   }
-  result.bound = analysis::busiest_link_bound(fabric);
+  result.bound = analysis::busiest_link_bound(result.fabric);
   return result;
 }
 

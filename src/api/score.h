@@ -1,6 +1,7 @@
 // How well tables spread traffic, for given routings and for those that engines make.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 #include "analysis/score/score.h"
 #include "api/json.h"
 #include "api/routing_options.h"
+#include "tables/traffic_score.h"
 
 namespace ibweave::api {
 
@@ -17,7 +19,10 @@ struct ScoreRequest {
   std::vector<std::string> tables;  ///< read one at a time, since each may take gigabytes
   RoutingOptions routing;           ///< each of its engines routes on its own; without any, none does
   verify::Assumed assumed;
-  std::string order;    ///< a set of hosts, in the order of their ranks
+  std::string order;       ///< a set of hosts, in the order of their ranks; by default all, by name
+  bool own_order = false;  ///< each routing in the order that came with it, where one did
+  std::string hosts;       ///< a set: only these send and receive
+  std::string traffic_file;
   std::size_t top = 5;  ///< how many of the busiest links to list
 };
 
@@ -30,14 +35,16 @@ struct ScoredRouting {
   std::string name;
   std::string order;  ///< where the order of ranks came from
   analysis::Score score;
+  std::optional<TrafficScore> traffic;
   std::optional<verify::Verification> verification;  ///< only where engines are compared
   std::optional<double> route_seconds;
 };
 
 struct ScoreResult {
-  const Fabric& fabric;
+  const Fabric& fabric;  ///< without the hosts that the request leaves out
   bool compares_engines = false;
   std::size_t top = 0;
+  std::shared_ptr<const Fabric> narrowed;  ///< keeps `fabric`, if that is not the one given
   analysis::LowerBound bound;
   std::vector<ScoredRouting> routings;
   std::vector<pipeline::EngineRefusal> refusals;
@@ -47,6 +54,9 @@ struct ScoreResult {
   [[nodiscard]] std::uint64_t bin_width() const;
   [[nodiscard]] std::span<const analysis::LinkLoad> busiest(const analysis::Score& score) const;
 };
+
+/// Nothing if the figure was 0.
+std::optional<double> percent_change(double from, double to);
 
 ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Context& context = {});
 Json to_json(const ScoreResult& result);

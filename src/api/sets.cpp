@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/config/traffic_file.h"
 #include "support/text.h"
 
 namespace ibweave::api {
@@ -38,6 +39,17 @@ std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set) {
   if (set.empty()) return {};
   const NameIndex names(fabric);
   return members_of(set, [&](std::string_view list, const Location& where) { return names.hosts(list, where); });
+}
+
+TrafficMatrix load_traffic(const Fabric& fabric, const std::string& path) {
+  if (path.empty()) return {};
+  const NameIndex names(fabric);
+  formats::LineScanner scanner(path);
+  return formats::read_traffic(scanner, [&](const std::string& set, const Location& row) {
+    return members_of(set, [&](std::string_view list, const Location& where) {
+      return names.hosts(list, set.starts_with('@') ? where : row);
+    });
+  });
 }
 
 Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fabric/name_index.h"
+#include "fabric/workload.h"
 #include "formats/config/list_files.h"
 
 namespace ibweave::api {
@@ -18,6 +19,9 @@ std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& 
 
 /// The same for a set that must hold nothing but hosts. An option that was not given yields none.
 std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set);
+
+/// Nothing if there is no `path`.
+TrafficMatrix load_traffic(const Fabric& fabric, const std::string& path);
 
 /// The nodes and NODE:PORT cables of some sets.
 Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets);

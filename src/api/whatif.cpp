@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "analysis/score/patterns.h"
 #include "api/words.h"
+#include "fabric/workload.h"
 
 namespace ibweave::api {
 namespace {
@@ -59,7 +59,7 @@ Removal try_removal(const analysis::FailureStudy& study, const Routing& installe
   Removal removal{study.examine(failed)};
   removal.notes = remarks_on(removal.result);
   removal.transition = study.transition(installed, removal);
-  for (const EndpointId host : analysis::hosts_by_name(study.fabric())) {
+  for (const EndpointId host : hosts_by_name(study.fabric())) {
     if (std::ranges::binary_search(removal.lost_hosts, host))
       removal.lost_names.push_back(analysis::name_part(study.fabric(), study.fabric().endpoint(host).port));
   }

@@ -19,6 +19,8 @@ namespace ibweave::deadlock {
 struct WeightedDependency {
   /// The weight of one that the order must respect. These must not form a cycle.
   static constexpr std::int64_t kEssential = std::int64_t{1} << 48;
+  /// Above all traffic.
+  static constexpr std::int64_t kNearlyEssential = kEssential >> 8;
 
   Buffer from;
   Buffer to;

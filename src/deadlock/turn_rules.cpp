@@ -25,6 +25,19 @@ TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder
   return rules;
 }
 
+BufferOrder up_down_order(const SwitchGraph& graph, const EscapeTree& tree, std::size_t lanes) {
+  const BreadthFirst<Vertex> search = search_from(graph, std::span<const Vertex>(tree.preorder()).first(1));
+  IdVector<Vertex, std::size_t> place(search.order.size());
+  for (std::size_t i = 0; i < search.order.size(); ++i) place[search.order[i]] = i;
+  IdVector<Buffer, BufferOrder::Rank> ranks;
+  for (const Channel c : graph.channels()) {
+    const std::size_t from = place[graph.from(c)];
+    const std::size_t rank = place[graph.to(c)] < from ? place.size() - from : place.size() + from;
+    for (std::size_t lane = 0; lane < lanes; ++lane) ranks.add(rank);
+  }
+  return BufferOrder(std::move(ranks));
+}
+
 std::vector<WeightedDependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan) {
   IdVector<Channel, States> carried(turns.graph().channels().size(), only(0));
   turns.for_each([&](Turn turn, Channel in, Channel out) {

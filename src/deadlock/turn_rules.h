@@ -37,6 +37,9 @@ TurnRules turn_rules(const Turns& turns, const LanePlan& plan, const BufferOrder
 WeightedDependency dependency_of(const Turns& turns, const LanePlan& plan, Channel in, Channel out,
                                  LanePlan::State state);
 
+/// Up*/Down* from the root of the tree, in every lane. It allows all the turns of a breadth-first tree.
+BufferOrder up_down_order(const SwitchGraph& graph, const EscapeTree& tree, std::size_t lanes);
+
 /// Those that traffic on SL 0 makes along the tree, marked as essential.
 std::vector<WeightedDependency> dependencies_along(const EscapeTree& tree, const Turns& turns, const LanePlan& plan);
 

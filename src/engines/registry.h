@@ -13,7 +13,7 @@ namespace ibweave::engines {
 /// Sets of options. One that is given, but that no chosen engine reads, gets a warning.
 enum class Reads : std::uint16_t {
   kNothing = 0,
-  kSteering = 1 << 0,     ///< AutoOptions' effort, jobs and equipment to avoid, and RepairOptions
+  kSteering = 1 << 0,     ///< AutoOptions' effort, jobs, traffic, ranks and equipment to avoid, and RepairOptions
   kRoots = 1 << 1,        ///< -a
   kHostClasses = 1 << 2,  ///< -u and -G
   kPortChoice = 1 << 3,   ///< PortChoiceOptions

@@ -30,8 +30,15 @@ struct Passes {
 };
 
 struct Preset {
-  /// Rerouting of a tree that is not whole. The first two passes bring most of the gain.
-  Passes tree{1'500'000'000, 2, 12, 0.002};
+  /// Rerouting of an irregular tree. Here passes end once two of them gain less than `settled`.
+  Passes tree{100'000'000, 2, 8, 0.004};
+  /// A tree is regular, and only relieved, if the formula has no more than this share of its load above the limits.
+  /// Rerouting gains nothing on a full tree that has lost up to 4% of its cables.
+  double regular_excess = 0.01;
+  /// The second relieves what the first has overloaded.
+  std::size_t relief_passes = 2;
+  /// The most memory for counting the flows of each shift, which also bounds the time.
+  std::size_t shift_bytes = std::size_t{256} << 20;
   /// Rounds of negotiation on any other graph, with one tree for each switch.
   Passes negotiation{24'000'000, 8, 24};
   /// Further rerouting within the order that won. Every candidate has had kCandidatePasses already.
@@ -43,24 +50,37 @@ struct Preset {
   /// No forecast knows how often switches will be stranded, so that attempt is also given up once it has spent the
   /// steps of so many passes on them. A pass counts as at least kLeastPassWork.
   std::size_t stranded_passes = 2;
+  /// Rivals are tried if hosts x channels is at most this. On larger fabrics chance evens out.
+  std::size_t rivals = 400'000;
+  /// Above so many switches x channels, the general engine saves searches: see Thrift.
+  std::size_t thrifty_from = 48'000'000;
 };
 
 inline constexpr std::size_t kLeastPassWork = 25'000'000;
 
 inline constexpr Preset kNormal;
 /// A quarter of the passes. It has one to polish, which makes up for some of the short negotiation.
-inline constexpr Preset kFast{.tree{375'000'000, 1, 3, 0.002},
+inline constexpr Preset kFast{.tree{25'000'000, 1, 2, 0.002},
+                              .relief_passes = 1,
+                              .shift_bytes = std::size_t{32} << 20,
                               .negotiation{6'000'000, 2, 6},
                               .polish{0, 1, 1, 0.01},
                               .second_attempt_at_detours = 0,
-                              .second_attempt_at_hot_spot = 0};
+                              .second_attempt_at_hot_spot = 0,
+                              .rivals = 0,
+                              .thrifty_from = 6'000'000};
 /// Four times the passes, and no step is left out for a fabric's size.
-inline constexpr Preset kBest{.tree{6'000'000'000, 8, 48, 0.0005},
+inline constexpr Preset kBest{.tree{400'000'000, 8, 32, 0.0005},
+                              .regular_excess = 0,
+                              .relief_passes = 4,
+                              .shift_bytes = std::size_t{4} << 30,
                               .negotiation{96'000'000, 32, 96},
                               .polish{96'000'000, 4, 24, 0.0025},
                               .second_attempt_at_detours = SIZE_MAX,
                               .second_attempt_at_hot_spot = SIZE_MAX,
-                              .stranded_passes = 8};
+                              .stranded_passes = 8,
+                              .rivals = 40'000'000,
+                              .thrifty_from = SIZE_MAX};
 
 constexpr const Preset& preset(Effort effort) {
   if (effort == Effort::kFast) return kFast;
@@ -94,6 +114,8 @@ inline constexpr std::int64_t kJobEmphasis = 8;
 /// path but not a different switch, and costs a share of that.
 inline constexpr float kSiblingSurcharge = 2;
 inline constexpr float kParallelShare = 0.5F;
+/// A LID avoids the ways of so many before it. That is all of them up to LMC 4, and few trees have more ways.
+inline constexpr std::size_t kMostSiblings = 15;
 /// The leading bits by which Dijkstra's search sorts costs. More would leave most of its buckets empty.
 inline constexpr std::uint32_t kCostBits = 5;
 /// Passes for further LIDs and further classes of hosts. They start from balanced routes, and need few.
@@ -110,8 +132,15 @@ inline constexpr std::size_t kMostPairings = 1000;
 inline constexpr double kBandwidthWeight = 12;
 /// A strategy that is harder to deploy must gain this much.
 inline constexpr double kWorthTheTrouble = 0.004;
-/// Rerouting gives up D-mod-K's freedom from contention in shifts, so on a whole tree it must gain this much.
-inline constexpr double kWorthLosingShifts = 0.01;
+/// A percent of bandwidth weighs as much as so many in shifts, since not every job has the ranks that were tuned for.
+inline constexpr double kBandwidthOverShifts = 4;
+/// Routes that one lost cable or host would change all over must gain this much.
+inline constexpr double kWorthUnsteadiness = 0.005;
+/// Routes that are tuned for given traffic must gain this much for it.
+inline constexpr double kWorthTuning = 0.02;
+/// Auto keeps its own routes unless a rival's are better by more than either of these.
+inline constexpr double kSlightLossOfBandwidth = 0.01;
+inline constexpr double kSlightlyBusier = 0.05;
 
 // Fat trees.
 
@@ -120,8 +149,33 @@ inline constexpr std::size_t kLeavesTried = 32;
 /// Its start must reach this share of the top switches that the best start reaches. Those missed still serve most
 /// paths.
 inline constexpr double kNearlyAllTops = 0.875;
-/// Leaves are padded with empty places, which keeps shifts in step, if they are at least so many percent full.
-inline constexpr std::size_t kPaddedFromPercent = 90;
+/// One leaf in so many may have more hosts than is usual, and not make the others count as short of some.
+inline constexpr std::size_t kLeavesPerOverfull = 10;
+/// At most this share of the hosts' numbers is left empty, since the ways that they stand for are idle.
+inline constexpr double kMostPadding = 0.25;
+/// Numberings that differ by less than this share give nearly the same figures.
+inline constexpr double kSlightPadding = 0.02;
+/// A channel is overloaded if it has more than the fabric's highest even share, since that one is unavoidable. But
+/// its limit stays between these multiples of its own, so that one poorly cabled leaf does not excuse all others.
+inline constexpr double kLeastOverload = 1.03;
+inline constexpr double kOverload = 1.2;
+/// With more than this share of the load above the limits, the formula is no start at all. Relief alone then takes long
+/// and never wins, and so many quick passes first merge the routes to each host, which later passes do only slowly.
+inline constexpr double kHopelessExcess = 0.1;
+inline constexpr std::size_t kQuickPasses = 4;
+/// What a channel costs more for a route that would overload it.
+inline constexpr float kOverloadSurcharge = 0.1F;
+/// Rerouting is not tried for shifts that get this share of what the formula's own order would.
+inline constexpr double kNearlyAllShifts = 0.97;
+/// The first passes can lose before they gain, and to judge one costs about as much as the pass on a small tree.
+inline constexpr std::size_t kPassesPerJudgement = 2;
+/// What a flow costs that a source meets in one of its shifts, beside the load that it is in the mean over all shifts.
+/// More buys little in shifts, and costs bandwidth for other traffic.
+inline constexpr float kShiftWeight = 0.3F;
+/// Routes to one destination merge slowly by themselves. So a route pays less for a channel by this multiple of theirs
+/// on it, down to a share of the price. The multiple falls with each pass, since it works against an even load.
+inline constexpr float kMerging = 2;
+inline constexpr float kLeastMergedPrice = 0.1F;
 /// A link with this multiple of an even share is a hot spot. A switch above the destination must send down, even if
 /// that is one cable for a whole pod; damage alone stays below this.
 inline constexpr double kHotSpot = 1.6;
@@ -156,11 +210,24 @@ inline constexpr std::size_t kRebuildPatience = 300;
 inline constexpr std::size_t kLandmarks = 8;
 /// In one lane, dimension order must cut every ring, which can pay only where some are shorter than this.
 inline constexpr std::size_t kLongRing = 8;
+/// Rounds in which routes round a missing switch of a torus with datelines look for turns that close no cycle.
+inline constexpr std::size_t kDetourRounds = 4;
 /// A switch that has been stranded so often takes the escape tree, which ends any cycle of strandings.
 inline constexpr std::uint8_t kMostSearches = 4;
 /// So do all stranded switches after so many steps for each channel. Graphs with hosts on every switch need fewer
 /// than 4. Far below this, routes on trees begin to suffer.
 inline constexpr std::size_t kMostStepsPerChannel = 64;
+/// Thrift finds no good order on a sparse graph, where routes are long. But there an order is quick to build.
+inline constexpr std::size_t kLeastThriftyDegree = 12;
+/// With thrift: the rounds, each of which reroutes one tree in so many, and what stands for kOrderPasses and
+/// kRebuildPatience. With fewer rounds, or less patience, the busiest link of a large dragonfly has half as much again.
+inline constexpr std::size_t kThriftyRounds = 6;
+inline constexpr std::size_t kRoundsPerTree = 2;
+inline constexpr std::size_t kThriftyOrderPasses = 2;
+inline constexpr std::size_t kThriftyPatience = 50;
+/// A switch's shortlist has so many hops at most, whose routes cost no more than this multiple of its cheapest.
+inline constexpr std::size_t kShortlist = 4;
+inline constexpr float kNearlyCheapest = 1.4F;
 
 // Repair. Costs are in hops.
 

@@ -39,12 +39,15 @@ bool has_factory_name(const Node& node) {
 
 std::string natural_order_key(std::string_view text) {
   constexpr std::size_t kDigits = 20;
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   std::string key;
+  key.reserve(text.size() + 2 * kDigits);
   while (!text.empty()) {
-    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-    if (digits > 0 && digits < kDigits) key.append(kDigits - digits, '0');
-    key += text.substr(0, std::max<std::size_t>(digits, 1));
-    text.remove_prefix(std::max<std::size_t>(digits, 1));
+    const bool is_number = is_digit(text.front());
+    const std::string_view run(text.begin(), std::ranges::find(text, !is_number, is_digit));
+    if (is_number && run.size() < kDigits) key.append(kDigits - run.size(), '0');
+    key += run;
+    text.remove_prefix(run.size());
   }
   return key;
 }

@@ -20,6 +20,8 @@ engines::AutoOptions carry_options(const Renumbering& now, engines::AutoOptions 
   options.compute_hosts = now(options.compute_hosts);
   options.io_hosts = now(options.io_hosts);
   for (std::vector<EndpointId>& job : options.jobs) job = now(job);
+  for (TrafficRow& row : options.traffic) row = {now(row.from), now(row.to), row.weight};
+  options.ranks = now(options.ranks);
   options.roots = now(options.roots);
   options.avoid = {now(options.avoid.nodes), now(options.avoid.cables)};
   std::erase_if(options.avoid.cables, [&](PortId id) { return !after.port(id).peer.valid(); });

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fabric/describe.h"
+#include "fabric/workload.h"
 #include "support/text.h"
 #include "topology/places.h"
 
@@ -26,7 +27,7 @@ PageJson switch_list(const Fabric& fabric, const topology::Places& places) {
 
 PageJson host_list(const Fabric& fabric) {
   PageJson list = PageJson::array();
-  for (const EndpointId id : analysis::hosts_by_name(fabric)) {
+  for (const EndpointId id : hosts_by_name(fabric)) {
     const Endpoint& host = fabric.endpoint(id);
     list.push_back({unquoted_name_of(fabric, host.node), to_string(host.guid), host.lid.index(),
                     host.home.valid() ? PageJson(host.home.index()) : PageJson(), host.home_port.index(),

@@ -4,6 +4,8 @@
 
 #include <zlib.h>
 
+#include "fabric/workload.h"
+
 namespace ibweave::report {
 namespace {
 
@@ -43,7 +45,7 @@ std::string pack(const Fabric& fabric, const ForwardingTables& tables, std::span
 RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Routing& routing, std::size_t routings,
                                 const verify::VerifyOptions& options) {
   constexpr std::size_t kRoomForTables = 12'000'000;
-  const std::vector<EndpointId> hosts = analysis::hosts_by_name(fabric);
+  const std::vector<EndpointId> hosts = hosts_by_name(fabric);
   RoutingSheet sheet{.name = std::move(name),
                      .verification = verify::verify(fabric, routing, options),
                      .score = analysis::score_tables(fabric, routing.tables, {}),

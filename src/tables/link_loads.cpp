@@ -43,10 +43,11 @@ inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, con
 class RouteCounter {
  public:
   RouteCounter(const NextHops& routes, const Exits& exits, const std::vector<SourceGroup>& groups,
-               const std::set<Lid>& skipped)
+               std::size_t lid_offset, const std::set<Lid>& skipped)
       : routes_(routes),
         exits_(exits),
         groups_(groups),
+        lid_offset_(lid_offset),
         skipped_(skipped),
         loads_(routes.fabric().switch_ports().size()),
         waiting_(routes.fabric().switches().size()),
@@ -59,7 +60,7 @@ class RouteCounter {
     BlockCounts target_home{};  // switches have LIDs, so their numbers fit
     for (std::size_t i = 0; i < lids.size(); ++i) {
       const EndpointId id = fabric.owner(lids[i]);
-      if (!id.valid() || !fabric.endpoint(id).is_host() || fabric.endpoint(id).lid != lids[i]) continue;
+      if (!id.valid() || !fabric.endpoint(id).is_host() || fabric.endpoint(id).lid + lid_offset_ != lids[i]) continue;
       is_target[i] = skipped_.contains(lids[i]) ? 0 : 1;
       target_home[i] = static_cast<std::uint16_t>(fabric.endpoint(id).home.index());
     }
@@ -143,6 +144,7 @@ class RouteCounter {
   const NextHops& routes_;
   const Exits& exits_;
   const std::vector<SourceGroup>& groups_;
+  std::size_t lid_offset_;
   const std::set<Lid>& skipped_;
   std::set<Lid> looping_;
   LinkLoads loads_;
@@ -153,17 +155,18 @@ class RouteCounter {
   std::vector<SwitchId> leaving_;
 };
 
-std::vector<SourceGroup> senders_in_order(const Fabric& fabric) {
+std::vector<SourceGroup> senders_in_order(const Fabric& fabric, std::span<const EndpointId> senders) {
   IdVector<SwitchId, std::size_t> place(fabric.switches().size());
   std::size_t next = 0;
   for (const SwitchId id : order_by_neighbours(fabric)) place[id] = next++;
-  std::vector<SourceGroup> groups = group_by_home(fabric, fabric.hosts_in_every_plane());
+  std::vector<SourceGroup> groups = group_by_home(fabric, senders);
   std::ranges::sort(groups, {}, [&](const SourceGroup& group) { return place[group.home]; });
   return groups;
 }
 
 /// Leaves out the LIDs in `looping`, and adds to it those that it finds.
-LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>& groups, std::set<Lid>& looping) {
+LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>& groups, std::size_t lid_offset,
+                          std::set<Lid>& looping) {
   const Fabric& fabric = routes.fabric();
   const Exits exits(fabric.switches().size(), [&](auto add) {
     for (const PortId link : fabric.switch_ports()) {
@@ -171,7 +174,7 @@ LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>
       if (routes.next(link).valid()) add(fabric.switch_at(link), Exit{link, routes.next(link), number});
     }
   });
-  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups, looping); });
+  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups, lid_offset, looping); });
   parallel_blocks(fabric.top_lid().index() + 1, kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     counters.local().add_routes_to({first, last});
   });
@@ -186,12 +189,17 @@ LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>
 }  // namespace
 
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
+  return count_routes(fabric, tables, fabric.hosts_in_every_plane(), 0);
+}
+
+LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> senders,
+                       std::size_t lid_offset) {
   const NextHops routes(fabric, tables);
-  const std::vector<SourceGroup> groups = senders_in_order(fabric);
+  const std::vector<SourceGroup> groups = senders_in_order(fabric, senders);
   std::set<Lid> looping;
-  LinkLoads loads = count_in_blocks(routes, groups, looping);
+  LinkLoads loads = count_in_blocks(routes, groups, lid_offset, looping);
   if (looping.empty()) return loads;
-  loads = count_in_blocks(routes, groups, looping);
+  loads = count_in_blocks(routes, groups, lid_offset, looping);
   for (const Lid lid : looping) {
     const SwitchId target = fabric.endpoint(fabric.owner(lid)).home;
     for (const SourceGroup& group : groups) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "fabric/fabric.h"
 #include "tables/forwarding_tables.h"
@@ -18,6 +19,11 @@ using LinkLoads = IdVector<PortId, std::uint64_t>;
 /// Follows the routes to each host's first LID. A broken route counts as far as it gets, but not at all if some
 /// route to that host goes round in a loop.
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables);
+
+/// The same for the routes from only these hosts, to the LID at `lid_offset` of every host that has so many. No switch
+/// is read that they do not reach.
+LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> senders,
+                       std::size_t lid_offset);
 
 /// The link with the most routes; none if no route crosses between switches.
 PortId busiest_link(const LinkLoads& loads);

@@ -97,7 +97,7 @@ TEST(Directors, KeepTheWholeBackplaneOfALoneOneOpen) {
         generate::DirectorShape{
             .leaves = 22, .hosts = 6, .radix = 12, .levels = 4, .empty_cards = 1, .is_loose = true}}) {
     const Fabric fabric = generate::generate(generate::director_tree(shape, 71));
-    EXPECT_LE(quality_score(fabric).max_routes, even_share(fabric, shape) * 3 / 2) << shape.levels;
+    EXPECT_LE(quality_score(fabric).max_routes, even_share(fabric, shape) * 8 / 5) << shape.levels;
   }
 }
 

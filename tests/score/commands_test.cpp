@@ -43,6 +43,62 @@ class SmallTree : public testing::Test {
   ForwardingTables tables = shortest_tables(fabric);
 };
 
+TEST_F(SmallTree, ScoreGivesAllRoutingsOneOrderUnlessAskedNotTo) {
+  dir.write("own/opensm-lfts.dump", tables_text(fabric, tables));
+  std::string order;
+  for (const char* name : {"node00000", "node00002", "node00004", "node00001", "node00003", "node00005"})
+    order += fmt::format("{:#06x}\t{} HCA-1\n", fabric.endpoint(names.endpoint(name)).lid.index(), name);
+  dir.write("own/opensm-ftree-ca-order.dump", order);
+  const Json same = json("score", {"old", "own"})["routings"];
+  EXPECT_EQ(same[0]["ring"], same[1]["ring"]);
+  EXPECT_EQ(same[1]["change_percent"]["ring"], 0);
+  const Json apart = json("score", {"old", "own", "--own-order"})["routings"];
+  EXPECT_EQ(apart[0]["ring"]["bandwidth"], 1);
+  EXPECT_EQ(apart[1]["change_percent"]["ring"], -50);
+  EXPECT_THAT(ibweave("score", {"old", "own", "--own-order"}).out, HasSubstr("0.500 (2) -50.0%"));
+}
+
+TEST_F(SmallTree, ScoreCountsOnlyTheHostsNamed) {
+  const Json report = json("score", {"old", "--hosts", "node[00000-00002]"});
+  EXPECT_EQ(report["hosts"], 3);
+  EXPECT_EQ(report["lower_bound"], 2);
+  EXPECT_EQ(report["routings"][0]["max_routes"], 2);
+}
+
+TEST_F(SmallTree, ScoreWeighsGivenTraffic) {
+  dir.write("traffic",
+            "# from to weight\nnode[00000-00001] node00002 3\r\n\"node00000 HCA-1\"\tnode00004 0.5 # light\n");
+  const Json traffic = json("score", {"old", "--traffic", "traffic"})["routings"][0]["traffic"];
+  EXPECT_EQ(traffic["max_load"], 6.5);
+  EXPECT_DOUBLE_EQ(traffic["bandwidth"].get<double>(), 6 / 6.5);
+  EXPECT_THAT(ibweave("score", {"old", "--traffic", "traffic", "--hosts", "node[00000-00001]"}),
+              FieldsAre(2, "", HasSubstr("none of this traffic")));
+  for (const auto& [row, cause] : {std::pair("node00000 node00002", "bad:2: expected FROM TO WEIGHT"),
+                                   {"node00000 node00002 nan", "is no weight"},
+                                   {"node00000 node00002 -1", "is no weight"},
+                                   {"node00000 nobody 1", "bad:2"},
+                                   {"node00000 node00000 1", "no host in the file sends"}}) {
+    dir.write("bad", std::string("\n") + row + "\n");
+    for (const Arguments& command : {Arguments{"route", "f.topo"}, Arguments{"score", "f.topo", "old"}})
+      EXPECT_THAT(run_ibweave(command + Arguments{"--traffic", "bad"}, {.directory = dir.path()}),
+                  FieldsAre(2, "", HasSubstr(cause)));
+  }
+}
+
+TEST(Rails, AreScoredWithoutFlowsInsideAServer) {
+  const auto first_of = [](const std::string& kind) {
+    return Json::parse(
+        run_ibweave({"score", "-", "--engines", "lash", "--json"}, {.input = gen_text(kind)}).out)["routings"][0];
+  };
+  EXPECT_TRUE(first_of("tree --radix 4")["rail_ring"].is_null());
+  // Each rail has one leaf, so its flows take no link between switches.
+  const Json rails = first_of("rail --down 4,2 --up 1 --rails 2");
+  EXPECT_LT(rails["shift"]["bandwidth"], 1);
+  EXPECT_EQ(rails["rail_all_to_all"]["bandwidth"], 1);
+  EXPECT_EQ(rails["rail_ring"]["bandwidth"], 1);
+  EXPECT_LT(first_of("rail --down 4,4 --up 1 --rails 2")["rail_all_to_all"]["bandwidth"], 1);
+}
+
 TEST_F(SmallTree, ScoreSetsRoutingsSideBySide) {
   set_entry("leaf0", "node00002", PortNumber(4));
   const Json report = json("score", {"old", "new", "--order", "node[00000,00002,00001,00003]"});

@@ -6,6 +6,7 @@
 #include "analysis/score/lower_bound.h"
 #include "fabric/host_list.h"
 #include "fabric/name_index.h"
+#include "fabric/workload.h"
 #include "generate/families.h"
 #include "generate/generate.h"
 #include "pipeline/route.h"
@@ -22,7 +23,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 analysis::Score score_of(const Fabric& fabric, const ForwardingTables& tables) {
-  return analysis::score_tables(fabric, tables, analysis::hosts_by_name(fabric));
+  return analysis::score_tables(fabric, tables, hosts_by_name(fabric));
 }
 
 void corrupt(const Fabric& fabric, ForwardingTables& tables, Random& random) {
@@ -213,7 +214,7 @@ TEST(NameIndex, FindsNodesPortsAndCablesByEveryKindOfName) {
   EXPECT_EQ(names.endpoints("a,b[1]").size(), 1);
   EXPECT_EQ(fabric.port(names.cable("leaf3:2")).peer, host.port);
   EXPECT_EQ(names.cable("MF0;leaf3:MQM8700/U1:2"), names.cable("leaf3:2"));
-  EXPECT_EQ(analysis::hosts_by_name(fabric)[3], first);
+  EXPECT_EQ(hosts_by_name(fabric)[3], first);
 
   EXPECT_THAT([&] { return names.endpoint("gpu10"); }, ThrowsMessage<InputError>(HasSubstr("\"gpu10 mlx5_1\" (0x")));
   EXPECT_THAT([&] { return names.endpoints("twin"); }, ThrowsMessage<InputError>(HasSubstr("ambiguous")));

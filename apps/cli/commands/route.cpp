@@ -134,6 +134,7 @@ void declare_route(Command& program) {
   auto& from = command.make<std::string>();
   command.option("-o,--output", request.folder, "DIR", "Write the tables here; without it, only report");
   declare_steering(command, request.routing);
+  declare_workload(command, request.routing);
   command.option("--from", from, "TABLES", "Repair these tables: keep the routes that still work");
   command.number("--max-changes", request.routing.max_changes, {},
                  "With --from: change only what must, then what helps most, up to so many entries");

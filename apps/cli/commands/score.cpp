@@ -15,7 +15,7 @@ namespace {
 
 bool has_mixed_rates(const Fabric& fabric) {
   if (fabric.hosts().empty()) return false;
-  const std::uint32_t reference = analysis::reference_rate(fabric);
+  const std::uint32_t reference = reference_rate(fabric);
   return std::ranges::any_of(fabric.cables(), [&](PortId id) { return fabric.megabits_per_second(id) != reference; });
 }
 
@@ -38,36 +38,68 @@ void print_table(const Table& rows) {
 
 /// Adds a row to a table that has a column for each routing.
 using AddRow =
-    std::function<void(const std::string& heading, const std::function<std::string(const analysis::Score&)>&)>;
+    std::function<void(const std::string& heading, const std::function<std::string(const api::ScoredRouting&)>&)>;
+
+/// " +3.1%" against the first routing, and nothing for that one.
+std::string change_of(const api::ScoreResult& result, const api::ScoredRouting& routing, const auto& figure) {
+  const api::ScoredRouting& first = result.routings.front();
+  const std::optional change =
+      api::percent_change(static_cast<double>(figure(first)), static_cast<double>(figure(routing)));
+  return &routing == &first || !change ? "" : fmt::format(" {:+.1f}%", *change);
+}
+
+using Pattern = analysis::PatternScore analysis::Score::*;
+using Scored = const api::ScoredRouting&;
+
+std::string bandwidth_cell(const api::ScoreResult& result, Scored routing, Pattern pattern, bool with_worst = false) {
+  const analysis::PatternScore& score = routing.score.*pattern;
+  return fmt::format("{:.3f}{}{}", score.bandwidth,
+                     with_worst ? fmt::format(" ({}{})", score.worst, score.sampled ? "+" : "") : "",
+                     change_of(result, routing, [&](Scored one) { return (one.score.*pattern).bandwidth; }));
+}
+
+std::string busiest_cell(const api::ScoreResult& result, Scored routing) {
+  return with_commas(routing.score.max_routes) +
+         change_of(result, routing, [](Scored one) { return one.score.max_routes; });
+}
+
+std::string traffic_cell(const api::ScoreResult& result, Scored routing) {
+  const auto bandwidth = [](Scored one) { return one.traffic.value().bandwidth; };
+  return fmt::format("{:.3f}{}", bandwidth(routing), change_of(result, routing, bandwidth));
+}
 
 void add_figures(const api::ScoreResult& result, const AddRow& add_row) {
-  const bool weigh = has_mixed_rates(result.fabric);
-  const std::string weighted = "  weighted by link rate";
-  add_row("Effective bisection bandwidth",
-          [](const analysis::Score& s) { return fmt::format("{:.3f}", s.ebb.bandwidth); });
-  if (weigh)
-    add_row(weighted, [](const analysis::Score& s) { return fmt::format("{:.3f}", s.ebb.weighted_bandwidth); });
-  add_row("Routes on the busiest link", [](const analysis::Score& s) { return with_commas(s.max_routes); });
-  add_row("  over the lower bound", [&](const analysis::Score& s) {
-    if (result.bound.routes == 0 || s.lengths.lost_pairs > 0) return std::string("-");
-    return fmt::format("{:.2f}x", static_cast<double>(s.max_routes) / static_cast<double>(result.bound.routes));
+  using analysis::Score;
+  const auto add_weighted = [&](const std::function<std::string(Scored)>& cell) {
+    if (has_mixed_rates(result.fabric)) add_row("  weighted by link rate", cell);
+  };
+  add_row("Effective bisection bandwidth", [&](Scored one) { return bandwidth_cell(result, one, &Score::ebb); });
+  add_weighted([](Scored one) { return fmt::format("{:.3f}", one.score.ebb.weighted_bandwidth); });
+  add_row("Routes on the busiest link", [&](Scored one) { return busiest_cell(result, one); });
+  add_row("  over the lower bound", [&](Scored one) {
+    if (result.bound.routes == 0 || one.score.lengths.lost_pairs > 0) return std::string("-");
+    return fmt::format("{:.2f}x", static_cast<double>(one.score.max_routes) / static_cast<double>(result.bound.routes));
   });
-  if (weigh) add_row(weighted, [](const analysis::Score& s) { return rounded(s.weighted_max_routes); });
-  add_row("Mean hops", [](const analysis::Score& s) { return fmt::format("{:.3f}", s.mean_hops); });
-  add_row("Most hops", [](const analysis::Score& s) { return std::to_string(s.lengths.max_hops()); });
-  add_row("Stretch", [](const analysis::Score& s) { return fmt::format("{:.3f}", s.lengths.stretch()); });
-  add_row("Host pairs without a route", [](const analysis::Score& s) { return with_commas(s.lengths.lost_pairs); });
-  for (const auto& [name, member] :
-       {std::pair{"Shift", &analysis::Score::shift}, std::pair{"Ring", &analysis::Score::ring},
-        std::pair{"Recursive doubling", &analysis::Score::recursive_doubling}}) {
-    add_row(fmt::format("{}: bandwidth (worst link)", name), [pattern = member](const analysis::Score& s) {
-      return fmt::format("{:.3f} ({}{})", (s.*pattern).bandwidth, (s.*pattern).worst, (s.*pattern).sampled ? "+" : "");
-    });
-    if (!weigh) continue;
-    add_row(weighted, [pattern = member](const analysis::Score& s) {
-      return fmt::format("{:.3f}", (s.*pattern).weighted_bandwidth);
-    });
+  add_weighted([](Scored one) { return rounded(one.score.weighted_max_routes); });
+  add_row("Mean hops", [](Scored one) { return fmt::format("{:.3f}", one.score.mean_hops); });
+  add_row("Most hops", [](Scored one) { return std::to_string(one.score.lengths.max_hops()); });
+  add_row("Stretch", [](Scored one) { return fmt::format("{:.3f}", one.score.lengths.stretch()); });
+  add_row("Host pairs without a route", [](Scored one) { return with_commas(one.score.lengths.lost_pairs); });
+  std::vector<std::pair<std::string_view, Pattern>> patterns = {
+      {"Shift", &Score::shift}, {"Ring", &Score::ring}, {"Recursive doubling", &Score::recursive_doubling}};
+  if (result.routings.front().score.rail_ring.steps > 0)
+    patterns.insert(patterns.end(),
+                    {{"All-to-all in rails", &Score::rail_shift}, {"Ring in rails", &Score::rail_ring}});
+  for (const auto& [name, member] : patterns) {
+    add_row(fmt::format("{}: bandwidth (worst link)", name),
+            [&, pattern = member](Scored one) { return bandwidth_cell(result, one, pattern, true); });
+    add_weighted(
+        [pattern = member](Scored one) { return fmt::format("{:.3f}", (one.score.*pattern).weighted_bandwidth); });
   }
+  if (!result.routings.front().traffic) return;
+  add_row("Given traffic: bandwidth", [&](Scored one) { return traffic_cell(result, one); });
+  add_row("  weight on the busiest link",
+          [](Scored one) { return fmt::format("{:.6g}", one.traffic.value().max_load); });
 }
 
 void add_histogram(const api::ScoreResult& result, const AddRow& add_row) {
@@ -80,7 +112,7 @@ void add_histogram(const api::ScoreResult& result, const AddRow& add_row) {
     if (bin > 0 && std::ranges::none_of(result.routings, links, &api::ScoredRouting::score)) continue;
     const std::string from = width > 1 ? with_commas((bin - 1) * width + 1) + " to " : "";
     add_row(bin == 0 ? "Idle links" : fmt::format("Links with {}{}", from, counted(bin * width, "route")),
-            [&](const analysis::Score& score) { return with_commas(links(score)); });
+            [&](Scored one) { return with_commas(links(one.score)); });
   }
 }
 
@@ -97,13 +129,19 @@ std::string explain(const Fabric& fabric, const analysis::LowerBound& bound) {
 void print_engines(const api::ScoreResult& result) {
   const bool weigh = has_mixed_rates(result.fabric);
   Table rows = {{"Engine", "Verdict", "Lanes", "ebb", "Busiest link", "Mean hops", "Idle links", "Shift", "Seconds"}};
+  const bool has_rails = !result.routings.empty() && result.routings.front().score.rail_ring.steps > 0;
+  if (has_rails) rows[0].emplace_back("In rails");
+  if (!result.routings.empty() && result.routings.front().traffic) rows[0].emplace_back("Traffic");
   if (weigh) rows[0].insert(rows[0].end(), {"Weighted ebb", "Weighted busiest"});
-  for (const auto& [name, order, score, found, seconds] : result.routings) {
+  for (Scored routing : result.routings) {
+    const auto& [name, order, score, traffic, found, seconds] = routing;
     rows.push_back(
         {printable(name), found ? std::string(to_string(found->verdict(verify::Traffic::kBetweenHosts))) : "-",
-         found ? std::to_string(found->lanes) : "-", fmt::format("{:.3f}", score.ebb.bandwidth),
-         with_commas(score.max_routes), fmt::format("{:.3f}", score.mean_hops), with_commas(score.idle_links),
-         fmt::format("{:.3f}", score.shift.bandwidth), seconds ? fmt::format("{:.3f}", *seconds) : "-"});
+         found ? std::to_string(found->lanes) : "-", bandwidth_cell(result, routing, &analysis::Score::ebb),
+         busiest_cell(result, routing), fmt::format("{:.3f}", score.mean_hops), with_commas(score.idle_links),
+         bandwidth_cell(result, routing, &analysis::Score::shift), seconds ? fmt::format("{:.3f}", *seconds) : "-"});
+    if (has_rails) rows.back().push_back(bandwidth_cell(result, routing, &analysis::Score::rail_shift));
+    if (traffic) rows.back().push_back(traffic_cell(result, routing));
     if (!weigh) continue;
     rows.back().push_back(fmt::format("{:.3f}", score.ebb.weighted_bandwidth));
     rows.back().push_back(rounded(score.weighted_max_routes));
@@ -136,12 +174,12 @@ void print_score_text(const api::ScoreResult& result) {
   for (const api::ScoredRouting& routing : result.routings) rows[0].push_back(printable(routing.name));
   const AddRow add_row = [&](const std::string& heading, const auto& cell) {
     std::vector<std::string>& row = rows.emplace_back(1, heading);
-    for (const api::ScoredRouting& routing : result.routings) row.push_back(cell(routing.score));
+    for (const api::ScoredRouting& routing : result.routings) row.push_back(cell(routing));
   };
   add_figures(result, add_row);
   add_histogram(result, add_row);
   print_table(rows);
-  for (const auto& [name, order, score, found, seconds] : result.routings) {
+  for (const auto& [name, order, score, traffic, found, seconds] : result.routings) {
     print_line();
     print_verbatim_field("Tables", printable(name));
     print_field("Order",
@@ -163,7 +201,10 @@ void declare_score(Command& program) {
   auto& request = command.make<api::ScoreRequest>();
   command.positional("TABLES", request.tables, 0, "Table files or folders, one for each routing");
   command.option("--order", request.order, "SET",
-                 "Hosts in rank order, as a host list or @FILE, for the shift, ring and doubling patterns");
+                 "Hosts in rank order, as a host list or @FILE, for the patterns (default: by name)");
+  command.flag("--own-order", request.own_order, "Give each routing the order of ranks that came with it");
+  command.option("--hosts", request.hosts, "SET", "Count only the traffic among these hosts");
+  command.option("--traffic", request.traffic_file, "FILE", "Also score this traffic: rows of FROM TO WEIGHT");
   command.number("--top", request.top, {}, "How many of the busiest links to name");
   declare_assume(command, request.assumed);
   const bool& json = command.json_flag();

@@ -181,6 +181,7 @@ void declare_whatif(Command& program) {
   const bool& json = command.json_flag();
   command.group("Routing");
   declare_steering(command, request.routing);
+  declare_workload(command, request.routing);
   command.number("--max-changes", request.routing.max_changes, {}, "Repair as `route --max-changes` does");
   declare_engines(command, request.routing);
   command.on_run([&] {

@@ -131,13 +131,6 @@ class BoundSearch {
 
 }  // namespace
 
-std::uint32_t reference_rate(const Fabric& fabric) {
-  std::map<std::uint32_t, std::size_t> hosts_at;
-  for (const EndpointId id : fabric.hosts()) ++hosts_at[fabric.megabits_per_second(fabric.endpoint(id).port)];
-  const auto most = std::ranges::max_element(hosts_at, {}, [](const auto& entry) { return entry.second; });
-  return most == hosts_at.end() ? 1 : most->first;
-}
-
 LowerBound busiest_link_bound(const Fabric& fabric) {
   LowerBound bound;
   const std::uint32_t reference = reference_rate(fabric);

@@ -9,13 +9,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "fabric/fabric.h"
+#include "fabric/workload.h"
 
 namespace ibweave::analysis {
-
-/// The most common rate of the hosts' cables, in Mb/s. Weighted loads are scaled to it: a link of half this rate
-/// counts each route twice.
-std::uint32_t reference_rate(const Fabric& fabric);
 
 struct LowerBound {
   std::uint64_t routes = 0;

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <random>
-#include <string>
 
-#include "fabric/describe.h"
 #include "support/parallel.h"
 #include "support/random.h"
 #include "tables/link_sharing.h"
+#include "topology/rails.h"
 
 namespace ibweave::analysis {
 namespace {
@@ -136,10 +136,44 @@ PatternScore run_steps(const NextHops& routes, std::span<const EndpointId> order
   return total;
 }
 
-void aim_shift(std::size_t distance, Targets& targets) {
-  const auto wrap = targets.end() - static_cast<std::ptrdiff_t>(distance);
-  std::iota(targets.begin(), wrap, distance);
-  std::iota(wrap, targets.end(), 0);
+/// Within the places from `first` up to `last`.
+void aim_shift(std::size_t distance, std::size_t first, std::size_t last, Targets& targets) {
+  const std::span part = std::span(targets).subspan(first, last - first);
+  const auto wrap = part.end() - static_cast<std::ptrdiff_t>(distance);
+  std::iota(part.begin(), wrap, first + distance);
+  std::iota(wrap, part.end(), first);
+}
+
+/// `order` is made of parts of one `size`, which each shift in themselves.
+PatternScore shifts_in_parts(const NextHops& routes, std::span<const EndpointId> order, std::size_t size) {
+  if (size < 2 || order.empty()) return {};
+  std::vector<std::size_t> distances(size - 1);
+  std::iota(distances.begin(), distances.end(), 1);
+  Random(1).shuffle(distances);
+  if (size * order.size() > kMostPlacesForAllShifts * kMostPlacesForAllShifts)
+    distances.resize(std::min(size - 1, kSampledShifts));
+  PatternScore score = run_steps(routes, order, distances.size(), [&](std::size_t step, Targets& targets) {
+    for (std::size_t first = 0; first < targets.size(); first += size)
+      aim_shift(distances[step], first, first + size, targets);
+  });
+  score.sampled = distances.size() + 1 < size;
+  return score;
+}
+
+PatternScore rings_in_parts(const NextHops& routes, std::span<const EndpointId> order, std::size_t size) {
+  std::vector<EndpointId> hosts;
+  std::vector<std::pair<std::size_t, std::size_t>> rings;
+  for (; !order.empty(); order = order.subspan(size)) {
+    const std::size_t first = hosts.size();
+    std::ranges::copy_if(order.first(size), std::back_inserter(hosts), &EndpointId::valid);
+    if (hosts.size() - first < 2)
+      hosts.resize(first);
+    else
+      rings.emplace_back(first, hosts.size());
+  }
+  return run_steps(routes, hosts, 2, [&](std::size_t step, Targets& targets) {
+    for (const auto& [first, last] : rings) aim_shift(step == 0 ? 1 : last - first - 1, first, last, targets);
+  });
 }
 
 }  // namespace
@@ -168,22 +202,11 @@ PatternScore random_pairings(const NextHops& routes) {
 }
 
 PatternScore shifts(const NextHops& routes, std::span<const EndpointId> order) {
-  if (order.size() < 2) return {};
-  std::vector<std::size_t> distances(order.size() - 1);
-  std::iota(distances.begin(), distances.end(), 1);
-  Random(1).shuffle(distances);
-  if (order.size() > kMostPlacesForAllShifts) distances.resize(kSampledShifts);
-  PatternScore score = run_steps(routes, order, distances.size(),
-                                 [&](std::size_t step, Targets& targets) { aim_shift(distances[step], targets); });
-  score.sampled = distances.size() + 1 < order.size();
-  return score;
+  return shifts_in_parts(routes, order, order.size());
 }
 
 PatternScore ring(const NextHops& routes, std::span<const EndpointId> order) {
-  std::vector<EndpointId> hosts(order.begin(), order.end());
-  std::erase(hosts, EndpointId());
-  return run_steps(routes, hosts, 2,
-                   [](std::size_t step, Targets& targets) { aim_shift(step == 0 ? 1 : targets.size() - 1, targets); });
+  return rings_in_parts(routes, order, order.size());
 }
 
 PatternScore recursive_doubling(const NextHops& routes, std::span<const EndpointId> order) {
@@ -192,12 +215,33 @@ PatternScore recursive_doubling(const NextHops& routes, std::span<const Endpoint
   });
 }
 
-std::vector<EndpointId> hosts_by_name(const Fabric& fabric) {
-  std::vector<EndpointId> hosts(fabric.hosts().begin(), fabric.hosts().end());
-  IdVector<EndpointId, std::string> keys(fabric.endpoints().size());
-  for (const EndpointId id : hosts) keys[id] = natural_order_key(fabric.node(fabric.endpoint(id).node).description);
-  std::ranges::sort(hosts, [&](EndpointId a, EndpointId b) { return std::tie(keys[a], a) < std::tie(keys[b], b); });
-  return hosts;
+RailOrder::RailOrder(const Fabric& fabric, std::span<const EndpointId> order) {
+  if (order.empty()) return;
+  const std::vector<topology::Server> all = topology::find_servers(fabric);
+  IdVector<EndpointId, const topology::Server*> server_of(fabric.endpoints().size());
+  for (const topology::Server& server : all) {
+    for (const EndpointId host : server) server_of[host] = server.size() > 1 ? &server : nullptr;
+  }
+  std::map<const topology::Server*, std::size_t> numbers;
+  std::map<topology::Rail, std::map<std::size_t, EndpointId>> rails;
+  for (const EndpointId host : order) {
+    if (!host.valid() || server_of[host] == nullptr) continue;
+    rails[topology::rail_of(fabric, host)][numbers.try_emplace(server_of[host], numbers.size()).first->second] = host;
+  }
+  servers = numbers.size();
+  for (const auto& [rail, adapters] : rails) {
+    if (adapters.size() < 2) continue;
+    places.resize(places.size() + servers);
+    for (const auto& [server, host] : adapters) places[places.size() - servers + server] = host;
+  }
+}
+
+PatternScore rail_shifts(const NextHops& routes, const RailOrder& rails) {
+  return shifts_in_parts(routes, rails.places, rails.servers);
+}
+
+PatternScore rail_rings(const NextHops& routes, const RailOrder& rails) {
+  return rings_in_parts(routes, rails.places, rails.servers);
 }
 
 }  // namespace ibweave::analysis

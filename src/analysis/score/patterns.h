@@ -41,7 +41,19 @@ PatternScore ring(const NextHops& routes, std::span<const EndpointId> order);
 /// In step k each host exchanges with the one whose place differs in bit k.
 PatternScore recursive_doubling(const NextHops& routes, std::span<const EndpointId> order);
 
-/// As a scheduler lists them: by description, with node9 before node10.
-std::vector<EndpointId> hosts_by_name(const Fabric& fabric);
+/// Servers with several adapters, in the order of their first ranks. NCCL sends between the adapters of one rail, and
+/// moves data between rails inside a server.
+struct RailOrder {
+  RailOrder(const Fabric& fabric, std::span<const EndpointId> order);
+
+  std::size_t servers = 0;
+  /// Rail by rail, a place for each server. Empty if there are not two such servers.
+  std::vector<EndpointId> places;
+};
+
+/// In step k each adapter sends to that of its rail k servers on, if there is one.
+PatternScore rail_shifts(const NextHops& routes, const RailOrder& rails);
+/// Each adapter sends to the next of its rail, and in a second step to the one before.
+PatternScore rail_rings(const NextHops& routes, const RailOrder& rails);
 
 }  // namespace ibweave::analysis

@@ -102,8 +102,10 @@ double PathLengths::stretch() const {
 
 Score score_tables(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> order) {
   const NextHops routes(fabric, tables);
-  Score score{random_pairings(routes), shifts(routes, order), ring(routes, order), recursive_doubling(routes, order),
-              measure_paths(routes)};
+  const RailOrder rails(fabric, order);
+  Score score{
+      random_pairings(routes),    shifts(routes, order),     ring(routes, order),  recursive_doubling(routes, order),
+      rail_shifts(routes, rails), rail_rings(routes, rails), measure_paths(routes)};
   measure_loads(fabric, tables, score);
   const std::uint64_t arrived = std::reduce(score.lengths.pairs_by_hops.begin(), score.lengths.pairs_by_hops.end());
   if (arrived > 0) score.mean_hops = static_cast<double>(total_hops(score.lengths)) / static_cast<double>(arrived);

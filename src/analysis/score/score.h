@@ -32,6 +32,8 @@ struct Score {
   PatternScore shift;
   PatternScore ring;
   PatternScore recursive_doubling;
+  PatternScore rail_shift;  ///< these two have no steps on a fabric without rails
+  PatternScore rail_ring;
   PathLengths lengths;
   double mean_hops = 0;
   std::vector<LinkLoad> links;  ///< all of them, the highest weighted load first

@@ -6,13 +6,16 @@
 #include <fmt/core.h>
 
 #include "engines/auto/avoidance.h"
+#include "engines/auto/rivals.h"
 #include "engines/by_switch.h"
 #include "engines/general/general_engine.h"
 #include "engines/tree/tree_engine.h"
 #include "engines/tree_record.h"
 #include "engines/tuning.h"
 #include "fabric/describe.h"
+#include "support/parallel.h"
 #include "support/text.h"
+#include "tables/traffic_score.h"
 #include "topology/shape.h"
 
 namespace ibweave::engines {
@@ -67,16 +70,38 @@ class AutoEngine {
     solution_.notes.insert(solution_.notes.begin(), methods.begin(), methods.end());
     std::ranges::copy_if(fabric_.hosts(), std::back_inserter(solution_.routing.host_order),
                          [&](EndpointId host) { return !fabric_.endpoint(host).home.valid(); });
+    if (contested_) meet_rivals(*contested_);
     return std::move(solution_);
   }
 
  private:
+  /// Rivals route the whole fabric, and know nothing of what steers auto.
+  [[nodiscard]] bool has_rivals(const SwitchGraph& graph, const Demand& demand) const {
+    const auto has_cables = [](const std::vector<SwitchId>& island) { return island.size() > 1; };
+    const std::size_t work = graph.host_count() * graph.channels().size();
+    return work > 0 && work <= tuning::preset(options_.effort).rivals && demand.is_uniform() &&
+           options_.ranks.empty() && options_.avoid.nodes.empty() && options_.avoid.cables.empty() &&
+           fabric_.max_lmc() == 0 && std::ranges::count_if(fabric_.islands().switches, has_cables) == 1;
+  }
+
+  void meet_rivals(const SwitchGraph& graph) {
+    std::optional<Rival> rival = find_better_rival(graph, routing(), options_, control_);
+    if (!rival) return;
+    routing() = std::move(rival->routing);
+    solution_.notes.push_back(
+        {fmt::format("The routes of {} measured better than those, and were taken.", rival->name)});
+  }
+
   /// Returns what the island is and how it was routed.
   std::string route_island(const SwitchGraph& graph) {
-    const Demand demand(graph, classes_, options_.jobs);
-    const topology::Shape shape = shape_of(graph);
+    const Demand demand(graph, classes_, options_.jobs, options_.traffic);
+    topology::Shape shape;
+    parallel_for(by_name_.empty() ? 2 : 1, [&](std::size_t task) {
+      if (task == 0) shape = shape_of(graph);
+      if (task == 1) by_name_ = hosts_by_name(fabric_);
+    });
     std::optional<TreeRouting> tree;
-    if (shape.levels) tree = route_tree(graph, *shape.levels, demand, options_.effort, control_, routing().tables);
+    if (shape.levels) tree = try_tree(graph, *shape.levels, demand);
     std::optional<GeneralRouting> general;
     if (!tree) {
       WorkBudget without_limit;
@@ -84,6 +109,9 @@ class AutoEngine {
     } else if (tree->to_beat) {
       general = try_to_beat(graph, shape, demand, *tree);
     }
+    if ((general || !tree->is_ideal) && has_rivals(graph, demand)) contested_ = graph;
+    if (general && !options_.ranks.empty())
+      solution_.notes.push_back({"Only a fat tree's routes are tuned for the order of ranks, so these are not."});
     if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);
     const IslandRouting& chosen = general ? static_cast<const IslandRouting&>(*general) : tree.value();
     if (!general || !general->plan.uses_sls()) record_tree(graph, chosen.escape_tree, routing().tables);
@@ -101,6 +129,26 @@ class AutoEngine {
     if (std::optional levels = topology::levels_below(graph, roots)) return {.levels = std::move(levels)};
     solution_.notes.push_back({"The given roots are not the top of a tree, so they were not used."});
     return topology::find_shape(graph);
+  }
+
+  std::optional<TreeRouting> try_tree(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand) {
+    const auto those_among = [&](const std::vector<EndpointId>& order,
+                                 std::span<const std::vector<EndpointId>> classes) {
+      IdVector<EndpointId, bool> is_member(fabric_.endpoints().size());
+      for (const std::vector<EndpointId>& members : classes) {
+        for (const EndpointId host : members) is_member[host] = true;
+      }
+      std::vector<EndpointId> found;
+      std::ranges::copy_if(order, std::back_inserter(found), [&](EndpointId host) { return bool{is_member[host]}; });
+      return found;
+    };
+    const std::span classes = demand.classes();
+    const std::vector<EndpointId> ranks =
+        options_.ranks.empty() ? those_among(by_name_, classes.first(std::min<std::size_t>(1, classes.size())))
+                               : those_among(options_.ranks, classes);
+    // Some of the hosts, numbered first on each leaf, would all take the same few ways.
+    const std::vector<EndpointId> hosts = ranks.size() == graph.host_count() ? ranks : those_among(by_name_, classes);
+    return route_tree(graph, levels, demand, {options_.effort, hosts, ranks}, control_, routing().tables);
   }
 
   std::optional<GeneralRouting> try_general(const SwitchGraph& graph, const topology::Shape& shape,
@@ -164,13 +212,28 @@ class AutoEngine {
   const AutoOptions& options_;
   const Control& control_;
   std::vector<std::vector<EndpointId>> classes_;
+  std::vector<EndpointId> by_name_;
+  std::optional<SwitchGraph> contested_;
   Solution solution_;
 };
 
 }  // namespace
 
 Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Control& control) {
-  return AutoEngine(fabric, options, control).run();
+  if (options.traffic.empty()) return AutoEngine(fabric, options, control).run();
+  // Tuning for some traffic costs all other traffic something, so it must gain.
+  AutoOptions without_traffic = options;
+  without_traffic.traffic.clear();
+  Solution plain = AutoEngine(fabric, without_traffic, control).run();
+  const auto bandwidth = [&](const Solution& one) {
+    return score_traffic(NextHops(fabric, one.routing.tables), options.traffic).bandwidth;
+  };
+  if (const double to_beat = (1 + tuning::kWorthTuning) * bandwidth(plain); to_beat < 1) {
+    Solution tuned = AutoEngine(fabric, options, control).run();
+    if (bandwidth(tuned) >= to_beat) return tuned;
+  }
+  plain.notes.push_back({"The given traffic would gain nothing from routes of its own."});
+  return plain;
 }
 
 }  // namespace ibweave::engines

@@ -7,6 +7,7 @@
 #include "engines/engine.h"
 #include "fabric/builder.h"
 #include "fabric/fabric.h"
+#include "fabric/workload.h"
 #include "support/control.h"
 
 namespace ibweave::engines {
@@ -20,6 +21,10 @@ struct AutoOptions {
   std::vector<EndpointId> io_hosts;
   /// Sets of hosts that talk mostly among themselves.
   std::vector<std::vector<EndpointId>> jobs;
+  /// What else they send, beside a little from all to all.
+  TrafficMatrix traffic;
+  /// The hosts whose shifts are tuned for, by rank. By default those that compute, by name.
+  std::vector<EndpointId> ranks;
   /// A hint that these switches are the top of a tree.
   std::vector<SwitchId> roots;
   /// Equipment that routes between other hosts keep off wherever the rest of the fabric can carry them.

@@ -17,6 +17,18 @@ bool goes_forward(const SwitchGraph& graph, const topology::Axis& axis, Channel 
   return (axis.position[graph.to(c)] > axis.position[graph.from(c)]) != wraps(graph, axis, c);
 }
 
+bool leads_forward(const SwitchGraph& graph, const topology::Grid& grid, Channel c, std::size_t axis) {
+  return grid.axis_of[c] == axis && grid.axes[axis].kind == topology::AxisKind::kRing &&
+         goes_forward(graph, grid.axes[axis], c);
+}
+
+bool goes_on(const SwitchGraph& graph, const topology::Grid& grid, Vertex v, std::size_t axis) {
+  for (const Channel c : graph.out(v)) {
+    if (leads_forward(graph, grid, c, axis)) return true;
+  }
+  return false;
+}
+
 /// How many channels come before this one in its direction. A whole ring is counted from its cut.
 std::size_t place_on_axis(const SwitchGraph& graph, const topology::Grid& grid, Channel c, Lane lane, bool datelines) {
   const topology::Axis& axis = grid.axes[grid.axis_of[c]];
@@ -55,18 +67,27 @@ deadlock::BufferOrder dimension_order(const SwitchGraph& graph, const topology::
 
 /// All cables of the first axis but those that close rings, then those of the second at position 0 of the first, and so
 /// on. Where one is missing, the ring's other way stands in, or else the nearest parallel cable.
-deadlock::EscapeTree comb_tree(const SwitchGraph& graph, const topology::Grid& grid) {
+deadlock::EscapeTree comb_tree(const SwitchGraph& graph, const topology::Grid& grid, Vertex start) {
   const auto reluctance = [&](Channel c) {
     const std::size_t axis = std::min(grid.axis_of[c], grid.axes.size());
     std::size_t off_trunk = 0;
     for (const topology::Axis& earlier : std::span(grid.axes).first(axis)) {
-      off_trunk += earlier.position.empty() ? 0 : earlier.position[graph.from(c)];
+      if (earlier.position.empty()) continue;
+      const std::size_t trunk = start.valid() ? earlier.position[start] : 0;
+      off_trunk += std::max(earlier.position[graph.from(c)], trunk) - std::min(earlier.position[graph.from(c)], trunk);
     }
     return std::tuple(axis, off_trunk, axis < grid.axes.size() && wraps(graph, grid.axes[axis], c));
   };
   std::vector<Channel> channels = graph.channels().to_vector();
   std::ranges::stable_sort(channels, {}, reluctance);
   return deadlock::EscapeTree::greedy(graph, channels);
+}
+
+Vertex switch_before_gap(const SwitchGraph& graph, const topology::Grid& grid) {
+  for (const Vertex v : graph.vertices()) {
+    if (grid.axes.front().kind == topology::AxisKind::kRing && !goes_on(graph, grid, v, 0)) return v;
+  }
+  return {};
 }
 
 deadlock::LanePlan straight_on_lanes(const deadlock::Turns& turns, const topology::Grid& grid) {
@@ -93,6 +114,17 @@ deadlock::LanePlan dateline_lanes(const SwitchGraph& graph, const topology::Grid
     const auto bit = static_cast<std::size_t>(std::ranges::find(rings, grid.axis_of[c]) - rings.begin());
     return Lane(sl.index() >> bit & 1);
   });
+}
+
+std::vector<deadlock::Turn> turns_round_gaps(const deadlock::Turns& turns, const topology::Grid& grid) {
+  const SwitchGraph& graph = turns.graph();
+  std::vector<deadlock::Turn> detours;
+  turns.for_each([&](deadlock::Turn turn, Channel in, Channel out) {
+    const std::size_t axis = grid.axis_of[out];
+    if (axis < grid.axis_of[in] && leads_forward(graph, grid, out, axis) && !goes_on(graph, grid, graph.from(in), axis))
+      detours.push_back(turn);
+  });
+  return detours;
 }
 
 }  // namespace ibweave::engines

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "engines/general/strategies.h"
+#include "engines/general/thrift.h"
 #include "engines/general/turn_search.h"
+#include "engines/general/turn_use.h"
 #include "engines/search/balancer.h"
 
 namespace ibweave::engines {
@@ -18,8 +20,8 @@ namespace ibweave::engines {
 class Negotiator {
  public:
   /// Draws the first routes and fits an order to them.
-  Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand, WorkBudget& stranded_work,
-             const Control& control);
+  Negotiator(const deadlock::Turns& turns, const Strategy& strategy, const Demand& demand, Thrift thrift,
+             WorkBudget& stranded_work, const Control& control);
 
   void negotiate(std::size_t rounds);
 
@@ -27,20 +29,24 @@ class Negotiator {
   [[nodiscard]] double conflict() const { return conflict_; }
   /// The present order, as rules that may not be broken.
   [[nodiscard]] TurnModel model() const;
+  /// To one host of each switch that has any. They may break those rules.
+  [[nodiscard]] const DestinationTrees& sample() const { return sample_.trees(); }
 
  private:
-  void reroute(bool respect_limits);
-  void fit_order(float history_gain, std::size_t patience);
+  void reroute(Limits limits, Portion portion = {});
+  void fit_order(float history_gain, std::size_t patience, std::size_t passes);
+  void admit_detours(const TurnUse& use);
 
   const Strategy& strategy_;
   const Demand& demand_;
+  Thrift thrift_;
   const Control& control_;
   std::vector<deadlock::WeightedDependency> essential_;
   deadlock::BufferOrder order_;
   TurnModel model_;
   Balancer sample_;
   std::vector<float> history_cost_;  // by turn and state: the weight gained by going against the order
-  deadlock::TurnRules confined_;     // with path SLs, the rules of dimension order
+  deadlock::TurnRules confined_;     // with path SLs, the rules of dimension order and its detours
   double conflict_ = 0;
 };
 

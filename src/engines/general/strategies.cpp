@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include "engines/general/dimension_order.h"
+#include "engines/general/group_order.h"
 #include "engines/tuning.h"
+#include "topology/shape.h"
 
 namespace ibweave::engines {
 namespace {
@@ -17,6 +19,19 @@ deadlock::LanePlan scattered_lanes(const deadlock::Turns& turns, std::size_t lan
     const SwitchGraph& graph = turns.graph();
     return Lane(1 + graph.offset(graph.reverse(in)) % (lanes - 1));
   });
+}
+
+constexpr std::string_view kByTraffic = "balanced routes over the turns that its traffic needs most";
+constexpr std::string_view kFirstHop = ", with a lane for the first hop alone";
+
+/// On a large dense graph lanes always win, so one lane is not tried. A dragonfly needs two, and no negotiation.
+Strategy with_lanes_at_once(const deadlock::Turns& turns, std::size_t lanes) {
+  const SwitchGraph& graph = turns.graph();
+  const deadlock::EscapeTree tree = central_tree(graph);
+  const topology::Parts groups = topology::find_dragonfly_groups(graph);
+  if (groups.empty()) return {fmt::format("{}{}", kByTraffic, kFirstHop), scattered_lanes(turns, lanes), tree};
+  return {fmt::format("balanced routes with global cables before local ones{}", kFirstHop), scattered_lanes(turns, 2),
+          tree, group_order(graph, groups, tree, 2)};
 }
 
 }  // namespace
@@ -35,7 +50,7 @@ deadlock::EscapeTree central_tree(const SwitchGraph& graph) {
 }
 
 std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const topology::Grid* grid,
-                                          const LaneBudget& budget) {
+                                          const LaneBudget& budget, Thrift thrift) {
   const SwitchGraph& graph = turns.graph();
   const bool has_rings =
       grid != nullptr && std::ranges::count(grid->axes, topology::AxisKind::kRing, &topology::Axis::kind) > 0;
@@ -49,10 +64,11 @@ std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const to
                     negotiable};
   };
   const auto anywhere = [&graph](deadlock::LanePlan plan, std::string_view how) {
-    return Strategy{fmt::format("balanced routes over the turns that its traffic needs most{}", how), std::move(plan),
-                    central_tree(graph)};
+    return Strategy{fmt::format("{}{}", kByTraffic, how), std::move(plan), central_tree(graph)};
   };
-  constexpr std::string_view kFirstHop = ", with a lane for the first hop alone";
+
+  if (thrift == Thrift::kOn && budget.lanes > 1)
+    return {[&turns, budget] { return with_lanes_at_once(turns, budget.lanes); }};
 
   std::vector<StrategyMaker> makers;
   const auto add = [&](bool applies, StrategyMaker maker) {
@@ -67,8 +83,12 @@ std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const to
   add(has_rings, [=, &turns] {
     return on_grid(straight_on_lanes(turns, *grid), true, ", with a second lane for going straight on");
   });
-  add(has_rings && budget.path_sls, [=, &graph] {
-    return on_grid(dateline_lanes(graph, *grid), false, ", with a second lane for paths that cross a ring's dateline");
+  add(has_rings && budget.path_sls, [=, &turns, &graph] {
+    Strategy strategy =
+        on_grid(dateline_lanes(graph, *grid), false, ", with a second lane for paths that cross a ring's dateline");
+    strategy.detours = turns_round_gaps(turns, *grid);
+    strategy.escape = comb_tree(graph, *grid, switch_before_gap(graph, *grid));
+    return strategy;
   });
   add(grid != nullptr && !has_rings, [=, &turns] { return on_grid(scattered_lanes(turns, 2), true, kFirstHop); });
   for (std::size_t lanes = 2; grid == nullptr && lanes < 2 * budget.lanes; lanes *= 2) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "deadlock/turn_rules.h"
+#include "engines/general/thrift.h"
 #include "topology/grid.h"
 
 namespace ibweave::engines {
@@ -21,6 +22,8 @@ struct Strategy {
   bool starts_ideal = true;
   /// Whether it pays to let the order and the routes adapt to each other.
   bool negotiable = true;
+  /// With path SLs, turns against `start` that routes should try first.
+  std::vector<deadlock::Turn> detours;
 };
 
 /// Made on demand, since most are never needed.
@@ -37,6 +40,6 @@ deadlock::EscapeTree central_tree(const SwitchGraph& graph);
 /// The easiest to deploy first: one lane, then lanes by SL2VL alone, then path SLs. The first always gives routes.
 /// `grid` may be null. The makers refer to the arguments.
 std::vector<StrategyMaker> strategies_for(const deadlock::Turns& turns, const topology::Grid* grid,
-                                          const LaneBudget& budget);
+                                          const LaneBudget& budget, Thrift thrift);
 
 }  // namespace ibweave::engines

@@ -16,8 +16,9 @@ using deadlock::States;
 
 class TurnSearch final : public TreeSearch {
  public:
-  explicit TurnSearch(const TurnModel& model)
+  TurnSearch(const TurnModel& model, Thrift thrift)
       : model_(model),
+        thrift_(thrift),
         turns_(*model.turns),
         graph_(turns_.graph()),
         plan_(*model.plan),
@@ -34,17 +35,9 @@ class TurnSearch final : public TreeSearch {
     first_states_ = plan_.first_states(tree.home);
     tree.next = pinned;
     reattach_all();
-    for (const Vertex v : graph_.vertices()) {
-      if (!attached(v)) dijkstra_.release(v);
-    }
-    for (const Channel back : graph_.out(tree.home)) {
-      dijkstra_.offer(Hop::over(graph_, graph_.reverse(back)), prices[graph_.reverse(back)]);
-    }
-    for (const Vertex v : std::span(tree.order).subspan(1)) dijkstra_.offer_hops_to(v, *this);
-    if (dijkstra_.run(*this)) return true;
-    steps_ = 0;
-    const bool complete = attach_stranded();
-    model_.stranded_work->spend(steps_);
+    const bool is_listed = listed_home_ == tree.home;
+    const bool complete = (is_listed ? follow_shortlists() : search_outwards()) || mend();
+    if (complete && !is_listed && thrift_ == Thrift::kOn) make_shortlists();
     return complete;
   }
 
@@ -67,11 +60,23 @@ class TurnSearch final : public TreeSearch {
   }
 
  private:
+  /// A hop of a shortlist. It keeps what is known of its last turn, since the tables of all turns miss the cache.
+  struct Listed {
+    Hop hop;
+    deadlock::Turn turn;
+    float turn_cost = 1;
+    deadlock::TurnRule rule;
+
+    void look_up(deadlock::Turn now, const TurnModel& model) {
+      *this = {hop, now, model.turn_cost[now], model.rules[now]};
+    }
+  };
+
   static constexpr std::uint8_t kEscaped = UINT8_MAX;
 
   [[nodiscard]] float price(Channel c) const { return (*prices_)[c]; }
   [[nodiscard]] bool attached(Vertex v) const { return cost_[v] != kBarred; }
-  [[nodiscard]] bool is_complete() const { return tree_->order.size() == graph_.vertices().size(); }
+  [[nodiscard]] bool is_complete() const { return attached_ == graph_.vertices().size(); }
   [[nodiscard]] States needed(Vertex v) const {
     return first_states_ == nullptr ? only(0) : only(first_states_[v.index()]);
   }
@@ -89,6 +94,7 @@ class TurnSearch final : public TreeSearch {
   void attach(Vertex v, Channel c, float cost, States arriving) {
     tree_->next[v] = c;
     tree_->order.push_back(v);
+    ++attached_;
     if (c.valid()) onto_[v] = turns_.first_onto(c);
     cost_[v] = cost;
     arriving_[v] = arriving;
@@ -106,16 +112,118 @@ class TurnSearch final : public TreeSearch {
     steps_ += graph_.vertices().size();
     cost_.fill(kBarred);
     tree_->order.clear();
+    attached_ = 0;
     attach(tree_->home, Channel(), 0, deadlock::kAllStates);
-    std::vector<Channel> chain;
     for (const Vertex start : graph_.vertices()) {
-      if (!tree_->next[start].valid()) continue;
-      // Taking the choices out on the way there ends the walk in a cycle too.
-      for (Vertex v = start; !attached(v) && tree_->next[v].valid(); v = graph_.to(chain.back())) {
-        chain.push_back(std::exchange(tree_->next[v], Channel()));
-      }
-      for (; !chain.empty(); chain.pop_back()) attach_if_legal(chain.back());
+      if (tree_->next[start].valid()) reattach(start);
     }
+  }
+
+  /// Taking the choices out on the way ends the walk in a cycle too.
+  void reattach(Vertex start) {
+    for (Vertex v = start; !attached(v) && tree_->next[v].valid(); v = graph_.to(chain_.back()))
+      chain_.push_back(std::exchange(tree_->next[v], Channel()));
+    for (; !chain_.empty(); chain_.pop_back()) attach_if_legal(chain_.back());
+  }
+
+  /// Gives the switches on a path its channels, and judges afresh all that send through them. Where the path meets
+  /// itself, the last way out counts. It leaves the tree's order with stale entries.
+  void take_path(std::span<const Channel> path) {
+    std::vector<Vertex> loose;
+    const auto loosen = [&](Vertex v) {
+      attached_ -= std::exchange(cost_[v], kBarred) != kBarred ? 1U : 0U;
+      loose.push_back(v);
+    };
+    for (const Channel c : path) {
+      if (std::exchange(tree_->next[graph_.from(c)], c) != c) loosen(graph_.from(c));
+    }
+    for (std::size_t done = 0; done < loose.size();) {
+      const Vertex v = loose[done++];
+      for (const Channel back : graph_.out(v)) {
+        if (tree_->next[graph_.to(back)] == graph_.reverse(back) && attached(graph_.to(back))) loosen(graph_.to(back));
+      }
+      steps_ += graph_.out(v).size();
+    }
+    for (const Vertex v : loose) reattach(v);
+  }
+
+  bool search_outwards() {
+    for (const Vertex v : graph_.vertices()) {
+      if (!attached(v)) dijkstra_.release(v);
+    }
+    for (const Channel back : graph_.out(tree_->home)) {
+      dijkstra_.offer(Hop::over(graph_, graph_.reverse(back)), price(graph_.reverse(back)));
+    }
+    for (const Vertex v : std::span(tree_->order).subspan(1)) dijkstra_.offer_hops_to(v, *this);
+    return dijkstra_.run(*this);
+  }
+
+  /// For each switch, in the order of the present tree, its own hop and the next cheapest to earlier switches.
+  void make_shortlists() {
+    listed_home_ = tree_->home;
+    shortlists_.clear();
+    IdVector<Vertex, std::uint32_t> place(tree_->order.size());
+    for (std::uint32_t i = 0; i < place.size(); ++i) place[tree_->order[i]] = i;
+    std::vector<std::pair<float, Channel>> others;
+    for (const Vertex v : std::span(tree_->order).subspan(1)) {
+      others.clear();
+      for (const Channel c : graph_.out(v)) {
+        const float cost = price(c) + cost_[graph_.to(c)];
+        if (cost <= tuning::kNearlyCheapest * cost_[v] && place[graph_.to(c)] < place[v] && c != tree_->next[v] &&
+            (arriving_over(c) & needed(v)) != 0)
+          others.emplace_back(cost, c);
+      }
+      std::ranges::sort(others);
+      others.resize(std::min(others.size(), tuning::kShortlist - 1));
+      shortlists_.push_back({Hop::over(graph_, tree_->next[v])});
+      for (const auto& [cost, c] : others) shortlists_.push_back({Hop::over(graph_, c)});
+    }
+  }
+
+  /// One pass in their order needs no queue. A switch that finds none of its hops legal is left to Dijkstra.
+  bool follow_shortlists() {
+    for (auto listed = shortlists_.begin(); listed != shortlists_.end();) {
+      const Vertex v = listed->hop.from;
+      const States wanted = attached(v) ? States{0} : needed(v);
+      Listed* best = nullptr;
+      float least = kBarred;
+      for (; listed != shortlists_.end() && listed->hop.from == v; ++listed) {
+        const Vertex to = listed->hop.to;
+        if (!attached(to)) continue;
+        if (to != tree_->home && listed->turn != turn_of(listed->hop)) [[unlikely]]
+          listed->look_up(turn_of(listed->hop), model_);
+        const float cost = cost_[to] + price(listed->hop.channel) * listed->turn_cost;
+        const bool is_better = cost < least && (listed->rule.arriving(arriving_[to]) & wanted) != 0;
+        best = is_better ? &*listed : best;
+        least = is_better ? cost : least;
+      }
+      if (best != nullptr) attach(v, best->hop.channel, least, best->rule.arriving(arriving_[best->hop.to]));
+    }
+    return is_complete() || search_for_the_rest();
+  }
+
+  bool search_for_the_rest() {
+    std::vector<Vertex> left = graph_.vertices().to_vector();
+    std::erase_if(left, [&](Vertex v) { return attached(v); });
+    for (const Vertex v : left) dijkstra_.release(v);
+    for (const Vertex v : left) {
+      for (const Channel c : graph_.out(v)) {
+        if (graph_.to(c) == tree_->home) {
+          dijkstra_.offer(Hop::over(graph_, c), price(c));
+        } else if (attached(graph_.to(c))) {
+          dijkstra_.offer(Hop::over(graph_, c), *this);
+        }
+      }
+    }
+    return dijkstra_.run(*this);
+  }
+
+  bool mend() {
+    steps_ = 0;
+    farthest_ = cost_[tree_->order.back()];
+    const bool complete = attach_stranded();
+    model_.stranded_work->spend(steps_);
+    return complete;
   }
 
   bool attach_stranded() {
@@ -127,14 +235,14 @@ class TurnSearch final : public TreeSearch {
       if (searches_[v] == kEscaped) return false;
       std::vector<Channel> path;
       if (searches_[v]++ < tuning::kMostSearches) path = search_forwards(v);
-      for (const Channel c : path) tree_->next[graph_.from(c)] = c;  // where it meets itself, the last way out counts
-      if (path.empty()) escape(v, model_.escape->toward(tree_->home));
-      if (path.size() == 1) {
-        attach_if_legal(path[0]);
-      } else {
+      if (path.empty()) {
+        escape(v, model_.escape->toward(tree_->home));
         reattach_all();
+      } else {
+        take_path(path);
       }
     }
+    if (tree_->order.size() > attached_) reattach_all();
     return true;
   }
 
@@ -149,6 +257,7 @@ class TurnSearch final : public TreeSearch {
   }
 
   bool escape_all() {
+    reattach_all();
     const IdVector<Vertex, Channel> toward_home = model_.escape->toward(tree_->home);
     while (!is_complete()) {
       bool escaped = false;
@@ -180,7 +289,7 @@ class TurnSearch final : public TreeSearch {
       steps.push_back({c, state, previous, paid + price(c)});
     };
     for (const Channel c : graph_.out(source)) {
-      reach(c, plan_.first_state(source, tree_->home), SIZE_MAX, 0, cost_[tree_->order.back()]);
+      reach(c, plan_.first_state(source, tree_->home), SIZE_MAX, 0, farthest_);
     }
     std::vector<Channel> path;
     while (!open.empty() && path.empty()) {
@@ -206,6 +315,7 @@ class TurnSearch final : public TreeSearch {
   }
 
   const TurnModel& model_;
+  Thrift thrift_;
   const deadlock::Turns& turns_;
   const SwitchGraph& graph_;
   const deadlock::LanePlan& plan_;
@@ -216,6 +326,11 @@ class TurnSearch final : public TreeSearch {
   IdVector<Vertex, float> cost_;           // kBarred until the vertex is attached
   IdVector<Vertex, deadlock::Turn> onto_;  // the first turn onto its channel
   IdVector<Vertex, States> arriving_;      // on the vertex's channel
+  std::size_t attached_ = 0;
+  float farthest_ = 0;  // about the cost of the dearest route
+  std::vector<Channel> chain_;
+  Vertex listed_home_;
+  std::vector<Listed> shortlists_;
   IdVector<Channel, States> searched_;
   std::size_t steps_ = 0;                    // spent on stranded switches in this tree
   IdVector<Vertex, std::uint8_t> searches_;  // kEscaped once the vertex is bound to the escape tree
@@ -223,8 +338,10 @@ class TurnSearch final : public TreeSearch {
 
 }  // namespace
 
-SearchFactory turn_searches(const TurnModel& model) {
-  return [&model] { return std::make_unique<TurnSearch>(model); };
+RerouterFactory regrowers(const TurnModel& model, Limits limits, Thrift thrift) {
+  return [&model, limits, thrift](const PassState& pass) {
+    return std::make_unique<Regrower>(pass, std::make_unique<TurnSearch>(model, thrift), limits);
+  };
 }
 
 }  // namespace ibweave::engines

@@ -10,9 +10,10 @@
 #pragma once
 
 #include "deadlock/turn_rules.h"
+#include "engines/general/regrower.h"
+#include "engines/general/thrift.h"
 #include "engines/general/work_budget.h"
 #include "engines/search/dijkstra.h"
-#include "engines/search/tree_search.h"
 
 namespace ibweave::engines {
 
@@ -28,7 +29,7 @@ struct TurnModel {
   WorkBudget* stranded_work = nullptr;  ///< is told the steps spent on stranded switches
 };
 
-/// The searches refer to `model`.
-SearchFactory turn_searches(const TurnModel& model);
+/// They refer to `model`.
+RerouterFactory regrowers(const TurnModel& model, Limits limits, Thrift thrift = Thrift::kOff);
 
 }  // namespace ibweave::engines

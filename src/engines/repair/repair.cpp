@@ -127,6 +127,8 @@ Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions
       !steering.roots.empty()) {
     solution.notes.push_back({"Jobs, host classes and roots steer only fresh routes, not a repair."});
   }
+  if (!steering.traffic.empty() || !steering.ranks.empty())
+    solution.notes.push_back({"Traffic and the order of ranks steer only fresh routes, not a repair."});
   return solution;
 }
 

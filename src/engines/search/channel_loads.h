@@ -5,10 +5,12 @@
 #pragma once
 
 #include "engines/search/demand.h"
-#include "engines/search/tree_search.h"
 #include "engines/tuning.h"
 
 namespace ibweave::engines {
+
+/// What it costs to send one more route over each channel. Always positive.
+using Prices = IdVector<Channel, float>;
 
 class ChannelLoads {
  public:
@@ -23,14 +25,19 @@ class ChannelLoads {
   [[nodiscard]] const Prices& prices() const { return prices_; }
   /// The price if the channel carried `load`; about 1 on a busy one.
   [[nodiscard]] float price(Channel c, Load load) const {
-    const float x = static_cast<float>(load) * per_load_[c];
-    const float x2 = x * x;
-    const float x4 = x2 * x2;
-    return tuning::kIdlePrice + x + tuning::kSteepWeight * x4 * x4;
+    const float x = fullness(c, load);
+    return tuning::kIdlePrice + x + steep_price(x);
+  }
+  [[nodiscard]] float fullness(Channel c, Load load) const { return static_cast<float>(load) * per_load_[c]; }
+  static float steep_price(float fullness) {
+    const float square = fullness * fullness;
+    const float fourth = square * square;
+    return tuning::kSteepWeight * fourth * fourth;
   }
   /// A channel should not carry more while there is room elsewhere.
   [[nodiscard]] Load limit(Channel c) const { return limits_[c]; }
 
+  [[nodiscard]] Load harmless() const { return harmless_; }
   /// The common rate over the channel's.
   [[nodiscard]] float slowness(Channel c) const { return slowness_[c]; }
   /// The highest load, with each scaled to the common rate; never below what is harmless.

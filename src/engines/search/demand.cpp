@@ -1,13 +1,14 @@
 #include "engines/search/demand.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engines/tuning.h"
 
 namespace ibweave::engines {
 
 Demand::Demand(const SwitchGraph& graph, const std::vector<std::vector<EndpointId>>& classes,
-               const std::vector<std::vector<EndpointId>>& jobs)
+               const std::vector<std::vector<EndpointId>>& jobs, const TrafficMatrix& traffic)
     : graph_(graph) {
   IdVector<EndpointId, std::size_t> class_of(graph.fabric().endpoints().size(), classes.size());
   for (std::size_t i = classes.size(); i-- > 0;) {
@@ -19,21 +20,27 @@ Demand::Demand(const SwitchGraph& graph, const std::vector<std::vector<EndpointI
     for (const EndpointId host : graph.hosts(v)) classes_[class_of[host]].push_back(host);
   }
   std::erase_if(classes_, [](const auto& hosts) { return hosts.empty(); });
-  for (const std::vector<EndpointId>& job : jobs) add_job(job);
+  const Load emphasis = tuning::kJobEmphasis * static_cast<Load>(graph.host_count());
+  for (const std::vector<EndpointId>& job : jobs) {
+    const Load here = std::ranges::count_if(job, [&](EndpointId host) { return home_of(host).valid(); });
+    const Load per_pair = here < 2 ? 0 : emphasis / (here - 1);
+    add_flows(job, job, static_cast<double>(per_pair));
+  }
+  if (const double busiest = traffic.empty() ? 0 : busiest_host(graph.fabric(), traffic); busiest > 0) {
+    for (const TrafficRow& row : traffic)
+      add_flows(row.from, row.to, row.weight / busiest * static_cast<double>(emphasis));
+  }
 }
 
-void Demand::add_job(std::span<const EndpointId> hosts) {
-  std::vector<EndpointId> here;
-  std::ranges::copy_if(hosts, std::back_inserter(here), [&](EndpointId host) { return home_of(host).valid(); });
-  if (here.size() < 2) return;
-  const Load per_pair =
-      tuning::kJobEmphasis * static_cast<Load>(graph_.host_count()) / static_cast<Load>(here.size() - 1);
-  std::map<Vertex, Load> sent;
-  for (const EndpointId host : here) {
-    sent[home_of(host)] += per_pair;
-    jobs_of_.emplace(host, jobs_.size());
+void Demand::add_flows(std::span<const EndpointId> from, std::span<const EndpointId> to, double per_pair) {
+  std::map<Vertex, double> sent;
+  for (const EndpointId host : from) {
+    if (home_of(host).valid() && per_pair > 0) sent[home_of(host)] += per_pair;
   }
-  jobs_.emplace_back(sent.begin(), sent.end());
+  if (sent.empty()) return;
+  for (const EndpointId host : to) senders_to_.emplace(host, senders_.size());
+  Senders& senders = senders_.emplace_back();
+  for (const auto& [v, load] : sent) senders.emplace_back(v, std::llround(load));
 }
 
 std::vector<Destination> Demand::destinations(std::size_t host_class, std::size_t lid_offset) const {
@@ -47,9 +54,9 @@ std::vector<Destination> Demand::destinations(std::size_t host_class, std::size_
 
 void Demand::sources(const Destination& destination, IdVector<Vertex, Load>& flow) const {
   flow = hosts_at_;
-  const auto [first, last] = jobs_of_.equal_range(graph_.fabric().owner(destination.lid));
+  const auto [first, last] = senders_to_.equal_range(graph_.fabric().owner(destination.lid));
   for (auto entry = first; entry != last; ++entry) {
-    for (const auto& [v, load] : jobs_[entry->second]) flow[v] += load;
+    for (const auto& [v, load] : senders_[entry->second]) flow[v] += load;
   }
   flow[destination.home] = 0;
 }

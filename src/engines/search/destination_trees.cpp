@@ -16,13 +16,23 @@ DestinationTrees::DestinationTrees(const SwitchGraph& graph, std::vector<Destina
   for (std::size_t i = 0; i < size(); ++i) index_of_[destinations_[i].lid] = static_cast<std::uint16_t>(i);
 }
 
-void DestinationTrees::load(std::size_t i, DestinationTree& tree) const {
+void DestinationTrees::load_entries(std::size_t i, DestinationTree& tree) const {
   IBWEAVE_ASSERT(has(i));
   const std::span<const std::uint8_t> offsets = offsets_.row(i);
   for (const Vertex v : graph_->vertices()) tree.next[v] = graph_->out(v)[offsets[v.index()]];
   tree.home = destinations_[i].home;
   tree.next[tree.home] = Channel();
+}
+
+void DestinationTrees::load(std::size_t i, DestinationTree& tree) const {
+  load_entries(i, tree);
   tree.sort();
+}
+
+void DestinationTrees::load(std::size_t i, DestinationTree& tree, const std::vector<Vertex>& order) const {
+  load_entries(i, tree);
+  tree.order = order;
+  IBWEAVE_ASSERT(tree.is_complete());
 }
 
 void DestinationTrees::store(std::size_t i, const DestinationTree& tree) {

@@ -23,8 +23,9 @@ class DestinationTrees {
 
   [[nodiscard]] std::size_t size() const { return destinations_.size(); }
   [[nodiscard]] const Destination& destination(std::size_t i) const { return destinations_[i]; }
+  [[nodiscard]] bool leads_to(Lid lid) const { return size() > 0 && destinations_[index_of_[lid]].lid == lid; }
   [[nodiscard]] std::size_t index_of(Lid lid) const {
-    IBWEAVE_ASSERT(destinations_[index_of_[lid]].lid == lid);
+    IBWEAVE_ASSERT(leads_to(lid));
     return index_of_[lid];
   }
   [[nodiscard]] bool has(std::size_t i) const { return present_[i] != 0; }
@@ -34,6 +35,8 @@ class DestinationTrees {
     return graph_->out(v)[offsets_.row(i)[v.index()]];
   }
   void load(std::size_t i, DestinationTree& tree) const;
+  /// The same for a caller that knows an order of the tree.
+  void load(std::size_t i, DestinationTree& tree, const std::vector<Vertex>& order) const;
   /// Different trees may be stored from different threads.
   void store(std::size_t i, const DestinationTree& tree);
 
@@ -44,6 +47,7 @@ class DestinationTrees {
   void copy_to(ForwardingTables& tables) const;
 
  private:
+  void load_entries(std::size_t i, DestinationTree& tree) const;
   template <class Visit>
   void for_each_entry(Visit visit) const;
 

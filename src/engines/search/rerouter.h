@@ -1,69 +1,70 @@
-// Rips up one destination's tree and regrows it against the load of all the others.
+// What a Balancer does to one destination: rip its routes up, and lay them anew against the load of all the others.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "engines/search/channel_loads.h"
-#include "engines/search/demand.h"
-#include "engines/search/tree_search.h"
+#include "engines/search/shift_loads.h"
 
 namespace ibweave::engines {
 
-using LoadChanges = std::vector<std::pair<Channel, Load>>;
+/// What new routes do to the counts.
+struct LoadChanges {
+  std::vector<std::pair<Channel, Load>> loads;
+  std::vector<ShiftLoads::Change> shifts;
 
-/// What holds for every tree of a pass.
-struct RerouteRules {
-  /// Whether a tree that would take a channel over its limit is split up.
-  bool respect_limits = false;
-  /// Trees to the same hosts' other LIDs, which the new ones should differ from, and the surcharge for not doing so.
-  std::span<const DestinationTrees> siblings;
-  float sibling_surcharge = 0;
+  /// For one switch. A channel may be none.
+  void move(Channel from, Load old_flow, Channel to, Load new_flow) {
+    if (from == to && old_flow == new_flow) return;
+    if (old_flow != 0 && from.valid()) loads.emplace_back(from, -old_flow);
+    if (new_flow != 0 && to.valid()) loads.emplace_back(to, new_flow);
+  }
 };
 
-/// One thread's scratch space. It only reads the loads, so that several can work at once.
+/// Trees to the same hosts' other LIDs, which the new ones should differ from, and the surcharge for not doing so.
+struct Siblings {
+  std::span<const DestinationTrees> trees;  ///< for the LIDs just below, in rising order
+  float surcharge = 0;
+
+  /// Calls `charge(channel, amount)`.
+  template <class Charge>
+  void for_each_surcharge(const SwitchGraph& graph, const Destination& destination, Charge charge) const {
+    for (std::size_t k = 0; k < trees.size(); ++k) {
+      const std::size_t i = trees[k].index_of(Lid(destination.lid.index() - trees.size() + k));
+      for (const Vertex v : graph.vertices()) {
+        if (v == destination.home) continue;
+        const Channel used = trees[k].next(i, v);
+        for (const Channel c : graph.out(v)) {
+          if (graph.to(c) == graph.to(used)) charge(c, surcharge * (c == used ? 1 : tuning::kParallelShare));
+        }
+      }
+    }
+  }
+};
+
+/// All that a rerouter reads. It stays as it is during a batch.
+struct PassState {
+  const SwitchGraph& graph;
+  const Demand& demand;
+  const ChannelLoads& loads;
+  const ShiftLoads* shifts;  ///< null unless they are priced
+  Siblings siblings;
+  std::size_t passes_before;
+};
+
+/// Each is used on one thread at a time, and is given the destinations of a switch one after the other.
 class Rerouter {
  public:
-  Rerouter(const SwitchGraph& graph, const Demand& demand, const ChannelLoads& loads);
+  virtual ~Rerouter() = default;
 
-  /// Must be called after the loads have changed, with a number that tells their states apart.
-  void refresh(std::size_t version);
-  /// Replaces tree `i` and lists what that does to the loads. False, with nothing changed, if no tree was found.
-  bool reroute(DestinationTrees& trees, std::size_t i, TreeSearch& search, const RerouteRules& rules,
-               LoadChanges& changes);
-
- private:
-  void set_price(Channel c, float price);
-  void discount_own_load();
-  void surcharge_siblings(const Destination& destination, const RerouteRules& rules);
-  [[nodiscard]] Load load_of_others(Vertex v, Channel c) const {
-    return loads_[c] - (old_.next[v] == c ? old_flow_[v] : 0);
-  }
-  void measure_new_tree();
-  [[nodiscard]] bool exceeds_a_limit() const;
-  void split_up(TreeSearch& search);
-  void admit(Vertex source);
-
-  const SwitchGraph& graph_;
-  const Demand& demand_;
-  const ChannelLoads& loads_;
-  std::size_t version_ = SIZE_MAX;
-  Prices prices_;
-  std::vector<Channel> repriced_;
-
-  IdVector<Vertex, Load> sent_;
-  DestinationTree old_;
-  IdVector<Vertex, Load> old_flow_;
-  DestinationTree new_;
-  IdVector<Vertex, Load> new_flow_;
-
-  DestinationTree attempt_;
-  IdVector<Vertex, Channel> pinned_;
-  IdVector<Vertex, Load> admitted_;  // flow over the pinned channel
-  std::vector<Vertex> waiting_;
-  IdVector<Channel, std::uint8_t> full_;  // the round in which the channel filled up
-  std::uint8_t round_ = 0;
+  /// Replaces tree `i` and adds what that does to `changes`. False, with nothing changed, if no tree was found.
+  virtual bool reroute(DestinationTrees& trees, std::size_t i, LoadChanges& changes) = 0;
 };
+
+using RerouterFactory = std::function<std::unique_ptr<Rerouter>(const PassState& pass)>;
 
 }  // namespace ibweave::engines

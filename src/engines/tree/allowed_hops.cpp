@@ -36,6 +36,7 @@ class AllowedHops::Block {
  public:
   Block(const SwitchOrder& order, const Neighbours& up, const Neighbours& down)
       : order_(order.vertices),
+        spare_(order.spare_uplinks),
         up_(up),
         down_(down),
         onward_(order_.size()),
@@ -54,6 +55,7 @@ class AllowedHops::Block {
     count_hops_down(down_only_);
     if (send_first_switch_down()) count_hops_down(down_only_);
     find_hops();
+    if (!spare_.empty()) open_spare_uplinks();
     Strip farthest{};
     for (const Vertex v : order_) {
       const auto width = static_cast<std::ptrdiff_t>(destinations.size());
@@ -70,7 +72,11 @@ class AllowedHops::Block {
     Strip far;
     far.fill(kFar);
     hops.fill(far);
-    for (std::size_t i = 0; i < destinations_.size(); ++i) hops[destinations_[i]][i] = 0;
+    for (std::size_t i = 0; i < destinations_.size(); ++i) {
+      hops[destinations_[i]][i] = 0;
+      if (destinations_[i] != order_[0]) continue;
+      for (const Vertex v : spare_) hops[v][i] = 1;
+    }
     for (auto v = order_.rbegin(); v != order_.rend(); ++v) {
       const Strip offer = beyond_nearest(hops, down_[*v]);
       const Strip prefers = prefers_down_[*v];
@@ -85,10 +91,13 @@ class AllowedHops::Block {
     for (const Vertex v : order_) {
       Strip back = beyond_nearest(hops_, up_[v]);
       const Strip onward = onward_[v];
+      // A route through the first switch bars its spare uplinks, so it is the last choice.
+      const bool shuns_first =
+          !spare_.empty() && !up_[v].empty() && up_[v].front() == up_[v].back() && up_[v].front() == order_[0];
       Strip prefers;
       for (std::size_t i = 0; i < kWidth; ++i) {
-        prefers[i] = onward[i] < back[i] ? 0 : kFar;
-        back[i] = std::min(onward[i], back[i]);
+        prefers[i] = onward[i] < back[i] || (shuns_first && onward[i] != kFar && back[i] > 1) ? 0 : kFar;
+        back[i] = prefers[i] == 0 ? onward[i] : back[i];
       }
       prefers_down_[v] = prefers;
       hops_[v] = back;
@@ -121,7 +130,21 @@ class AllowedHops::Block {
     }
   }
 
+  /// The first switch may send up its spare uplinks where none sends to it. Elsewhere its value must merely not let
+  /// those count as a way down through it.
+  void open_spare_uplinks() {
+    const Vertex first = order_[0];
+    const Strip over_spare = beyond_nearest(hops_, spare_);
+    for (std::size_t i = 0; i < destinations_.size(); ++i) {
+      if (destinations_[i] == first) continue;
+      const bool is_passed = std::ranges::any_of(down_[first], [&](Vertex v) { return down_only_[v][i] == kFar; });
+      down_only_[first][i] = is_passed ? kFar - 1 : kFar;
+      if (!is_passed) hops_[first][i] = std::min(hops_[first][i], over_spare[i]);
+    }
+  }
+
   const std::vector<Vertex>& order_;
+  const std::vector<Vertex>& spare_;
   const Neighbours& up_;
   const Neighbours& down_;
   std::span<const Vertex> destinations_;
@@ -140,10 +163,14 @@ AllowedHops::AllowedHops(const SwitchGraph& graph, const SwitchOrder& order, std
   for (std::size_t i = 0; i < destinations.size(); ++i) column_[destinations[i]] = i;
   Neighbours up(destinations.size());
   Neighbours down(destinations.size());
+  const auto joins_spare = [&](Vertex first, Vertex above) {
+    return first == order.vertices.front() && std::ranges::count(order.spare_uplinks, above) > 0;
+  };
   for (const Vertex v : graph.vertices()) {
     for (const Channel c : graph.out(v)) {
-      leads_down_.add(order.place[graph.to(c)] > order.place[v] ? 1 : 0);
-      (leads_down(c) ? down : up)[v].push_back(graph.to(c));
+      const bool is_spare = joins_spare(v, graph.to(c)) || joins_spare(graph.to(c), v);
+      leads_down_.add((order.place[graph.to(c)] > order.place[v]) != is_spare ? 1 : 0);
+      if (!is_spare) (leads_down(c) ? down : up)[v].push_back(graph.to(c));
     }
   }
   PerThread<Block> blocks([&] { return Block(order, up, down); });

@@ -30,6 +30,7 @@ class AllowedHops {
   [[nodiscard]] Row hops(Vertex v) const { return hops_.row(v.index()); }
   /// The same for a down-only switch, and kFar for any other.
   [[nodiscard]] Row down_only_hops(Vertex v) const { return down_only_.row(v.index()); }
+  [[nodiscard]] bool is_down_only(Vertex v, std::size_t column) const { return down_only_hops(v)[column] != kFar; }
   [[nodiscard]] bool leads_down(Channel c) const { return leads_down_[c] != 0; }
 
   /// Whether a channel is allowed, from the values at its near and far end.

@@ -1,6 +1,7 @@
 #include "engines/tree/d_mod_k.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -117,7 +118,8 @@ class RowWriter {
       const std::size_t size = std::min(kStretch, shape_.first_switch - first);
       if (std::memcmp(staged + first, &staged_before_[first], size) != 0) changed_.push_back(first);
     }
-    staged_before_ = staged_;
+    for (const std::size_t first : changed_)
+      std::memcpy(&staged_before_[first], staged + first, std::min(kStretch, shape_.first_switch - first));
     if (2 * (changed_.size() * kStretch + shape_.other_lids.size()) > gathered_.size()) {
 #pragma GCC unroll 8
       for (std::size_t lid = 0, end = gathered_.size(); lid < end; ++lid) gathered[lid] = staged[source[lid]];
@@ -172,6 +174,13 @@ class RowWriter {
     const Bundle* const bundles = bundles_.data();
     const std::size_t own = allowed_.column(vertex_);
     const std::size_t turn = vertex_.index() / 2;
+    if (bundles_.size() == ports_.size()) {
+      std::array<PortNumber, kPortValues> ports;
+      std::ranges::copy(ports_, ports.begin());
+      for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i)
+        staged[i] = ports[static_cast<Hops>(lowest[i] ^ i)];
+      return;
+    }
     for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i) {
       if (i == own) continue;
       const std::span<const PortNumber> ports = bundles[static_cast<Hops>(lowest[i] ^ i)].ports;
@@ -227,34 +236,49 @@ class RowWriter {
       for (const Bundle* const bundle : usable_) ways_[layout_.slot[graph_.to(bundle->channel)]] = bundle;
       way_stride_ = layout_.stride[level];
       cable_stride_ = way_stride_ * ways_.size();
-    } else {  // a choice on the way down should lead to the switch that the hosts below there climb to
-      ways_ = usable_;
-      way_stride_ = layout_.stride[std::max<std::size_t>(level, 2) - 2];
+      regular_ = regular_ && ways_.size() == usable_.size();
+    } else {
+      choose_ways_down(std::max<std::size_t>(level, 2) - 2);
       cable_stride_ = layout_.stride[level];
     }
-    regular_ = regular_ && ways_.size() == usable_.size();
   }
 
+  /// A choice on the way down should lead to the switch that the hosts climb to from level `below`.
+  void choose_ways_down(std::size_t below) {
+    way_stride_ = layout_.stride[below];
+    const std::size_t slots = layout_.stride[std::min(below + 1, layout_.stride.size() - 1)] / way_stride_;
+    ways_.resize(usable_.size() == 1 ? 1 : std::max(slots, usable_.size()));
+    for (std::size_t way = 0; way < ways_.size(); ++way) ways_[way] = usable_[way % usable_.size()];
+    if (ways_.size() == usable_.size()) return;
+    for (const Bundle* const bundle : usable_) ways_[layout_.slot[graph_.to(bundle->channel)] % ways_.size()] = bundle;
+  }
+
+  /// A way that is missing is shared out among the others, differently at each switch and for each of its hosts.
   [[nodiscard]] PortNumber port_for(std::size_t t) const {
     const auto [turn, way] = std::div(static_cast<int>(t / way_stride_), static_cast<int>(ways_.size()));
     const Bundle* bundle = ways_[static_cast<std::size_t>(way)];
-    if (bundle == nullptr) bundle = usable_[static_cast<std::size_t>(turn + way) % usable_.size()];
+    if (bundle == nullptr)
+      bundle = usable_[(static_cast<std::size_t>(turn + way) + allowed_.column(vertex_)) % usable_.size()];
     return bundle->ports[bundle->ports.size() == 1 ? 0 : t / cable_stride_ % bundle->ports.size()];
   }
 
-  /// After how many host numbers the ports repeat; 0 if they do not soon.
-  [[nodiscard]] std::size_t period() const {
-    const std::size_t cables = usable_.front()->ports.size();
-    const auto same_size = [&](const Bundle* bundle) { return bundle->ports.size() == cables; };
-    if (ways_.size() != usable_.size() || !std::ranges::all_of(usable_, same_size)) return 0;
-    return std::lcm(ways_.size() == 1 ? 1 : way_stride_ * ways_.size(), cables == 1 ? 1 : cable_stride_ * cables);
-  }
-
+  /// The ports repeat, but for those of ways that are missing or have an unusual number of cables.
   void stage(std::span<PortNumber> out, std::size_t first_number) const {
-    const std::size_t repeat = period();
-    std::size_t done = repeat == 0 ? out.size() : std::min(repeat, out.size());
+    const std::size_t cables = usable_.front()->ports.size();
+    const std::size_t round = way_stride_ * ways_.size();
+    const std::size_t period = std::lcm(ways_.size() == 1 ? 1 : round, cables == 1 ? 1 : cable_stride_ * cables);
+    std::size_t done = std::min(period, out.size());
     for (std::size_t i = 0; i < done; ++i) out[i] = port_for(first_number + i);
+    if (done == out.size()) return;
     for (; done < out.size(); done *= 2) std::memcpy(&out[done], out.data(), std::min(done, out.size() - done));
+    const std::size_t end = first_number + out.size();
+    for (std::size_t way = 0; way < ways_.size(); ++way) {
+      if (ways_[way] != nullptr && ways_[way]->ports.size() == cables) continue;
+      for (std::size_t start = first_number / round * round + way * way_stride_; start < end; start += round) {
+        for (std::size_t t = std::max(start, first_number); t < std::min(start + way_stride_, end); ++t)
+          out[t - first_number] = port_for(t);
+      }
+    }
   }
 
   const SwitchGraph& graph_;

@@ -2,8 +2,8 @@
 //
 // For host number t a switch takes way up (t / stride) mod ways, and spreads over parallel cables with the next digit.
 // This is D-mod-K (Zahavi), which on a whole tree gives every downward link its own hosts and lets no shift share a
-// link. Where that way is missing or not allowed, another allowed one stands in, and the rest of the pattern stays as
-// it is.
+// link. Where that way is missing or not allowed, the other allowed ones share its hosts, and the rest of the pattern
+// stays as it is.
 #pragma once
 
 #include "engines/tree/allowed_hops.h"

@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 
 #include "engines/tree/d_mod_k.h"
-#include "engines/tree/up_down_search.h"
+#include "engines/tree/entry_rerouter.h"
+#include "engines/tree/relief.h"
 #include "engines/tuning.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace ibweave::engines {
@@ -38,41 +40,242 @@ bool has_detours(const SwitchGraph& graph, const TreeLayout& layout, const Allow
   return tuning::kRoutesPerDetour * bent > all;
 }
 
+/// Routes to the first LIDs of the first class.
+struct TreeCandidate {
+  Balancer balancer;
+  Quality quality;
+};
+
+/// What follows from a tree's wiring and its ranks.
+struct TreeSurvey {
+  TreeLayout layout;
+  std::vector<Padding> paddings;
+  std::optional<SwitchOrder> order;
+  bool is_evenly_wired = false;
+};
+
+/// The steadiest first. One that differs little from it, or that leaves too much empty, is not worth trying.
+std::vector<Padding> paddings_to_try(const SwitchGraph& graph, const Demand& demand, std::span<const EndpointId> ranks,
+                                     TreeLayout& layout) {
+  std::vector<Padding> paddings;
+  double empty_before = 0;
+  for (const Padding padding : {Padding::kAll, Padding::kPods, Padding::kNone}) {
+    number_hosts(graph, demand, ranks, padding, layout);
+    const double empty = static_cast<double>(layout.hosts.size() - ranks.size()) /
+                         static_cast<double>(std::max<std::size_t>(1, layout.hosts.size()));
+    if (empty > tuning::kMostPadding || (!paddings.empty() && empty_before - empty < tuning::kSlightPadding)) continue;
+    paddings.push_back(padding);
+    empty_before = empty;
+    if (empty < tuning::kSlightPadding) break;
+  }
+  return paddings;
+}
+
+/// On a whole tree this is a third of all work, so its two halves run at once.
+TreeSurvey survey_tree(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand,
+                       std::span<const EndpointId> ranks) {
+  TreeSurvey survey;
+  parallel_for(2, [&](std::size_t half) {
+    if (half == 0) {
+      survey.layout = lay_out(graph, levels, ranks);
+      survey.paddings = paddings_to_try(graph, demand, ranks, survey.layout);
+    } else {
+      survey.order = order_switches(graph, levels);
+      survey.is_evenly_wired = topology::is_evenly_wired(graph, levels);
+    }
+  });
+  return survey;
+}
+
+class TreeEngine {
+ public:
+  TreeEngine(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand, const TreeOptions& options,
+             const Control& control, ForwardingTables& tables)
+      : graph_(graph),
+        levels_(levels),
+        demand_(demand),
+        options_(options),
+        preset_(tuning::preset(options.effort)),
+        control_(control),
+        tables_(tables),
+        survey_(survey_tree(graph, levels, demand, options.hosts)),
+        allowed_(graph, order_, layout_.switches) {}
+
+  std::optional<TreeRouting> run() {
+    if (!allowed_.complete()) return std::nullopt;
+    const std::vector<Padding>& paddings = survey_.paddings;
+    const bool is_whole = write_formula(paddings.front()) && survey_.is_evenly_wired;
+    const bool detours = has_detours(graph_, layout_, allowed_);
+    TreeRouting result{{layout_.hosts, order_.tree, "closed form (D-mod-K), since the tree is whole"}};
+    const bool is_ideal = is_whole && !detours && demand_.is_uniform() && has_equal_leaves(graph_, levels_, layout_);
+    if (paddings.size() > 1) choose_padding(paddings);
+    result.host_order = layout_.hosts;
+    const bool suits_ranks = formula_suits_ranks();
+    if (is_ideal && suits_ranks) {
+      const Vertex leaf = layout_.runs.front().home;
+      result.is_ideal = graph_.hosts(leaf).size() >= graph_.out(leaf).size();
+      return result;
+    }
+
+    Relief relief(rule_, options_.hosts, 0, tables_);
+    const bool is_regular = demand_.is_uniform() && suits_ranks && relief.excess() <= preset_.regular_excess;
+    std::optional<TreeCandidate> best;
+    if (is_regular) {
+      result.method = relieve(relief);
+      result.has_hot_spot = relief.loads().imbalance() > tuning::kHotSpot;
+    } else {
+      best = reroute(relief, result);
+      result.has_hot_spot = best->balancer.loads().imbalance() > tuning::kHotSpot;
+    }
+    if (detours || result.has_hot_spot) result.to_beat = best ? best->quality : read_tables().quality;
+    route_further_lids(is_regular);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool can_price_shifts() const {
+    return options_.ranks.size() >= 2 && options_.ranks.size() * graph_.channels().size() <= preset_.shift_bytes;
+  }
+
+  /// Whether shifts in the order of the ranks get nearly what they would in the formula's own, or nothing can be done.
+  [[nodiscard]] bool formula_suits_ranks() const {
+    std::vector<EndpointId> numbered = layout_.hosts;
+    std::erase(numbered, EndpointId());
+    if (!can_price_shifts() || std::ranges::equal(std::span(numbered).first(options_.ranks.size()), options_.ranks))
+      return true;
+    const TreeCandidate formula = read_tables();
+    return *formula.quality.shifts >= tuning::kNearlyAllShifts * shift_bandwidth(graph_, formula.balancer, numbered);
+  }
+
+  bool write_formula(Padding padding) {
+    number_hosts(graph_, demand_, options_.hosts, padding, layout_);
+    return write_d_mod_k(graph_, levels_, layout_, allowed_, tables_);
+  }
+
+  [[nodiscard]] TreeCandidate judged(Balancer balancer) const {
+    Quality quality = measure(graph_, balancer);
+    quality.shifts = shift_bandwidth(graph_, balancer, options_.ranks);
+    return {std::move(balancer), quality};
+  }
+
+  [[nodiscard]] TreeCandidate read_tables() const {
+    DestinationTrees trees(graph_, demand_.destinations(0, 0));
+    trees.copy_from(tables_);
+    return judged(Balancer(graph_, demand_, std::move(trees)));
+  }
+
+  /// The tables must hold the first padding's routes, and are left with the best one's.
+  void choose_padding(std::span<const Padding> paddings) {
+    Quality best = read_tables().quality;
+    Padding chosen = paddings.front();
+    for (const Padding padding : paddings.subspan(1)) {
+      write_formula(padding);
+      Quality other = read_tables().quality;
+      other.busiest = best.busiest;  // which will be relieved
+      if (advantage(other, best) <= tuning::kWorthUnsteadiness) continue;
+      best = other;
+      chosen = padding;
+    }
+    if (chosen != paddings.back()) write_formula(chosen);
+  }
+
+  [[nodiscard]] std::vector<EndpointId> ranks_first() const {
+    IdVector<EndpointId, bool> has_rank(graph_.fabric().endpoints().size());
+    for (const EndpointId host : options_.ranks) has_rank[host] = true;
+    std::vector<EndpointId> order(options_.ranks.begin(), options_.ranks.end());
+    std::ranges::remove_copy_if(options_.hosts, std::back_inserter(order),
+                                [&](EndpointId host) { return bool{has_rank[host]}; });
+    return order;
+  }
+
+  /// Returns the method.
+  std::string relieve(Relief& relief) const {
+    return fmt::format("closed form (D-mod-K) for the whole tree, with {} moved off overloaded links",
+                       counted(relief.run(preset_.relief_passes, control_), "entry"));
+  }
+
+  /// Returns the number of passes.
+  std::size_t make_passes(TreeCandidate& candidate, double excess) const {
+    for (std::size_t pass = 0; excess > tuning::kHopelessExcess && pass < tuning::kQuickPasses; ++pass)
+      candidate.balancer.pass(entry_rerouters(rule_, Placement::kAllAtOnce), control_);
+    if (can_price_shifts()) candidate.balancer.count_shifts(options_.ranks);
+    const std::size_t most = preset_.tree.count(graph_.host_count(), graph_.channels().size());
+    std::size_t passes = 0;
+    for (double gain = 1; passes < most && gain > preset_.tree.settled;) {
+      const std::size_t judged_at = std::min(most, passes + tuning::kPassesPerJudgement);
+      for (; passes < judged_at; ++passes) candidate.balancer.pass(entry_rerouters(rule_), control_);
+      Quality before = candidate.quality;
+      candidate = judged(std::move(candidate.balancer));
+      before.busiest = candidate.quality.busiest;  // which will be relieved
+      if (demand_.is_uniform()) gain = advantage(candidate.quality, before);
+    }
+    return passes;
+  }
+
+  /// Reroutes all of the formula's routes, which the tables and `relief` must hold. The result is in the tables too.
+  TreeCandidate reroute(Relief& relief, TreeRouting& result) {
+    TreeCandidate best = read_tables();
+    std::optional<TreeCandidate> steady;
+    if (demand_.is_uniform()) {
+      result.method = relief.excess() <= tuning::kHopelessExcess ? relieve(relief) : "closed form (D-mod-K)";
+      steady = read_tables();
+    }
+    const std::size_t passes = make_passes(best, relief.excess());
+    best.balancer.trees().copy_to(tables_);
+    if (steady &&
+        Relief(rule_, options_.hosts, 0, tables_, Overload::kAtThePeak).run(preset_.relief_passes, control_) > 0) {
+      if (TreeCandidate relieved = read_tables(); advantage(relieved.quality, best.quality) > 0)
+        best = std::move(relieved);
+    }
+    const std::string_view aim = demand_.is_uniform() ? "load" : "the given traffic";
+    if (steady && advantage(best.quality, steady->quality) <= tuning::kWorthUnsteadiness) {
+      best = std::move(*steady);
+    } else if (can_price_shifts()) {
+      result.host_order = ranks_first();
+      result.method = fmt::format("closed form (D-mod-K), then {} of rerouting for {} and for the ranks' shifts",
+                                  counted(passes, "pass"), aim);
+    } else {
+      result.method = fmt::format("closed form (D-mod-K), then {} of rerouting for {}{}", counted(passes, "pass"), aim,
+                                  options_.ranks.size() < 2 ? "" : ", but at this size and effort not for shifts");
+    }
+    best.balancer.trees().copy_to(tables_);
+    return best;
+  }
+
+  /// And the other classes. Relief does not keep a host's LIDs apart, so it serves only where rerouting is too slow.
+  void route_further_lids(bool is_regular) {
+    const std::size_t lids = std::size_t{1} << graph_.fabric().max_lmc();
+    if (lids == 1 && demand_.classes().size() <= 1) return;
+    if (is_regular && graph_.host_count() * graph_.channels().size() > preset_.tree.work) {
+      for (std::size_t offset = 1; offset < lids; ++offset)
+        Relief(rule_, options_.hosts, offset, tables_).run(preset_.relief_passes, control_);
+      return;
+    }
+    DestinationTrees first(graph_, demand_.destinations(0, 0));
+    first.copy_from(tables_);
+    write_host_routes(graph_, demand_, std::move(first), entry_rerouters(rule_), tuning::kFurtherLidPasses, control_,
+                      tables_);
+  }
+
+  const SwitchGraph& graph_;
+  const topology::Levels& levels_;
+  const Demand& demand_;
+  const TreeOptions& options_;
+  const tuning::Preset& preset_;
+  const Control& control_;
+  ForwardingTables& tables_;
+  TreeSurvey survey_;
+  TreeLayout& layout_ = survey_.layout;
+  const SwitchOrder& order_ = *survey_.order;
+  AllowedHops allowed_;
+  UpDownRule rule_{graph_, levels_, order_, allowed_};
+};
+
 }  // namespace
 
 std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand,
-                                      Effort effort, const Control& control, ForwardingTables& tables) {
-  const bool evenly_wired = topology::is_evenly_wired(graph, levels);
-  const TreeLayout layout = lay_out(graph, levels, demand, evenly_wired);
-  const SwitchOrder order = order_switches(graph, levels);
-  const AllowedHops allowed(graph, order, layout.switches);
-  if (!allowed.complete()) return std::nullopt;
-
-  const bool whole = write_d_mod_k(graph, levels, layout, allowed, tables) && evenly_wired;
-  const bool detours = has_detours(graph, layout, allowed);
-  TreeRouting result{{layout.hosts, order.tree, "closed form (D-mod-K), since the tree is whole"}};
-  if (whole && !detours && demand.is_uniform() && has_equal_leaves(graph, levels, layout)) return result;
-
-  DestinationTrees formula(graph, demand.destinations(0, 0));
-  formula.copy_from(tables);
-  Balancer balancer(graph, demand, std::move(formula));
-  const Quality before = measure(graph, balancer);
-  const SearchFactory make_search = up_down_searches(graph, levels, order, allowed);
-  const std::size_t passes = balancer.settle(make_search, tuning::preset(effort).tree, control);
-  const Quality after = measure(graph, balancer);
-  result.has_hot_spot = balancer.loads().imbalance() > tuning::kHotSpot;
-  const bool refined = !demand.is_uniform() || advantage(after, before) > (whole ? tuning::kWorthLosingShifts : 0);
-  if (refined) {
-    write_host_routes(graph, demand, std::move(balancer).take_trees(), make_search,
-                      std::min(passes, tuning::kFurtherLidPasses), control, tables);
-    result.method =
-        fmt::format("closed form (D-mod-K), then {} of rerouting by load, since {}", counted(passes, "pass"),
-                    whole ? "the hosts or their traffic are uneven" : "the tree is not whole");
-  } else {
-    result.method = "closed form (D-mod-K), which rerouting by load did not improve";
-  }
-  if (detours || result.has_hot_spot) result.to_beat = refined ? after : before;
-  return result;
+                                      const TreeOptions& options, const Control& control, ForwardingTables& tables) {
+  return TreeEngine(graph, levels, demand, options, control, tables).run();
 }
 
 }  // namespace ibweave::engines

@@ -1,4 +1,4 @@
-// Routes a fat tree in one lane: closed form, refined by load where the tree is not whole.
+// Routes a fat tree in one lane: a closed form for the tree as it was meant to be, and then entry by entry.
 #pragma once
 
 #include <optional>
@@ -16,10 +16,18 @@ struct TreeRouting : IslandRouting {
   /// busier than it need be.
   std::optional<Quality> to_beat;
   bool has_hot_spot = false;
+  /// The formula alone, on a whole tree whose hosts fill all its ways.
+  bool is_ideal = false;
+};
+
+struct TreeOptions {
+  Effort effort = Effort::kNormal;
+  std::span<const EndpointId> hosts;  ///< all the graph's, in the order that the formula should follow
+  std::span<const EndpointId> ranks;  ///< those whose shifts are tuned for
 };
 
 /// Fills the rows of the graph's switches whole. Nothing, with `tables` untouched, if routes would exceed 254 hops.
 std::optional<TreeRouting> route_tree(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand,
-                                      Effort effort, const Control& control, ForwardingTables& tables);
+                                      const TreeOptions& options, const Control& control, ForwardingTables& tables);
 
 }  // namespace ibweave::engines

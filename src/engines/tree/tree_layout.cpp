@@ -5,19 +5,40 @@
 #include <set>
 
 #include "engines/tuning.h"
+#include "support/votes.h"
 #include "topology/levels.h"
 
 namespace ibweave::engines {
 namespace {
 
-std::vector<Vertex> sort_by_pod(const SwitchGraph& graph, const topology::Levels& levels) {
-  std::vector<Vertex> order = graph.vertices().to_vector();
-  for (std::size_t high = 1; high < levels.count; ++high) {
+using HostsAt = IdVector<Vertex, std::vector<EndpointId>>;
+
+Vertex vertex_of_host(const SwitchGraph& graph, EndpointId host) {
+  return graph.vertex_of(graph.fabric().endpoint(host).home);
+}
+
+/// A switch goes by the rank of its middle host, so that a stray one does not move it, and a pod by its first switch.
+void sort_by_pod(const SwitchGraph& graph, const topology::Levels& levels, std::span<const EndpointId> ranks,
+                 TreeLayout& layout) {
+  std::vector<Vertex>& order = layout.switches;
+  IdVector<Vertex, std::size_t> seen(graph.vertices().size());
+  for (const EndpointId host : ranks) {
+    const Vertex v = vertex_of_host(graph, host);
+    if (seen[v]++ == graph.hosts(v).size() / 2) order.push_back(v);
+  }
+  layout.host_switches = order.size();
+  for (const Vertex v : graph.vertices()) {
+    if (graph.hosts(v).empty()) order.push_back(v);
+  }
+  layout.pod.assign(order.size(), Vertex(0));
+  for (std::size_t high = 1; high + 1 < levels.count; ++high) {
     const topology::Parts pod = topology::parts_between(graph, levels, 0, high);
-    std::ranges::stable_sort(order, {}, [&](Vertex v) { return pod[v]; });
+    IdVector<Vertex, std::size_t> first(order.size());
+    for (std::size_t i = order.size(); i-- > 0;) first[pod[order[i]]] = i;
+    std::ranges::stable_sort(order, {}, [&](Vertex v) { return first[pod[v]]; });
+    if (high == 1) layout.pod = pod;
   }
   std::ranges::stable_sort(order, {}, [&](Vertex v) { return std::pair(graph.hosts(v).empty(), levels.of[v]); });
-  return order;
 }
 
 /// Numbers the switches of `level` within each block, the switches that serve the same ones below. Where they lie in
@@ -54,27 +75,63 @@ void number_slots(const SwitchGraph& graph, const topology::Levels& levels, std:
   layout.stride.push_back(std::min(layout.stride.back() * typical, kMaxUnicastLid));
 }
 
-void number_hosts(const SwitchGraph& graph, std::span<const EndpointId> hosts, bool keep_phase, TreeLayout& layout) {
-  IdVector<Vertex, std::vector<EndpointId>> at(graph.vertices().size());
-  for (const EndpointId host : hosts) at[graph.vertex_of(graph.fabric().endpoint(host).home)].push_back(host);
-  const std::size_t fullest = std::ranges::max_element(at, {}, &std::vector<EndpointId>::size)->size();
-  const auto homes =
-      static_cast<std::size_t>(std::ranges::count_if(at, [](const auto& here) { return !here.empty(); }));
-  const bool pad = keep_phase && 100 * hosts.size() >= tuning::kPaddedFromPercent * homes * fullest;
+std::vector<PortNumber> ports_of(const Fabric& fabric, const std::vector<EndpointId>& hosts) {
+  std::vector<PortNumber> ports;
+  ports.reserve(hosts.size());
+  for (const EndpointId host : hosts) ports.push_back(fabric.endpoint(host).home_port);
+  return ports;
+}
+
+/// The ports that hosts have on a full leaf, by rank. A few leaves may have more.
+std::vector<PortNumber> usual_ports(const Fabric& fabric, const HostsAt& hosts_at) {
+  std::vector<std::size_t> sizes;
+  for (const std::vector<EndpointId>& hosts : hosts_at) {
+    if (!hosts.empty()) sizes.push_back(hosts.size());
+  }
+  std::ranges::sort(sizes, std::greater());
+  Votes<std::vector<PortNumber>> votes;
+  for (const std::vector<EndpointId>& hosts : hosts_at) {
+    if (hosts.size() == sizes[sizes.size() / tuning::kLeavesPerOverfull]) votes.add(ports_of(fabric, hosts));
+  }
+  return votes.winner();
+}
+
+/// Puts empty places where the gaps in the ports show them, or else at the end.
+void pad_leaf(const Fabric& fabric, const std::vector<PortNumber>& usual, std::vector<EndpointId>& hosts) {
+  if (hosts.size() >= usual.size()) return;
+  std::vector<EndpointId> places(usual.size());
+  std::size_t placed = 0;
+  for (std::size_t i = 0; i < usual.size() && placed < hosts.size(); ++i) {
+    if (fabric.endpoint(hosts[placed]).home_port == usual[i]) places[i] = hosts[placed++];
+  }
+  if (placed == hosts.size()) hosts = std::move(places);
+  hosts.resize(usual.size());
+}
+
+void number_class(const Fabric& fabric, HostsAt hosts_at, Padding padding, TreeLayout& layout) {
+  const std::vector<PortNumber> usual =
+      padding == Padding::kAll ? usual_ports(fabric, hosts_at) : std::vector<PortNumber>();
+  const std::size_t round = layout.stride[std::min<std::size_t>(2, layout.stride.size() - 1)];
+  const std::size_t runs_before = layout.runs.size();
   for (const Vertex v : layout.switches) {
-    if (at[v].empty()) continue;
-    const std::size_t first = layout.hosts.size();
-    layout.hosts.insert(layout.hosts.end(), at[v].begin(), at[v].end());
-    if (pad) layout.hosts.resize(first + fullest);
-    layout.runs.push_back({v, first, layout.hosts.size()});
+    if (hosts_at[v].empty()) continue;
+    pad_leaf(fabric, usual, hosts_at[v]);
+    if (padding != Padding::kNone && layout.runs.size() > runs_before &&
+        layout.pod[layout.runs.back().home] != layout.pod[v]) {
+      const std::size_t gap = (round - layout.hosts.size() % round) % round;
+      if (static_cast<double>(gap) <= tuning::kMostPadding * static_cast<double>(round))
+        layout.hosts.resize(layout.runs.back().last += gap);
+    }
+    layout.runs.push_back({v, layout.hosts.size(), layout.hosts.size() + hosts_at[v].size()});
+    layout.hosts.insert(layout.hosts.end(), hosts_at[v].begin(), hosts_at[v].end());
   }
 }
 
 }  // namespace
 
-TreeLayout lay_out(const SwitchGraph& graph, const topology::Levels& levels, const Demand& demand, bool keep_phase) {
-  TreeLayout layout{.switches = sort_by_pod(graph, levels), .stride = {1}};
-  for (const Vertex v : graph.vertices()) layout.host_switches += graph.hosts(v).empty() ? 0U : 1U;
+TreeLayout lay_out(const SwitchGraph& graph, const topology::Levels& levels, std::span<const EndpointId> ranks) {
+  TreeLayout layout{.stride = {1}};
+  sort_by_pod(graph, levels, ranks, layout);
   layout.slot.assign(graph.vertices().size(), 0);
   layout.slots_above.assign(graph.vertices().size(), 0);
   topology::Parts wider_plane(graph.vertices().size(), Vertex(0));
@@ -83,8 +140,22 @@ TreeLayout lay_out(const SwitchGraph& graph, const topology::Levels& levels, con
     number_slots(graph, levels, level, wider_plane, plane, layout);
     wider_plane = std::move(plane);
   }
-  for (const std::vector<EndpointId>& hosts : demand.classes()) number_hosts(graph, hosts, keep_phase, layout);
   return layout;
+}
+
+void number_hosts(const SwitchGraph& graph, const Demand& demand, std::span<const EndpointId> ranks, Padding padding,
+                  TreeLayout& layout) {
+  layout.hosts.clear();
+  layout.runs.clear();
+  for (const std::vector<EndpointId>& members : demand.classes()) {
+    IdVector<EndpointId, bool> is_member(graph.fabric().endpoints().size());
+    for (const EndpointId host : members) is_member[host] = true;
+    HostsAt hosts_at(graph.vertices().size());
+    for (const EndpointId host : ranks) {
+      if (is_member[host]) hosts_at[vertex_of_host(graph, host)].push_back(host);
+    }
+    number_class(graph.fabric(), std::move(hosts_at), padding, layout);
+  }
 }
 
 }  // namespace ibweave::engines

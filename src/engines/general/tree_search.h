@@ -3,12 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "tables/destination_tree.h"
+#include "engines/search/channel_loads.h"
 
 namespace ibweave::engines {
-
-/// What it costs to send one more route over each channel. Always positive.
-using Prices = IdVector<Channel, float>;
 
 /// Finds the cheapest tree to a switch among those that some rule against credit loops allows.
 class TreeSearch {
@@ -19,8 +16,5 @@ class TreeSearch {
   /// home and are allowed. False, with `tree` in any state, if no complete tree was found.
   virtual bool grow(const Prices& prices, const IdVector<Vertex, Channel>& pinned, DestinationTree& tree) = 0;
 };
-
-/// A search keeps state, so each concurrent one needs its own.
-using SearchFactory = std::function<std::unique_ptr<TreeSearch>()>;
 
 }  // namespace ibweave::engines

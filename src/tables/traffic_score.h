@@ -1,0 +1,21 @@
+// What given traffic puts on the links, if all of it runs at once.
+#pragma once
+
+#include "fabric/workload.h"
+#include "tables/next_hops.h"
+
+namespace ibweave {
+inline namespace tables {
+
+struct TrafficScore {
+  PortId busiest;       ///< for its rate; none if nothing crosses between switches
+  double max_load = 0;  ///< on that link, in the traffic's weights, scaled to reference_rate()
+  /// The share of line rate that the busiest host can reach if all flows keep their proportions. 0 if one is lost.
+  double bandwidth = 1;
+};
+
+/// O(hops) for each receiver and each switch that sends to it.
+TrafficScore score_traffic(const NextHops& routes, const TrafficMatrix& traffic);
+
+}  // namespace tables
+}  // namespace ibweave
