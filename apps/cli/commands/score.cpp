@@ -126,7 +126,7 @@ std::string explain(const Fabric& fabric, const analysis::LowerBound& bound) {
       counted(bound.links, "link"));
 }
 
-void print_engines(const api::ScoreResult& result) {
+Table table_of_engines(const api::ScoreResult& result) {
   const bool weigh = has_mixed_rates(result.fabric);
   Table rows = {{"Engine", "Verdict", "Lanes", "ebb", "Busiest link", "Mean hops", "Idle links", "Shift", "Seconds"}};
   const bool has_rails = !result.routings.empty() && result.routings.front().score.rail_ring.steps > 0;
@@ -146,7 +146,11 @@ void print_engines(const api::ScoreResult& result) {
     rows.back().push_back(fmt::format("{:.3f}", score.ebb.weighted_bandwidth));
     rows.back().push_back(rounded(score.weighted_max_routes));
   }
-  print_table(rows);
+  return rows;
+}
+
+void print_engines(const api::ScoreResult& result) {
+  print_table(table_of_engines(result));
   std::vector<std::string> open;
   for (const api::ScoredRouting& routing : result.routings) {
     if (!routing.verification) continue;
