@@ -165,6 +165,8 @@ inline constexpr double kHopelessExcess = 0.1;
 inline constexpr std::size_t kQuickPasses = 4;
 /// What a channel costs more for a route that would overload it.
 inline constexpr float kOverloadSurcharge = 0.1F;
+/// Switches that send to the same one have much the same choices, so once so many have stayed, relief asks no more.
+inline constexpr std::size_t kSiblingsAsked = 2;
 /// Rerouting is not tried for shifts that get this share of what the formula's own order would.
 inline constexpr double kNearlyAllShifts = 0.97;
 /// The first passes can lose before they gain, and to judge one costs about as much as the pass on a small tree.

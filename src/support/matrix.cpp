@@ -13,7 +13,7 @@ void FreeMemory::operator()(void* memory) const { std::free(memory); }
 std::unique_ptr<void, FreeMemory> allocate_large(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
+  const std::size_t alignment = bytes >= kHugePage ? kHugePage : kCacheLine;
   const std::size_t size = (bytes / alignment + 1) * alignment;
   std::unique_ptr<void, FreeMemory> memory(std::aligned_alloc(alignment, size));
   if (!memory) throw std::bad_alloc();

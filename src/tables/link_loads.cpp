@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <set>
 #include <utility>
 #include <vector>
 
+#include <endian.h>
+
 #include "fabric/switch_graph.h"
 #include "graph/adjacency_array.h"
+#include "support/bits.h"
 #include "support/parallel.h"
 #include "support/vectors.h"
-#include "tables/next_hops.h"
 
 namespace ibweave {
 inline namespace tables {
@@ -39,16 +42,31 @@ inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, con
   return total;
 }
 
+/// A bit for each count that is not 0.
+inline std::uint64_t bits_of(const BlockCounts& counts) {
+  constexpr std::uint64_t kGather = 0x0102040810204080;  // moves the low bits of eight bytes into the highest
+  std::array<std::uint8_t, kDestinationsPerBlock> bytes;
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = counts[i] != 0 ? 1 : 0;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < bytes.size(); i += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, &bytes[i], sizeof eight);
+    bits |= le64toh(eight) * kGather >> 56 << i;
+  }
+  return bits;
+}
+
 /// Moves all senders towards a block of destinations hop by hop, and merges those that meet.
 class RouteCounter {
  public:
   RouteCounter(const NextHops& routes, const Exits& exits, const std::vector<SourceGroup>& groups,
-               std::size_t lid_offset, const std::set<Lid>& skipped)
+               std::size_t lid_offset, const std::set<Lid>& skipped, Passages* passages)
       : routes_(routes),
         exits_(exits),
         groups_(groups),
         lid_offset_(lid_offset),
         skipped_(skipped),
+        passages_(passages),
         loads_(routes.fabric().switch_ports().size()),
         waiting_(routes.fabric().switches().size()),
         is_listed_(waiting_.size()),
@@ -73,6 +91,7 @@ class RouteCounter {
       BlockCounts senders;
       for (std::size_t i = 0; i < kDestinationsPerBlock; ++i)
         senders[i] = static_cast<std::uint16_t>(is_target[i] * (count - (target_home[i] == here ? 1 : 0)));
+      if (passages_ != nullptr) passages_->add_block(home, lids[0], UINT64_MAX);
       advance_by_port(home, lids, senders);
     }
     // Only a forwarding loop has more hops than there are switches.
@@ -100,25 +119,17 @@ class RouteCounter {
     }
   }
 
-  void advance(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
-    std::array<std::uint8_t, kDestinationsPerBlock> wanted;
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < kDestinationsPerBlock; i += 4) {
-      if (std::bit_cast<std::uint64_t>(std::array{senders[i], senders[i + 1], senders[i + 2], senders[i + 3]}) == 0)
-        continue;
-      for (std::size_t k = i; k < i + 4; ++k) {
-        wanted[count] = static_cast<std::uint8_t>(k);
-        count += senders[k] != 0 ? 1U : 0U;
-      }
-    }
-    if (count > exits_[at].size()) return advance_by_port(at, lids, senders);
-    for (const std::uint8_t i : std::span(wanted).first(count)) {
+  [[gnu::always_inline]] void advance(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
+    const std::uint64_t wanted = bits_of(senders);
+    if (passages_ != nullptr) passages_->add_block(at, lids[0], wanted);
+    if (static_cast<std::size_t>(std::popcount(wanted)) > exits_[at].size()) return advance_by_port(at, lids, senders);
+    for_each_bit(wanted, [&](std::size_t i) {
       const PortId link = routes_.exit(at, lids[i]);
-      if (!link.valid() || !routes_.next(link).valid()) continue;
+      if (!link.valid() || !routes_.next(link).valid()) return;
       loads_[link] += senders[i];
       waiting_[routes_.next(link)][i] += senders[i];
       list(routes_.next(link), true);
-    }
+    });
   }
 
   /// Takes the whole block once for each link, which pays where most of its LIDs have senders. It reads the raw row,
@@ -146,6 +157,7 @@ class RouteCounter {
   const std::vector<SourceGroup>& groups_;
   std::size_t lid_offset_;
   const std::set<Lid>& skipped_;
+  Passages* passages_;
   std::set<Lid> looping_;
   LinkLoads loads_;
   IdVector<SwitchId, BlockCounts> waiting_;
@@ -166,7 +178,7 @@ std::vector<SourceGroup> senders_in_order(const Fabric& fabric, std::span<const 
 
 /// Leaves out the LIDs in `looping`, and adds to it those that it finds.
 LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>& groups, std::size_t lid_offset,
-                          std::set<Lid>& looping) {
+                          std::set<Lid>& looping, Passages* passages) {
   const Fabric& fabric = routes.fabric();
   const Exits exits(fabric.switches().size(), [&](auto add) {
     for (const PortId link : fabric.switch_ports()) {
@@ -174,7 +186,7 @@ LinkLoads count_in_blocks(const NextHops& routes, const std::vector<SourceGroup>
       if (routes.next(link).valid()) add(fabric.switch_at(link), Exit{link, routes.next(link), number});
     }
   });
-  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups, lid_offset, looping); });
+  PerThread<RouteCounter> counters([&] { return RouteCounter(routes, exits, groups, lid_offset, looping, passages); });
   parallel_blocks(fabric.top_lid().index() + 1, kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     counters.local().add_routes_to({first, last});
   });
@@ -193,13 +205,13 @@ LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables) {
 }
 
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> senders,
-                       std::size_t lid_offset) {
+                       std::size_t lid_offset, Passages* passages) {
   const NextHops routes(fabric, tables);
   const std::vector<SourceGroup> groups = senders_in_order(fabric, senders);
   std::set<Lid> looping;
-  LinkLoads loads = count_in_blocks(routes, groups, lid_offset, looping);
+  LinkLoads loads = count_in_blocks(routes, groups, lid_offset, looping, passages);
   if (looping.empty()) return loads;
-  loads = count_in_blocks(routes, groups, lid_offset, looping);
+  loads = count_in_blocks(routes, groups, lid_offset, looping, passages);
   for (const Lid lid : looping) {
     const SwitchId target = fabric.endpoint(fabric.owner(lid)).home;
     for (const SourceGroup& group : groups) {

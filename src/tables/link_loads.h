@@ -8,7 +8,7 @@
 #include <span>
 
 #include "fabric/fabric.h"
-#include "tables/forwarding_tables.h"
+#include "tables/next_hops.h"
 
 namespace ibweave {
 inline namespace tables {
@@ -20,10 +20,29 @@ using LinkLoads = IdVector<PortId, std::uint64_t>;
 /// route to that host goes round in a loop.
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables);
 
-/// The same for the routes from only these hosts, to the LID at `lid_offset` of every host that has so many. No switch
-/// is read that they do not reach.
+/// Whether any route to a LID passes through a switch, or starts there.
+class Passages {
+ public:
+  explicit Passages(const Fabric& fabric)
+      : words_(fabric.top_lid().index() / kDestinationsPerBlock + 1, fabric.switches().size(), std::uint64_t{0}) {}
+
+  /// A bit for each LID of the block that holds `lid`. Different blocks may be changed at once.
+  [[nodiscard]] std::uint64_t block(SwitchId at, Lid lid) const {
+    return words_.row(lid.index() / kDestinationsPerBlock)[at.index()];
+  }
+  void add_block(SwitchId at, Lid first, std::uint64_t bits) {
+    words_.row(first.index() / kDestinationsPerBlock)[at.index()] |= bits << first.index() % kDestinationsPerBlock;
+  }
+  void add(SwitchId at, Lid lid) { add_block(at, lid, 1); }
+
+ private:
+  Matrix<std::uint64_t> words_;
+};
+
+/// As count_routes() above, from only these hosts, to the LID at `lid_offset` of every host that has so many. No switch
+/// is read that they do not reach. `passages` is told of those that they do, if it is given.
 LinkLoads count_routes(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> senders,
-                       std::size_t lid_offset);
+                       std::size_t lid_offset, Passages* passages = nullptr);
 
 /// The link with the most routes; none if no route crosses between switches.
 PortId busiest_link(const LinkLoads& loads);

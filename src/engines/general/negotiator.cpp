@@ -33,7 +33,7 @@ Negotiator::Negotiator(const deadlock::Turns& turns, const Strategy& strategy, c
              .rules = strategy.start ? deadlock::turn_rules(turns, strategy.plan, order_)
                                      : deadlock::TurnRules(turns.size()),
              .present_cost = tuning::kPresentCostAtStart,
-             .turn_cost = IdVector<deadlock::Turn, float>(turns.size(), 1),
+             .turn_cost = IdVector<deadlock::Turn, TurnCost>(turns.size()),
              .stranded_work = &stranded_work},
       sample_(sample_of(turns.graph(), demand)),
       history_cost_(turns.size() * strategy.plan.states()) {

@@ -12,6 +12,7 @@
 #include "deadlock/turn_rules.h"
 #include "engines/general/regrower.h"
 #include "engines/general/thrift.h"
+#include "engines/general/turn_use.h"
 #include "engines/general/work_budget.h"
 #include "engines/search/dijkstra.h"
 
@@ -24,8 +25,7 @@ struct TurnModel {
   deadlock::TurnRules rules;
   /// What a route pays to break a rule.
   float present_cost = kBarred;
-  /// The share of a channel's price that a route pays if it goes on by this turn.
-  IdVector<deadlock::Turn, float> turn_cost;
+  IdVector<deadlock::Turn, TurnCost> turn_cost;
   WorkBudget* stranded_work = nullptr;  ///< is told the steps spent on stranded switches
 };
 

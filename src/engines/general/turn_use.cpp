@@ -29,10 +29,12 @@ class Counter {
       flow_[v.index() * states + plan_.first_state(v, home)] += sent_[v];
       for (deadlock::LanePlan::State state = 0; state < states; ++state) {
         const Load flow = flow_[v.index() * states + state];
-        use_[turn.index() * states + state] += flow;
+        steps_.emplace_back(&use_[turn.index() * states + state], flow);
         flow_[next.index() * states + plan_.state_after(turn, state)] += flow;
       }
     }
+    for (const auto& [use, flow] : steps_) *use += flow;  // apart, so that the misses of the cache overlap
+    steps_.clear();
   }
 
   [[nodiscard]] const std::vector<Load>& use() const { return use_; }
@@ -43,6 +45,7 @@ class Counter {
   DestinationTree tree_;
   IdVector<Vertex, Load> sent_;
   std::vector<Load> flow_;  // by vertex and state
+  std::vector<std::pair<Load*, Load>> steps_;
   std::vector<Load> use_;
 };
 
@@ -59,17 +62,18 @@ TurnUse::TurnUse(const deadlock::Turns& turns, const deadlock::LanePlan& plan, c
       [&](const Counter& counter) { std::ranges::transform(use_, counter.use(), use_.begin(), std::plus()); });
 }
 
-IdVector<deadlock::Turn, float> TurnUse::turn_costs() const {
+IdVector<deadlock::Turn, TurnCost> TurnUse::turn_costs() const {
   IdVector<deadlock::Turn, Load> taking(turns_.size());
   IdVector<Channel, Load> going_on(turns_.graph().channels().size(), 1);
   turns_.for_each([&](deadlock::Turn turn, Channel in, Channel /*out*/) {
     for (std::size_t state = 0; state < plan_.states(); ++state) taking[turn] += at(turn, state);
     going_on[in] += taking[turn];
   });
-  IdVector<deadlock::Turn, float> turn_costs(turns_.size(), 1);
+  IdVector<deadlock::Turn, TurnCost> turn_costs(turns_.size());
   turns_.for_each([&](deadlock::Turn turn, Channel in, Channel /*out*/) {
-    turn_costs[turn] -=
-        tuning::kSharedTurnDiscount * static_cast<float>(taking[turn]) / static_cast<float>(going_on[in]);
+    if (taking[turn] == 0) return;
+    const float shared = static_cast<float>(taking[turn]) / static_cast<float>(going_on[in]);
+    turn_costs[turn] = TurnCost(1 - tuning::kSharedTurnDiscount * shared);
   });
   return turn_costs;
 }

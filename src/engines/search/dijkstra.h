@@ -8,7 +8,7 @@
 // therefore not always the cheapest tree that the oracle allows, and a switch may be left stranded.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <concepts>
 #include <limits>
 #include <span>
@@ -16,6 +16,7 @@
 
 #include "engines/search/cost_queue.h"
 #include "support/assert.h"
+#include "support/bits.h"
 
 namespace ibweave::engines {
 
@@ -77,22 +78,21 @@ class Dijkstra {
     if (cost < best_[hop.from]) offer(hop, cost + oracle.surcharge(hop));
   }
 
-  /// All hops to a pinned switch. Which of them look best is unpredictable, so those are gathered without a branch.
+  /// All hops to a pinned switch. Which of them look best is unpredictable, so those are marked without a branch.
   [[gnu::always_inline]] void offer_hops_to(Vertex v, TurnOracle auto& oracle) {
+    constexpr std::size_t kWord = 64;
     const IdRange<Channel> out = graph_.out(v);
     const float beyond = oracle.cost_from(v);
-    const auto hop = [&](std::uint32_t i) { return Hop{graph_.to(out[i]), graph_.reverse(out[i]), v, i}; };
-    struct Offer {
-      std::uint32_t way_in;
-      float cost;
-    };
-    std::array<Offer, kMaxPorts + 1> promising;
-    Offer* end = promising.data();
-    for (std::uint32_t i = 0; i < out.size(); ++i) {
-      *end = {i, oracle.cost_over(hop(i), beyond)};
-      end += end->cost < best_[hop(i).from] ? 1 : 0;
+    for (std::size_t first = 0; first < out.size(); first += kWord) {
+      const auto hop = [&](std::size_t i) {
+        return Hop{graph_.to(out[first + i]), graph_.reverse(out[first + i]), v, static_cast<std::uint32_t>(first + i)};
+      };
+      std::uint64_t promising = 0;
+      for (std::size_t i = std::min(kWord, out.size() - first); i-- > 0;)
+        promising = 2 * promising + (oracle.cost_over(hop(i), beyond) < best_[hop(i).from] ? 1 : 0);
+      for_each_bit(promising,
+                   [&](std::size_t i) { offer(hop(i), oracle.cost_over(hop(i), beyond) + oracle.surcharge(hop(i))); });
     }
-    for (const auto& [i, cost] : std::span(promising.data(), end)) offer(hop(i), cost + oracle.surcharge(hop(i)));
   }
 
   /// All hops from a released switch to pinned ones, which must have routes.

@@ -19,6 +19,8 @@ class AllowedHops {
   using Hops = std::uint8_t;
   using Row = std::span<const Hops>;
   static constexpr Hops kFar = 255;
+  /// Rows are filled up to a multiple of this with columns that mean nothing, so that vector loops have no remainder.
+  static constexpr std::size_t kStrip = 64;
 
   /// `destinations` lists every vertex once, and gives the columns their order.
   AllowedHops(const SwitchGraph& graph, const SwitchOrder& order, std::span<const Vertex> destinations);

@@ -17,8 +17,10 @@ namespace ibweave::engines {
 namespace {
 
 using Hops = AllowedHops::Hops;
+constexpr std::size_t kStrip = AllowedHops::kStrip;
 
 constexpr std::size_t kTablesPerTask = 32;
+constexpr std::size_t kStretch = 32;
 
 /// A row is first made in an order that suits the formula, and then gathered into LID order. That order is: the hosts
 /// by number, once per LID offset; then one entry per switch, for its endpoints that are not hosts; then one for unused
@@ -42,12 +44,12 @@ struct RowShape {
       for (std::size_t k = 0; k < lids.size(); ++k)
         source[lids[k].index()] = static_cast<std::uint32_t>(k * layout.hosts.size() + t);
     }
-    host_lid.resize(first_switch);
+    first_lid.resize((first_switch + layout.switches.size()) / kStretch * kStretch + kStretch);
     for (const Lid lid : IdRange<Lid>(0, source.size())) {
-      if (source[lid.index()] < first_switch)
-        host_lid[source[lid.index()]] = lid;
-      else
+      if (Lid& first = first_lid[source[lid.index()]]; first.valid())
         other_lids.push_back(lid);
+      else
+        first = lid;
     }
     // Consecutive numbers take different top switches, unless the planes share theirs: then the last digit must move
     // too.
@@ -59,7 +61,7 @@ struct RowShape {
   std::size_t lid_step = 1;  ///< a host's next LID is routed like the host this many numbers on
   std::size_t first_switch = 0;
   std::vector<std::uint32_t> source;  ///< by LID
-  std::vector<Lid> host_lid;          ///< by place, below first_switch; none for an empty one
+  std::vector<Lid> first_lid;         ///< by place, in whole stretches; none for an empty one
   std::vector<Lid> other_lids;
 };
 
@@ -72,13 +74,13 @@ class RowWriter {
         layout_(layout),
         allowed_(allowed),
         shape_(shape),
-        staged_(shape.first_switch + layout.switches.size() + 1),
+        staged_(shape.first_lid.size()),
         staged_before_(staged_.size()),
         gathered_(shape.source.size()),
-        barred_(layout.switches.size()),
-        lowest_(layout.switches.size()),
-        differs_(layout.switches.size()),
-        pattern_(layout.switches.size()) {
+        barred_(allowed.hops(Vertex(0)).size() + 1),
+        lowest_(barred_.size() - 1),
+        changes_after_(lowest_.size()),
+        pattern_(lowest_.size()) {
     std::iota(pattern_.begin(), pattern_.end(), Hops{0});
   }
 
@@ -109,25 +111,23 @@ class RowWriter {
   /// Switches with the same neighbours mostly send a host's packets out of the same port, so where few stretches differ
   /// from the last switch's, only those are brought up to date.
   void gather() {
-    constexpr std::size_t kStretch = 32;
     const PortNumber* const staged = staged_.data();
     const std::uint32_t* const source = shape_.source.data();
+    const Lid* const first_lid = shape_.first_lid.data();
     PortNumber* const gathered = gathered_.data();
     changed_.clear();
-    for (std::size_t first = 0; first < shape_.first_switch; first += kStretch) {
-      const std::size_t size = std::min(kStretch, shape_.first_switch - first);
-      if (std::memcmp(staged + first, &staged_before_[first], size) != 0) changed_.push_back(first);
+    for (std::size_t first = 0; first < staged_.size(); first += kStretch) {
+      if (std::memcmp(staged + first, &staged_before_[first], kStretch) != 0) changed_.push_back(first);
     }
-    for (const std::size_t first : changed_)
-      std::memcpy(&staged_before_[first], staged + first, std::min(kStretch, shape_.first_switch - first));
+    for (const std::size_t first : changed_) std::memcpy(&staged_before_[first], staged + first, kStretch);
     if (2 * (changed_.size() * kStretch + shape_.other_lids.size()) > gathered_.size()) {
 #pragma GCC unroll 8
       for (std::size_t lid = 0, end = gathered_.size(); lid < end; ++lid) gathered[lid] = staged[source[lid]];
       return;
     }
     for (const std::size_t first : changed_) {
-      for (std::size_t place = first; place < std::min(first + kStretch, shape_.first_switch); ++place) {
-        if (const Lid lid = shape_.host_lid[place]; lid.valid()) gathered[lid.index()] = staged[place];
+      for (std::size_t place = first; place < first + kStretch; ++place) {
+        if (const Lid lid = first_lid[place]; lid.valid()) gathered[lid.index()] = staged[place];
       }
     }
     for (const Lid lid : shape_.other_lids) gathered[lid.index()] = staged[source[lid.index()]];
@@ -153,18 +153,34 @@ class RowWriter {
   /// to spread them.
   IBWEAVE_WIDE_VECTORS void scan_columns() {
     std::ranges::fill(lowest_, 0xff);
-    std::ranges::fill(differs_, 0);
-    const std::size_t columns = lowest_.size();
-    const std::size_t host_columns = layout_.host_switches;
-    Hops* const __restrict lowest = lowest_.data();
-    Hops* const __restrict differs = differs_.data();
-    const Hops* const __restrict pattern = pattern_.data();
+    std::ranges::fill(changes_after_, 0);
+    const std::size_t host_columns = (layout_.host_switches + kStrip - 1) / kStrip * kStrip;
+    Hops* const __restrict changes_after = changes_after_.data();
+    const Hops* const barred = barred_.data();
     for (std::size_t b = 0; b < bundles_.size(); ++b) {
-      const Hops* const __restrict barred = find_barred(bundles_[b].channel);
-      for (std::size_t i = 0; i < columns; ++i) {
-        lowest[i] = std::min(lowest[i], static_cast<Hops>((static_cast<Hops>(b) ^ pattern[i]) | barred[i]));
-      }
-      for (std::size_t i = 1; i < host_columns; ++i) differs[i] |= static_cast<Hops>(barred[i] ^ barred[i - 1]);
+      allowed_.leads_down(bundles_[b].channel) ? scan_bundle<true>(b) : scan_bundle<false>(b);
+      for (std::size_t i = 0; i < host_columns; ++i) changes_after[i] |= static_cast<Hops>(barred[i] ^ barred[i + 1]);
+    }
+  }
+
+  /// Leaves 0 in the columns of `barred_` where the bundle is allowed, and 0xff elsewhere.
+  template <bool kLeadsDown>
+  [[gnu::always_inline]] void scan_bundle(std::size_t b) {
+    const Vertex next = graph_.to(bundles_[b].channel);
+    const Hops* const near = allowed_.hops(vertex_).data();
+    const Hops* const near_down_only = allowed_.down_only_hops(vertex_).data();
+    const Hops* const far = (kLeadsDown ? allowed_.down_only_hops(next) : allowed_.hops(next)).data();
+    const Hops* const pattern = pattern_.data();
+    Hops* const barred = barred_.data();
+    Hops* const lowest = lowest_.data();
+    const std::size_t columns = lowest_.size();
+#pragma GCC ivdep
+    for (std::size_t i = 0; i < columns; ++i) {
+      const Hops bar = AllowedHops::allows(kLeadsDown, near[i], near_down_only[i], far[i], far[i]) ? 0 : 0xff;
+      const auto offer = static_cast<Hops>((static_cast<Hops>(b) ^ pattern[i]) | bar);
+      const Hops so_far = lowest[i];
+      barred[i] = bar;
+      lowest[i] = offer < so_far ? offer : so_far;
     }
   }
 
@@ -174,34 +190,19 @@ class RowWriter {
     const Bundle* const bundles = bundles_.data();
     const std::size_t own = allowed_.column(vertex_);
     const std::size_t turn = vertex_.index() / 2;
+    const std::size_t columns = layout_.switches.size();
     if (bundles_.size() == ports_.size()) {
       std::array<PortNumber, kPortValues> ports;
       std::ranges::copy(ports_, ports.begin());
-      for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i)
-        staged[i] = ports[static_cast<Hops>(lowest[i] ^ i)];
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < columns; ++i) staged[i] = ports[static_cast<Hops>(lowest[i] ^ i)];
       return;
     }
-    for (std::size_t i = 0, columns = lowest_.size(); i < columns; ++i) {
+    for (std::size_t i = 0; i < columns; ++i) {
       if (i == own) continue;
       const std::span<const PortNumber> ports = bundles[static_cast<Hops>(lowest[i] ^ i)].ports;
       staged[i] = ports[ports.size() == 1 ? 0 : (i + turn) % ports.size()];
     }
-  }
-
-  /// 0 in the columns where the channel is allowed, 0xff elsewhere.
-  [[gnu::always_inline]] const Hops* find_barred(Channel c) {
-    const Hops* const near = allowed_.hops(vertex_).data();
-    const Hops* const near_down_only = allowed_.down_only_hops(vertex_).data();
-    const Hops* const far = allowed_.hops(graph_.to(c)).data();
-    const Hops* const far_down_only = allowed_.down_only_hops(graph_.to(c)).data();
-    Hops* const __restrict barred = barred_.data();
-    const auto fill = [=, columns = barred_.size()](bool down) {
-      for (std::size_t i = 0; i < columns; ++i) {
-        barred[i] = AllowedHops::allows(down, near[i], near_down_only[i], far[i], far_down_only[i]) ? 0 : 0xff;
-      }
-    };
-    allowed_.leads_down(c) ? fill(true) : fill(false);
-    return barred;
   }
 
   void stage_hosts() {
@@ -210,7 +211,7 @@ class RowWriter {
       const std::size_t column = allowed_.column(runs[first].home);
       for (++last; last < runs.size(); ++last) {
         const std::size_t next = column + last - first;
-        if (allowed_.column(runs[last].home) != next || differs_[next] != 0) break;
+        if (allowed_.column(runs[last].home) != next || changes_after_[next - 1] != 0) break;
       }
       if (runs[first].home == vertex_) continue;
       choose_ways(column);
@@ -298,7 +299,7 @@ class RowWriter {
   std::vector<Bundle> bundles_;
   std::vector<Hops> barred_;  // these four by column
   std::vector<Hops> lowest_;
-  std::vector<Hops> differs_;
+  std::vector<Hops> changes_after_;
   std::vector<Hops> pattern_;
   std::vector<const Bundle*> usable_;
   std::vector<const Bundle*> ways_;  // by digit; null where the way is missing
@@ -312,6 +313,7 @@ bool write_d_mod_k(const SwitchGraph& graph, const topology::Levels& levels, con
                    const AllowedHops& allowed, ForwardingTables& tables) {
   IBWEAVE_ASSERT(allowed.complete() && allowed.column(layout.switches.back()) + 1 == layout.switches.size());
   const RowShape shape(graph, levels, layout, allowed);
+
   PerThread<RowWriter> writers([&] { return RowWriter(graph, levels, layout, allowed, shape); });
   std::atomic<bool> regular = true;
   const std::vector<Vertex> order = order_by_neighbours(graph);

@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
+#include <utility>
 
+#include "support/bits.h"
 #include "support/parallel.h"
-#include "tables/link_loads.h"
 
 namespace ibweave::engines {
 namespace {
 
 ChannelLoads count_channel_loads(const SwitchGraph& graph, std::span<const EndpointId> hosts, std::size_t lid_offset,
-                                 const ForwardingTables& tables) {
-  const LinkLoads routes = count_routes(graph.fabric(), tables, hosts, lid_offset);
+                                 const ForwardingTables& tables, Passages& passages) {
+  const LinkLoads routes = count_routes(graph.fabric(), tables, hosts, lid_offset, &passages);
   ChannelLoads loads(graph, std::max<Load>(1, std::ssize(hosts) - 1));
   for (const Channel c : graph.channels()) loads.add(c, static_cast<Load>(routes[graph.port(c)]));
   loads.rescale();
@@ -27,15 +29,16 @@ Relief::Relief(const UpDownRule& rule, std::span<const EndpointId> hosts, std::s
       tables_(tables),
       hops_(graph_.fabric(), tables),
       entries_(graph_, hops_),
-      loads_(count_channel_loads(graph_, hosts, lid_offset, tables)),
+      homes_(graph_.fabric().top_lid().index() + 1),
+      passages_(graph_.fabric()),
+      loads_(count_channel_loads(graph_, hosts, lid_offset, tables, passages_)),
       shares_(graph_, rule.levels, loads_, overload) {
   for (const Vertex v : graph_.vertices()) {
     for (const EndpointId id : graph_.hosts(v)) {
       const Endpoint& host = graph_.fabric().endpoint(id);
-      if (lid_offset < host.lid_count()) destinations_.push_back({host.lid + lid_offset, v});
+      if (lid_offset < host.lid_count()) homes_[host.lid + lid_offset] = v;
     }
   }
-  std::ranges::sort(destinations_, {}, &Destination::lid);
   for (const Channel c : graph_.channels()) port_back_.add(graph_.port_number(graph_.reverse(c)));
 }
 
@@ -83,10 +86,13 @@ std::vector<Destination> Relief::users_of(Channel c) const {
   const std::span<const PortNumber> row = std::as_const(tables_).row(graph_.switch_of(graph_.from(c)));
   const PortNumber port = graph_.port_number(c);
   std::vector<std::pair<Load, Destination>> users;
-  for (const Destination& destination : destinations_) {
-    if (row[destination.lid.index()] != port) continue;
-    if (const Load flow = flow_through(graph_.from(c), destination.lid, false); flow > 0)
-      users.emplace_back(flow, destination);
+  for (std::size_t first = 0; first < row.size(); first += kDestinationsPerBlock) {
+    for_each_bit(passages_.block(graph_.switch_of(graph_.from(c)), Lid(first)), [&](std::size_t i) {
+      const Lid lid(first + i);
+      if (lid.index() >= row.size() || row[lid.index()] != port || !homes_[lid].valid()) return;
+      const Load flow = flow_through(graph_.from(c), lid, false);
+      if (flow > 0) users.push_back({flow, {lid, homes_[lid]}});
+    });
   }
   std::ranges::stable_sort(users, {}, [](const auto& user) { return user.first; });
   std::vector<Destination> lightest_first;
@@ -101,21 +107,28 @@ void Relief::shed(Channel overloaded, const Destination& destination) {
   std::vector<Vertex> upstream;
   const auto list = [&](Vertex v) { upstream.push_back(v); };
   for_each_upstream(graph_.from(overloaded), destination.lid, false, list);
-  for (std::size_t i = 0; i < upstream.size() && is_overloaded(); ++i) move_if_cheaper(upstream[i], destination);
+  Vertex parent;
+  std::size_t stayed = 0;
+  for (std::size_t i = 0; i < upstream.size() && is_overloaded(); ++i) {
+    const Vertex next = graph_.to(entries_.at(upstream[i], destination.lid));
+    if (std::exchange(parent, next) != next) stayed = 0;
+    if (stayed < tuning::kSiblingsAsked) stayed = move_if_cheaper(upstream[i], destination) ? 0 : stayed + 1;
+  }
 }
 
 void Relief::add_load(Channel first, const Destination& destination, Load load) {
   for (Channel c = first; c.valid(); c = entries_.at(graph_.to(c), destination.lid)) loads_.add(c, load);
 }
 
-void Relief::move_if_cheaper(Vertex v, const Destination& destination) {
+bool Relief::move_if_cheaper(Vertex v, const Destination& destination) {
+  for (const Channel c : graph_.out(v)) hops_.prefetch(graph_.switch_of(graph_.to(c)), destination.lid);
   choices_.clear();
   rule_.list_choices(v, destination.home, choices_);
   const Load flow = choices_.size() > 1 ? flow_through(v, destination.lid, true) : 0;
-  if (flow == 0) return;
-  const auto cost_over = [&](Channel first) {
+  if (flow == 0) return false;
+  const auto cost_over = [&](Channel first, float bound) {
     float cost = 0;
-    for (Channel c = first; c.valid(); c = entries_.at(graph_.to(c), destination.lid))
+    for (Channel c = first; c.valid() && cost < bound; c = entries_.at(graph_.to(c), destination.lid))
       cost += loads_.price(c, loads_[c] + flow / 2) +
               (loads_[c] + flow > shares_.limit(c) ? tuning::kOverloadSurcharge : 0);
     return cost;
@@ -123,15 +136,18 @@ void Relief::move_if_cheaper(Vertex v, const Destination& destination) {
   const Channel present = entries_.at(v, destination.lid);
   add_load(present, destination, -flow);
   Channel best = present;
-  float least = tuning::kRerouteHysteresis * cost_over(present);
+  float least = tuning::kRerouteHysteresis * cost_over(present, std::numeric_limits<float>::infinity());
   for (const Channel c : choices_) {
-    const float cost = cost_over(c);
+    const float cost = cost_over(c, least);
     best = cost < least ? c : best;
     least = std::min(least, cost);
   }
   add_load(best, destination, flow);
+  for (Channel c = best; c.valid(); c = entries_.at(graph_.to(c), destination.lid))
+    passages_.add(graph_.switch_of(graph_.to(c)), destination.lid);
   tables_.set(graph_.switch_of(v), destination.lid, graph_.port_number(best));
   moves_ += best != present ? 1U : 0U;
+  return best != present;
 }
 
 }  // namespace ibweave::engines

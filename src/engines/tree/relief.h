@@ -8,6 +8,7 @@
 #include "engines/tree/even_shares.h"
 #include "engines/tree/up_down_choices.h"
 #include "support/control.h"
+#include "tables/link_loads.h"
 
 namespace ibweave::engines {
 
@@ -33,14 +34,15 @@ class Relief {
   [[nodiscard]] Load flow_through(Vertex v, Lid lid, bool past_leaves) const;
   void shed(Channel overloaded, const Destination& destination);
   void add_load(Channel first, const Destination& destination, Load load);
-  void move_if_cheaper(Vertex v, const Destination& destination);
+  bool move_if_cheaper(Vertex v, const Destination& destination);
 
   const UpDownRule& rule_;
   const SwitchGraph& graph_;
   ForwardingTables& tables_;
   NextHops hops_;
   NextChannels entries_;
-  std::vector<Destination> destinations_;  // by rising LID
+  IdVector<Lid, Vertex> homes_;  // of the LIDs that count
+  Passages passages_;            // with some that routes have left
   ChannelLoads loads_;
   EvenShares shares_;
   IdVector<Channel, PortNumber> port_back_;  // by which the far end sends to the near one
