@@ -11,7 +11,7 @@ SECTIONS = {
     "quality": ["quality.py", "lookahead.py"],
     "routing": ["route.py trees general directors SITE:auto:dfsssp classic"],
     "floor": ["floor.py tree3-11664 tree3-43904 SITE"],
-    "repair": ["repair.py quality", "repair.py speed", "repair.py soak"],
+    "repair": ["repair.py quality", "repair.py stages", "repair.py speed", "repair.py life", "repair.py soak"],
     "whatif": ["whatif.py"],
     "check": ["check.py tree3-3456:ftree"],
     "text": ["text.py tree3-11664"],

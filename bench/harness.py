@@ -41,6 +41,7 @@ FABRICS = {
     "directors-3974-deep": "director --leaves 330 --hosts 12 --radix 24 --levels 4 --empty-cards 48 --storage 3 "
                            "--side-switches 2 --fail-cables 1%",
     "mesh-8x8": "mesh 8x8 --hosts 4",
+    "torus-6x6": "torus 6x6 --hosts 3",
     "torus-6x6x6": "torus 6x6x6 --hosts 4",
     "torus-6x6x6-cut": "torus 6x6x6 --hosts 4 --fail-cables 3%",
     "torus-10x10x10": "torus 10x10x10 --hosts 2",

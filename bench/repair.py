@@ -1,24 +1,21 @@
 #!/usr/bin/env python3
-"""Measures repairs and the OpenSM plugin, and prints Markdown tables.
+"""Measures repairs, updates and the OpenSM plugin, and prints Markdown tables.
 
 quality  entries moved and bandwidth kept after failures, and after the cables return
-speed    one failed cable: `route --from`, and the plugin in a running OpenSM, beside OpenSM's ftree
-soak     seeded failures, returns and restarts under the real OpenSM; the switches' tables are checked after each
+stages   how many stages `update` takes to drain each switch that is no leaf
+speed    failed cables: `route --from`, and the plugin in a running OpenSM, beside OpenSM's ftree
+life     a cold boot and a firmware update under the real OpenSM; the switches' tables are held against fresh ones
+soak     seeded failures, returns, restarts and handovers under the real OpenSM, judged after each
 """
 
 import argparse
-import contextlib
-import os
 import random
 import re
-import signal
-import subprocess
 import sys
-import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import harness
+from subnet import Subnet, subnet_of
 
 
 def damaged(name: str, cables: str, folder: Path) -> Path:
@@ -50,74 +47,19 @@ def quality(_: argparse.Namespace) -> None:
                                   f"{100 * ebb / fresh_ebb:.1f}", f"{100 * back_ebb / whole_ebb:.1f}")
 
 
-class Subnet:
-    """The real OpenSM with our plugin, on a simulated fabric whose cables can be pulled."""
-
-    def __init__(self, fabric: Path, folder: Path, environment: dict[str, str], console: int) -> None:
-        self.folder, self.environment, self.console = folder, environment, console
-        records = re.findall(r'^Switch\s+\d+ ("S-\w+").*?(?=\n\n|\Z)', fabric.read_text(), re.MULTILINE | re.DOTALL)
-        blocks = [block for block in fabric.read_text().split("\n\n") if "\nSwitch" in "\n" + block]
-        self.cables = [f"{near}[{port}]" for near, block in zip(records, blocks, strict=True)
-                       for port, far in re.findall(r'^\[(\d+)\]\s*("S-\w+")', block, re.MULTILINE) if near < far]
-        self.opensm: subprocess.Popen[bytes] | None = None
-
-    def start(self, options: str, *flags: str) -> None:
-        (self.folder / "ibweave.conf").write_text(options)
-        (self.folder / "opensm.conf").write_text("event_plugin_name engine_timer ibweave_opensm\n"
-                                                 "event_plugin_options ibweave=ibweave.conf\n"
-                                                 "transaction_timeout 5000\n")
-        (self.folder / "opensm.log").write_text("")
-        command = ["ibsim-run", "opensm", "-F", "opensm.conf", "-f", "opensm.log", "-s", "0", "-d2", "-R",
-                   "ibweave,no_fallback", *flags]
-        self.opensm = subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.DEVNULL)
-        self.wait_for_sweep(0)
-
-    def stop(self) -> None:
-        if self.opensm:
-            self.opensm.terminate()
-            self.opensm.wait()
-
-    def log(self) -> str:
-        return (self.folder / "opensm.log").read_text(errors="replace")
-
-    def wait_for_sweep(self, after: int, saying: str = "") -> None:
-        deadline = time.monotonic() + 900
-        while not re.search(f"ibweave: [^\n]*{saying}.*SUBNET UP", self.log()[after:], re.DOTALL):
-            if not self.opensm or self.opensm.poll() is not None or time.monotonic() > deadline:
-                sys.exit(f"OpenSM has stopped or stalled:\n{self.log()[-2000:]}")
-            time.sleep(0.02)
-
-    def change(self, command: str, cable: str) -> None:
-        """OpenSM may miss the trap, so SIGHUP follows."""
-        seen = len(self.log())
-        os.write(self.console, f"{command} {cable}\n".encode())
-        time.sleep(0.05)
-        assert self.opensm
-        self.opensm.send_signal(signal.SIGHUP)
-        self.wait_for_sweep(seen, "cable")
-
-    def is_safe(self) -> bool:
-        for tool, name in ((["ibnetdiscover"], "now.topo"), (["dump_fts", "-n"], "now.fts")):
-            with (self.folder / name).open("w") as out:
-                subprocess.run(["ibsim-run", *tool], cwd=self.folder, env=self.environment, stdout=out, check=True,
-                               stderr=subprocess.DEVNULL, timeout=120)
-        files = [self.folder / "now.topo", self.folder / "now.fts"]
-        return harness.run_timed([harness.IBWEAVE, "check", "--all", *files]).status == 0
-
-    def megabytes(self) -> float:
-        assert self.opensm
-        return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.opensm.pid}/status").read_text())[0]) / 1000
-
-
-@contextlib.contextmanager
-def subnet_of(fabric: Path, folder: Path) -> Iterator[Subnet]:
-    reading, writing = os.pipe()
-    with harness.simulator(fabric, folder, reading) as environment:
-        subnet = Subnet(fabric, folder, environment, writing)
-        try:
-            yield subnet
-        finally:
-            subnet.stop()
+def stages(options: argparse.Namespace) -> None:
+    harness.print_header("Fabric", "Drains", "Hitless", "In at most 7 stages", "Most stages")
+    for name in [options.fabric] if options.fabric else ["tree2-648", "tree3-1024", "directors-1230-loose"]:
+        with harness.scratch() as folder:
+            fabric = harness.fabric_file(name, folder)
+            harness.run_ibweave(["route", fabric, "-o", folder / "old", "--no-guids"])
+            updates = []
+            for guid in re.findall(r'^Switch\s+\d+ "S-(\w+)"\s+# "(?!leaf)', fabric.read_text(), re.MULTILINE):
+                harness.run_ibweave(["route", fabric, "--from", folder / "old", "--avoid", f"0x{guid}", "-o",
+                                     folder / "new", "--no-guids"])
+                updates.append(harness.run_ibweave(["update", fabric, folder / "old", folder / "new", "--json"]).json)
+            hitless = [update["stages"] for update in updates if update["hitless"]]
+            harness.print_row(name, len(updates), len(hitless), sum(count <= 7 for count in hitless), max(hitless))
 
 
 def speed(options: argparse.Namespace) -> None:
@@ -125,49 +67,98 @@ def speed(options: argparse.Namespace) -> None:
     with harness.scratch() as folder:
         whole = harness.fabric_file(name, folder)
         ftree = harness.run_opensm(whole, "ftree").seconds
-        harness.print_header("Fabric", "What", "Seconds", "Times faster than ftree")
-        harness.print_row(name, "OpenSM's ftree", ftree, "")
+        harness.print_header("What", "Seconds", "Times faster than ftree")
+        harness.print_row("OpenSM's ftree", ftree, "")
         harness.run_ibweave(["route", whole, "-o", folder / "old", "--no-guids"])
-        run = harness.run_ibweave(["route", damaged(name, "1", folder), "--from", folder / "old", "--json"], 5)
-        harness.print_row(name, "route --from", run.json["seconds"]["route"], ftree / run.json["seconds"]["route"])
+        for what, cables in (("route --from, 1 cable", "1"), ("route --from, 233 cables", "233"),
+                             ("route afresh, 233 cables", "233")):
+            old = ["--from", str(folder / "old")] if "--from" in what else []
+            run = harness.run_ibweave(["route", damaged(name, cables, folder), *old, "--json"], 5)
+            harness.print_row(what, run.json["seconds"]["route"], ftree / run.json["seconds"]["route"])
         with subnet_of(whole, folder) as subnet:
-            subnet.start("state none\n")
-            for what in ("plugin, first sweep", "plugin, repair"):
-                if what.endswith("repair"):
-                    subnet.change("Unlink", subnet.cables[0])
-                seconds = float((folder / "engine-time").read_text().split()[1])
-                harness.print_row(name, what, seconds, ftree / seconds)
+            subnet.master.start("state none\n")
+            subnet.change("Unlink", subnet.cables[:1])
+            for what, seconds in zip(("plugin, first sweep", "plugin, 1 cable"),
+                                     re.findall(r"ibweave: (?:first|-1).* in ([\d.]+) s", subnet.master.log())):
+                harness.print_row(what, float(seconds), ftree / float(seconds))
+
+
+def against_fresh(subnet: Subnet, lanes: str) -> tuple[bool, float, float]:
+    """Whether the switches' tables are safe, and their ebb and max_routes over those of a fresh routing."""
+    files = subnet.read_back()
+    rows = ["--sl2vl", str(subnet.master.folder / "opensm-sl2vl.dump")] if lanes != "1" else []
+    is_safe = harness.run_timed([harness.IBWEAVE, "check", "--all", *files, *rows]).status == 0
+    harness.run_ibweave(["route", files[0], "--lanes", lanes, "-o", subnet.folder / "fresh"])
+    ours, fresh = harness.run_ibweave(["score", *files, subnet.folder / "fresh", "--json"]).json["routings"]
+    return is_safe, ours["ebb"] / fresh["ebb"], ours["max_routes"] / fresh["max_routes"]
+
+
+def life(options: argparse.Namespace) -> None:
+    with harness.scratch() as folder, \
+            subnet_of(harness.fabric_file(options.fabric or "tree3-1024", folder), folder) as subnet:
+        harness.print_header("Story", "Safe", "ebb, % of fresh", "max_routes, %", "Updates", "Hitless")
+
+        def report(story: str, start: int) -> None:
+            is_safe, ebb, most = against_fresh(subnet, "1")
+            ways = re.findall(r"ibweave: .*; safe in \d+ lanes?; (.*)", subnet.master.log()[start:])
+            harness.print_row(story, "yes" if is_safe else "no", f"{100 * ebb:.1f}", f"{100 * most:.1f}", len(ways),
+                              sum("hitless" in way for way in ways))
+
+        hosts = random.Random(1).sample(subnet.hosts[1:], len(subnet.hosts) - 1)
+        subnet.tell("Unlink", hosts)
+        subnet.master.start()
+        waves = [0, 2, *(len(hosts) // share for share in (32, 8, 3, 2, 1))]
+        for first, last in zip(waves, waves[1:]):
+            subnet.change("ReLink", hosts[first:last])
+        report("Cold boot", 0)
+        start = len(subnet.master.log())
+        for switch in subnet.upper:
+            subnet.change("Unlink", [switch])
+            subnet.change("ReLink", [switch])
+        report("Firmware update", start)
+
+
+def soak_one(name: str, lanes: str, events: int) -> bool:
+    chance = random.Random(1)
+    flags = ["-A", *(["-Q", "-D", "0x43"] if lanes != "1" else [])]
+    with harness.scratch() as folder, subnet_of(damaged(name, "0", folder), folder, *flags) as subnet:
+        subnet.master.start()
+        down: list[str] = []
+        judged, memory = [], []
+        for event in range(events):
+            if event < events // 4 and event % 10 == 5:  # later ones would hide a leak
+                subnet.master.stop()
+                subnet.master.start()
+            elif event < events // 4 and event % 10 == 9:
+                subnet.hand_over()
+            elif down and chance.random() < len(down) / 12:
+                subnet.change("ReLink", [down.pop(chance.randrange(len(down)))])
+            else:
+                down.append(chance.choice([cable for cable in subnet.cables if cable not in down]))
+                subnet.change("Unlink", down[-1:])
+            judged.append(against_fresh(subnet, lanes))
+            memory.append(subnet.master.megabytes())
+        subnet.change("ReLink", down)
+        is_safe, ebb, most = against_fresh(subnet, lanes)
+    unsafe = sum(not safe for safe, _, _ in judged) + (not is_safe)
+    harness.print_row(name, lanes, events, unsafe, f"{100 * min(share for _, share, _ in judged):.1f}",
+                      f"{100 * ebb:.1f}", f"{100 * most:.1f}", memory[len(memory) // 2], memory[-1])
+    return unsafe == 0 and ebb >= 0.98 and most <= 1.2
 
 
 def soak(options: argparse.Namespace) -> None:
-    chance = random.Random(1)
-    name = options.fabric or "tree2-ragged"
-    with harness.scratch() as folder, subnet_of(damaged(name, "0", folder), folder) as subnet:
-        subnet.start("")
-        down: list[str] = []
-        unsafe, restarts, memory = 0, 0, []
-        for event in range(options.events):
-            if event < options.events // 4 and event % 10 == 5:  # later ones would hide a leak
-                subnet.stop()
-                subnet.start("")
-                restarts += 1
-            elif down and chance.random() < len(down) / 12:
-                subnet.change("ReLink", down.pop(chance.randrange(len(down))))
-            else:
-                down.append(chance.choice([cable for cable in subnet.cables if cable not in down]))
-                subnet.change("Unlink", down[-1])
-            unsafe += not subnet.is_safe()
-            memory.append(subnet.megabytes())
-    harness.print_header("Events", "Restarts among them", "Unsafe", "MB half way", "MB at the end")
-    harness.print_row(options.events, restarts, unsafe, memory[len(memory) // 2], memory[-1])
-    sys.exit(unsafe > 0)
+    harness.print_header("Fabric", "Lanes on offer", "Events", "Unsafe", "Least ebb, % of fresh",
+                         "ebb when whole again", "max_routes then", "MB half way", "MB at the end")
+    cases = [(name, "8" if "torus" in name else "1")
+             for name in ([options.fabric] if options.fabric else ["tree2-ragged", "torus-6x6"])]
+    sys.exit(not all([soak_one(name, lanes, options.events) for name, lanes in cases]))
 
 
 def main() -> None:
-    suites = {"quality": quality, "speed": speed, "soak": soak}
+    suites = {"quality": quality, "stages": stages, "speed": speed, "life": life, "soak": soak}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", choices=suites)
-    parser.add_argument("--fabric", choices=harness.FABRICS, metavar="NAME", help="for speed and soak")
+    parser.add_argument("--fabric", choices=harness.FABRICS, metavar="NAME", help="for all but quality")
     parser.add_argument("--events", type=int, default=200)
     options = parser.parse_args()
     suites[options.suite](options)

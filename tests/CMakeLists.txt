@@ -44,11 +44,13 @@ set_target_properties(kill_switch PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT
 add_dependencies(all_tests kill_switch)
 
 if(TARGET ibweave_opensm)
-  add_library(unhealthy_link MODULE plugins/unhealthy_link.cpp)
-  target_include_directories(unhealthy_link SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}" ../apps/opensm)
-  target_link_libraries(unhealthy_link PRIVATE ibweave_fabric)
-  set_target_properties(unhealthy_link PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-  add_dependencies(all_tests ibweave_opensm unhealthy_link)
+  foreach(plugin IN ITEMS unhealthy_link block_recorder)
+    add_library(${plugin} MODULE plugins/${plugin}.cpp)
+    target_include_directories(${plugin} SYSTEM PRIVATE "${OPENSM_INCLUDE_DIR}" ../apps/opensm)
+    target_link_libraries(${plugin} PRIVATE ibweave_fabric)
+    set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+    add_dependencies(all_tests ibweave_opensm ${plugin})
+  endforeach()
 endif()
 
 # Here the example meets the project's warnings and linters; below it is built as a user would.

@@ -79,39 +79,36 @@ void install_hop_tables(const live::Snapshot& snapshot, osm_subn_t& subnet) {
   });
 }
 
-void install_forwarding_tables(const live::Snapshot& snapshot, osm_subn_t& subnet) {
+void install_forwarding_tables(const Fabric& fabric, const ForwardingTables& tables, osm_subn_t& subnet) {
   for (osm_switch_t* const sw : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
-    const std::span<const PortNumber> row = snapshot.routing().tables.row(switch_of(snapshot.fabric(), sw->p_node));
+    const std::span<const PortNumber> row = tables.row(switch_of(fabric, sw->p_node));
     std::ranges::transform(row.first(std::min<std::size_t>(row.size(), sw->max_lid_ho + 1U)), sw->new_lft,
                            [](PortNumber port) { return static_cast<std::uint8_t>(port.index()); });
   }
 }
 
-void install_sl2vl(const live::Snapshot& snapshot, const osm_physp_t* port, PortNumber in, PortNumber out,
+/// An end port keeps the site's table, but must not drop an SL that paths have.
+void install_sl2vl(const live::LanesInForce& lanes, const osm_physp_t* port, PortNumber in, PortNumber out,
                    ib_slvl_table_t& table) {
-  const Fabric& fabric = snapshot.fabric();
-  const SwitchId id = switch_of(fabric, port->p_node);
-  if (!id.valid() || !snapshot.routing().sl2vl.has_rows(id) || out == kManagementPort) return;
-  // A port that was not cabled at the last routing can only have a host, which sends as the switch itself does.
-  const auto row_for = [&](PortNumber from) {
-    const bool exists = fabric.port_id(id, from).valid() && fabric.port_id(id, out).valid();
-    return exists ? snapshot.routing().sl2vl.map(id, from, out) : std::nullopt;
-  };
-  const LaneMap map = row_for(in).value_or(row_for(kManagementPort).value_or(LaneMap(Lane(0))));
-  for (const Sl sl : IdRange<Sl>(0, kSlCount)) {
-    ib_slvl_table_set(&table, static_cast<std::uint8_t>(sl.index()), static_cast<std::uint8_t>(map.lane(sl).index()));
+  if (!lanes.are_needed()) return;
+  const SwitchId id = switch_of(lanes.fabric(), port->p_node);
+  const bool is_end_port = !id.valid() || out == kManagementPort;
+  const LaneMap map = is_end_port ? LaneMap(Lane(0)) : lanes.map(id, in, out);
+  for (const Sl sl : IdRange<Sl>(0, is_end_port ? lanes.highest_sl().index() + 1 : kSlCount)) {
+    const auto number = static_cast<std::uint8_t>(sl.index());
+    if (!is_end_port || ib_slvl_table_get(&table, number) == kDropLane.index())
+      ib_slvl_table_set(&table, number, static_cast<std::uint8_t>(map.lane(sl).index()));
   }
 }
 
 /// The lanes carry the same kind of traffic, so they get equal weights at low priority, which is block 0.
-void install_arbitration(const live::Snapshot& snapshot, const osm_physp_t* port, ib_vl_arb_table_t& block,
+void install_arbitration(const live::LanesInForce& lanes, const osm_physp_t* port, ib_vl_arb_table_t& block,
                          unsigned length, unsigned block_number) {
   constexpr std::uint8_t kWeight = 64;  // of 64 bytes each: one packet of the largest size
-  const SwitchId id = switch_of(snapshot.fabric(), port->p_node);
-  if (!id.valid() || !snapshot.routing().sl2vl.has_rows(id)) return;
-  const std::size_t lanes = block_number == 0 ? snapshot.verified().verification().lanes : 0;
+  if (!lanes.are_needed() || !switch_of(lanes.fabric(), port->p_node).valid() || port->port_num == 0) return;
+  const std::size_t count = block_number == 0 ? lanes.for_any_sl() : 0;
   for (std::uint8_t i = 0; i < std::min<unsigned>(length, IB_NUM_VL_ARB_ELEMENTS_IN_BLOCK); ++i) {
-    block.vl_entry[i] = {.vl = i < lanes ? i : std::uint8_t{0}, .weight = i < lanes ? kWeight : std::uint8_t{0}};
+    block.vl_entry[i] = {.vl = i < count ? i : std::uint8_t{0}, .weight = i < count ? kWeight : std::uint8_t{0}};
   }
 }
 
@@ -127,7 +124,7 @@ void install_multicast_tree(const live::Snapshot& snapshot, osm_subn_t& subnet, 
     if (!homes.emplace_back(switch_of(fabric, port->p_node)).valid())
       throw std::runtime_error("a member's switch has no routes yet");
   }
-  for (const PortId id : snapshot.multicast_cables(homes)) {
+  for (const PortId id : snapshot.multicast_cables(homes, Lid(group.mlid))) {
     const Port& port = fabric.port(id);
     osm_switch_t* const sw = osm_get_switch_by_guid(&subnet, htobe64(raw(fabric.node(port.node).guid)));
     if (sw == nullptr) throw std::runtime_error(name_of(fabric, port.node) + " has gone since the last routing");

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "formats/topology/port_values.h"
+#include "held_tables.h"
 
 namespace ibweave::opensm {
 namespace {
@@ -45,6 +46,8 @@ Link describe_link(const osm_physp_t* port, const osm_physp_t* capabilities) {
 
 class SubnetReader {
  public:
+  explicit SubnetReader(Links links) : links_(links) {}
+
   void add_cables_of(osm_node_t* node) {
     if (node->sw != nullptr) draft_of(node);
     for (std::uint32_t number = 1; number < node->physp_tbl_size; ++number) {
@@ -66,8 +69,10 @@ class SubnetReader {
   }
 
   /// A host has no other cable to fall back on, so only its lack of a LID counts against it.
-  static bool is_usable(const osm_physp_t* near, const osm_physp_t* far) {
-    if (near->p_node->sw != nullptr && far->p_node->sw != nullptr) return osm_link_is_healthy(near) != 0;
+  bool is_usable(const osm_physp_t* near, const osm_physp_t* far) const {
+    if (near->p_node->sw != nullptr && far->p_node->sw != nullptr)
+      return osm_link_is_healthy(near) != 0 &&
+             (links_ == Links::kHealthy || osm_physp_get_port_state(near) == IB_LINK_ACTIVE);
     const auto has_lid = [](const osm_physp_t* port) {
       return port->p_node->sw != nullptr ||
              (osm_node_get_type(port->p_node) != IB_NODE_TYPE_SWITCH && base_lid_of(port) != 0);
@@ -96,14 +101,15 @@ class SubnetReader {
     return {id, PortNumber(port->port_num)};
   }
 
+  Links links_;
   FabricBuilder builder_;
   std::unordered_map<const osm_node_t*, DraftId> drafts_;
 };
 
 }  // namespace
 
-live::Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings) {
-  SubnetReader reader;
+live::Discovery read_subnet(osm_subn_t& subnet, Links links, Warnings& warnings) {
+  SubnetReader reader(links);
   for (osm_node_t* const node : items_of<osm_node_t>(subnet.node_guid_tbl)) reader.add_cables_of(node);
   live::Discovery sweep{reader.build(warnings)};
   if (sweep.fabric.has_planes()) {
@@ -112,7 +118,11 @@ live::Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings) {
   if (subnet.opt.qos != 0) sweep.lanes = std::clamp<std::size_t>(subnet.min_sw_data_vls, 1, kMaxDataLanes);
   for (const osm_switch_t* const sw : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
     if (osm_switch_supports_mcast(sw) == 0) sweep.without_multicast.push_back(switch_of(sweep.fabric, sw->p_node));
+    if (capacity_of(sw) <= sweep.fabric.top_lid().index())
+      sweep.too_small.push_back(switch_of(sweep.fabric, sw->p_node));
   }
+  sweep.held = held_tables(sweep.fabric, subnet);
+  sweep.port = Guid{be64toh(subnet.sm_port_guid)};
   return sweep;
 }
 

@@ -1,11 +1,17 @@
 #pragma once
 
-#include "live/subnet_router.h"
+#include "live/discovery.h"
 #include "opensm_api.h"
 
 namespace ibweave::opensm {
 
-/// The subnet as OpenSM has just discovered it, less the links between switches that it marks as unhealthy.
-live::Discovery read_subnet(osm_subn_t& subnet, Warnings& warnings);
+/// Which links between switches count.
+enum class Links : std::uint8_t {
+  kHealthy,  ///< as OpenSM marks them
+  kActive,   ///< and only those of them that are active already
+};
+
+/// The subnet as OpenSM has just discovered it.
+live::Discovery read_subnet(osm_subn_t& subnet, Links links, Warnings& warnings);
 
 }  // namespace ibweave::opensm

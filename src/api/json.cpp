@@ -1,5 +1,7 @@
 #include "api/json.h"
 
+#include "api/words.h"
+
 namespace ibweave::api {
 namespace {
 
@@ -47,7 +49,7 @@ Json premises_json(const verify::Premises& premises, verify::Traffic traffic) {
 Json transition_json(const Fabric& fabric, const verify::Transition& transition) {
   Json object = {{"safe", transition.safe()},
                  {"verdict", to_string(transition.verdict)},
-                 {"traffic", transition.traffic == verify::Traffic::kAll ? "all" : "between_hosts"},
+                 {"traffic", key_of(transition.traffic)},
                  {"open_questions", transition.open_questions}};
   if (transition.looping_lid.valid()) object["forwarding_loop"]["lid"] = transition.looping_lid.index();
   for (const SwitchId id : transition.forwarding_loop) {
@@ -55,6 +57,13 @@ Json transition_json(const Fabric& fabric, const verify::Transition& transition)
   }
   if (!transition.credit_loop.empty()) object["credit_loop"] = links_json(fabric, transition.credit_loop);
   return object;
+}
+
+Json drained_json(const Fabric& fabric, const pipeline::Drained& drained) {
+  return {
+      {"chassis", drained.chassis},
+      {"switches", json_list(drained.switches, [&](SwitchId id) { return node_json(fabric, Fabric::node_of(id)); })},
+      {"cables", links_json(fabric, drained.cables)}};
 }
 
 Json refusals_json(const std::vector<pipeline::EngineRefusal>& refusals) {

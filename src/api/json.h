@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "pipeline/drains.h"
 #include "pipeline/route.h"
 
 namespace ibweave::api {
@@ -36,6 +37,7 @@ Json links_json(const Fabric& fabric, const std::vector<PortId>& links);
 /// `open_questions` and `assumptions`.
 Json premises_json(const verify::Premises& premises, verify::Traffic traffic = verify::Traffic::kBetweenHosts);
 Json transition_json(const Fabric& fabric, const verify::Transition& transition);
+Json drained_json(const Fabric& fabric, const pipeline::Drained& drained);
 Json refusals_json(const std::vector<pipeline::EngineRefusal>& refusals);
 
 }  // namespace ibweave::api

@@ -67,15 +67,6 @@ void warn_of_absent_hosts(const Fabric& fabric, const Context& context) {
       counted(unused, "LID")));
 }
 
-void warn_of_top_lid(const Fabric& fabric, const Context& context) {
-  const IdRange<Lid> lids = pipeline::exposed_lids(fabric);
-  if (lids.empty()) return;
-  context.warn(fmt::format(
-      "no switch has a LID above {}. If the hosts that do are off when `opensm -R file` starts, it corrupts its heap "
-      "and dies; --top-lid-on-switch writes a guid2lid that prevents this",
-      lids[0].index() - 1));
-}
-
 void warn_of_deployment(const RouteResult& result, const Context& context) {
   const auto on_sl_0 = [](const engines::MulticastGroup& group) { return group.sl == Sl(0); };
   if (!result.publication.files.empty() && !std::ranges::all_of(result.groups, on_sl_0))
@@ -113,6 +104,13 @@ Json tables_json(const RouteResult& result, const pipeline::VerifiedRouting& ver
         joined(node_json(fabric, Fabric::node_of(moved)), {{"lid", result.publication.top_lid.index()}});
   }
   if (result.routed.changed) object["changed"] = *result.routed.changed;
+  if (const std::optional<engines::Lag>& lag = result.routed.lag) {
+    object["lag"] = {{"matters", lag->matters()},
+                     {"ebb", lag->bandwidth},
+                     {"shift_bandwidth", lag->shifts},
+                     {"max_routes", lag->busiest}};
+  }
+  if (!result.drained.empty()) object["drained"] = drained_json(fabric, result.drained);
   if (result.routed.transition) object["transition"] = transition_json(fabric, *result.routed.transition);
   for (const engines::MulticastGroup& group : result.groups) {
     object["groups"].push_back({{"name", group.name},
@@ -133,6 +131,19 @@ std::pair<PortId, std::uint64_t> RouteResult::busiest_link() const {
 
 std::string RouteResult::opensm_command() const {
   if (publication.files.empty() || !publication.suits_file_engine || verdict() != verify::Verdict::kSafe) return {};
+  return api::opensm_command(fabric, publication, folder);
+}
+
+void warn_of_top_lid(const Fabric& fabric, const Context& context) {
+  const IdRange<Lid> lids = pipeline::exposed_lids(fabric);
+  if (lids.empty()) return;
+  context.warn(fmt::format(
+      "no switch has a LID above {}. If the hosts that do are off when `opensm -R file` starts, it corrupts its heap "
+      "and dies; --top-lid-on-switch writes a guid2lid that prevents this",
+      lids[0].index() - 1));
+}
+
+std::string opensm_command(const Fabric& fabric, const pipeline::Publication& publication, const std::string& folder) {
   const std::filesystem::path place = std::filesystem::absolute(folder).lexically_normal();
   const std::size_t lmc = fabric.max_lmc();
   return fmt::format("{}opensm -R file,no_fallback -U {}{}",
@@ -148,6 +159,7 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request, const Conte
   resolved.groups = result.groups;
   resolved.previous = request.previous;
   resolved.with_transition = request.with_transition;
+  resolved.with_lag = request.with_lag;
   if (request.previous != nullptr) warn_of_forgetful(resolved.engines, context);
   if (request.routing.explain) {
     resolved.classic_options.explain = [&](std::string line) { result.explanation.push_back(std::move(line)); };
@@ -157,6 +169,10 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request, const Conte
   result.routed = pipeline::route(fabric, resolved);
   announce_refusals(result.routed, context);
   if (!result.routed.verified) return result;
+  if (!request.routing.avoid.empty() && result.verdict() == verify::Verdict::kSafe && !fabric.has_planes()) {
+    const Routing& routing = result.routed.verified->routing();
+    result.drained = pipeline::find_drained(fabric, resolved.auto_options.avoid, routing.tables, routing.multicast);
+  }
   if (!request.folder.empty()) {
     stopwatch.lap();
     const auto comments = request.no_guids ? formats::EntryComments::kNone : formats::EntryComments::kGuids;
@@ -186,6 +202,7 @@ Json to_json(const RouteResult& result) {
                    {"route", routed.route_seconds},
                    {"verify", routed.verify_seconds},
                    {"write", result.write_seconds}}}};
+  if (routed.lag) object["seconds"]["lag"] = routed.lag_seconds;
   if (!result.explanation.empty()) object["explanation"] = result.explanation;
   if (routed.verified) object.update(tables_json(result, *routed.verified));
   return object;

@@ -6,6 +6,7 @@
 
 #include "api/json.h"
 #include "api/routing_options.h"
+#include "pipeline/drains.h"
 #include "pipeline/publish.h"
 
 namespace ibweave::api {
@@ -16,6 +17,7 @@ struct RouteRequest {
   std::string groups;                 ///< a file of multicast groups, or "all" for one of all hosts
   const Routing* previous = nullptr;  ///< tables to repair
   bool with_transition = true;        ///< whether to judge the way from those to the new ones
+  bool with_lag = false;              ///< whether to measure how far the repair is behind a fresh routing
   std::string folder;                 ///< where to write, if anywhere
   bool no_guids = false;
   bool allow_unsafe = false;
@@ -29,7 +31,8 @@ struct RouteResult {
   std::vector<std::string> explanation;  ///< the lines of RoutingOptions::explain
   std::string folder;
   pipeline::Publication publication;
-  double read_seconds = 0;  ///< the caller may add the time that it took to load
+  pipeline::Drained drained;  ///< of what was to be avoided
+  double read_seconds = 0;    ///< the caller may add the time that it took to load
   double write_seconds = 0;
 
   [[nodiscard]] verify::Verdict verdict() const {
@@ -40,6 +43,11 @@ struct RouteResult {
   /// What loads the written tables. Empty if OpenSM's file engine cannot do so safely.
   [[nodiscard]] std::string opensm_command() const;
 };
+
+/// If OpenSM's file engine could die at its start.
+void warn_of_top_lid(const Fabric& fabric, const Context& context);
+/// What has it load the tables that were published in `folder`.
+std::string opensm_command(const Fabric& fabric, const pipeline::Publication& publication, const std::string& folder);
 
 RouteResult route(const Fabric& fabric, const RouteRequest& request, const Context& context = {});
 Json to_json(const RouteResult& result);

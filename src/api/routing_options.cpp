@@ -166,6 +166,7 @@ engines::AutoOptions auto_options_of(const Fabric& fabric, const RoutingOptions&
       pipeline::read_roots(fabric, files.roots, {files.port_groups, options.port_groups_are_lost}, warnings);
   steering.traffic = load_traffic(fabric, options.traffic_file);
   steering.ranks = hosts_of(fabric, options.order);
+  if (steering.ranks.size() == 1) warnings.add("--order names one host, so there are no shifts to tune for");
   if (options.avoid.empty() && options.jobs_file.empty()) return steering;
   const NameIndex names(fabric);
   steering.avoid = equipment_of(names, options.avoid);
@@ -203,6 +204,10 @@ void settle(RoutingOptions& options, bool repairs, const Context& context) {
   if (options.max_changes && (!repairs || !is_read(options, engines::Reads::kSteering))) {
     throw InputError("--max-changes limits a repair by auto", "give the old tables with --from, and leave out -R");
   }
+  if (options.refresh && (!repairs || !is_read(options, engines::Reads::kSteering)))
+    throw InputError("--refresh replaces old tables with auto's", "give them with --from, and leave out -R");
+  if (options.refresh && options.max_changes)
+    throw InputError("--refresh goes all the way, so it takes no budget", "leave out --max-changes or --refresh");
 }
 
 Fabric load_fabric(const FabricSource& source, const RoutingOptions& options, const Context& context, Planes planes) {
@@ -218,6 +223,7 @@ pipeline::RouteRequest resolve(const Fabric& fabric, RoutingOptions options, ver
                                  .engines = options.engines,
                                  .repair = {.max_changes = options.max_changes, .lane_limit = options.lanes},
                                  .assumed = assumed};
+  if (options.refresh) request.repair.renewal = engines::Renewal::kAlways;
   const auto read = [&](auto reader) {
     return context.with_warnings([&](Warnings& warnings) { return reader(fabric, options, warnings); });
   };

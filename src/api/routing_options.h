@@ -27,6 +27,7 @@ struct RoutingOptions {
   std::string traffic_file;
   std::string order;  ///< a set of hosts, by rank
   std::optional<std::size_t> max_changes;
+  bool refresh = false;
 
   // For the classic engines: see ClassicOptions.
   bool port_shifting = false;

@@ -107,7 +107,10 @@ class Scorer {
         context_(context),
         ranks_(hosts_of(whole, request.order)),
         traffic_(load_traffic(whole, request.traffic_file)) {
-    if (scored.hosts().size() < 2) context.warn("the fabric has fewer than two hosts, so there is no traffic to score");
+    if (scored.hosts().size() < 2) {
+      context.warn(fmt::format("{} fewer than two hosts, so there is no traffic to score",
+                               request.hosts.empty() ? "the fabric has" : "--hosts names"));
+    }
     if (&whole != &scored) {
       const Renumbering now(whole, scored);
       const auto those_left = [&](const std::vector<EndpointId>& hosts) {
@@ -137,7 +140,7 @@ class Scorer {
     options.traffic = traffic_;
     if (&whole_ == &scored_) return;
     const Renumbering in_whole(scored_, whole_);
-    options.ranks = in_whole(order_);
+    if (!ranks_.empty() || scored_.hosts().size() < whole_.hosts().size()) options.ranks = in_whole(order_);
     options.traffic = scored_traffic_;
     for (TrafficRow& row : options.traffic) row = {in_whole(row.from), in_whole(row.to), row.weight};
   }

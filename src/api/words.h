@@ -37,6 +37,10 @@ std::string describe(const Fabric& fabric, const verify::Path& path);
 /// Whether switches can be updated under traffic, and if not, why.
 std::string describe(const Fabric& fabric, const verify::Transition& transition);
 
+/// "all" or "between_hosts", for JSON.
+inline std::string_view key_of(verify::Traffic traffic) {
+  return traffic == verify::Traffic::kAll ? "all" : "between_hosts";
+}
 /// "for every LID" or "between hosts".
 std::string_view describe_scope(verify::Traffic traffic);
 /// "12 unreachable, no credit loop".

@@ -1,9 +1,11 @@
 // An engine is a pure function from a Fabric and options to an EngineResult. Nothing that it returns is trusted.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 
+#include "engines/repair/lag.h"
 #include "support/notes.h"
 #include "tables/routing.h"
 
@@ -12,6 +14,8 @@ namespace ibweave::engines {
 struct Solution {
   Routing routing;
   Notes notes;
+  /// Of a repair that has had reason to measure it, or that has ended in fresh routes.
+  std::optional<Lag> lag;
 };
 
 /// This engine cannot route this fabric.

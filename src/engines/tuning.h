@@ -155,6 +155,8 @@ inline constexpr std::size_t kLeavesPerOverfull = 10;
 inline constexpr double kMostPadding = 0.25;
 /// Numberings that differ by less than this share give nearly the same figures.
 inline constexpr double kSlightPadding = 0.02;
+/// A new round of the formula at each leaf may take up to this multiple of the numbers.
+inline constexpr double kMostLeafRounds = 1.6;
 /// A channel is overloaded if it has more than the fabric's highest even share, since that one is unavoidable. But
 /// its limit stays between these multiples of its own, so that one poorly cabled leaf does not excuse all others.
 inline constexpr double kLeastOverload = 1.03;
@@ -259,6 +261,25 @@ inline constexpr float kNextGain = 0.5F;
 inline constexpr std::int64_t kPerHostPair = std::int64_t{1} << 20;
 /// Bounds the plans for one LID, since a move that the dependency graph refuses would be planned for ever.
 inline constexpr std::size_t kMostPlans = 8;
+
+// Going back to fresh routes.
+
+/// Tables lag behind fresh ones beyond these shares. Two routings of one fabric differ by about half as much.
+inline constexpr double kLagInBandwidth = 0.005;
+inline constexpr double kLagInShifts = 0.01;
+inline constexpr double kLagOnBusiest = 0.05;
+/// Fresh routes are near if they change at most this multiple of the entries that an even share would give what has
+/// returned. They are then the ones from before it left, and a central cable has several times its share.
+inline constexpr std::uint64_t kNearlyFresh = 8;
+/// A mending that multiplies the busiest link's routes by more than this has made a hot spot. Moving one cable's routes
+/// to one other doubles them at most.
+inline constexpr double kMendedHotSpot = 2.1;
+/// Fresh routes take its place if they change at most one entry in so many.
+inline constexpr std::uint64_t kEntriesPerCure = 8;
+/// From so many dead ends, a tree is mended by grafting. A search takes half a second for them.
+inline constexpr std::uint64_t kGraftingFrom = 40'000;
+/// Fresh routes are bent to the old SLs if at most one path in so many would have another.
+inline constexpr std::uint64_t kPathsPerKeptSl = 8;
 
 // Multicast.
 

@@ -69,6 +69,18 @@ FabricBuilder copy_ports(const Fabric& fabric, std::span<const PortId> ports, co
   return builder;
 }
 
+IdVector<PortId, bool> cable_ends_of(const Fabric& fabric, const Equipment& equipment) {
+  IdVector<PortId, bool> marks(fabric.ports().size());
+  const auto mark = [&](PortId port) {
+    if (fabric.port(port).peer.valid()) marks[port] = marks[fabric.port(port).peer] = true;
+  };
+  std::ranges::for_each(equipment.cables, mark);
+  for (const NodeId node : equipment.nodes) {
+    for (const PortId port : fabric.ports(node)) mark(port);
+  }
+  return marks;
+}
+
 FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
   IdVector<NodeId, bool> is_removed(fabric.nodes().size());
   IdVector<PortId, bool> left_out(fabric.ports().size());

@@ -87,6 +87,9 @@ struct Equipment {
   std::vector<PortId> cables;
 };
 
+/// Marks both ends of its cables, and of those of its nodes.
+IdVector<PortId, bool> cable_ends_of(const Fabric& fabric, const Equipment& equipment);
+
 /// A builder that holds these ports with their nodes, and their cables unless both ends are marked in `left_out`. The
 /// far ends must be among them. A CA or router without a cable is dropped. LIDs stay.
 FabricBuilder copy_ports(const Fabric& fabric, std::span<const PortId> ports,

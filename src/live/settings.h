@@ -1,6 +1,7 @@
 // The options file of the OpenSM plugin: a key and its value a line.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,16 @@
 
 namespace ibweave::live {
 
+/// What of the options a routing follows. The saved state has it as text.
+struct Aims {
+  std::string fresh;  ///< all that a fresh routing depends on, but for
+  std::vector<std::string> avoid;
+
+  static Aims from_text(std::string_view text);
+  [[nodiscard]] std::string to_text() const;
+  bool operator==(const Aims&) const = default;
+};
+
 struct LiveSettings {
   std::size_t lanes = kMaxDataLanes;
   engines::Effort effort = engines::Effort::kNormal;
@@ -17,13 +28,19 @@ struct LiveSettings {
   std::vector<std::string> avoid;
   std::vector<std::string> compute;
   std::vector<std::string> io;
+  std::vector<std::string> order;
+  /// Any text. A new one asks for a fresh routing.
+  std::string refresh;
   /// Where to save the tables, if not in the default place. Empty for nowhere.
   std::optional<std::string> state;
+  /// More gain little, and would take a busy host's cores from the subnet manager's own threads.
+  std::size_t threads = 8;
+  /// Between two stages, for packets that are under way. One that is not held up takes microseconds.
+  std::chrono::milliseconds stage_pause{20};
+  /// Whether working routes may move by choice even if that is not hitless.
+  bool allow_drops = false;
 
-  /// Whether these would route a fabric differently from the start, apart from what they avoid.
-  [[nodiscard]] bool routes_unlike(const LiveSettings& other) const {
-    return lanes != other.lanes || effort != other.effort || compute != other.compute || io != other.io;
-  }
+  [[nodiscard]] Aims aims() const;
 };
 
 /// Throws InputError.

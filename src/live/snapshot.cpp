@@ -1,5 +1,6 @@
 #include "live/snapshot.h"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -9,46 +10,46 @@
 
 namespace ibweave::live {
 
-Snapshot::Snapshot(Fabric fabric, pipeline::VerifiedRouting verified)
-    : fabric_(std::move(fabric)),
-      verified_(std::move(verified)),
-      to_parent_(fabric_.switches().size()),
-      depth_(to_parent_.size()),
-      root_(to_parent_.size()) {
-  IdVector<PortId, bool> in_tree(fabric_.switch_ports().size());
-  for (const PortId port : routing().escape_tree) in_tree[port] = in_tree[fabric_.port(port).peer] = true;
-  for (const SwitchId root : fabric_.switches()) {
-    if (root_[root].valid()) continue;
-    root_[root] = root;
-    breadth_first(root_.size(), std::span(&root, 1), [&](SwitchId id, auto reach) {
-      for (const PortId port : fabric_.ports(id)) {
-        const SwitchId child = fabric_.peer_switch(port);
+Snapshot::Snapshot(std::shared_ptr<const Fabric> fabric, pipeline::VerifiedRouting verified)
+    : fabric_(std::move(fabric)), verified_(std::move(verified)) {
+  for (const MulticastTree& tree : routing().multicast) trees_.emplace_back(*fabric_, tree);
+}
+
+Snapshot::RootedTree::RootedTree(const Fabric& fabric, const MulticastTree& tree)
+    : to_parent(fabric.switches().size()), depth(to_parent.size()), root(to_parent.size()) {
+  IdVector<PortId, bool> in_tree(fabric.switch_ports().size());
+  for (const PortId port : tree.ports) in_tree[port] = fabric.peer_switch(port).valid();
+  for (const SwitchId start : fabric.switches()) {
+    if (root[start].valid()) continue;
+    root[start] = start;
+    breadth_first(root.size(), std::span(&start, 1), [&](SwitchId id, auto reach) {
+      for (const PortId port : fabric.ports(id)) {
+        const SwitchId child = fabric.peer_switch(port);
         if (!in_tree[port] || !reach(child)) continue;
-        root_[child] = root;
-        to_parent_[child] = fabric_.port(port).peer;
-        depth_[child] = depth_[id] + 1;
+        root[child] = start;
+        to_parent[child] = fabric.port(port).peer;
+        depth[child] = depth[id] + 1;
       }
     });
   }
 }
 
-Sl Snapshot::path_sl(Lid source, Lid destination, Sl wish) const {
-  if (routing().path_sls.all_zero()) return wish;
-  if (!fabric_.owner(source).valid() || !fabric_.owner(destination).valid()) return Sl(0);
-  return routing().path_sls.sl(fabric_.endpoint(fabric_.owner(source)).node, destination);
-}
-
 /// The deepest member climbs a step, until all of an island have met.
-std::vector<PortId> Snapshot::multicast_cables(std::span<const SwitchId> members) const {
+std::vector<PortId> Snapshot::multicast_cables(std::span<const SwitchId> members, Lid mlid) const {
+  const RootedTree& whole = trees_.front();
+  const RootedTree& own = trees_[mlid.index() % trees_.size()];
+  const bool joins_them =
+      std::ranges::all_of(members, [&](SwitchId id) { return own.root[id] == own.root[members[0]]; });
+  const RootedTree& tree = joins_them ? own : whole;
   std::map<SwitchId, std::set<std::pair<std::size_t, SwitchId>, std::greater<>>> by_island;
-  for (const SwitchId id : members) by_island[root_[id]].emplace(depth_[id], id);
+  for (const SwitchId id : members) by_island[tree.root[id]].emplace(tree.depth[id], id);
   std::vector<PortId> ports;
   for (auto& [root, climbers] : by_island) {
     while (climbers.size() > 1) {
       const auto [depth, id] = *climbers.begin();
       climbers.erase(climbers.begin());
-      ports.insert(ports.end(), {to_parent_[id], fabric_.port(to_parent_[id]).peer});
-      climbers.emplace(depth - 1, fabric_.peer_switch(to_parent_[id]));
+      ports.insert(ports.end(), {tree.to_parent[id], fabric_->port(tree.to_parent[id]).peer});
+      climbers.emplace(depth - 1, fabric_->peer_switch(tree.to_parent[id]));
     }
   }
   return ports;
@@ -57,10 +58,10 @@ std::vector<PortId> Snapshot::multicast_cables(std::span<const SwitchId> members
 /// Without path SLs, all SLs take the same turns. With them, an SL that no path has may still share SL 0's lanes.
 bool Snapshot::carries_multicast_on(Sl sl) const {
   if (sl == Sl(0) || routing().path_sls.all_zero()) return true;
-  for (const PortId in : fabric_.switch_ports()) {
-    const SwitchId id = fabric_.as_switch(fabric_.port(in).node);
-    for (const PortId out : fabric_.ports(id)) {
-      const std::optional row = routing().sl2vl.map(id, fabric_.port(in).number, fabric_.port(out).number);
+  for (const PortId in : fabric_->switch_ports()) {
+    const SwitchId id = fabric_->as_switch(fabric_->port(in).node);
+    for (const PortId out : fabric_->ports(id)) {
+      const std::optional row = routing().sl2vl.map(id, fabric_->port(in).number, fabric_->port(out).number);
       if (row && row->lane(sl) != row->lane(Sl(0))) return false;
     }
   }

@@ -1,14 +1,11 @@
 // Keeps the latest tables on disk, so that a restarted subnet manager repairs them instead of starting afresh.
 #pragma once
 
-#include <condition_variable>
+#include <filesystem>
 #include <functional>
-#include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <thread>
 
 #include "live/snapshot.h"
 
@@ -17,30 +14,25 @@ namespace ibweave::live {
 /// May be called from any thread.
 using LiveLog = std::function<void(std::string_view line)>;
 
-/// Nothing if the folder holds no tables, or damaged ones, which is logged.
-std::optional<Routing> load_state(const Fabric& fabric, const std::string& folder, const LiveLog& log);
-
-/// Writes in the background, since the text of large tables takes far longer than their repair.
-class StateWriter {
- public:
-  explicit StateWriter(LiveLog log);
-  StateWriter(const StateWriter&) = delete;
-  StateWriter& operator=(const StateWriter&) = delete;
-  /// Finishes what is waiting.
-  ~StateWriter() = default;
-
-  /// Takes the place of a snapshot that is still waiting.
-  void save(std::shared_ptr<const Snapshot> snapshot, std::string folder);
-
- private:
-  void work(const std::stop_token& stop);
-
-  LiveLog log_;
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  std::shared_ptr<const Snapshot> waiting_;
-  std::string folder_;
-  std::jthread worker_;  // last, so that it ends first
+struct LoadedState {
+  Routing routing;
+  /// What the plugin routed by. None for tables in text, which a user may have put there.
+  std::optional<std::string> options;
+  std::optional<std::filesystem::file_time_type> text_time;  ///< when those were written
 };
+
+struct StatePlace {
+  std::string folder;
+  std::optional<LoadedState> state;  ///< none if there are no tables, or unreadable ones, which are moved aside
+};
+
+/// Subnet managers on one host share their options. The first has `folder`; one for another subnet takes the same name
+/// with the GUID of its port.
+StatePlace open_state(const Fabric& fabric, const std::string& folder, Guid port, const LiveLog& log);
+
+/// Removes the tables in text too, if they are still those of `text_time`. Newer ones are for the next start. Throws
+/// InputError.
+void save_state(const Snapshot& snapshot, std::string_view options, const std::string& folder,
+                std::optional<std::filesystem::file_time_type> text_time, const LiveLog& log);
 
 }  // namespace ibweave::live

@@ -1,1 +1,1 @@
-ibweave_layer(pipeline USES engines formats verify)
+ibweave_layer(pipeline USES engines formats update verify)

@@ -49,7 +49,9 @@ RouteRequest carry_request(const Fabric& before, const RouteRequest& request, co
           .control = request.control,
           .engines = request.engines,
           .classic_options = carry_options(now, request.classic_options),
-          .repair = {.max_changes = request.repair.max_changes, .lane_limit = request.repair.lane_limit}};
+          .repair = {.max_changes = request.repair.max_changes,
+                     .lane_limit = request.repair.lane_limit,
+                     .renewal = request.repair.renewal}};
 }
 
 }  // namespace ibweave::pipeline

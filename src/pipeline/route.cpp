@@ -8,40 +8,78 @@
 
 namespace ibweave::pipeline {
 
-RouteResult route(const Fabric& fabric, const RouteRequest& request) {
+namespace {
+
+engines::EngineResult run_engine(const engines::Engine& engine, const Fabric& fabric, const RouteRequest& request) {
+  const auto run = [&](const Fabric& part, const RouteRequest& asked) {
+    return engine.route(
+        part, {asked.auto_options, asked.repair, asked.classic_options, asked.groups, asked.previous, asked.control});
+  };
+  return fabric.has_planes() ? route_plane_by_plane(fabric, request, run) : run(fabric, request);
+}
+
+/// Leaves no tables in `result` if the engine refuses.
+void route_and_verify(const engines::Engine& engine, const Fabric& fabric, const RouteRequest& request,
+                      RouteResult& result) {
   Stopwatch stopwatch;
+  engines::EngineResult outcome = run_engine(engine, fabric, request);
+  result.engine = engine.name;
+  result.route_seconds += stopwatch.lap();
+  result.verified.reset();
+  if (const auto* refusal = std::get_if<engines::Refusal>(&outcome))
+    return result.refusals.push_back({result.engine, refusal->reason});
+  auto& [routing, notes, lag] = std::get<engines::Solution>(outcome);
+  result.notes = std::move(notes);
+  result.lag = request.previous != nullptr ? lag : std::nullopt;
+  const verify::Traffic promise =
+      engine.promise == engines::Promise::kAllLids ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts;
+  routing.provenance.reset();  // a repair may have started from a copy of the old tables
+  result.verified.emplace(fabric, std::move(routing), promise, verify::VerifyOptions{.control = request.control});
+  result.verify_seconds += stopwatch.lap();
+}
+
+void compare_with_old(const Fabric& fabric, const RouteRequest& request, const VerifiedRouting& verified,
+                      RouteResult& result) {
+  Stopwatch stopwatch;
+  result.changed = count_changed_entries(fabric, request.previous->tables, verified.routing().tables);
+  if (request.with_transition) {
+    result.transition = verify::judge_transition(fabric, *request.previous, verified.routing(), verified.verification(),
+                                                 verified.promise(), request.assumed);
+  }
+  result.verify_seconds += stopwatch.lap();
+}
+
+}  // namespace
+
+RouteResult route(const Fabric& fabric, const RouteRequest& request) {
   RouteResult result;
   for (const engines::Engine& engine : request.engines) {
-    const auto run = [&](const Fabric& part, const RouteRequest& asked) {
-      return engine.route(
-          part, {asked.auto_options, asked.repair, asked.classic_options, asked.groups, asked.previous, asked.control});
-    };
-    engines::EngineResult outcome =
-        fabric.has_planes() ? route_plane_by_plane(fabric, request, run) : run(fabric, request);
-    result.engine = engine.name;
-    result.route_seconds += stopwatch.lap();
-    if (const auto* refusal = std::get_if<engines::Refusal>(&outcome)) {
-      result.refusals.push_back({result.engine, refusal->reason});
-      continue;
+    route_and_verify(engine, fabric, request, result);
+    const bool repairs = request.previous != nullptr && engine.old_tables == engines::OldTables::kRepaired;
+    if (repairs && result.verified && result.verified->verdict() == verify::Verdict::kUnsafe) {
+      RouteRequest afresh = request;
+      afresh.repair.renewal = engines::Renewal::kAlways;
+      route_and_verify(engine, fabric, afresh, result);
+      result.notes.insert(result.notes.begin(), {"The verifier rejected the repair, and asked for fresh routes."});
     }
-    auto& [routing, notes] = std::get<engines::Solution>(outcome);
-    result.notes = std::move(notes);
-    const verify::Traffic promise =
-        engine.promise == engines::Promise::kAllLids ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts;
-    routing.provenance.reset();  // a repair may have started from a copy of the old tables
-    const VerifiedRouting& verified =
-        result.verified.emplace(fabric, std::move(routing), promise, verify::VerifyOptions{.control = request.control});
-    if (request.previous != nullptr) {
-      result.changed = count_changed_entries(fabric, request.previous->tables, verified.routing().tables);
-      if (request.with_transition) {
-        result.transition = verify::judge_transition(fabric, *request.previous, verified.routing(),
-                                                     verified.verification(), promise, request.assumed);
-      }
+    if (!result.verified) continue;
+    const VerifiedRouting& verified = *result.verified;
+    if (request.previous != nullptr) compare_with_old(fabric, request, verified, result);
+    if (repairs && request.with_lag && !result.lag && verified.verdict() == verify::Verdict::kSafe) {
+      Stopwatch stopwatch;
+      result.lag = measure_lag(fabric, verified, request);
+      result.lag_seconds = stopwatch.lap();
     }
-    result.verify_seconds = stopwatch.lap();
     break;
   }
   return result;
+}
+
+engines::Lag measure_lag(const Fabric& fabric, const VerifiedRouting& verified, const RouteRequest& request) {
+  RouteRequest afresh{.auto_options = request.auto_options, .control = request.control};
+  afresh.auto_options.lanes = std::max(afresh.auto_options.lanes, verified.verification().lanes);
+  const auto fresh = std::get<engines::Solution>(run_engine(engines::auto_engine(), fabric, afresh));
+  return engines::lag_behind(fabric, verified.routing().tables, fresh.routing.tables, request.auto_options);
 }
 
 }  // namespace ibweave::pipeline

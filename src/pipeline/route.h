@@ -25,6 +25,7 @@ struct RouteRequest {
   engines::RepairOptions repair;
   bool with_transition = true;  ///< whether to judge the way from the old tables to the new
   verify::Assumed assumed;      ///< about the old tables
+  bool with_lag = false;        ///< whether to route afresh as well, to see how far a repair is behind
 };
 
 struct EngineRefusal {
@@ -39,10 +40,16 @@ struct RouteResult {
   std::optional<VerifiedRouting> verified;       ///< none if every engine refused
   std::optional<std::uint64_t> changed;          ///< with old tables: see count_changed_entries
   std::optional<verify::Transition> transition;  ///< from the old tables
+  std::optional<engines::Lag> lag;               ///< of a safe repair, if it was asked for or is known anyway
   double route_seconds = 0;                      ///< of all that were tried
   double verify_seconds = 0;
+  double lag_seconds = 0;
 };
 
+/// A repair that the verifier rejects is followed by a fresh routing.
 RouteResult route(const Fabric& fabric, const RouteRequest& request);
+
+/// Of safe tables, behind what auto makes of the request's steering from the start.
+engines::Lag measure_lag(const Fabric& fabric, const VerifiedRouting& verified, const RouteRequest& request);
 
 }  // namespace ibweave::pipeline

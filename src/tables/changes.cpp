@@ -43,6 +43,17 @@ ChangedEntries find_changes(const Fabric& fabric, const ForwardingTables& before
   return changes;
 }
 
+TableDelta differences(const Fabric& fabric, const ForwardingTables& from, const ForwardingTables& to) {
+  const ChangedEntries changes = find_changes(fabric, from, to);
+  TableDelta delta;
+  for (const SwitchId id : changes.switches) {
+    for (const Lid lid : changes.lids) {
+      if (from.port(id, lid) != to.port(id, lid)) delta.push_back({id, lid, to.port(id, lid)});
+    }
+  }
+  return delta;
+}
+
 std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
                                     const ForwardingTables& after) {
   std::vector<std::uint8_t> is_host(fabric.top_lid().index() + 1);

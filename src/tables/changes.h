@@ -19,6 +19,21 @@ struct ChangedEntries {
 
 ChangedEntries find_changes(const Fabric& fabric, const ForwardingTables& before, const ForwardingTables& after);
 
+struct EntryChange {
+  SwitchId at;
+  Lid lid;
+  PortNumber port;  ///< none takes the route away
+
+  bool operator==(const EntryChange&) const = default;
+};
+using TableDelta = std::vector<EntryChange>;
+
+TableDelta differences(const Fabric& fabric, const ForwardingTables& from, const ForwardingTables& to);
+
+inline void apply_delta(const TableDelta& delta, ForwardingTables& tables) {
+  for (const auto& [at, lid, port] : delta) tables.set(at, lid, port);
+}
+
 /// The entries for hosts' LIDs that `before` has, and in which `after` differs.
 std::uint64_t count_changed_entries(const Fabric& fabric, const ForwardingTables& before,
                                     const ForwardingTables& after);

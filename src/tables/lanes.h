@@ -41,6 +41,10 @@ class PathSls {
   }
   /// Nodes of one class have the same SL to every destination.
   [[nodiscard]] Class source_class(NodeId source) const { return all_zero() ? 0 : source_class_[source]; }
+  /// The same for the LIDs of one class, from every node.
+  [[nodiscard]] Class destination_class(Lid lid) const { return all_zero() ? 0 : destination_class_[lid]; }
+  /// The SLs from each class of nodes. Not if all are 0.
+  [[nodiscard]] std::span<const Sl> row(Class destination) const { return sls_.row(destination); }
   /// No path has a higher SL.
   [[nodiscard]] Sl highest() const { return highest_; }
   [[nodiscard]] bool all_zero() const { return highest_ == Sl(0); }

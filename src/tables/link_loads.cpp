@@ -91,7 +91,7 @@ class RouteCounter {
       BlockCounts senders;
       for (std::size_t i = 0; i < kDestinationsPerBlock; ++i)
         senders[i] = static_cast<std::uint16_t>(is_target[i] * (count - (target_home[i] == here ? 1 : 0)));
-      if (passages_ != nullptr) passages_->add_block(home, lids[0], UINT64_MAX);
+      note_passage(home, lids, UINT64_MAX);
       advance_by_port(home, lids, senders);
     }
     // Only a forwarding loop has more hops than there are switches.
@@ -119,9 +119,13 @@ class RouteCounter {
     }
   }
 
+  [[gnu::always_inline]] void note_passage(SwitchId at, IdRange<Lid> lids, std::uint64_t bits) {
+    if (passages_ != nullptr) passages_->add_block(at, lids[0], bits);
+  }
+
   [[gnu::always_inline]] void advance(SwitchId at, IdRange<Lid> lids, const BlockCounts& senders) {
     const std::uint64_t wanted = bits_of(senders);
-    if (passages_ != nullptr) passages_->add_block(at, lids[0], wanted);
+    note_passage(at, lids, wanted);
     if (static_cast<std::size_t>(std::popcount(wanted)) > exits_[at].size()) return advance_by_port(at, lids, senders);
     for_each_bit(wanted, [&](std::size_t i) {
       const PortId link = routes_.exit(at, lids[i]);

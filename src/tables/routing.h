@@ -29,6 +29,9 @@ struct Provenance {
   /// Which files are incomplete, and where.
   std::vector<std::string> gaps;
   std::vector<std::string> assumptions;
+  /// The switches that have no table at all in the files, and the gap that says so.
+  std::vector<SwitchId> missing_tables;
+  std::string missing_tables_gap;
   /// The files have tables, or entries, for what the fabric lacks.
   bool has_other_switches = false;
   bool has_other_lids = false;

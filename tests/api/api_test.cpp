@@ -14,6 +14,7 @@
 #include "api/route.h"
 #include "api/score.h"
 #include "api/trace.h"
+#include "api/update.h"
 #include "api/whatif.h"
 #include "testing/files.h"
 #include "testing/process.h"
@@ -51,6 +52,8 @@ class ApiCalls : public testing::Test {
         {{"score", topology, tables}, [this](Context c) { return to_json(api::score(fabric, {{{tables}}}, c)); }},
         {{"diff", topology, tables, tables},
          [this](Context c) { return to_json(api::diff(fabric, routing, routing, {}, c)); }},
+        {{"update", topology, tables, tables},
+         [this](Context c) { return to_json(api::update(fabric, routing, routing, {}, c)); }},
         {{"trace", topology, tables, "1", "2"},
          [this](Context c) {
            return to_json(api::trace(fabric, routing, {"1", "2"}, c));

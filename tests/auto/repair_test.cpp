@@ -11,6 +11,7 @@
 #include "fabric/switch_graph.h"
 #include "generate/families.h"
 #include "generate/generate.h"
+#include "pipeline/route.h"
 #include "tables/carry_over.h"
 #include "tables/changes.h"
 #include "tables/link_loads.h"
@@ -18,6 +19,7 @@
 #include "testing/hand_routes.h"
 #include "testing/naive_walker.h"
 #include "testing/random_fabric.h"
+#include "testing/routing_folder.h"
 #include "verify/transition.h"
 
 namespace ibweave::test {
@@ -39,6 +41,16 @@ Network routed(Fabric fabric, const engines::AutoOptions& steering = {}) {
 Fabric without(const Fabric& fabric, const Equipment& removed) {
   Warnings ignored;
   return to_builder(fabric, removed).build(ignored);
+}
+
+bool have_same_sls(const Fabric& fabric, const PathSls& one, const PathSls& other) {
+  for (const EndpointId from : fabric.hosts()) {
+    for (const EndpointId to : fabric.hosts()) {
+      const NodeId node = fabric.endpoint(from).node;
+      if (one.sl(node, fabric.endpoint(to).lid) != other.sl(node, fabric.endpoint(to).lid)) return false;
+    }
+  }
+  return true;
 }
 
 /// One step from an old network to a new fabric.
@@ -73,16 +85,7 @@ struct Step {
     return counts;
   }
 
-  [[nodiscard]] bool kept_sls() const {
-    for (const EndpointId from : now.fabric.hosts()) {
-      for (const EndpointId to : now.fabric.hosts()) {
-        const NodeId node = now.fabric.endpoint(from).node;
-        const Lid lid = now.fabric.endpoint(to).lid;
-        if (previous.path_sls.sl(node, lid) != now.routing.path_sls.sl(node, lid)) return false;
-      }
-    }
-    return true;
-  }
+  [[nodiscard]] bool kept_sls() const { return have_same_sls(now.fabric, previous.path_sls, now.routing.path_sls); }
 
   std::vector<std::string> notes;
   Routing previous;
@@ -138,11 +141,14 @@ RC_GTEST_PROP(Repair, ChangesNothingForOthersWhenHostsComeAndGo, (std::uint64_t 
   RC_PRE(whole.hosts().size() > 4);
   const engines::RepairOptions options{.with_escape_tree = true};
   const Fabric fewer = without(whole, {{whole.endpoint(whole.hosts()[seed % whole.hosts().size()]).node}});
-  const Step gone(routed(whole, {.lanes = 1 + seed % 2, .effort = engines::Effort::kFast}), fewer, options);
+  const engines::AutoOptions steering{.lanes = 1 + seed % 2, .effort = engines::Effort::kFast};
+  const Step gone(routed(whole, steering), fewer, options, steering);
   // A cable that only this host's routes used looks like one that has just returned.
-  RC_PRE(std::ranges::none_of(gone.notes, [](const std::string& note) { return note.starts_with("Offered routes"); }));
+  RC_PRE(std::ranges::none_of(gone.notes, [](const std::string& note) {
+    return note.starts_with("Offered routes") || note.starts_with("Went back");
+  }));
   RC_ASSERT(gone.changed() == 0U);
-  const Step back(gone.now, whole, options);
+  const Step back(gone.now, whole, options, steering);
   RC_ASSERT(back.changed() == 0U);
   RC_ASSERT(walk_every_pair(whole, back.now.routing).safe());
 }
@@ -170,6 +176,68 @@ TEST(Repair, GivesReturnedCablesAndSwitchesTheirShare) {
   EXPECT_LT(ebb_of(failed.now), 0.96 * ebb_of(whole));
   EXPECT_GT(ebb_of(returned.now), 0.98 * ebb_of(whole));
   EXPECT_EQ(Step(returned.now, whole.fabric).changed(), 0U);
+}
+
+TEST(Repair, MovesBackJustWhatASwitchMovedWhenItLeft) {
+  for (const generate::Blueprint& plan :
+       {generate::fat_tree(generate::full_tree_shape(4, 3)), generate::torus({4, 4}, 2)}) {
+    const Network whole = routed(generate::generate(plan));
+    for (const SwitchId id : whole.fabric.switches()) {
+      const Step gone(whole, without(whole.fabric, {{Fabric::node_of(id)}}));
+      EXPECT_TRUE(Step(gone.now, whole.fabric).now.routing.tables == whole.routing.tables) << id.index();
+    }
+  }
+}
+
+TEST(Repair, EndsAColdBootAsGoodAsFreshAndKeepsTheSlsOfThoseThatWereUp) {
+  for (const generate::Blueprint& plan :
+       {generate::fat_tree(generate::full_tree_shape(8, 3)), generate::torus({12, 4}, 2)}) {
+    const engines::AutoOptions steering{.lanes = 2, .effort = engines::Effort::kFast};
+    const Network whole = routed(generate::generate(plan), steering);
+    Equipment off;
+    for (const EndpointId host : whole.fabric.hosts().subspan(3)) off.nodes.push_back(whole.fabric.endpoint(host).node);
+    Random(1).shuffle(off.nodes);
+    Network network = routed(without(whole.fabric, off), steering);
+    while (!off.nodes.empty()) {
+      off.nodes.resize(off.nodes.size() - std::min(off.nodes.size(), 2 * network.fabric.hosts().size()));
+      Step step(network, without(whole.fabric, off), {}, steering);
+      const PathSls after = carry_over(step.now.fabric, step.now.routing, network.fabric).path_sls;
+      EXPECT_TRUE(have_same_sls(network.fabric, network.routing.path_sls, after));
+      network = std::move(step.now);
+    }
+    EXPECT_TRUE(walk_every_pair(network.fabric, network.routing).safe());
+    // Hosts that came up on SL 0 keep a torus from its datelines.
+    EXPECT_GT(ebb_of(network), (whole.routing.needs_lanes() ? 0.92 : 0.99) * ebb_of(whole));
+  }
+}
+
+TEST(Repair, LeavesNoHotSpotWhereAMeshLosesACable) {
+  const generate::Blueprint plan = generate::mesh({12, 12}, 1);
+  const Network whole = routed(generate::generate(plan));
+  const auto most_routes = [](const Network& one) {
+    return std::ranges::max(count_routes(one.fabric, one.routing.tables));
+  };
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Step step(whole, without(whole.fabric, {.cables = {whole.fabric.cables()[40 * i + 1]}}));
+    EXPECT_LE(most_routes(step.now), 2.1 * static_cast<double>(most_routes(routed(step.now.fabric))));
+  }
+}
+
+TEST(Repair, GraftsFreshEntriesOnlyOntoBrokenRoutesAfterManyFailures) {
+  const generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(22, 3));
+  const Step step(routed(generate::generate(plan)), generate::generate(plan, {.failures = {.cables = 130}}));
+  EXPECT_THAT(step.notes.front(), HasSubstr("took the entries of a fresh routing"));
+  EXPECT_EQ(step.broken_and_moved().second, 0U);
+  EXPECT_EQ(verify::verify(step.now.fabric, step.now.routing).verdict(verify::Traffic::kAll), verify::Verdict::kSafe);
+}
+
+TEST(Repair, IsFollowedByAFreshRoutingIfTheVerifierRejectsIt) {
+  const Fabric fabric = generate::generate(generate::torus({4}, 1));
+  Routing old = routed(fabric).routing;
+  old.sl2vl = uniform_sl2vl(fabric, LaneMap(kDropLane));
+  const pipeline::RouteResult result = pipeline::route(fabric, {.previous = &old});
+  EXPECT_EQ(result.verified.value().verdict(), verify::Verdict::kSafe);
+  EXPECT_THAT(result.notes.front().text, HasSubstr("rejected the repair"));
 }
 
 TEST(Repair, PrefersRoutesThatCanBeInstalledUnderTraffic) {

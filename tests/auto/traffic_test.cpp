@@ -141,6 +141,26 @@ TEST(Shifts, OfSomeHostsAreNoWorseForNamingThem) {
       1U);
 }
 
+TEST(Shifts, OfHostsThatTheFormulaSendsOverOneSpineAreSpread) {
+  const Fabric fabric = generate::generate(generate::fat_tree({.down = {12, 12}, .up = {3}}));
+  const std::vector<EndpointId> all = hosts_by_name(fabric);
+  std::vector<EndpointId> ranks;
+  for (std::size_t i = 0; i < all.size(); i += 3) ranks.push_back(all[i]);
+  const auto shifts = [&](const engines::AutoOptions& options) {
+    return analysis::score_tables(fabric, engines::route_auto(fabric, options).routing.tables, ranks).shift.bandwidth;
+  };
+  EXPECT_GT(shifts({.ranks = ranks}), 1.3 * shifts({}));
+}
+
+TEST(Shifts, KeepWhatTheFormulaGivesWhereHostsDoNotDivideAmongTheUplinks) {
+  const Fabric fabric = generate::generate(generate::fat_tree({.down = {24, 32}, .up = {16}}));
+  EXPECT_GT(score_by_name(fabric).shift.bandwidth, 0.68);  // 0.57 with an even load
+}
+
+TEST(Shifts, ShareNoLinkOnRailsWithSpareUplinks) {
+  EXPECT_EQ(score_by_name(generate::generate(generate::rail_tree({.down = {9, 20}, .up = {10}}, 4))).shift.worst, 1U);
+}
+
 TEST(DamagedTree, ChangesLittleWhenACableOrAHostGoes) {
   const Fabric fabric =
       generate::generate(generate::fat_tree(generate::full_tree_shape(16, 3)), {.failures = {.cables = 10}});

@@ -1,5 +1,6 @@
 #include <regex>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 

@@ -40,8 +40,7 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
 Simulator::Simulator(std::string_view topology) {
   const std::string socket = fmt::format("{}-{}", std::filesystem::path(dir_.path()).filename().string(), getpid());
   client_ = {.directory = dir_.path(),
-             .environment = {"IBSIM_SOCKNAME=" + socket, "OSM_CACHE_DIR=" + dir_.path(), "OSM_TMP_DIR=" + dir_.path(),
-                             "LD_LIBRARY_PATH=" + build_path("")}};
+             .environment = {"IBSIM_SOCKNAME=" + socket, "LD_LIBRARY_PATH=" + build_path("")}};
   RunOptions with_console = client_;
   with_console.keep_input_open = true;
   ibsim_ = std::make_unique<Process>(
@@ -53,22 +52,34 @@ Outcome Simulator::run(const Arguments& command) const { return test::run(Argume
 
 void Simulator::console(std::string_view command) const { ibsim_->send(std::string(command) + "\n"); }
 
-std::unique_ptr<Process> Simulator::launch_opensm(const Arguments& arguments, std::string_view config) const {
+std::unique_ptr<Process> Simulator::launch_opensm(const TempDir& folder, RunOptions client, const Arguments& arguments,
+                                                  std::string_view config) {
   // A busy machine must not look like a broken fabric.
-  const std::string config_file = dir_.write("opensm.conf", fmt::format("transaction_timeout 5000\n{}\n", config));
+  const std::string config_file = folder.write("opensm.conf", fmt::format("transaction_timeout 5000\n{}\n", config));
   const Arguments opensm = {"ibsim-run", "opensm", "-F", config_file, "-s", "0", "-e", "-d2", "-D", "0x43"};
-  const Arguments files = {"-f", dir_.write("opensm.log", ""), "--dump_files_dir", dir_.path()};
-  return std::make_unique<Process>(opensm + files + arguments, client_);
+  const Arguments files = {"-f", folder.write("opensm.log", ""), "--dump_files_dir", folder.path()};
+  client.directory = folder.path();
+  client.environment = client.environment + Arguments{"OSM_CACHE_DIR=" + folder.path(), "OSM_TMP_DIR=" + folder.path()};
+  return std::make_unique<Process>(opensm + files + arguments, client);
+}
+
+std::unique_ptr<Process> Simulator::start_standby(const TempDir& folder, std::string_view node,
+                                                  const Arguments& arguments, std::string_view config) const {
+  RunOptions client = client_;
+  client.environment.push_back(fmt::format("SIM_HOST={}", node));
+  std::unique_ptr<Process> opensm = launch_opensm(folder, client, arguments, config);
+  opensm->wait_until([&] { return log_in(folder).find("Entering STANDBY state") != std::string::npos; });
+  return opensm;
 }
 
 std::string Simulator::sweep(const Arguments& arguments, std::string_view config) const {
-  const Outcome outcome = launch_opensm(arguments + Arguments{"-o"}, config)->wait();
+  const Outcome outcome = launch_opensm(dir_, client_, arguments + Arguments{"-o"}, config)->wait();
   if (outcome.status != 0) throw std::runtime_error("opensm failed:\n" + outcome.out + outcome.err);
   return log();
 }
 
 std::unique_ptr<Process> Simulator::start_opensm(const Arguments& arguments, std::string_view config) const {
-  std::unique_ptr<Process> opensm = launch_opensm(arguments, config);
+  std::unique_ptr<Process> opensm = launch_opensm(dir_, client_, arguments, config);
   wait_for_sweeps(*opensm, 1);
   return opensm;
 }
@@ -77,9 +88,9 @@ void Simulator::wait_for_sweeps(Process& opensm, std::size_t count) const {
   opensm.wait_until([&] { return occurrences(log(), "SUBNET UP") >= count; });
 }
 
-std::string Simulator::log() const {
+std::string Simulator::log_in(const TempDir& folder) {
   try {
-    return dir_.read("opensm.log");
+    return folder.read("opensm.log");
   } catch (const std::runtime_error&) {
     return "";  // OpenSM deletes the old log before it starts a new one
   }

@@ -31,12 +31,18 @@ class Simulator {
   std::string sweep(const Arguments& arguments, std::string_view config = "") const;
   /// Starts an OpenSM that stays, and waits for its first sweep.
   [[nodiscard]] std::unique_ptr<Process> start_opensm(const Arguments& arguments, std::string_view config = "") const;
+  /// Starts another at the node with this id, with a folder and an opensm.log of its own, and waits until it has the
+  /// subnet up.
+  [[nodiscard]] std::unique_ptr<Process> start_standby(const TempDir& folder, std::string_view node,
+                                                       const Arguments& arguments, std::string_view config) const;
   /// Waits until the log has said "SUBNET UP" `count` times.
   void wait_for_sweeps(Process& opensm, std::size_t count) const;
-  [[nodiscard]] std::string log() const;
+  [[nodiscard]] std::string log() const { return log_in(dir_); }
+  [[nodiscard]] static std::string log_in(const TempDir& folder);
 
  private:
-  [[nodiscard]] std::unique_ptr<Process> launch_opensm(const Arguments& arguments, std::string_view config) const;
+  [[nodiscard]] static std::unique_ptr<Process> launch_opensm(const TempDir& folder, RunOptions client,
+                                                              const Arguments& arguments, std::string_view config);
 
   TempDir dir_;
   RunOptions client_;

@@ -77,6 +77,8 @@ void print_deployment(const api::RouteResult& result, const pipeline::VerifiedRo
     print_field("",
                 "A host that the fabric file lacks has no route in them: once it is up, capture again and use --from.");
     print_verbatim_field("Next", printable(result.opensm_command()));
+    if (result.routed.transition && !result.routed.transition->safe())
+      print_field("", "That loads them at once. Under traffic, take the commands of `ibweave update` instead.");
   }
 }
 
@@ -97,14 +99,26 @@ void print_route_text(const api::RouteResult& result) {
   if (routed.changed) {
     print_field("Changed", fmt::format("{} of the old entries for hosts' LIDs", with_commas(*routed.changed)));
   }
-  if (routed.transition) print_field("Update", api::describe(fabric, *routed.transition));
+  if (routed.lag && routed.lag->matters()) {
+    print_field("Lag", fmt::format("{} than a fresh routing; --refresh goes there", describe(*routed.lag)));
+  }
+  if (routed.transition) {
+    print_field("Update", api::describe(fabric, *routed.transition));
+    if (*routed.changed > 0 && !fabric.has_planes() && verified.verdict() == verify::Verdict::kSafe) {
+      print_field("", fmt::format("`ibweave update FABRIC OLD NEW -o DIR` finds stages that {}.",
+                                  routed.transition->safe() ? "lose no packet either" : "are safe"));
+    }
+  }
+  if (!result.drained.empty()) print_field("Drained", "once the switches hold these tables:");
+  print_some("", describe(fabric, result.drained));
   if (const auto [busiest, routes] = result.busiest_link(); busiest.valid()) {
     const std::size_t hosts = fabric.islands().hosts[fabric.islands().of[fabric.peer_switch(busiest)]];
     print_field("Busiest", fmt::format("{}: {} (a host's own cable has {})", name_of_link(fabric, busiest),
                                        counted(routes, "route"), with_commas(hosts - 1)));
   }
-  print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}", result.read_seconds,
-                                     routed.route_seconds, routed.verify_seconds, result.write_seconds));
+  print_field("Seconds", fmt::format("read {:.3f}, route {:.3f}, verify {:.3f}, write {:.3f}{}", result.read_seconds,
+                                     routed.route_seconds, routed.verify_seconds, result.write_seconds,
+                                     routed.lag_seconds > 0 ? fmt::format(", lag {:.3f}", routed.lag_seconds) : ""));
   print_deployment(result, verified);
 }
 
@@ -115,6 +129,7 @@ ExitCode run_route(const api::FabricSource& source, const std::string& from, api
   std::optional<Routing> previous;
   if (!from.empty()) request.previous = &previous.emplace(api::load_routing(fabric, {from}, console()));
   const double loading = stopwatch.lap();
+  request.with_lag = true;
   api::RouteResult result = api::route(fabric, request, console());
   result.read_seconds += loading;
   show(json, result, print_route_text);
@@ -138,6 +153,7 @@ void declare_route(Command& program) {
   command.option("--from", from, "TABLES", "Repair these tables: keep the routes that still work");
   command.number("--max-changes", request.routing.max_changes, {},
                  "With --from: change only what must, then what helps most, up to so many entries");
+  command.flag("--refresh", request.routing.refresh, "With --from: go all the way to fresh tables");
   command.option("--mcast", request.groups, "GROUPS",
                  "Build multicast trees too: a file with a name and a host list a line, or all");
   command.flag("--no-guids", request.no_guids, "Leave the comment off each entry, for a much smaller file");

@@ -164,7 +164,7 @@ void print_engines(const api::ScoreResult& result) {
 
 void print_score_text(const api::ScoreResult& result) {
   const Fabric& fabric = result.fabric;
-  print_field("Fabric", api::describe_counts(fabric));
+  print_field("Fabric", api::describe_counts(fabric) + (result.narrowed ? ", without the hosts outside --hosts" : ""));
   if (result.bound.routes > 0) {
     print_field(
         "Bound",

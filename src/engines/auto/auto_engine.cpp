@@ -179,6 +179,7 @@ class AutoEngine {
   LaneBudget lane_budget(const SwitchGraph& graph) {
     LaneBudget budget{options_.lanes};
     if (budget.lanes == 1) return budget;
+    budget.path_sls = options_.path_sls;
     PortId narrowest;
     for (const Channel c : graph.channels()) {
       const std::size_t lanes = fabric_.port(graph.port(c)).link.data_lanes;
@@ -230,9 +231,15 @@ Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Cont
   };
   if (const double to_beat = (1 + tuning::kWorthTuning) * bandwidth(plain); to_beat < 1) {
     Solution tuned = AutoEngine(fabric, options, control).run();
-    if (bandwidth(tuned) >= to_beat) return tuned;
+    if (bandwidth(tuned) >= to_beat) {
+      const Lag cost = lag_behind(fabric, tuned.routing.tables, plain.routing.tables, options);
+      tuned.notes.push_back({fmt::format("The given traffic gains {:.0f}%. Other traffic has {}.",
+                                         100 * (bandwidth(tuned) / bandwidth(plain) - 1),
+                                         cost.matters() ? describe(cost) : "lost nothing")});
+      return tuned;
+    }
   }
-  plain.notes.push_back({"The given traffic would gain nothing from routes of its own."});
+  plain.notes.push_back({"No routes were found from which the given traffic would gain 2%, so the usual ones stay."});
   return plain;
 }
 

@@ -29,6 +29,8 @@ struct AutoOptions {
   std::vector<SwitchId> roots;
   /// Equipment that routes between other hosts keep off wherever the rest of the fabric can carry them.
   Equipment avoid;
+  /// Whether lanes may come with path SLs, or only by SL2VL.
+  bool path_sls = true;
 };
 
 Solution route_auto(const Fabric& fabric, const AutoOptions& options, const Control& control = {});

@@ -51,8 +51,10 @@ TreeCables pruned(const SwitchGraph& graph, TreeCables tree, std::span<const Ver
 /// Finds groups trees of their own.
 class TreeSpreader {
  public:
-  TreeSpreader(const SwitchGraph& graph, const ForwardingTables& tables, const TreeCables& escape)
+  TreeSpreader(const SwitchGraph& graph, const ForwardingTables& tables, const TreeCables& escape,
+               const Equipment& avoid)
       : graph_(graph),
+        is_avoided_(cable_ends_of(graph.fabric(), avoid)),
         min_hops_(switch_distances(graph.fabric())),
         turns_(graph),
         dependencies_(turns_, 1),
@@ -65,7 +67,7 @@ class TreeSpreader {
     if (!escape_is_safe_) return {};
     for (const Vertex root : best_roots(homes)) {
       TreeCables tree = pruned(graph_, grow(root, homes), homes);
-      if (try_add(tree)) return tree;
+      if (std::ranges::none_of(tree, [&](Channel c) { return is_avoided(c); }) && try_add(tree)) return tree;
     }
     return {};
   }
@@ -78,6 +80,8 @@ class TreeSpreader {
   }
 
  private:
+  [[nodiscard]] bool is_avoided(Channel c) const { return is_avoided_[graph_.port(c)]; }
+
   /// Adds every turn between two cables of the tree, or none.
   bool try_add(const TreeCables& tree) {
     std::vector<deadlock::ChannelDependency> turns;
@@ -116,7 +120,7 @@ class TreeSpreader {
     in_tree[root] = true;
     const auto cost = [&](Channel c) {
       const Vertex next = graph_.to(c);
-      return std::tuple(distance(root, next), !in_tree[next], groups_on_[c], groups_at_[next]);
+      return std::tuple(distance(root, next), is_avoided(c), !in_tree[next], groups_on_[c], groups_at_[next]);
     };
     for (Vertex v : homes) {
       while (!in_tree[v]) {
@@ -132,6 +136,7 @@ class TreeSpreader {
   }
 
   const SwitchGraph& graph_;
+  IdVector<PortId, bool> is_avoided_;
   MinHopTables min_hops_;
   deadlock::Turns turns_;
   deadlock::ChannelDependencyGraph dependencies_;
@@ -150,15 +155,15 @@ std::vector<Vertex> homes_of(const SwitchGraph& graph, std::span<const EndpointI
 
 }  // namespace
 
-void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Control& control,
-                              Solution& solution) {
+void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Equipment& avoid,
+                              const Control& control, Solution& solution) {
   if (groups.empty()) return;
   Routing& routing = solution.routing;
   const SwitchGraph graph(fabric);
   const TreeCables escape = escape_cables(graph, routing);
   std::optional<TreeSpreader> spreader;
   if (groups.size() > 1 && !routing.needs_lanes()) {
-    spreader.emplace(graph, routing.tables, escape);
+    spreader.emplace(graph, routing.tables, escape, avoid);
   }
 
   std::size_t on_escape_tree = 0;

@@ -9,12 +9,13 @@
 
 #include "engines/engine.h"
 #include "engines/multicast/group.h"
+#include "fabric/builder.h"
 #include "support/control.h"
 
 namespace ibweave::engines {
 
 /// The solution must have an escape tree. What is promised holds for SL 0, and with one lane for every SL.
-void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Control& control,
-                              Solution& solution);
+void add_safe_multicast_trees(const Fabric& fabric, std::span<const MulticastGroup> groups, const Equipment& avoid,
+                              const Control& control, Solution& solution);
 
 }  // namespace ibweave::engines

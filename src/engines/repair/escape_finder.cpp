@@ -10,7 +10,7 @@ namespace {
 
 class EscapeFinder {
  public:
-  EscapeFinder(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
+  EscapeFinder(const SwitchGraph& graph, const deadlock::LaneModel& lanes, const IdVector<Channel, bool>& hint,
                const IdVector<Vertex, bool>& dead_ends, deadlock::ChannelDependencyGraph& dependencies)
       : graph_(graph),
         lanes_(lanes),
@@ -114,7 +114,7 @@ class EscapeFinder {
   }
 
   const SwitchGraph& graph_;
-  const LaneModel& lanes_;
+  const deadlock::LaneModel& lanes_;
   const IdVector<Channel, bool>& hint_;
   const IdVector<Vertex, bool>& dead_ends_;
   deadlock::ChannelDependencyGraph& dependencies_;
@@ -128,8 +128,9 @@ class EscapeFinder {
 
 }  // namespace
 
-FoundTree find_escape_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
-                           const IdVector<Vertex, bool>& dead_ends, deadlock::ChannelDependencyGraph& dependencies) {
+FoundTree find_escape_tree(const SwitchGraph& graph, const deadlock::LaneModel& lanes,
+                           const IdVector<Channel, bool>& hint, const IdVector<Vertex, bool>& dead_ends,
+                           deadlock::ChannelDependencyGraph& dependencies) {
   return EscapeFinder(graph, lanes, hint, dead_ends, dependencies).run();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "deadlock/escape_tree.h"
-#include "engines/repair/lane_model.h"
+#include "deadlock/lane_model.h"
 
 namespace ibweave::engines {
 
@@ -16,7 +16,8 @@ struct FoundTree {
 
 /// Grows from vertex 0, over the channels of `hint` where it can. These point towards vertex 0 where that is known.
 /// It goes on from one of `dead_ends` only if there is no other way.
-FoundTree find_escape_tree(const SwitchGraph& graph, const LaneModel& lanes, const IdVector<Channel, bool>& hint,
-                           const IdVector<Vertex, bool>& dead_ends, deadlock::ChannelDependencyGraph& dependencies);
+FoundTree find_escape_tree(const SwitchGraph& graph, const deadlock::LaneModel& lanes,
+                           const IdVector<Channel, bool>& hint, const IdVector<Vertex, bool>& dead_ends,
+                           deadlock::ChannelDependencyGraph& dependencies);
 
 }  // namespace ibweave::engines

@@ -32,14 +32,19 @@ void copy_old_rows(const ForwardingTables& previous, RepairState& state) {
   });
 }
 
+bool was_delivered(const ForwardingTables& previous, const SwitchGraph& graph, Lid lid) {
+  const Endpoint& owner = graph.fabric().endpoint(graph.fabric().owner(lid));
+  return previous.port(owner.home, lid) == owner.home_port;
+}
+
 /// Calls `visit(dependency, weight)` for every step of every route that works.
 template <class Visit>
-void follow_all_routes(const RepairState& state, Visit visit) {
+void follow_all_routes(const RepairState& state, const NextChannels& entries, Visit visit) {
   using tuning::kPerHostPair;
   const SwitchGraph& graph = state.graph;
   CountedTree tree(graph);
   for (const Lid lid : state.lids) {
-    tree.load(state, lid);
+    tree.load(state, entries, lid);
     for (const Vertex v : graph.vertices()) {
       if (!tree.arrives(v) || v == tree.home) continue;
       const Channel onward = tree.next[graph.to(tree.next[v])];
@@ -57,7 +62,7 @@ void follow_all_routes(const RepairState& state, Visit visit) {
 
 std::vector<std::uint8_t> dependencies_with_lanes(const RepairState& state) {
   std::vector<std::uint8_t> present(state.dependencies.size());
-  follow_all_routes(state,
+  follow_all_routes(state, state.entries,
                     [&](const deadlock::ChannelDependency& d, Load) { present[state.dependencies.index_of(d)] = 1; });
   return present;
 }
@@ -77,6 +82,9 @@ Inspection inspect(const ForwardingTables& previous, RepairState& state) {
     if (!is_plain) tree.read(state.entries, lid);
     const deadlock::DeadEnds dead_ends = scan.dead_ends[lid];
     if (dead_ends.count > 1 || (!is_plain && tree.has_loop())) found.damaged.push_back(lid);
+    if (dead_ends.count == graph.vertices().size() && state.is_host(lid) && !was_delivered(previous, graph, lid))
+      ++found.joined;
+    found.dead_ends += dead_ends.count - 1;
     if (dead_ends.count != 2) continue;
     const Vertex home = graph.vertex_of(graph.fabric().endpoint(graph.fabric().owner(lid)).home);
     found.only_break[lid] = Vertex(dead_ends.sum - home.index());
@@ -88,10 +96,10 @@ Inspection inspect(const ForwardingTables& previous, RepairState& state) {
   return found;
 }
 
-std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state) {
+std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state, const NextChannels& entries) {
   using Use = std::pair<Load, deadlock::ChannelDependency>;
   std::unordered_map<std::size_t, Use> uses;
-  follow_all_routes(state, [&](const deadlock::ChannelDependency& d, Load weight) {
+  follow_all_routes(state, entries, [&](const deadlock::ChannelDependency& d, Load weight) {
     uses.try_emplace(state.dependencies.index_of(d), 0, d).first->second.first += weight;
   });
   std::vector<Use> sorted;

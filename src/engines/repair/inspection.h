@@ -14,6 +14,10 @@ struct Inspection {
   IdVector<Lid, Vertex> only_break;
   /// The channels of cables that no old entry uses in either direction: they are new, or have come back.
   std::vector<Channel> returned;
+  /// The entries that lead nowhere, or are missing.
+  std::uint64_t dead_ends = 0;
+  /// How many LIDs of hosts no switch has passed on: they are new, or have come back.
+  std::size_t joined = 0;
   /// Whether the dependencies have a cycle. The state then has none of them.
   bool is_unsafe = false;
 };
@@ -23,6 +27,6 @@ struct Inspection {
 Inspection inspect(const ForwardingTables& previous, RepairState& state);
 
 /// The dependencies of the routes that work, the most used first, and those between hosts before all others.
-std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state);
+std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state, const NextChannels& entries);
 
 }  // namespace ibweave::engines

@@ -26,14 +26,41 @@ void count_old_loads(const LinkLoads& first_lids, RepairState& state) {
 
 }  // namespace
 
-IslandRepair::IslandRepair(SwitchGraph graph, const OldRouting& old, const NextHops& hops, Routing& routing,
+IslandRepair::IslandRepair(SwitchGraph graph, OldRouting& old, const NextHops& hops, Routing& routing,
                            const Control& control)
     : state_(std::move(graph), old.hops, hops, routing),
       graph_(state_.graph),
+      old_(old),
       previous_(old.routing),
       control_(control),
-      inspection_(inspect(previous_.tables, state_)) {
-  count_old_loads(old.loads, state_);
+      inspection_(inspect(previous_.tables, state_)) {}
+
+void IslandRepair::count_loads() {
+  if (busiest_before_) return;
+  if (!old_.loads) old_.loads = count_routes(graph_.fabric(), previous_.tables);
+  count_old_loads(*old_.loads, state_);
+  busiest_before_ = state_.loads.busiest();
+}
+
+std::uint64_t IslandRepair::growth(const IdVector<PortId, bool>& is_avoided) const {
+  const auto returned = static_cast<std::uint64_t>(
+      std::ranges::count_if(inspection_.returned, [&](Channel c) { return !is_avoided[graph_.port(c)]; }));
+  const std::uint64_t column = graph_.vertices().size();
+  const std::uint64_t per_channel = column * graph_.host_count() / std::max<std::size_t>(1, graph_.channels().size());
+  return inspection_.joined * column + returned * (per_channel + 1);
+}
+
+void IslandRepair::leave_room_for(const NextHops& other, Room room) {
+  const auto sorted = [&](const NextChannels& entries) {
+    std::vector<deadlock::ChannelDependency> dependencies = dependencies_by_use(state_, entries);
+    std::ranges::sort(dependencies);
+    return dependencies;
+  };
+  const std::vector theirs = sorted(NextChannels(graph_, other));
+  if (room == Room::kAllTurns) return void(std::ranges::copy(theirs, std::back_inserter(kept_first_)));
+  const std::vector ours = sorted(state_.entries);
+  std::ranges::set_difference(theirs, ours, std::back_inserter(kept_first_));
+  std::ranges::set_difference(ours, theirs, std::back_inserter(kept_first_));
 }
 
 bool IslandRepair::mend(const RepairOptions& options) {
@@ -41,6 +68,7 @@ bool IslandRepair::mend(const RepairOptions& options) {
   for (const SwitchId id : options.without_multicast) {
     if (const Vertex v = graph_.vertex_of(id); v.valid()) without_multicast_[v] = true;
   }
+  if (!kept_first_.empty()) return mend_round_kept_turns();
   if (inspection_.is_unsafe) keep_heaviest_dependencies(nullptr);
   tree_ = find_escape_tree(graph_, state_.lanes, tree_hint(), without_multicast_, state_.dependencies);
   if (!tree_->fits && options.with_escape_tree) make_room_for_tree();
@@ -52,6 +80,13 @@ bool IslandRepair::mend(const RepairOptions& options) {
   if (tree_->fits) return false;
   make_room_for_tree();
   return attempt(rules, false);
+}
+
+bool IslandRepair::mend_round_kept_turns() {
+  const IdVector<Channel, bool> hint = tree_hint();
+  keep_heaviest_dependencies(&hint);
+  made_room_ = true;
+  return attempt({.sparing = true, .avoid_new_turns = true}, false);
 }
 
 IdVector<Channel, bool> IslandRepair::tree_hint() const {
@@ -77,9 +112,11 @@ IdVector<Channel, bool> IslandRepair::tree_hint() const {
 /// routes' dependencies as fit.
 void IslandRepair::keep_heaviest_dependencies(const IdVector<Channel, bool>* tree_first) {
   state_.dependencies.clear();
+  for (const deadlock::ChannelDependency& d : kept_first_) state_.dependencies.try_add(d);
   if (tree_first != nullptr)
     tree_ = find_escape_tree(graph_, state_.lanes, *tree_first, without_multicast_, state_.dependencies);
-  for (const deadlock::ChannelDependency& d : dependencies_by_use(state_)) state_.dependencies.try_add(d);
+  for (const deadlock::ChannelDependency& d : dependencies_by_use(state_, state_.entries))
+    state_.dependencies.try_add(d);
 }
 
 void IslandRepair::make_room_for_tree() {
@@ -95,9 +132,12 @@ bool IslandRepair::attempt(LocalRepairRules rules, bool hitless) {
   rules.trust_routes = !inspection_.is_unsafe && !made_room_;
   rules.escape = found.fits ? &found.tree : nullptr;
   state_.hitless = hitless;
+  if (!rules.trust_routes || !inspection_.damaged.empty()) count_loads();
   const ChannelLoads loads = state_.loads;
   const std::size_t mark = state_.dependencies.mark();
-  const bool records_tree = found.fits && found.follows_hint && previous_.path_sls.all_zero();
+  const bool is_record_broken = std::ranges::binary_search(inspection_.damaged, tree_recording_lid(graph_));
+  const bool records_tree =
+      found.fits && (found.follows_hint || is_record_broken || made_room_) && previous_.path_sls.all_zero();
   std::vector<Lid> lids = rules.trust_routes ? inspection_.damaged : state_.lids;
   if (records_tree) std::erase(lids, tree_recording_lid(graph_));
   const std::size_t mended = repair_locally(state_, rules, inspection_.only_break, lids, control_);
@@ -131,8 +171,10 @@ std::vector<Channel> IslandRepair::idle_channels() const {
 }
 
 void IslandRepair::rebalance(std::optional<std::uint64_t> budget) {
+  if (budget ? budget == 0U : inspection_.returned.empty()) return;
+  count_loads();
   std::vector<Channel> attractions = budget ? graph_.channels().to_vector() : idle_channels();
-  if (attractions.empty() || budget == 0U) return;
+  if (attractions.empty()) return;
   state_.loads.rescale();
   improve(state_, attractions, budget.value_or(UINT64_MAX), control_);
   if (budget || !state_.hitless) return;

@@ -1,134 +1,145 @@
 #include "engines/repair/repair.h"
 
 #include <algorithm>
-#include <deque>
-#include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "engines/auto/avoidance.h"
-#include "engines/repair/island_repair.h"
-#include "support/text.h"
+#include "engines/repair/grafting.h"
+#include "engines/repair/lasting_lanes.h"
+#include "engines/repair/mending.h"
 #include "tables/changes.h"
+#include "topology/shape.h"
 
 namespace ibweave::engines {
 namespace {
 
-using Islands = std::deque<IslandRepair>;
-
-/// The old order, with empty places for hosts that are gone, and new hosts switch by switch at the end.
-std::vector<EndpointId> host_order_after(const Fabric& fabric, std::vector<EndpointId> order) {
-  IdVector<EndpointId, bool> placed(fabric.endpoints().size());
-  for (EndpointId& host : order) {
-    if (host.valid() && (!fabric.endpoint(host).is_host() || placed[host])) host = EndpointId();
-    if (host.valid()) placed[host] = true;
-  }
-  const auto old = static_cast<std::ptrdiff_t>(order.size());
-  std::ranges::copy_if(fabric.hosts(), std::back_inserter(order), [&](EndpointId host) { return !placed[host]; });
-  std::ranges::sort(order.begin() + old, order.end(), {}, [&](EndpointId host) {
-    return std::tuple(fabric.endpoint(host).home, fabric.endpoint(host).home_port, host);
-  });
-  return order;
+/// Moves no more of anyone's routes than `options` and safety demand.
+std::optional<Solution> fit(const Fabric& fabric, const Routing& routing, const AutoOptions& steering,
+                            RepairOptions options, const Control& control) {
+  options.renewal = Renewal::kNone;
+  options.max_changes.reset();
+  return Mending(fabric, routing, steering, options, control).run();
 }
 
-/// Empty if they can be.
-std::string why_unusable(const Islands& islands, const RepairOptions& options) {
-  if (!islands.empty() && islands.front().lacks_routes()) {
-    return "the old tables have no route between its switches";
-  }
-  for (const IslandRepair& island : islands) {
-    if (island.lanes() <= options.lane_limit.value_or(kSlCount)) continue;
-    return fmt::format("the old tables use {}, more than are allowed", counted(island.lanes(), "lane"));
-  }
-  return {};
+Solution headed(Solution solution, Note first) {
+  solution.notes.insert(solution.notes.begin(), std::move(first));
+  return solution;
 }
 
-/// The first note is always there.
-Notes notes_on(const Islands& islands, const RepairOptions& options, std::uint64_t forced) {
-  std::size_t damaged = 0;
-  std::size_t returned = 0;
-  for (const IslandRepair& island : islands) {
-    damaged += island.inspection().damaged.size();
-    returned += island.inspection().returned.size() / 2;
+class Repair {
+ public:
+  Repair(const Fabric& fabric, const Routing& previous, AutoOptions steering, const RepairOptions& options,
+         const Control& control)
+      : fabric_(fabric),
+        previous_(previous),
+        steering_(std::move(steering)),
+        options_(options),
+        control_(control),
+        mending_(fabric, previous, steering_, options, control) {
+    steering_.lanes = std::min(std::max(steering_.lanes, mending_.lanes()), options.lane_limit.value_or(kMaxDataLanes));
   }
-  Notes notes;
-  notes.push_back({damaged == 0 ? "The old tables still reach every LID."
-                                : fmt::format("Repaired the old tables, in which routes to {} were broken or missing.",
-                                              counted(damaged, "LID"))});
-  if (std::ranges::any_of(islands, [](const IslandRepair& island) { return island.inspection().is_unsafe; })) {
-    notes.push_back({"The old tables had a loop, counting traffic between switches, so some working routes moved."});
-  } else if (std::ranges::any_of(islands, &IslandRepair::made_room)) {
-    notes.push_back({"Some working routes moved, since they left no safe way for others or for multicast."});
-  }
-  if (returned > 0) notes.push_back({fmt::format("Offered routes to {} that had none.", counted(returned, "cable"))});
-  if (options.max_changes && forced > *options.max_changes) {
-    notes.push_back(
-        {fmt::format("Safety and reachability took {} changes, which is over the budget.", with_commas(forced))});
-  }
-  return notes;
-}
 
-void rebalance(const Fabric& fabric, const Routing& previous, const Routing& routing, const RepairOptions& options,
-               Islands& islands) {
-  for (IslandRepair& island : islands) {
-    std::optional<std::uint64_t> budget = options.max_changes;
-    if (budget) *budget -= std::min(*budget, count_changed_entries(fabric, previous.tables, routing.tables));
-    island.rebalance(budget);
-  }
-}
+  Solution run() {
+    if (options_.renewal == Renewal::kAlways) return afresh("that was asked for");
+    if (const std::string reason = mending_.why_unusable(); !reason.empty()) return afresh(reason);
+    const bool may_renew = options_.renewal >= Renewal::kOnReturn && !options_.max_changes;
+    const std::uint64_t growth = may_renew ? mending_.growth() : 0;
+    std::optional<Solution> fresh = growth > 0 ? with_old_sls() : std::nullopt;
+    if (fresh && changes_to(*fresh) <= tuning::kNearlyFresh * growth)
+      return headed(std::move(*fresh), {"Went back to a fresh routing, since equipment has returned or joined.", true});
 
-std::vector<PortId> escape_forest(const Islands& islands) {
-  std::vector<PortId> forest;
-  for (const IslandRepair& island : islands) {
-    const std::optional tree = island.escape_tree();
-    if (!tree) return {};
-    forest.insert(forest.end(), tree->begin(), tree->end());
+    std::optional<Solution> mended = may_renew && growth == 0 ? mend_by_grafting() : std::nullopt;
+    if (mended && options_.renewal == Renewal::kOnReturn) return std::move(*mended);
+    if (!mended) mended = mending_.run();
+    if (!mended) return afresh("no safe routes were found that let every pair keep its SL");
+    const bool is_due = growth > 0 || options_.renewal == Renewal::kIfBehind;
+    if (may_renew && growth == 0 && (is_due || mending_.made_hot_spot())) fresh = with_old_sls();
+    if (!fresh) return std::move(*mended);
+    const Lag lag = lag_behind(fabric_, mended->routing.tables, fresh->routing.tables, steering_);
+    if (is_due ? lag.matters() : cures_hot_spot(*fresh, lag)) {
+      return headed(std::move(*fresh),
+                    {fmt::format("Went back to a fresh routing, since the mended tables had {}.", describe(lag))});
+    }
+    if (fresh->lag) mended->lag = lag;
+    return std::move(*mended);
   }
-  return forest;
-}
+
+ private:
+  [[nodiscard]] std::uint64_t changes_to(const Solution& fresh) const {
+    return count_changed_entries(fabric_, previous_.tables, fresh.routing.tables);
+  }
+
+  /// Nothing unless the damage is great, and the fabric a tree.
+  [[nodiscard]] std::optional<Solution> mend_by_grafting() const {
+    if (mending_.dead_ends() < tuning::kGraftingFrom || previous_.needs_lanes() || !steering_.avoid.nodes.empty() ||
+        !steering_.avoid.cables.empty() ||
+        !topology::find_shape(SwitchGraph(fabric_, fabric_.islands().switches[0])).levels)
+      return {};
+    const Routing fresh = route_afresh(fabric_, steering_, options_, control_).routing;
+    const std::optional<Routing> grafted = fresh.needs_lanes() ? std::nullopt : graft(fabric_, previous_, fresh);
+    std::optional<Solution> solution = grafted ? fit(fabric_, *grafted, steering_, options_, control_) : std::nullopt;
+    if (solution)
+      solution->notes.front() = {"Repaired the old tables: broken routes took the entries of a fresh routing.", true};
+    return solution;
+  }
+
+  /// A failure is to move little, so the fresh routes must not differ all over.
+  [[nodiscard]] bool cures_hot_spot(const Solution& fresh, const Lag& lag) const {
+    return 1 + lag.busiest > tuning::kMendedHotSpot &&
+           changes_to(fresh) * tuning::kEntriesPerCure <= fabric_.hosts().size() * fabric_.switches().size();
+  }
+
+  [[nodiscard]] Solution afresh(std::string_view reason) const {
+    Solution solution = route_afresh(fabric_, steering_, options_, control_);
+    const bool keeps_sls = keep_sls(fabric_, previous_, solution.routing.path_sls).unlike_fresh == 0;
+    return headed(std::move(solution),
+                  {fmt::format("Routed the fabric afresh, since {}.{}", reason,
+                               keeps_sls ? "" : " SLs change, so connections that are open must be made again."),
+                   keeps_sls && options_.renewal == Renewal::kAlways});
+  }
+
+  /// Fresh routes, as far as the SLs of surviving pairs allow. They have a lag only if they are the very ones.
+  [[nodiscard]] std::optional<Solution> with_old_sls() const {
+    Solution fresh = route_afresh(fabric_, steering_, options_, control_);
+    KeptSls kept = keep_sls(fabric_, previous_, fresh.routing.path_sls);
+    if (kept.unlike_fresh == 0) return fresh;
+    if (kept.unlike_fresh * tuning::kPathsPerKeptSl <= fabric_.hosts().size() * fabric_.hosts().size()) {
+      fresh.routing.path_sls = std::move(kept.sls);
+      std::optional<Solution> bent = fit(fabric_, fresh.routing, steering_, options_, control_);
+      if (bent) return Solution{std::move(bent->routing), std::move(fresh.notes)};
+    }
+    if (!previous_.path_sls.all_zero()) return {};
+    AutoOptions on_sl_0 = steering_;
+    on_sl_0.path_sls = false;
+    fresh = route_afresh(fabric_, on_sl_0, options_, control_);
+    fresh.lag.reset();
+    return fresh;
+  }
+
+  const Fabric& fabric_;
+  const Routing& previous_;
+  AutoOptions steering_;
+  const RepairOptions& options_;
+  const Control& control_;
+  Mending mending_;
+};
 
 }  // namespace
 
 Solution repair(const Fabric& fabric, const Routing& previous, const AutoOptions& steering,
                 const RepairOptions& options, const Control& control) {
-  const auto afresh = [&](std::string_view reason, std::size_t lanes) {
-    AutoOptions fresh = steering;
-    fresh.lanes = std::min(std::max(fresh.lanes, lanes), options.lane_limit.value_or(kMaxDataLanes));
-    Solution solution = route_auto(fabric, fresh, control);
-    solution.notes.insert(solution.notes.begin(), {fmt::format("Routed the fabric afresh, since {}.", reason)});
-    return solution;
-  };
+  return Repair(fabric, previous, steering, options, control).run();
+}
 
-  Solution solution{{ForwardingTables(fabric, Uninitialised{})}, notes_on_unavoidable(fabric, steering.avoid)};
-  Routing& routing = solution.routing;
-  complete_lanes(fabric, previous, routing);
-  const OldRouting old{previous, NextHops(fabric, previous.tables), count_routes(fabric, previous.tables)};
-  const NextHops hops(fabric, routing.tables);
-  Islands islands;
-  for (const std::vector<SwitchId>& switches : fabric.islands().switches) {
-    islands.emplace_back(graph_avoiding(fabric, switches, steering.avoid, solution.notes), old, hops, routing, control);
-  }
-  if (const std::string reason = why_unusable(islands, options); !reason.empty()) return afresh(reason, 1);
-  for (IslandRepair& island : islands) {
-    if (island.mend(options)) continue;
-    return afresh(
-        "no safe routes were found that let every pair keep its SL. Connections that are open must be made again",
-        island.lanes());
-  }
-  const std::uint64_t forced = options.max_changes ? count_changed_entries(fabric, previous.tables, routing.tables) : 0;
-  rebalance(fabric, previous, routing, options, islands);
-
-  routing.host_order = host_order_after(fabric, previous.host_order);
-  routing.escape_tree = escape_forest(islands);
-  const Notes notes = notes_on(islands, options, forced);
-  solution.notes.insert(solution.notes.begin(), notes.begin(), notes.end());
-  solution.notes.front().is_routine = true;
-  if (!steering.jobs.empty() || !steering.io_hosts.empty() || !steering.compute_hosts.empty() ||
-      !steering.roots.empty()) {
-    solution.notes.push_back({"Jobs, host classes and roots steer only fresh routes, not a repair."});
-  }
-  if (!steering.traffic.empty() || !steering.ranks.empty())
-    solution.notes.push_back({"Traffic and the order of ranks steer only fresh routes, not a repair."});
+Solution route_afresh(const Fabric& fabric, const AutoOptions& steering, const RepairOptions& options,
+                      const Control& control) {
+  Solution solution = route_auto(fabric, steering, control);
+  solution.lag.emplace();
+  if (options.without_multicast.empty()) return solution;
+  // Only a mending steers the escape tree.
+  if (std::optional steered = fit(fabric, solution.routing, steering, options, control))
+    solution.routing = std::move(steered->routing);
   return solution;
 }
 

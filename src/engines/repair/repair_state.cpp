@@ -30,8 +30,8 @@ RepairState::RepairState(SwitchGraph island, const NextHops& old_hops, const Nex
       dependencies(turns, lanes.lanes()),
       loads(graph, demand.host_cable_load()) {}
 
-void CountedTree::load(const RepairState& state, Lid to) {
-  read(state.entries, lid = to);
+void CountedTree::load(const RepairState& state, const NextChannels& entries, Lid to) {
+  read(entries, lid = to);
   count_hops(hops);
   if (!state.is_host(lid)) return flow.assign(next.size(), 0);
   state.demand.sources({lid, home}, flow);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "engines/repair/lane_model.h"
+#include "deadlock/lane_model.h"
 #include "engines/search/channel_loads.h"
 #include "engines/search/demand.h"
 
@@ -22,7 +22,7 @@ struct RepairState {
   const std::vector<Lid> lids;
   const Demand demand;
   const deadlock::Turns turns;
-  const LaneModel lanes;
+  const deadlock::LaneModel lanes;
   const NextChannels old_entries;
   const NextChannels entries;
   ForwardingTables& tables;
@@ -36,7 +36,8 @@ struct RepairState {
 struct CountedTree : DestinationTree {
   using DestinationTree::DestinationTree;
 
-  void load(const RepairState& state, Lid to);
+  void load(const RepairState& state, Lid to) { load(state, state.entries, to); }
+  void load(const RepairState& state, const NextChannels& entries, Lid to);
   /// What it costs this destination to go from `v` over `c`, given the load that the others put on that.
   [[nodiscard]] float price(const ChannelLoads& loads, Vertex v, Channel c) const {
     return next[v] == c ? loads.price(c, std::max<Load>(0, loads[c] - flow[v])) : loads.prices()[c];

@@ -71,4 +71,13 @@ float ChannelLoads::mean_price() const {
   return tuning::kIdlePrice + static_cast<float>(paid / hops);
 }
 
+ChannelLoads count_channel_loads(const SwitchGraph& graph, std::span<const EndpointId> hosts, std::size_t lid_offset,
+                                 const ForwardingTables& tables, Passages* passages) {
+  const LinkLoads routes = count_routes(graph.fabric(), tables, hosts, lid_offset, passages);
+  ChannelLoads loads(graph, std::max<Load>(1, std::ssize(hosts) - 1));
+  for (const Channel c : graph.channels()) loads.add(c, static_cast<Load>(routes[graph.port(c)]));
+  loads.rescale();
+  return loads;
+}
+
 }  // namespace ibweave::engines

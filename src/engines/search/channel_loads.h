@@ -6,6 +6,7 @@
 
 #include "engines/search/demand.h"
 #include "engines/tuning.h"
+#include "tables/link_loads.h"
 
 namespace ibweave::engines {
 
@@ -57,5 +58,9 @@ class ChannelLoads {
   IdVector<Channel, Load> limits_;
   Prices prices_;
 };
+
+/// The routes among `hosts`: see count_routes().
+ChannelLoads count_channel_loads(const SwitchGraph& graph, std::span<const EndpointId> hosts, std::size_t lid_offset,
+                                 const ForwardingTables& tables, Passages* passages = nullptr);
 
 }  // namespace ibweave::engines

@@ -17,6 +17,9 @@ Quality measure(const SwitchGraph& graph, const Balancer& balancer);
 /// The same share in a sample of the shifts of these hosts. Those that the trees do not lead to are passed over.
 double shift_bandwidth(const SwitchGraph& graph, const Balancer& balancer, std::span<const EndpointId> ranks);
 
+/// Both for the first LIDs in finished tables, whose routes must all arrive. Without `ranks`, shifts are left out.
+Quality measure(const SwitchGraph& graph, const ForwardingTables& tables, std::span<const EndpointId> ranks);
+
 /// By what fraction `a` is better than `b`.
 double advantage(const Quality& a, const Quality& b);
 

@@ -113,7 +113,7 @@ class EntryRerouter final : public Rerouter {
   IBWEAVE_WIDE_VECTORS void place(Vertex source) {
     for (Vertex v = source; v != new_.home; v = graph_.to(old_.next[v])) on_old_path_of_[v] = source;
     const bool has_shifts = target_.valid() && pass_.shifts->senders(source) > 0;
-    const float per_flow_met = has_shifts ? tuning::kShiftWeight * static_cast<float>(pass_.shifts->size()) /
+    const float per_flow_met = has_shifts ? tuning::kShiftWeight * static_cast<float>(graph_.host_count()) /
                                                 static_cast<float>(pass_.shifts->senders(source))
                                           : 0;
     for (Vertex v = source; v != new_.home && new_flow_[v] == 0; v = graph_.to(new_.next[v])) {

@@ -6,7 +6,7 @@
 namespace ibweave::engines {
 
 EvenShares::EvenShares(const SwitchGraph& graph, const topology::Levels& levels, const ChannelLoads& loads,
-                       Overload overload) {
+                       Overload overload, double slack) {
   struct Cut {
     double load = 0;
     double capacity = 0;
@@ -36,7 +36,7 @@ EvenShares::EvenShares(const SwitchGraph& graph, const topology::Levels& levels,
     const double share = even_share(c);
     const double peak = std::max({unavoidable, static_cast<double>(loads.harmless()), tuning::kLeastOverload * share});
     const double limit = overload == Overload::kAtThePeak ? peak : std::min(peak, tuning::kOverload * share);
-    limits_.add(static_cast<Load>(limit / double{loads.slowness(c)}));
+    limits_.add(static_cast<Load>(std::max(limit, slack * tuning::kLeastOverload * share) / double{loads.slowness(c)}));
     excess_ += std::max(0.0, static_cast<double>(loads[c] - limits_[c])) / total;
   }
 }

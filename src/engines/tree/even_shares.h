@@ -15,7 +15,9 @@ enum class Overload : std::uint8_t {
 
 class EvenShares {
  public:
-  EvenShares(const SwitchGraph& graph, const topology::Levels& levels, const ChannelLoads& loads, Overload overload);
+  /// No channel with up to `slack` times its share is overloaded.
+  EvenShares(const SwitchGraph& graph, const topology::Levels& levels, const ChannelLoads& loads, Overload overload,
+             double slack);
 
   /// A channel with more is overloaded.
   [[nodiscard]] Load limit(Channel c) const { return limits_[c]; }

@@ -9,21 +9,9 @@
 #include "support/parallel.h"
 
 namespace ibweave::engines {
-namespace {
-
-ChannelLoads count_channel_loads(const SwitchGraph& graph, std::span<const EndpointId> hosts, std::size_t lid_offset,
-                                 const ForwardingTables& tables, Passages& passages) {
-  const LinkLoads routes = count_routes(graph.fabric(), tables, hosts, lid_offset, &passages);
-  ChannelLoads loads(graph, std::max<Load>(1, std::ssize(hosts) - 1));
-  for (const Channel c : graph.channels()) loads.add(c, static_cast<Load>(routes[graph.port(c)]));
-  loads.rescale();
-  return loads;
-}
-
-}  // namespace
 
 Relief::Relief(const UpDownRule& rule, std::span<const EndpointId> hosts, std::size_t lid_offset,
-               ForwardingTables& tables, Overload overload)
+               ForwardingTables& tables, Overload overload, double slack)
     : rule_(rule),
       graph_(rule.graph),
       tables_(tables),
@@ -31,8 +19,8 @@ Relief::Relief(const UpDownRule& rule, std::span<const EndpointId> hosts, std::s
       entries_(graph_, hops_),
       homes_(graph_.fabric().top_lid().index() + 1),
       passages_(graph_.fabric()),
-      loads_(count_channel_loads(graph_, hosts, lid_offset, tables, passages_)),
-      shares_(graph_, rule.levels, loads_, overload) {
+      loads_(count_channel_loads(graph_, hosts, lid_offset, tables, &passages_)),
+      shares_(graph_, rule.levels, loads_, overload, slack) {
   for (const Vertex v : graph_.vertices()) {
     for (const EndpointId id : graph_.hosts(v)) {
       const Endpoint& host = graph_.fabric().endpoint(id);

@@ -16,7 +16,7 @@ class Relief {
  public:
   /// For the routes from all hosts to the LID at `lid_offset` of each. It counts their load, in O(entries).
   Relief(const UpDownRule& rule, std::span<const EndpointId> hosts, std::size_t lid_offset, ForwardingTables& tables,
-         Overload overload = Overload::kAnywhere);
+         Overload overload = Overload::kAnywhere, double slack = 1);
 
   /// See EvenShares.
   [[nodiscard]] double excess() const { return shares_.excess(); }

@@ -46,6 +46,13 @@ struct TreeCandidate {
   Quality quality;
 };
 
+struct LeafRounds {
+  ForwardingTables tables;
+  std::vector<EndpointId> host_order;
+  std::string method;
+  Quality quality;
+};
+
 /// What follows from a tree's wiring and its ranks.
 struct TreeSurvey {
   TreeLayout layout;
@@ -117,6 +124,7 @@ class TreeEngine {
       return result;
     }
 
+    const std::optional<LeafRounds> rounds = try_leaf_rounds();
     Relief relief(rule_, options_.hosts, 0, tables_);
     const bool is_regular = demand_.is_uniform() && suits_ranks && relief.excess() <= preset_.regular_excess;
     std::optional<TreeCandidate> best;
@@ -127,24 +135,64 @@ class TreeEngine {
       best = reroute(relief, result);
       result.has_hot_spot = best->balancer.loads().imbalance() > tuning::kHotSpot;
     }
+    if (rounds && advantage(rounds->quality, measure(graph_, tables_, options_.ranks)) > 0) {
+      copy_rows(rounds->tables);
+      result.method = rounds->method;
+      result.host_order = rounds->host_order;
+      best.reset();
+    }
     if (detours || result.has_hot_spot) result.to_beat = best ? best->quality : read_tables().quality;
     route_further_lids(is_regular);
     return result;
   }
 
  private:
+  [[nodiscard]] std::vector<EndpointId> numbered_hosts() const {
+    std::vector<EndpointId> numbered = layout_.hosts;
+    std::erase(numbered, EndpointId());
+    return numbered;
+  }
+  [[nodiscard]] bool numbers_follow_ranks() const { return std::ranges::equal(numbered_hosts(), options_.ranks); }
+
+  /// The formula with a new round at each leaf, as in OpenSM's ftree, relieved only of what damage adds. Where hosts do
+  /// not divide evenly among the uplinks, it loads those unevenly, but can gain more than that in shifts. With uplinks
+  /// to spare, that takes ranks that go from leaf to leaf, as on rails.
+  [[nodiscard]] std::optional<LeafRounds> try_leaf_rounds() const {
+    if (!demand_.is_uniform() || layout_.stride.size() < 2) return {};
+    TreeLayout layout = layout_;
+    number_hosts(graph_, demand_, options_.hosts, Padding::kLeaves, layout);
+    const double slack = static_cast<double>(layout.hosts.size()) / static_cast<double>(layout_.hosts.size());
+    const bool has_spare_uplinks = layout_.hosts.size() <= layout_.runs.size() * layout_.stride[1];
+    if (slack < 1 + tuning::kSlightPadding || slack > tuning::kMostLeafRounds ||
+        (has_spare_uplinks && numbers_follow_ranks()))
+      return {};
+    ForwardingTables tables = tables_;
+    write_d_mod_k(graph_, levels_, layout, allowed_, tables);
+    Relief relief(rule_, options_.hosts, 0, tables, Overload::kAnywhere, slack);
+    if (relief.excess() > preset_.regular_excess + tuning::kSlightPadding) return {};
+    std::string method = relieve(relief);
+    const Quality quality = measure(graph_, tables, options_.ranks);
+    return LeafRounds{std::move(tables), std::move(layout.hosts), std::move(method), quality};
+  }
+
+  void copy_rows(const ForwardingTables& from) {
+    for (const Vertex v : graph_.vertices())
+      std::ranges::copy(from.row(graph_.switch_of(v)), tables_.row(graph_.switch_of(v)).begin());
+  }
+
   [[nodiscard]] bool can_price_shifts() const {
     return options_.ranks.size() >= 2 && options_.ranks.size() * graph_.channels().size() <= preset_.shift_bytes;
   }
 
   /// Whether shifts in the order of the ranks get nearly what they would in the formula's own, or nothing can be done.
+  /// Some of the hosts may get far more than all do, so those are held to the full rate.
   [[nodiscard]] bool formula_suits_ranks() const {
-    std::vector<EndpointId> numbered = layout_.hosts;
-    std::erase(numbered, EndpointId());
-    if (!can_price_shifts() || std::ranges::equal(std::span(numbered).first(options_.ranks.size()), options_.ranks))
-      return true;
+    if (can_price_shifts() && options_.ranks.size() < graph_.host_count())
+      return shift_bandwidth(graph_, read_tables().balancer, options_.ranks) >= tuning::kNearlyAllShifts;
+    if (!can_price_shifts() || numbers_follow_ranks()) return true;
     const TreeCandidate formula = read_tables();
-    return *formula.quality.shifts >= tuning::kNearlyAllShifts * shift_bandwidth(graph_, formula.balancer, numbered);
+    return *formula.quality.shifts >=
+           tuning::kNearlyAllShifts * shift_bandwidth(graph_, formula.balancer, numbered_hosts());
   }
 
   bool write_formula(Padding padding) {

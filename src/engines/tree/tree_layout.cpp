@@ -110,12 +110,14 @@ void pad_leaf(const Fabric& fabric, const std::vector<PortNumber>& usual, std::v
 
 void number_class(const Fabric& fabric, HostsAt hosts_at, Padding padding, TreeLayout& layout) {
   const std::vector<PortNumber> usual =
-      padding == Padding::kAll ? usual_ports(fabric, hosts_at) : std::vector<PortNumber>();
+      padding >= Padding::kAll ? usual_ports(fabric, hosts_at) : std::vector<PortNumber>();
   const std::size_t round = layout.stride[std::min<std::size_t>(2, layout.stride.size() - 1)];
   const std::size_t runs_before = layout.runs.size();
   for (const Vertex v : layout.switches) {
     if (hosts_at[v].empty()) continue;
     pad_leaf(fabric, usual, hosts_at[v]);
+    if (padding == Padding::kLeaves)
+      hosts_at[v].resize((hosts_at[v].size() + layout.stride[1] - 1) / layout.stride[1] * layout.stride[1]);
     if (padding != Padding::kNone && layout.runs.size() > runs_before &&
         layout.pod[layout.runs.back().home] != layout.pod[v]) {
       const std::size_t gap = (round - layout.hosts.size() % round) % round;

@@ -38,8 +38,9 @@ TreeLayout lay_out(const SwitchGraph& graph, const topology::Levels& levels, std
 /// Where to leave empty places.
 enum class Padding : std::uint8_t {
   kNone,
-  kPods,  ///< each pod starts a new round of the formula, as the rails of a tree must to stay in step
-  kAll    ///< leaves have a place for each missing host too, so that no other's number depends on it
+  kPods,   ///< each pod starts a new round of the formula, as the rails of a tree must to stay in step
+  kAll,    ///< leaves have a place for each missing host too, so that no other's number depends on it
+  kLeaves  ///< and each leaf starts a new round
 };
 
 /// Numbers the hosts anew, class by class.

@@ -25,6 +25,12 @@ std::vector<std::string> fields_of_row(std::string_view line) {
   return fields;
 }
 
+/// A host list reads its own quotes, but a path or a number has none.
+std::string unquoted(const std::string& field) {
+  const bool is_quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
+  return is_quoted ? field.substr(1, field.size() - 2) : field;
+}
+
 double weight_of_row(const std::string& text, const LineScanner& scanner) {
   constexpr double kMost = 1e30;  // leaves room for sums
   double weight = 0;
@@ -45,8 +51,11 @@ TrafficMatrix read_traffic(LineScanner& scanner, const HostsOfSet& hosts_of) {
       scanner.fail(fmt::format("expected FROM TO WEIGHT in {}", excerpt(scanner.line())),
                    "put blanks between the three, and double quotes around a name that has blanks");
     }
-    const double weight = weight_of_row(fields[2], scanner);
-    TrafficRow row{hosts_of(fields[0], scanner.location()), hosts_of(fields[1], scanner.location()), weight};
+    const double weight = weight_of_row(unquoted(fields[2]), scanner);
+    const auto hosts_in = [&](const std::string& set) {
+      return hosts_of(set.starts_with("\"@") ? unquoted(set) : set, scanner.location());
+    };
+    TrafficRow row{hosts_in(fields[0]), hosts_in(fields[1]), weight};
     count.add(row.from.size() + row.to.size(), scanner);
     const bool has_pairs = row.from != row.to || row.from.size() > 1;
     if (weight > 0 && has_pairs) traffic.push_back(std::move(row));

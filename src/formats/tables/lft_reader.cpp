@@ -87,21 +87,15 @@ class LftReader {
       warnings_.add(fmt::format("ignored the tables of {} that the fabric lacks, such as {}",
                                 counted(strangers_, "switch"), first_stranger_));
     }
-    constexpr std::size_t kNamesShown = 5;
-    std::vector<std::string> names;
-    std::size_t missing = 0;
+    std::vector<SwitchId> missing;
     for (const SwitchId id : fabric_.switches()) {
       if (tables_.is_partial(id) && !gap_[id].empty()) gaps.push_back(printable(gap_[id]));
       if (!origin_[id].empty()) continue;
       clear_row(tables_.row(id));
-      tables_.set_partial(id, true);
-      if (++missing <= kNamesShown) names.push_back(name_of(fabric_, id));
+      missing.push_back(id);
     }
     for (const std::string& cut : file_gaps_) gaps.push_back(printable(cut));
-    if (missing > 0) {
-      gaps.push_back(fmt::format("{}: no table for {}: {}{}", printable(name), counted(missing, "switch"),
-                                 join(names, ", "), missing > kNamesShown ? " and others" : ""));
-    }
+    note_missing_tables(fabric_, name, std::move(missing), tables_, provenance);
     provenance.has_other_switches = strangers_ > 0;
     provenance.has_other_lids = lids_.has_ignored_entries();
     lids_.conclude(tables_, name, warnings_);
@@ -304,6 +298,21 @@ class LftReader {
 bool is_lft_heading(std::string_view line) { return line.starts_with("Unicast lids"); }
 
 bool is_fdbs_heading(std::string_view line) { return Cursor(line).word().ends_with("dump_ucast_routes:"); }
+
+void note_missing_tables(const Fabric& fabric, std::string_view name, std::vector<SwitchId> missing,
+                         ForwardingTables& tables, Provenance& provenance) {
+  constexpr std::size_t kNamesShown = 5;
+  if (missing.empty()) return;
+  std::vector<std::string> names;
+  for (const SwitchId id : missing) {
+    tables.set_partial(id, true);
+    if (names.size() < kNamesShown) names.push_back(name_of(fabric, id));
+  }
+  provenance.missing_tables_gap = provenance.gaps.emplace_back(
+      fmt::format("{}: no table for {}: {}{}", printable(name), counted(missing.size(), "switch"), join(names, ", "),
+                  missing.size() > kNamesShown ? " and others" : ""));
+  provenance.missing_tables = std::move(missing);
+}
 
 ForwardingTables read_lfts(const Fabric& fabric, std::span<const std::string> paths, std::string_view name,
                            LidMap& lids, Provenance& provenance, Warnings& warnings) {

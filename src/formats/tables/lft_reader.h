@@ -19,4 +19,8 @@ bool is_fdbs_heading(std::string_view line);
 ForwardingTables read_lfts(const Fabric& fabric, std::span<const std::string> paths, std::string_view name,
                            LidMap& lids, Provenance& provenance, Warnings& warnings);
 
+/// Marks the tables of these switches as partial, and adds the gap that says so.
+void note_missing_tables(const Fabric& fabric, std::string_view name, std::vector<SwitchId> missing,
+                         ForwardingTables& tables, Provenance& provenance);
+
 }  // namespace ibweave::formats

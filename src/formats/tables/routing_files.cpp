@@ -5,12 +5,15 @@
 
 #include <fmt/core.h>
 
+#include "fabric/renumbering.h"
 #include "formats/output/result_folder.h"
 #include "formats/tables/companion_readers.h"
 #include "formats/tables/lft_reader.h"
+#include "formats/tables/state_file.h"
 #include "formats/text/packing.h"
 #include "formats/topology/adaptive_signs.h"
 #include "support/text.h"
+#include "tables/carry_over.h"
 
 namespace ibweave::formats {
 namespace {
@@ -173,14 +176,30 @@ void warn_of_neighbours(const RoutingPaths& paths, Warnings& warnings) {
   }
 }
 
+/// The plugin's state, as it applies to this fabric.
+Routing read_saved_routing(const Fabric& fabric, const std::string& path, Provenance& provenance) {
+  const SavedState state = read_state(path);
+  Routing routing = carry_over(state.fabric, state.routing, fabric);
+  std::vector<SwitchId> missing = fabric.switches().to_vector();
+  std::erase_if(missing, [&](SwitchId id) { return Renumbering(fabric, state.fabric)(id).valid(); });
+  if (!missing.empty() && missing.size() == fabric.switches().size())
+    throw InputError({path}, "these tables are for none of the fabric's switches", "give the state of this subnet");
+  provenance.has_other_switches = state.fabric.switches().size() + missing.size() > fabric.switches().size();
+  note_missing_tables(fabric, path, std::move(missing), routing.tables, provenance);
+  return routing;
+}
+
 LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnings& warnings) {
-  const Folder folder(paths.tables);
+  const std::string state = find_state_file(paths.tables);
+  const Folder folder(state.empty() ? paths.tables : state);  // a state is whole without its neighbours
   std::vector<std::string> others;
-  const std::vector<std::string> files = table_files(folder, paths.tables, others, warnings);
+  const std::vector<std::string> files = table_files(folder, state.empty() ? paths.tables : state, others, warnings);
   LidMap lids(fabric);
   Provenance provenance;
   const std::string& name = files.size() == 1 ? files[0] : paths.tables;
-  LoadedRouting loaded{{read_lfts(fabric, files, name, lids, provenance, warnings)}, paths, files};
+  LoadedRouting loaded{state.empty() ? Routing{read_lfts(fabric, files, name, lids, provenance, warnings)}
+                                     : read_saved_routing(fabric, state, provenance),
+                       paths, files};
   provenance.adaptive_file = find_adaptive_file(folder, paths.tables);
 
   if (paths.path_sls.empty()) loaded.paths.path_sls = folder.find({"path-sl.dump", ".psl"});

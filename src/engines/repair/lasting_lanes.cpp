@@ -1,6 +1,8 @@
-#include "engines/repair/lane_model.h"
+#include "engines/repair/lasting_lanes.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace ibweave::engines {
 namespace {
@@ -20,19 +22,40 @@ IdVector<SwitchId, SwitchId> known_switches(const Fabric& fabric, const Forwardi
   return model;
 }
 
+bool was_routed(const Fabric& fabric, const ForwardingTables& previous, Lid lid) {
+  for (const SwitchId id : fabric.switches()) {
+    if (previous.port(id, lid).valid()) return true;
+  }
+  return false;
+}
+
+/// Nodes, or LIDs, that two sets of SLs treat alike, and that are all old or all new.
+template <class Member>
+struct JointClasses {
+  struct Joint {
+    Member model;
+    bool survives = false;
+    std::uint64_t size = 0;
+  };
+
+  void add(Member member, PathSls::Class old, PathSls::Class fresh, bool survives) {
+    const auto [entry, is_new] = numbers.try_emplace({old, fresh, survives}, joints.size());
+    if (is_new) joints.push_back({member, survives});
+    ++joints[class_of[class_of.add(entry->second)]].size;
+  }
+
+  std::map<std::tuple<PathSls::Class, PathSls::Class, bool>, PathSls::Class> numbers;
+  IdVector<Member, PathSls::Class> class_of;
+  std::vector<Joint> joints;
+};
+
 PathSls complete_sls(const Fabric& fabric, const Routing& previous) {
   const IdVector<SwitchId, SwitchId> model = known_switches(fabric, previous.tables);
-  const auto was_routed = [&](Lid lid) {
-    for (const SwitchId id : fabric.switches()) {
-      if (previous.tables.port(id, lid).valid()) return true;
-    }
-    return false;
-  };
   IdVector<NodeId, NodeId> source_like(fabric.nodes().size());
   IdVector<Lid, Lid> destination_like(fabric.top_lid().index() + 1);
   for (const EndpointId id : fabric.endpoints()) {
     const Endpoint& endpoint = fabric.endpoint(id);
-    const bool is_new = endpoint.home.valid() && !was_routed(endpoint.lid);
+    const bool is_new = endpoint.home.valid() && !was_routed(fabric, previous.tables, endpoint.lid);
     const Endpoint& like = is_new ? fabric.endpoint(Fabric::endpoint_of(model[endpoint.home])) : endpoint;
     if (!is_new || !source_like[endpoint.node].valid()) source_like[endpoint.node] = like.node;
     for (const Lid lid : endpoint.lids()) destination_like[lid] = is_new ? like.lid : lid;
@@ -54,7 +77,10 @@ LaneMap similar_row(const Fabric& fabric, const Sl2VlTables& tables, SwitchId id
   return LaneMap(Lane(0));
 }
 
-void complete_sl2vl(const Fabric& fabric, const Routing& previous, Sl2VlTables& tables) {
+}  // namespace
+
+Sl2VlTables complete_sl2vl(const Fabric& fabric, const Routing& previous) {
+  Sl2VlTables tables = previous.sl2vl;
   for (const SwitchId id : fabric.switches()) {
     const bool is_new = !previous.tables.port(id, fabric.endpoint(Fabric::endpoint_of(id)).lid).valid();
     if (!previous.sl2vl.has_rows(id) && !is_new) continue;
@@ -68,31 +94,38 @@ void complete_sl2vl(const Fabric& fabric, const Routing& previous, Sl2VlTables& 
       }
     }
   }
+  return tables;
 }
-
-}  // namespace
 
 void complete_lanes(const Fabric& fabric, const Routing& previous, Routing& routing) {
   if (!previous.path_sls.all_zero()) routing.path_sls = complete_sls(fabric, previous);
-  routing.sl2vl = previous.sl2vl;
-  if (!previous.sl2vl.empty()) complete_sl2vl(fabric, previous, routing.sl2vl);
+  if (!previous.sl2vl.empty()) routing.sl2vl = complete_sl2vl(fabric, previous);
 }
 
-LaneModel::LaneModel(const SwitchGraph& graph, const Routing& routing) : graph_(graph), routing_(routing) {
-  const IdRange<Sl> sls(0, routing.path_sls.highest().index() + 1);
-  for (const Channel out : graph.channels()) {
-    const SwitchId id = graph.switch_of(graph.from(out));
-    const std::size_t ways_in = routing.sl2vl.has_rows(id) ? graph.fabric().ports(id).size() : 1;
-    for (const PortNumber in : IdRange<PortNumber>(0, ways_in)) {
-      for (const Sl sl : sls) lanes_ = std::max(lanes_, lane(graph.from(out), in, out, sl).index() + 1);
+KeptSls keep_sls(const Fabric& fabric, const Routing& previous, const PathSls& fresh) {
+  const PathSls& old = previous.path_sls;
+  if (old.all_zero() && fresh.all_zero()) return {};
+  IdVector<NodeId, bool> survives(fabric.nodes().size());
+  JointClasses<Lid> destinations;
+  for (const Lid lid : IdRange<Lid>(0, fabric.top_lid().index() + 1)) {
+    const EndpointId owner = fabric.owner(lid);
+    const bool is_old =
+        owner.valid() && fabric.endpoint(owner).sends_data() && was_routed(fabric, previous.tables, lid);
+    if (is_old) survives[fabric.endpoint(owner).node] = true;
+    destinations.add(lid, old.destination_class(lid), fresh.destination_class(lid), is_old);
+  }
+  JointClasses<NodeId> sources;
+  for (const NodeId id : fabric.nodes()) sources.add(id, old.source_class(id), fresh.source_class(id), survives[id]);
+
+  KeptSls kept{{sources.class_of, destinations.class_of}};
+  for (const auto& to : destinations.joints) {
+    for (const auto& from : sources.joints) {
+      const Sl sl = (from.survives && to.survives ? old : fresh).sl(from.model, to.model);
+      kept.sls.set(sources.class_of[from.model], destinations.class_of[to.model], sl);
+      kept.unlike_fresh += sl != fresh.sl(from.model, to.model) ? from.size * to.size : 0;
     }
   }
-}
-
-/// A row that drops the packet counts as lane 0 here. The verifier will object if a route uses it.
-Lane LaneModel::lane(Vertex v, PortNumber in, Channel out, Sl sl) const {
-  const std::optional row = routing_.sl2vl.map(graph_.switch_of(v), in, graph_.port_number(out));
-  return row && row->lane(sl) != kDropLane ? row->lane(sl) : Lane(0);
+  return kept;
 }
 
 }  // namespace ibweave::engines

@@ -6,15 +6,10 @@
 #include "deadlock/dependency_graph.h"
 #include "tables/routing.h"
 
-namespace ibweave::engines {
-
-/// Gives SLs to the ports that `previous` knows nothing of, and SL2VL rows to new pairs of ports. Each takes after a
-/// neighbour. That is only a guess, since routes are then made to fit. No pair that had a route gets another SL.
-void complete_lanes(const Fabric& fabric, const Routing& previous, Routing& routing);
+namespace ibweave::deadlock {
 
 class LaneModel {
  public:
-  /// The routing's lanes must be complete.
   LaneModel(const SwitchGraph& graph, const Routing& routing);
 
   [[nodiscard]] std::size_t lanes() const { return lanes_; }
@@ -27,7 +22,7 @@ class LaneModel {
   }
 
   /// What a packet on SL 0 that starts on lane 0 makes of a turn: a guess that serves to price it.
-  [[nodiscard]] deadlock::ChannelDependency likely_dependency(Channel in, Channel out) const {
+  [[nodiscard]] ChannelDependency likely_dependency(Channel in, Channel out) const {
     return {in, out, Lane(0), lane(in, out, Sl(0))};
   }
 
@@ -40,8 +35,7 @@ class LaneModel {
     for (const EndpointId id : graph_.endpoints(source)) {
       const Endpoint& sender = graph_.fabric().endpoint(id);
       const Sl sl = routing_.path_sls.sl(sender.node, lid);
-      deadlock::ChannelDependency step{.out = next[source],
-                                       .out_lane = lane(source, sender.home_port, next[source], sl)};
+      ChannelDependency step{.out = next[source], .out_lane = lane(source, sender.home_port, next[source], sl)};
       const std::size_t kind = sl.index() * kSlCount + step.out_lane.index();
       if (seen[kind]) continue;
       seen[kind] = true;
@@ -59,4 +53,4 @@ class LaneModel {
   std::size_t lanes_ = 1;
 };
 
-}  // namespace ibweave::engines
+}  // namespace ibweave::deadlock

@@ -1,0 +1,1 @@
+ibweave_layer(update USES deadlock)
