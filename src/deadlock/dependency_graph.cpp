@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graph/topological_order.h"
+#include "support/bits.h"
 
 namespace ibweave::deadlock {
 
@@ -27,6 +28,11 @@ void ChannelDependencyGraph::for_each_predecessor(Buffer to, Visit visit) const 
   const Channel out(to.index() / lanes_);
   const IdRange<Channel> backs = graph.out(graph.from(out));
   const std::size_t first = (turns_.first_onto(out).index() * lanes_ + to.index() % lanes_) * lanes_;
+  if (lanes_ == 1) {
+    static_assert(kPresent == 1 && kRefused == 2);
+    return for_each_odd_byte(std::span(status_).subspan(first, backs.size()),
+                             [&](std::size_t i) { visit(Buffer(graph.reverse(backs[i]).index())); });
+  }
   for (const Lane lane : IdRange<Lane>(0, lanes_)) {
     for (std::size_t i = 0; i < backs.size(); ++i) {
       if (status_[first + i * lanes_ * lanes_ + lane.index()] == kPresent) {

@@ -81,8 +81,7 @@ class PortPairs {
         i = static_cast<std::size_t>(static_cast<const std::uint8_t*>(next) - onward.data());
       }
       if (leads_on[entries[i].index()]) continue;
-      ++dead_ends[lids[i]].count;
-      dead_ends[lids[i]].sum += static_cast<std::uint32_t>(v.index());
+      dead_ends[lids[i]].add(v);
     }
   }
 
@@ -134,6 +133,33 @@ TurnScan scan_turns(const Turns& turns, const ForwardingTables& tables) {
   for_each_switch([&](Vertex v) { number_as_turns(turns, pairs, v, scan.taken); });
   for (const Channel c : graph.channels()) scan.is_used.add(std::ranges::max(pairs.after(c)) != 0);
   return scan;
+}
+
+TurnScan narrow_scan(const Turns& scanned, const TurnScan& scan, const NextHops& hops, const Turns& turns) {
+  const SwitchGraph& wide = scanned.graph();
+  const SwitchGraph& graph = turns.graph();
+  IBWEAVE_ASSERT(wide.vertices().size() == graph.vertices().size());
+  TurnScan narrow{.dead_ends = scan.dead_ends};
+  narrow.taken.reserve(turns.size());
+  for (const Vertex v : graph.vertices()) {
+    std::vector<Channel> kept;
+    for (const Channel c : wide.out(v)) {
+      if (kept.size() < graph.out(v).size() && graph.port(graph.out(v)[kept.size()]) == wide.port(c)) {
+        narrow.is_used.add(scan.is_used[kept.emplace_back(c)]);
+        continue;
+      }
+      for (const Lid lid : hops.lids_by(wide.port(c))) narrow.dead_ends[lid].add(v);
+    }
+    for (const Channel out : kept) {
+      const std::uint8_t* const onto = &scan.taken[scanned.first_onto(out).index()];
+      if (kept.size() == wide.out(v).size()) {
+        narrow.taken.insert(narrow.taken.end(), onto, onto + kept.size());
+      } else {
+        for (const Channel back : kept) narrow.taken.push_back(onto[wide.offset(back)]);
+      }
+    }
+  }
+  return narrow;
 }
 
 }  // namespace ibweave::deadlock

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "deadlock/turns.h"
-#include "tables/forwarding_tables.h"
+#include "tables/next_hops.h"
 
 namespace ibweave::deadlock {
 
@@ -14,6 +14,11 @@ namespace ibweave::deadlock {
 struct DeadEnds {
   std::uint32_t count = 0;
   std::uint32_t sum = 0;  ///< of their vertices, which names the other one if there are two
+
+  void add(Vertex v) {
+    ++count;
+    sum += static_cast<std::uint32_t>(v.index());
+  }
 };
 
 struct TurnScan {
@@ -23,5 +28,8 @@ struct TurnScan {
 };
 
 TurnScan scan_turns(const Turns& turns, const ForwardingTables& tables);
+
+/// The same for a graph that only lacks some cables of one that has been scanned. O(turns + LIDs).
+TurnScan narrow_scan(const Turns& scanned, const TurnScan& scan, const NextHops& hops, const Turns& turns);
 
 }  // namespace ibweave::deadlock

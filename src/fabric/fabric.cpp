@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "support/assert.h"
+
 namespace ibweave {
 inline namespace fabric {
 
@@ -64,6 +66,16 @@ std::size_t Fabric::max_lmc() const {
 
 std::size_t Fabric::assigned_lid_count() const {
   return static_cast<std::size_t>(std::ranges::count(endpoints_, true, &Endpoint::lid_was_assigned));
+}
+
+Fabric Fabric::without(std::span<const PortId> cables) const {
+  Fabric rest = *this;
+  for (const PortId cable : cables) {
+    IBWEAVE_ASSERT(switch_at(cable).valid() && peer_switch(cable).valid() && !has_planes());
+    for (const PortId end : {cable, port(cable).peer}) rest.ports_[end] = {port(end).node, port(end).number};
+  }
+  rest.islands_ = Islands(rest);
+  return rest;
 }
 
 std::vector<Lid> lids_in_use(const Fabric& fabric) {

@@ -139,6 +139,9 @@ class Fabric {
 
   [[nodiscard]] const Capture& capture() const { return capture_; }
 
+  /// A copy with the same ids, less some cables between switches. Each is given by either end. Not with planes.
+  [[nodiscard]] Fabric without(std::span<const PortId> cables) const;
+
  private:
   friend class FabricAssembler;
   Fabric() = default;

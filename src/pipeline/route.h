@@ -23,9 +23,10 @@ struct RouteRequest {
   /// Old tables, indexed by the fabric at hand. auto repairs them, and the classic engines keep what OpenSM's would.
   const Routing* previous = nullptr;
   engines::RepairOptions repair;
-  bool with_transition = true;  ///< whether to judge the way from the old tables to the new
-  verify::Assumed assumed;      ///< about the old tables
-  bool with_lag = false;        ///< whether to route afresh as well, to see how far a repair is behind
+  bool with_transition = true;                      ///< whether to judge the way from the old tables to the new
+  verify::Assumed assumed;                          ///< about the old tables
+  const verify::StandingProof* standing = nullptr;  ///< of tables that the new ones may be much like
+  bool with_lag = false;  ///< whether to route afresh as well, to see how far a repair is behind
 };
 
 struct EngineRefusal {

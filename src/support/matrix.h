@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -52,9 +53,10 @@ class Matrix {
   }
 
   bool operator==(const Matrix& other) const {
+    static_assert(std::has_unique_object_representations_v<T>);
     if (rows_ != other.rows_ || columns_ != other.columns_) return false;
     for (std::size_t r = 0; r < rows_; ++r) {
-      if (!std::equal(row(r).begin(), row(r).end(), other.row(r).begin())) return false;
+      if (std::memcmp(row(r).data(), other.row(r).data(), row(r).size_bytes()) != 0) return false;
     }
     return true;
   }

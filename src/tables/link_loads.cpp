@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <set>
 #include <utility>
 #include <vector>
-
-#include <endian.h>
 
 #include "fabric/switch_graph.h"
 #include "graph/adjacency_array.h"
@@ -44,16 +41,9 @@ inline std::uint32_t pass_on(const BlockCounts& entries, std::uint16_t port, con
 
 /// A bit for each count that is not 0.
 inline std::uint64_t bits_of(const BlockCounts& counts) {
-  constexpr std::uint64_t kGather = 0x0102040810204080;  // moves the low bits of eight bytes into the highest
   std::array<std::uint8_t, kDestinationsPerBlock> bytes;
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = counts[i] != 0 ? 1 : 0;
-  std::uint64_t bits = 0;
-  for (std::size_t i = 0; i < bytes.size(); i += 8) {
-    std::uint64_t eight = 0;
-    std::memcpy(&eight, &bytes[i], sizeof eight);
-    bits |= le64toh(eight) * kGather >> 56 << i;
-  }
-  return bits;
+  return odd_bytes(bytes);
 }
 
 /// Moves all senders towards a block of destinations hop by hop, and merges those that meet.

@@ -50,6 +50,16 @@ Lid NextHops::first_lid_by(PortId link, IdRange<Lid> lids) const {
   return entry == nullptr ? Lid() : Lid(static_cast<std::size_t>(entry - row));
 }
 
+std::vector<Lid> NextHops::lids_by(PortId link) const {
+  const std::size_t end = fabric_.top_lid().index() + 1;
+  std::vector<Lid> lids;
+  for (Lid lid = first_lid_by(link, {0, end}); lid.valid();) {
+    lids.push_back(lid);
+    lid = lid < fabric_.top_lid() ? first_lid_by(link, {lid.index() + 1, end}) : Lid();
+  }
+  return lids;
+}
+
 bool NextHops::ends_unknown(SwitchId from, Lid lid) const {
   SwitchId last = from;
   follow(from, lid, [&](PortId link) { last = next_[link]; });

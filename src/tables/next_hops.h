@@ -56,6 +56,8 @@ class NextHops {
   [[nodiscard]] bool may_exit_by(SwitchId at, Lid lid, PortNumber port) const { return tables_.port(at, lid) == port; }
   /// The first of `lids` that a switch's link is an exit for, or none.
   [[nodiscard]] Lid first_lid_by(PortId link, IdRange<Lid> lids) const;
+  /// All of them, in rising order.
+  [[nodiscard]] std::vector<Lid> lids_by(PortId link) const;
   /// Starts to load the entry into the cache.
   void prefetch(SwitchId at, Lid lid) const { __builtin_prefetch(&tables_.row(at)[lid.index()]); }
 

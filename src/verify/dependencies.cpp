@@ -30,6 +30,25 @@ void DependencyGraph::add_plain(Traffic traffic, PortId link, std::span<const st
   }
 }
 
+bool DependencyGraph::unite_with(const DependencyGraph& other) {
+  IBWEAVE_ASSERT(bits_.size() == other.bits_.size() && lanes_ == other.lanes_);
+  std::uint64_t only_here = 0;
+  for (std::size_t i = 0; i < buffers_ * words_; ++i) {
+    const std::uint64_t here = word_of(Traffic::kAll, i);
+    const std::uint64_t there = other.word_of(Traffic::kAll, i);
+    only_here |= here & ~there;
+    bits_[first_word(Traffic::kAll, 0) + i].store(here | there, std::memory_order_relaxed);
+  }
+  return only_here != 0;
+}
+
+std::uint64_t DependencyGraph::word_of(Traffic traffic, std::size_t place) const {
+  std::uint64_t word = 0;
+  for (std::size_t kind = 0; kind <= static_cast<std::size_t>(traffic); ++kind)
+    word |= bits_[first_word(static_cast<Traffic>(kind), 0) + place].load(std::memory_order_relaxed);
+  return word;
+}
+
 void DependencyGraph::clear(Traffic traffic) {
   const std::span words = std::span(bits_).subspan(first_word(traffic, 0), buffers_ * words_);
   for (Word& word : words) word.store(0, std::memory_order_relaxed);
@@ -41,10 +60,7 @@ void DependencyGraph::for_each_successor(Traffic traffic, std::size_t buffer, Vi
   if (!next.valid()) return;
   const std::size_t first = index_of({fabric_.ports(next)[0], Lane(0)});
   for (std::size_t w = 0; w < words_; ++w) {
-    std::uint64_t word = 0;
-    for (std::size_t kind = 0; kind <= static_cast<std::size_t>(traffic); ++kind) {
-      word |= bits_[first_word(static_cast<Traffic>(kind), buffer) + w].load(std::memory_order_relaxed);
-    }
+    std::uint64_t word = word_of(traffic, buffer * words_ + w);
     for (; word != 0; word &= word - 1) visit(first + 64 * w + static_cast<std::size_t>(std::countr_zero(word)));
   }
 }

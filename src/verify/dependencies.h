@@ -38,6 +38,9 @@ class DependencyGraph {
   /// Lane 0 of `link` depends on lane 0 of each port of the next switch whose byte is not 0.
   void add_plain(Traffic traffic, PortId link, std::span<const std::uint8_t> ports);
 
+  /// Adds all those of a graph with the same ports and lanes to Traffic::kAll. True if it lacks some of these.
+  bool unite_with(const DependencyGraph& other);
+
   /// Forgets the dependencies that were added for just this kind of traffic.
   void clear(Traffic traffic);
 
@@ -51,6 +54,8 @@ class DependencyGraph {
   [[nodiscard]] std::size_t first_word(Traffic traffic, std::size_t buffer) const {
     return (static_cast<std::size_t>(traffic) * buffers_ + buffer) * words_;
   }
+  /// The edges of `traffic` and the kinds before it, in the word at this place of each.
+  [[nodiscard]] std::uint64_t word_of(Traffic traffic, std::size_t place) const;
   template <class Visit>
   void for_each_successor(Traffic traffic, std::size_t buffer, Visit visit) const;
   [[nodiscard]] std::vector<std::size_t> in_degrees_left(Traffic traffic) const;

@@ -86,11 +86,15 @@ struct Verification {
   [[nodiscard]] Verdict verdict(Traffic traffic) const;
 };
 
+class StandingProof;
+
 struct VerifyOptions {
   /// Judges the routing as if every application sent on SL 0, whatever the path's SL.
   bool ignore_path_sls = false;
   Assumed assumed;
   Control control;
+  /// Of any routing. It saves time if this one is much the same, and changes no result.
+  const StandingProof* standing = nullptr;
 };
 
 /// Multicast trees count as traffic between hosts.

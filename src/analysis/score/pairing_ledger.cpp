@@ -61,7 +61,8 @@ auto PairingLedger::flows_moved_by(const NextHops& others, std::size_t most) con
   for (const SwitchId at : changed.switches) {
     std::vector<PortId> left;
     for (const Lid lid : changed.lids) {
-      if (const PortId link = routes_.exit(at, lid); link.valid() && others.exit(at, lid) != link) left.push_back(link);
+      if (routes_.tables().port(at, lid) == others.tables().port(at, lid)) continue;
+      if (const PortId link = routes_.exit(at, lid); link.valid()) left.push_back(link);
     }
     sort_and_drop_repeats(left);
     for (const PortId link : left) {

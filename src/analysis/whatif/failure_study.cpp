@@ -18,8 +18,7 @@ std::size_t island_of(const Fabric& fabric, EndpointId host) {
   return fabric.endpoint(host).home.valid() ? fabric.islands().of[fabric.endpoint(host).home] : kNoIsland;
 }
 
-std::uint64_t most_routes(const Fabric& fabric, const ForwardingTables& tables) {
-  const LinkLoads loads = count_routes(fabric, tables);
+std::uint64_t most_routes(const LinkLoads& loads) {
   const PortId busiest = busiest_link(loads);
   return busiest.valid() ? loads[busiest] : 0;
 }
@@ -29,10 +28,14 @@ std::uint64_t most_routes(const Fabric& fabric, const ForwardingTables& tables) 
 FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, pipeline::RouteRequest request)
     : fabric_(fabric), before_(before), request_(std::move(request)), ledger_(fabric, before.tables) {
   request_.control.progress = nullptr;  // failures are examined side by side
+  if (fabric.islands().switches.size() != 1 || fabric.has_planes()) return;
+  if (verify::verify(fabric, before, {.control = request_.control}).of(verify::Traffic::kBetweenHosts).faults.empty())
+    kept_.emplace(fabric, carry_over(fabric, before, fabric));
 }
 
 Impact FailureStudy::baseline(verify::Verdict verdict) const {
-  return {.verdict = verdict, .ebb = ledger_.bandwidth(), .max_routes = most_routes(fabric_, before_.tables)};
+  return {
+      .verdict = verdict, .ebb = ledger_.bandwidth(), .max_routes = most_routes(count_routes(fabric_, before_.tables))};
 }
 
 /// Of the pieces that an island breaks into, the one with the most hosts lives on.
@@ -56,33 +59,62 @@ std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const
   return lost;
 }
 
+std::optional<Fabric> FailureStudy::remains_with_same_ids(const Equipment& failed) const {
+  const auto joins_switches = [&](PortId id) {
+    return fabric_.switch_at(id).valid() && fabric_.peer_switch(id).valid();
+  };
+  if (!kept_ || !failed.nodes.empty() || !std::ranges::all_of(failed.cables, joins_switches)) return {};
+  Fabric remains = fabric_.without(failed.cables);
+  return remains.islands().switches.size() == 1 ? std::optional(std::move(remains)) : std::nullopt;
+}
+
 Aftermath FailureStudy::examine(const Equipment& failed) const {
+  Aftermath after{.remains = remains_with_same_ids(failed)};
+  if (after.remains) {
+    route_remains(after, &kept_.value());
+    return after;
+  }
   const FabricBuilder builder = to_builder(fabric_, failed);
   if (builder.nodes.empty()) {
     return {{fabric_.hosts().size(), verify::Verdict::kSafe}, {fabric_.hosts().begin(), fabric_.hosts().end()}};
   }
   Warnings given_already;
-  Aftermath after;
-  const Fabric& remains = after.remains.emplace(builder.build(given_already));
-  after.lost_hosts = hosts_lost_in(remains);
+  after.lost_hosts = hosts_lost_in(after.remains.emplace(builder.build(given_already)));
   after.impact.hosts_lost = after.lost_hosts.size();
+  route_remains(after, nullptr);
+  return after;
+}
 
-  const Routing previous = carry_over(fabric_, before_, remains);
+/// `kept` is given if the remains have the whole fabric's ids.
+void FailureStudy::route_remains(Aftermath& after, const Kept* kept) const {
+  const Fabric& remains = after.remains.value();
   pipeline::RouteRequest request = pipeline::carry_request(fabric_, request_, remains);
-  request.previous = &previous;
   request.with_transition = false;
+  std::optional<Routing> carried;
+  if (kept != nullptr) {
+    request.previous = &kept->routing;
+    request.repair.survey = &kept->survey;
+    request.standing = &kept->proof;
+  } else {
+    request.previous = &carried.emplace(carry_over(fabric_, before_, remains));
+  }
   after.result = pipeline::route(remains, request);
-  if (!after.result.verified) return after;
+  if (!after.result.verified) return;
 
   const Routing& routing = after.result.verified->routing();
-  after.impact.verdict = after.result.verified->verdict();
-  after.impact.changed = after.result.changed.value_or(0);
-  after.impact.max_routes = most_routes(remains, routing.tables);
+  const NextHops hops(remains, routing.tables);
+  Impact& impact = after.impact;
+  impact.verdict = after.result.verified->verdict();
+  impact.changed = after.result.changed.value_or(0);
+  impact.max_routes =
+      most_routes(kept != nullptr ? kept->survey.counted.loads_of(hops) : count_routes(remains, routing.tables));
   // On the whole fabric, an entry that still names a failed cable would seem to work.
-  const bool as_on_whole = after.lost_hosts.empty() && after.impact.verdict == verify::Verdict::kSafe;
-  after.impact.ebb = as_on_whole ? ledger_.bandwidth(carry_over(remains, routing, fabric_).tables)
-                                 : random_pairings(NextHops(remains, routing.tables)).bandwidth;
-  return after;
+  if (!after.lost_hosts.empty() || impact.verdict != verify::Verdict::kSafe) {
+    impact.ebb = random_pairings(hops).bandwidth;
+  } else {
+    impact.ebb = kept != nullptr ? ledger_.bandwidth(routing.tables)
+                                 : ledger_.bandwidth(carry_over(remains, routing, fabric_).tables);
+  }
 }
 
 std::optional<verify::Transition> FailureStudy::transition(const Routing& installed, const Aftermath& after) const {

@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "analysis/score/pairing_ledger.h"
+#include "engines/repair/survey.h"
 #include "fabric/builder.h"
 #include "pipeline/route.h"
+#include "verify/standing_proof.h"
 
 namespace ibweave::analysis {
 
@@ -45,12 +48,26 @@ class FailureStudy {
   [[nodiscard]] std::optional<verify::Transition> transition(const Routing& installed, const Aftermath& after) const;
 
  private:
+  /// What is kept from failure to failure, if the routes arrive and the fabric is one island.
+  struct Kept {
+    Kept(const Fabric& fabric, Routing carried)
+        : routing(std::move(carried)), survey(fabric, routing.tables), proof(fabric, routing) {}
+
+    Routing routing;
+    engines::Survey survey;
+    verify::StandingProof proof;
+  };
+
   [[nodiscard]] std::vector<EndpointId> hosts_lost_in(const Fabric& remains) const;
+  /// Nothing unless only cables between switches fail, and the fabric holds together.
+  [[nodiscard]] std::optional<Fabric> remains_with_same_ids(const Equipment& failed) const;
+  void route_remains(Aftermath& after, const Kept* kept) const;
 
   const Fabric& fabric_;
   const Routing& before_;
   pipeline::RouteRequest request_;
   PairingLedger ledger_;
+  std::optional<Kept> kept_;
 };
 
 }  // namespace ibweave::analysis

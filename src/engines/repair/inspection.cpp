@@ -8,28 +8,39 @@
 #include "deadlock/turn_scan.h"
 #include "engines/tuning.h"
 #include "support/parallel.h"
+#include "support/vectors.h"
 
 namespace ibweave::engines {
 namespace {
 
 constexpr std::size_t kRowsPerTask = 16;
 
+/// `gaps` has all bits set where there is to be no entry, and none elsewhere.
+IBWEAVE_WIDE_VECTORS void copy_but_for(std::span<const std::uint8_t> gaps, const PortNumber* from,
+                                       PortNumber* __restrict to) {
+  for (std::size_t i = 0; i < gaps.size(); ++i) to[i] = PortNumber(from[i].index() | gaps[i]);
+}
+
 void copy_old_rows(const ForwardingTables& previous, RepairState& state) {
   const SwitchGraph& graph = state.graph;
-  std::vector<Lid> foreign;
-  std::ranges::set_difference(IdRange<Lid>(0, graph.fabric().top_lid().index() + 1).to_vector(), state.lids,
-                              std::back_inserter(foreign));
+  std::vector<std::uint8_t> foreign(graph.fabric().top_lid().index() + 1, PortNumber().index());
+  for (const Lid lid : state.lids) foreign[lid.index()] = 0;
   parallel_blocks(graph.vertices().size(), kRowsPerTask, [&](std::size_t first, std::size_t last) {
     for (const Vertex v : IdRange<Vertex>(first, last)) {
       const std::span<PortNumber> row = state.tables.row(graph.switch_of(v));
-      std::ranges::copy(previous.row(graph.switch_of(v)), row.begin());
-      for (const Lid lid : foreign) row[lid.index()] = PortNumber();
+      copy_but_for(foreign, previous.row(graph.switch_of(v)).data(), row.data());
       for (const EndpointId id : graph.endpoints(v)) {
         const Endpoint& endpoint = graph.fabric().endpoint(id);
         for (const Lid lid : endpoint.lids()) row[lid.index()] = endpoint.home_port;
       }
     }
   });
+}
+
+deadlock::TurnScan scan_rows(const Survey* survey, const RepairState& state) {
+  if (survey == nullptr || survey->counted.hops().tables() != state.tables)
+    return deadlock::scan_turns(state.turns, state.tables);
+  return deadlock::narrow_scan(survey->turns, survey->scan, survey->counted.hops(), state.turns);
 }
 
 bool was_delivered(const ForwardingTables& previous, const SwitchGraph& graph, Lid lid) {
@@ -69,11 +80,11 @@ std::vector<std::uint8_t> dependencies_with_lanes(const RepairState& state) {
 
 }  // namespace
 
-Inspection inspect(const ForwardingTables& previous, RepairState& state) {
+Inspection inspect(const ForwardingTables& previous, const Survey* survey, RepairState& state) {
   const SwitchGraph& graph = state.graph;
   const bool is_plain = state.lanes.is_plain();
   copy_old_rows(previous, state);
-  deadlock::TurnScan scan = deadlock::scan_turns(state.turns, state.tables);
+  deadlock::TurnScan scan = scan_rows(survey, state);
 
   Inspection found{.only_break = IdVector<Lid, Vertex>(scan.dead_ends.size())};
   DestinationTree tree(graph);

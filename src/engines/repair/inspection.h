@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engines/repair/repair_state.h"
+#include "engines/repair/survey.h"
 
 namespace ibweave::engines {
 
@@ -24,7 +25,7 @@ struct Inspection {
 
 /// Copies the rows of the graph's switches to the state's tables, less the LIDs that cannot be reached from there, and
 /// with each LID delivered where it now is. Gives the state at least the dependencies of all routes that work.
-Inspection inspect(const ForwardingTables& previous, RepairState& state);
+Inspection inspect(const ForwardingTables& previous, const Survey* survey, RepairState& state);
 
 /// The dependencies of the routes that work, the most used first, and those between hosts before all others.
 std::vector<deadlock::ChannelDependency> dependencies_by_use(const RepairState& state, const NextChannels& entries);

@@ -33,11 +33,14 @@ IslandRepair::IslandRepair(SwitchGraph graph, OldRouting& old, const NextHops& h
       old_(old),
       previous_(old.routing),
       control_(control),
-      inspection_(inspect(previous_.tables, state_)) {}
+      inspection_(inspect(previous_.tables, old.survey, state_)) {}
 
 void IslandRepair::count_loads() {
   if (busiest_before_) return;
-  if (!old_.loads) old_.loads = count_routes(graph_.fabric(), previous_.tables);
+  if (!old_.loads) {
+    old_.loads = old_.survey != nullptr ? old_.survey->counted.loads_of(old_.hops)
+                                        : count_routes(graph_.fabric(), previous_.tables);
+  }
   count_old_loads(*old_.loads, state_);
   busiest_before_ = state_.loads.busiest();
 }

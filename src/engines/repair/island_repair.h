@@ -15,6 +15,7 @@ namespace ibweave::engines {
 struct OldRouting {
   const Routing& routing;
   NextHops hops;
+  const Survey* survey = nullptr;
   /// Counted when first needed, since that takes a third of the time where nothing moves.
   std::optional<LinkLoads> loads;
 };

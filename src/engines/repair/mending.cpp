@@ -36,7 +36,7 @@ Mending::Mending(const Fabric& fabric, const Routing& previous, const AutoOption
       steering_(steering),
       options_(options),
       solution_{{ForwardingTables(fabric, Uninitialised{})}, notes_on_unavoidable(fabric, steering.avoid)},
-      old_{previous, NextHops(fabric, previous.tables)},
+      old_{previous, NextHops(fabric, previous.tables), options.survey},
       hops_(fabric, solution_.routing.tables) {
   complete_lanes(fabric, previous, solution_.routing);
   for (const std::vector<SwitchId>& switches : fabric.islands().switches) {

@@ -13,6 +13,8 @@
 
 namespace ibweave::engines {
 
+struct Survey;
+
 /// How far routes that work may move, beyond what safety demands.
 enum class Renewal : std::uint8_t {
   kNone,
@@ -34,6 +36,9 @@ struct RepairOptions {
   /// The escape tree passes through these only where there is no other way.
   std::vector<SwitchId> without_multicast;
   Renewal renewal = Renewal::kOnReturn;
+  /// Of tables on a fabric that has since lost cables by Fabric::without(), and is still one island. It saves time if
+  /// they are the old ones, and changes no result.
+  const Survey* survey = nullptr;
 };
 
 /// `previous` is indexed by `fabric`: see read_routing and carry_over. Of `steering`, only what to avoid applies to a
