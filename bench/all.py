@@ -12,7 +12,7 @@ SECTIONS = {
     "routing": ["route.py trees general directors SITE:auto:dfsssp classic"],
     "floor": ["floor.py tree3-11664 tree3-43904 SITE"],
     "repair": ["repair.py quality", "repair.py stages", "repair.py speed", "repair.py life", "repair.py soak"],
-    "whatif": ["whatif.py"],
+    "whatif": ["whatif.py tree3-1024:ftree SITE:dfsssp"],
     "check": ["check.py tree3-3456:ftree"],
     "text": ["text.py tree3-11664"],
     "linktest": ["linktest.py stages", "linktest.py speed tree3-3456", "linktest.py locate"],
