@@ -12,6 +12,9 @@
 namespace ibweave::pipeline {
 namespace {
 
+/// As many as a drain on a tree takes without detours.
+constexpr std::size_t kFewStages = 7;
+
 Routing on_lanes(ForwardingTables tables, const Routing& lanes) {
   return {std::move(tables), lanes.path_sls, lanes.sl2vl};
 }
@@ -63,6 +66,7 @@ class UpdatePlanner {
     if (have_same_lanes(fabric_, before_, after_)) {
       Update update{.traffic = traffic_};
       if (add_entries(before_.tables, after_.tables, after_, update)) offer(std::move(update));
+      if (best_ && (!best_->is_hitless() || best_->stages.size() > kFewStages)) try_backwards();
       return std::move(best_);
     }
     if (try_lanes_at(before_.tables) || try_lanes_at(after_.tables)) return std::move(best_);
@@ -82,14 +86,28 @@ class UpdatePlanner {
     return best_ && best_->is_hitless();
   }
 
-  bool add_entries(const ForwardingTables& from, const ForwardingTables& to, const Routing& lanes, Update& update) {
+  /// The search is greedy, so the way back may be shorter, or need no pause.
+  void try_backwards() {
+    const std::optional<update::Stages> back = find_stages(after_.tables, before_.tables, after_);
+    if (!back || !back->paused.empty()) return;
+    Update update{.traffic = traffic_};
+    for (TableDelta& delta : update::reversed(back->deltas, after_.tables)) update.stages.push_back({std::move(delta)});
+    offer(std::move(update));
+  }
+
+  std::optional<update::Stages> find_stages(const ForwardingTables& from, const ForwardingTables& to,
+                                            const Routing& lanes) {
     const auto senders = traffic_ == verify::Traffic::kAll ? update::Senders::kAll : update::Senders::kHostsAndRouters;
     update::StageFinder finder(fabric_, lanes, senders, control_);
     const auto find_detours = [&](const ForwardingTables& tables, const ForwardingTables& other,
                                   const ForwardingTables* beside) {
       return engines::with_detours(fabric_, on_lanes(tables, lanes), other, beside, control_);
     };
-    std::optional<update::Stages> stages = update::plan_stages(finder, from, to, find_detours);
+    return update::plan_stages(finder, from, to, find_detours);
+  }
+
+  bool add_entries(const ForwardingTables& from, const ForwardingTables& to, const Routing& lanes, Update& update) {
+    std::optional<update::Stages> stages = find_stages(from, to, lanes);
     if (!stages) return false;
     for (TableDelta& delta : stages->deltas) {
       const bool is_pause = delta == stages->paused;
@@ -101,7 +119,8 @@ class UpdatePlanner {
 
   void offer(Update update) {
     prove(fabric_, before_, after_, update, control_);
-    if (update.is_free_of_loops && (!best_ || update.interrupted < best_->interrupted)) best_ = std::move(update);
+    const auto cost = [](const Update& one) { return std::pair(one.interrupted, one.stages.size()); };
+    if (update.is_free_of_loops && (!best_ || cost(update) < cost(*best_))) best_ = std::move(update);
   }
 
   const Fabric& fabric_;

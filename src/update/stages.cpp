@@ -63,8 +63,7 @@ std::optional<Progress> get_past(StageFinder& finder, const Progress& way, const
   return best;
 }
 
-/// A stage that is safe forwards is so backwards too, if it mends no route. So the end is reached from behind as far as
-/// that goes, and only what lies between must pause.
+/// The end is reached from behind as far as that goes, and only what lies between must pause.
 Stages finish_with_pause(StageFinder& finder, Progress way, const ForwardingTables& to) {
   Progress back{to};
   back.advance(finder, way.tables);
@@ -74,15 +73,19 @@ Stages finish_with_pause(StageFinder& finder, Progress way, const ForwardingTabl
     stages.deltas.push_back(stages.paused);
     stages.deltas.push_back(std::move(rest));
   }
-  back.tables = to;
-  for (TableDelta& delta : back.deltas) {
-    for (auto& [at, lid, port] : delta) std::swap(port, back.tables.row(at)[lid.index()]);
-  }
-  std::move(back.deltas.rbegin(), back.deltas.rend(), std::back_inserter(stages.deltas));
+  std::ranges::move(reversed(std::move(back.deltas), to), std::back_inserter(stages.deltas));
   return stages;
 }
 
 }  // namespace
+
+std::vector<TableDelta> reversed(std::vector<TableDelta> deltas, ForwardingTables start) {
+  for (TableDelta& delta : deltas) {
+    for (auto& [at, lid, port] : delta) std::swap(port, start.row(at)[lid.index()]);
+  }
+  std::ranges::reverse(deltas);
+  return deltas;
+}
 
 std::optional<Stages> plan_stages(StageFinder& finder, const ForwardingTables& from, const ForwardingTables& to,
                                   const FindDetours& find_detours) {

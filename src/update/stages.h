@@ -24,6 +24,9 @@ struct Stages {
 using FindDetours = std::function<std::optional<ForwardingTables>(
     const ForwardingTables& tables, const ForwardingTables& other, const ForwardingTables* beside)>;
 
+/// The stages that undo those from `start`. One that is safe forwards is so backwards too, unless it mends a route.
+std::vector<TableDelta> reversed(std::vector<TableDelta> deltas, ForwardingTables start);
+
 /// Nothing if either side has a credit loop by itself.
 std::optional<Stages> plan_stages(StageFinder& finder, const ForwardingTables& from, const ForwardingTables& to,
                                   const FindDetours& find_detours);
