@@ -14,6 +14,8 @@ SECTIONS = {
     "repair": ["repair.py quality", "repair.py stages", "repair.py speed", "repair.py life", "repair.py soak"],
     "whatif": ["whatif.py tree3-1024:ftree SITE:dfsssp"],
     "check": ["check.py tree3-3456:ftree"],
+    "adaptive": ["adaptive.py check tree3-11664",
+                 "adaptive.py score tree2-648 tree3-1024 tree3-1024-cut directors-1230-loose SITE"],
     "text": ["text.py tree3-11664"],
     "linktest": ["linktest.py stages", "linktest.py speed tree3-3456", "linktest.py locate"],
     "scaling": ["scaling.py"],

@@ -107,6 +107,8 @@ def life(options: argparse.Namespace) -> None:
         hosts = random.Random(1).sample(subnet.hosts[1:], len(subnet.hosts) - 1)
         subnet.tell("Unlink", hosts)
         subnet.master.start()
+        if harness.table_size(subnet.fabric)[1] % 64 == 0:
+            hosts.pop()  # it stays off, since dump_fts would leave out such a top LID
         waves = [0, 2, *(len(hosts) // share for share in (32, 8, 3, 2, 1))]
         for first, last in zip(waves, waves[1:]):
             subnet.change("ReLink", hosts[first:last])

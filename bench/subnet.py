@@ -62,7 +62,7 @@ class Subnet:
 
     def __init__(self, fabric: Path, folder: Path, environment: dict[str, str], console: int,
                  flags: Sequence[str]) -> None:
-        self.folder, self.console = folder, console
+        self.fabric, self.folder, self.console = fabric, folder, console
         records = dict(re.findall(r'^(?:Switch|Ca)\s+\d+ ("[SH]-\w+")(.*?)(?=\n\n|\Z)', fabric.read_text(),
                                   re.MULTILINE | re.DOTALL))
         self.hosts = [node for node in records if node[1] == "H"]

@@ -18,6 +18,7 @@
 #include "formats/config/port_groups.h"
 #include "formats/config/traffic_file.h"
 #include "formats/tables/companion_readers.h"
+#include "formats/tables/far_reader.h"
 #include "formats/tables/lft_reader.h"
 #include "formats/tables/routing_files.h"
 #include "formats/tables/table_writers.h"
@@ -29,6 +30,7 @@
 #include "pipeline/classic_files.h"
 #include "pipeline/group_file.h"
 #include "support/text.h"
+#include "verify/verify.h"
 
 namespace ibweave::fuzz {
 
@@ -113,6 +115,17 @@ inline void try_tables(Trial& trial) {
       formats::read_lfts(trial.fabric, std::array{trial.saved_as("input")}, "input", lids, provenance, trial.warnings);
   for (const SwitchId id : trial.fabric.switches()) trial.add_ids(tables.row(id));
   trial.result += fmt::format("{} gaps", provenance.gaps.size());
+}
+
+inline void try_far(Trial& trial) {
+  formats::LineScanner scanner = trial.scanner();
+  const Routing routing = formats::read_far(trial.fabric, scanner, trial.warnings);
+  for (const SwitchId id : trial.fabric.switches()) {
+    for (const Lid lid : lids_in_use(trial.fabric))
+      routing.choices(id, lid).for_each([&](PortNumber port) { trial.result += fmt::format("{} ", port.index()); });
+  }
+  // Groups may hold any port, so the proof gets input that nothing else gives it.
+  trial.result += to_string(verify::verify(trial.fabric, routing).verdict(verify::Traffic::kAll));
 }
 
 inline void try_path_sls(Trial& trial) {
@@ -234,7 +247,7 @@ struct Target {
 };
 
 /// Formats that are told apart by content share a function, and differ in their seeds.
-inline constexpr std::array<Target, 27> kTargets = {{{"ibnetdiscover", try_fabric},
+inline constexpr std::array<Target, 28> kTargets = {{{"ibnetdiscover", try_fabric},
                                                      {"port_list", try_fabric},
                                                      {"iblinkinfo", try_fabric},
                                                      {"subnet_list", try_fabric},
@@ -247,6 +260,7 @@ inline constexpr std::array<Target, 27> kTargets = {{{"ibnetdiscover", try_fabri
                                                      {"lfts", try_tables},
                                                      {"ibroute", try_tables},
                                                      {"fdbs", try_tables},
+                                                     {"far", try_far},
                                                      {"path_sls", try_path_sls},
                                                      {"sl2vl", try_sl2vl},
                                                      {"multicast", try_multicast},

@@ -23,12 +23,15 @@ Fabric load_one_plane(const api::FabricSource& source) {
   return api::load_fabric(source, console(), api::Planes::kRefused);
 }
 
-const formats::RoutingPaths& declare_tables(Command& command) {
+formats::RoutingPaths& declare_tables(Command& command, bool with_groups) {
   auto& paths = command.make<formats::RoutingPaths>();
   command.positional("TABLES", paths.tables, "Table file, or a folder from `route`, OpenSM or ibroute");
   command.option("--path-sl", paths.path_sls, "FILE", "Path SLs, in place of the folder's path-sl.dump");
   command.option("--sl2vl", paths.sl2vl, "FILE", "SL2VL tables, in place of the folder's sl2vl.dump");
   command.option("--multicast", paths.multicast, "FILE", "Multicast tables, in place of the folder's .mcfdbs file");
+  paths.with_groups = with_groups;
+  if (with_groups)
+    command.option("--far", paths.far, "FILE", "Adaptive routing tables, in place of the folder's .far file");
   return paths;
 }
 

@@ -11,8 +11,8 @@ const api::FabricSource& declare_fabric(Command& command, bool with_lmc = true);
 /// For the commands that know no planes.
 Fabric load_one_plane(const api::FabricSource& source);
 
-/// TABLES, with --path-sl, --sl2vl and --multicast.
-const formats::RoutingPaths& declare_tables(Command& command);
+/// TABLES, with --path-sl, --sl2vl and --multicast, and --far for a command that follows adaptive groups.
+formats::RoutingPaths& declare_tables(Command& command, bool with_groups = true);
 void declare_assume(Command& command, verify::Assumed& assumed);
 
 /// "{auto,minhop,...}" after any other `names`, in which form the completion finds them in the help.

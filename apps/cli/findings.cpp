@@ -52,6 +52,7 @@ void print_faults(const Fabric& fabric, const verify::TrafficReport& report) {
   for (const verify::LoopStep& step : report.credit_loop) {
     print_verbatim_field("", fmt::format("{}, lane {}", name_of_link(fabric, step.link), step.lane.index()));
     print_verbatim_field("", fmt::format("    held by {}", api::describe(fabric, step.cause)));
+    if (!step.choices.empty()) print_verbatim_field("", "    by the choice of " + api::describe(fabric, step.choices));
   }
 }
 

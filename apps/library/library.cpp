@@ -221,7 +221,8 @@ Fabric read_fabric(const std::filesystem::path& file) {
 Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_folder) {
   return guarded(Options(), [&] {
     std::vector<std::string> warnings;
-    Routing routing = api::load_routing(inside(fabric), {file_or_folder.string()}, collecting(warnings));
+    Routing routing = api::load_routing(inside(fabric), {.tables = file_or_folder.string(), .with_groups = true},
+                                        collecting(warnings));
     return Access::make<Tables>({fabric, std::move(routing), {}, std::move(warnings)});
   });
 }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <utility>
 
+#include "graph/breadth_first.h"
 #include "support/parallel.h"
 
 namespace ibweave::analysis {
@@ -62,16 +64,9 @@ class Comparison {
     if (!any_lid(lids, [&](Lid lid) { return std::ranges::binary_search(changes_.lids, lid); })) return;
     for (const SourceGroup& group : groups_) {
       if (!any_lid(lids, [&](Lid lid) { return moves(group.home, lid); })) continue;
-      const auto tally = [&](FlowTally& pairs) {
-        pairs.count += group.hosts.size() - (group.home == fabric_.endpoint(host).home ? 1 : 0);
-        if (pairs.examples.size() >= FlowTally::kExamples) return;
-        const auto other = std::ranges::find_if(group.hosts, [&](EndpointId id) { return id != host; });
-        if (other != group.hosts.end()) pairs.examples.push_back({*other, host});
-      };
       const bool failed = any_lid(lids, [&](Lid lid) { return fails(old_routes_, group.home, lid); });
       const bool fails_now = any_lid(lids, [&](Lid lid) { return fails(new_routes_, group.home, lid); });
-      tally(diff.moved);
-      if (failed != fails_now) tally(fails_now ? diff.broken : diff.mended);
+      count_move(group, host, failed, fails_now, diff);
     }
   }
 
@@ -85,7 +80,62 @@ class Comparison {
     }));
   }
 
+  void count_changed_choices(SwitchId id, RoutingDiff& diff) const {
+    for (const Lid lid : lids_in_use(fabric_)) {
+      const PortSet old_ports = before_.choices(id, lid);
+      const PortSet new_ports = after_.choices(id, lid);
+      if (old_ports == new_ports || (old_ports.size() < 2 && new_ports.size() < 2) || is_unknown(id, lid)) continue;
+      if (diff.choice_entries++ == 0) diff.choices.push_back({id, lid, old_ports, new_ports});
+    }
+  }
+
+  void compare_ways_to(EndpointId host, const SpreadRoutes& old_ways, const SpreadRoutes& new_ways,
+                       RoutingDiff& diff) const {
+    const IdRange<Lid> lids = fabric_.endpoint(host).lids();
+    std::vector<bool> moved(groups_.size());
+    for (const Lid lid : lids) {
+      const IdVector<SwitchId, bool> meets_change = reach_changed_choices(lid);
+      for (std::size_t i = 0; i < groups_.size(); ++i) moved[i] = moved[i] || meets_change[groups_[i].home];
+    }
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      const auto fails_in = [&](const SpreadRoutes& ways) {
+        return any_lid(lids, [&](Lid lid) { return ways.fan_to(lid).end(groups_[i].home) == WayEnd::kLost; });
+      };
+      if (moved[i]) count_move(groups_[i], host, fails_in(old_ways), fails_in(new_ways), diff);
+    }
+  }
+
  private:
+  /// The switches from which some old choice leads to one whose choices differ.
+  [[nodiscard]] IdVector<SwitchId, bool> reach_changed_choices(Lid lid) const {
+    IdVector<SwitchId, PortSet> old_ports;
+    std::vector<SwitchId> changed;
+    for (const SwitchId id : fabric_.switches()) {
+      old_ports.add(before_.choices(id, lid));
+      if (old_ports[id] != after_.choices(id, lid) && !is_unknown(id, lid)) changed.push_back(id);
+    }
+    IdVector<SwitchId, bool> reached(old_ports.size());
+    breadth_first<SwitchId>(reached.size(), changed, [&](SwitchId at, auto reach) {
+      reached[at] = true;
+      for (const PortId link : fabric_.ports(at)) {
+        const SwitchId from = old_routes_.next(link);
+        if (from.valid() && old_ports[from].contains(fabric_.port(fabric_.port(link).peer).number)) reach(from);
+      }
+    });
+    return reached;
+  }
+
+  void count_move(const SourceGroup& group, EndpointId host, bool failed, bool fails_now, RoutingDiff& diff) const {
+    const auto tally = [&](FlowTally& pairs) {
+      pairs.count += group.hosts.size() - (group.home == fabric_.endpoint(host).home ? 1 : 0);
+      if (pairs.examples.size() >= FlowTally::kExamples) return;
+      const auto other = std::ranges::find_if(group.hosts, [&](EndpointId id) { return id != host; });
+      if (other != group.hosts.end()) pairs.examples.push_back({*other, host});
+    };
+    tally(diff.moved);
+    if (failed != fails_now) tally(fails_now ? diff.broken : diff.mended);
+  }
+
   template <class Test>
   static bool any_lid(IdRange<Lid> lids, Test test) {
     for (const Lid lid : lids) {
@@ -121,6 +171,21 @@ class Comparison {
   ChangedEntries changes_;
 };
 
+void compare_choices(const Fabric& fabric, const Comparison& comparison, RoutingDiff& diff) {
+  std::vector<RoutingDiff> parts(fabric.switches().size());
+  parallel_for(parts.size(), [&](std::size_t i) { comparison.count_changed_choices(SwitchId(i), parts[i]); });
+  for (const RoutingDiff& part : parts) {
+    diff.choice_entries += part.choice_entries;
+    diff.choices.insert(diff.choices.end(), part.choices.begin(), part.choices.end());
+  }
+}
+
+std::vector<Lid> lids_of_hosts(const Fabric& fabric) {
+  std::vector<Lid> lids = lids_in_use(fabric);
+  std::erase_if(lids, [&](Lid lid) { return !fabric.endpoint(fabric.owner(lid)).is_host(); });
+  return lids;
+}
+
 }  // namespace
 
 RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Routing& after) {
@@ -139,12 +204,20 @@ RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Rou
   }
   std::ranges::stable_sort(diff.switches, std::greater(), [](const ChangedSwitch& s) { return s.changes.entries; });
 
+  std::optional<SpreadRoutes> old_ways;
+  std::optional<SpreadRoutes> new_ways;
+  if (before.adapts(fabric) || after.adapts(fabric)) {
+    compare_choices(fabric, comparison, diff);
+    old_ways.emplace(fabric, lids_of_hosts(fabric), before);
+    new_ways.emplace(fabric, lids_of_hosts(fabric), after);
+  }
   const std::vector<EndpointId> hosts = hosts_by_lid(fabric);
   std::vector<RoutingDiff> parts(hosts.size() / kDestinationsPerBlock + 1);
   parallel_blocks(hosts.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     RoutingDiff& part = parts[first / kDestinationsPerBlock];
     for (std::size_t i = first; i < last; ++i) {
-      comparison.compare_routes_to(hosts[i], part);
+      old_ways&& new_ways ? comparison.compare_ways_to(hosts[i], *old_ways, *new_ways, part)
+                          : comparison.compare_routes_to(hosts[i], part);
       part.pairs_with_other_sl += comparison.compare_sls_to(hosts[i]);
     }
   });

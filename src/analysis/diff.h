@@ -22,7 +22,16 @@ struct ChangedSwitch {
   TableChanges changes;
 };
 
-/// Pairs are ordered pairs of hosts. Each counts once, however many LIDs it has.
+/// An entry whose choices differ, in more than its static port.
+struct ChangedChoices {
+  SwitchId at;
+  Lid lid;
+  PortSet before;
+  PortSet after;
+};
+
+/// Pairs are ordered pairs of hosts. Each counts once, however many LIDs it has. Where switches choose, a pair moves if
+/// its set of ways changes, and arrives if all of them do.
 struct RoutingDiff {
   TableChanges total;
   std::vector<ChangedSwitch> switches;  ///< the most entries first
@@ -31,6 +40,8 @@ struct RoutingDiff {
   FlowTally mended;                     ///< and the reverse
   std::uint64_t pairs_with_other_sl = 0;
   std::uint64_t sl2vl_rows = 0;
+  std::uint64_t choice_entries = 0;
+  std::vector<ChangedChoices> choices;  ///< the first of each switch
 };
 
 /// A pass over the tables, then a few walks for each switch with hosts and each host whose entries differ.

@@ -41,23 +41,46 @@ struct BundleTally {
 /// Unlike count_routes(), it takes any two sets, and keeps examples for each link.
 class FlowCounter {
  public:
-  FlowCounter(const NextHops& routes, const std::vector<SourceGroup>& groups, std::span<const EndpointId> receivers)
-      : routes_(routes), groups_(groups), receivers_(receivers), on_link_(routes.fabric().switch_ports().size()) {}
+  FlowCounter(const Fabric& fabric, const std::vector<SourceGroup>& groups, std::span<const EndpointId> receivers)
+      : fabric_(fabric), groups_(groups), receivers_(receivers), on_link_(fabric.switch_ports().size()) {}
 
-  void add(std::size_t group, std::size_t receiver) {
+  void add(const NextHops& routes, std::size_t group, std::size_t receiver) {
     const Bundle bundle{static_cast<std::uint16_t>(group), static_cast<std::uint16_t>(receiver)};
-    const auto& [home, senders] = groups_[group];
-    const EndpointId to = receivers_[receiver];
-    const Endpoint& target = routes_.fabric().endpoint(to);
-    const std::size_t flows = senders.size() - (home == target.home && std::ranges::count(senders, to) > 0 ? 1 : 0);
-    flows_ += flows;
-    if (flows == 0 || (!home.valid() && direct_peer(routes_.fabric(), senders.front()) == to)) return;
+    const std::size_t flows = count_in(bundle);
+    if (flows == 0) return;
+    const SwitchId home = groups_[group].home;
+    const Lid lid = fabric_.endpoint(receivers_[receiver]).lid;
     path_.clear();
-    if (routes_.follow(home, target.lid, [&](PortId link) { path_.push_back(link); })) {
+    if (routes.follow(home, lid, [&](PortId link) { path_.push_back(link); })) {
       for (const PortId link : path_) on_link_[link].add(bundle, flows);
     } else {
-      (routes_.ends_unknown(home, target.lid) ? unknown_ : lost_).add(bundle, flows);
+      (routes.ends_unknown(home, lid) ? unknown_ : lost_).add(bundle, flows);
     }
+  }
+
+  /// To receivers that share a fan.
+  void add(const Fan& fan, std::size_t group, std::span<const std::size_t> receivers) {
+    BundleTally all;
+    for (const std::size_t receiver : receivers) {
+      const Bundle bundle{static_cast<std::uint16_t>(group), static_cast<std::uint16_t>(receiver)};
+      if (const std::size_t flows = count_in(bundle); flows > 0) all.add(bundle, flows);
+    }
+    const SwitchId home = groups_[group].home;
+    if (fan.end(home) != WayEnd::kArrives) return (fan.end(home) == WayEnd::kUnknown ? unknown_ : lost_).add(all);
+    if (loads_.empty()) loads_.assign(on_link_.size(), {});
+    flow_.assign(fan.stops(), 0);
+    flow_[Fan::stop_of(home)] = static_cast<double>(all.flows);
+    path_.clear();
+    fan.spread(flow_, [&](PortId link, double amount) {
+      loads_[link].add(amount);
+      path_.push_back(link);
+    });
+    // Only a switch that has several stops can give a link twice.
+    if (fan.stops() > fabric_.switches().size()) {
+      std::ranges::sort(path_);
+      path_.erase(std::unique(path_.begin(), path_.end()), path_.end());
+    }
+    for (const PortId link : path_) on_link_[link].add(all);
   }
 
   void add(const FlowCounter& other) {
@@ -65,19 +88,33 @@ class FlowCounter {
     lost_.add(other.lost_);
     unknown_.add(other.unknown_);
     for (const PortId link : on_link_.ids()) on_link_[link].add(other.on_link_[link]);
+    if (loads_.empty()) loads_.assign(other.loads_.size(), {});
+    for (const PortId link : other.loads_.ids()) loads_[link].add(other.loads_[link]);
   }
 
   [[nodiscard]] FlowReport report() const {
     FlowReport report{flows_, with_examples(lost_), with_examples(unknown_)};
     for (const PortId link : on_link_.ids()) {
       if (on_link_[link].flows > 0) ++report.links_used;
-      if (on_link_[link].flows > 1) report.shared.push_back({link, with_examples(on_link_[link])});
+      if (on_link_[link].flows < 2) continue;
+      const double load = loads_.empty() ? static_cast<double>(on_link_[link].flows) : loads_[link].value();
+      report.shared.push_back({link, with_examples(on_link_[link]), load});
     }
-    std::ranges::stable_sort(report.shared, std::greater(), [](const SharedLink& link) { return link.flows.count; });
+    std::ranges::stable_sort(report.shared, std::greater(), &SharedLink::load);
     return report;
   }
 
  private:
+  /// Adds the bundle's flows to the total, and returns those that need a switch.
+  std::size_t count_in(Bundle bundle) {
+    const auto& [home, senders] = groups_[bundle.group];
+    const EndpointId to = receivers_[bundle.receiver];
+    const bool has_receiver = home == fabric_.endpoint(to).home && std::ranges::count(senders, to) > 0;
+    const std::size_t flows = senders.size() - (has_receiver ? 1 : 0);
+    flows_ += flows;
+    return !home.valid() && direct_peer(fabric_, senders.front()) == to ? 0 : flows;
+  }
+
   [[nodiscard]] FlowTally with_examples(const BundleTally& tally) const {
     FlowTally flows{tally.flows};
     for (const auto [group, receiver] : tally.first) {
@@ -90,7 +127,7 @@ class FlowCounter {
     return flows;
   }
 
-  const NextHops& routes_;
+  const Fabric& fabric_;
   const std::vector<SourceGroup>& groups_;
   std::span<const EndpointId> receivers_;
   std::uint64_t flows_ = 0;
@@ -98,6 +135,8 @@ class FlowCounter {
   BundleTally unknown_;
   IdVector<PortId, BundleTally> on_link_;
   std::vector<PortId> path_;
+  IdVector<PortId, Amount> loads_;  // only where routes fork
+  IdVector<Fan::Stop, double> flow_;
 };
 
 std::vector<SourceGroup> source_groups(const Fabric& fabric, std::span<const EndpointId> senders, Pairing pairing) {
@@ -116,21 +155,41 @@ FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId>
                              Pairing pairing) {
   IBWEAVE_ASSERT(pairing == Pairing::kAllToAll || from.size() == to.size());
   const std::vector<SourceGroup> groups = source_groups(routes.fabric(), from, pairing);
-  FlowCounter total(routes, groups, to);
+  FlowCounter total(routes.fabric(), groups, to);
   if (pairing == Pairing::kInOrder) {
-    for (std::size_t i = 0; i < to.size(); ++i) total.add(i, i);
+    for (std::size_t i = 0; i < to.size(); ++i) total.add(routes, i, i);
     return total.report();
   }
   std::vector<std::size_t> by_lid(to.size());
   std::iota(by_lid.begin(), by_lid.end(), 0);
   std::ranges::sort(by_lid, {}, [&](std::size_t i) { return routes.fabric().endpoint(to[i]).lid; });
-  PerThread<FlowCounter> counters([&] { return FlowCounter(routes, groups, to); });
+  PerThread<FlowCounter> counters([&] { return FlowCounter(routes.fabric(), groups, to); });
   parallel_blocks(to.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     FlowCounter& counter = counters.local();
     for (std::size_t group = 0; group < groups.size(); ++group) {
-      for (std::size_t i = first; i < last; ++i) counter.add(group, by_lid[i]);
+      for (std::size_t i = first; i < last; ++i) counter.add(routes, group, by_lid[i]);
     }
   });
+  counters.for_each([&](const FlowCounter& counter) { total.add(counter); });
+  return total.report();
+}
+
+FlowReport find_shared_links(const SpreadRoutes& routes, std::span<const EndpointId> from,
+                             std::span<const EndpointId> to, Pairing pairing) {
+  const Fabric& fabric = routes.fabric();
+  const std::vector<SourceGroup> groups = source_groups(fabric, from, pairing);
+  std::vector<std::vector<std::size_t>> by_fan(routes.fan_count());
+  for (std::size_t i = 0; i < to.size(); ++i) by_fan[routes.fan_index(fabric.endpoint(to[i]).lid)].push_back(i);
+  PerThread<FlowCounter> counters([&] { return FlowCounter(fabric, groups, to); });
+  parallel_for(by_fan.size(), [&](std::size_t fan) {
+    if (pairing == Pairing::kInOrder) {
+      for (const std::size_t& i : by_fan[fan]) counters.local().add(routes.fan(fan), i, {&i, 1});
+    } else {
+      for (std::size_t group = 0; group < groups.size(); ++group)
+        counters.local().add(routes.fan(fan), group, by_fan[fan]);
+    }
+  });
+  FlowCounter total(fabric, groups, to);
   counters.for_each([&](const FlowCounter& counter) { total.add(counter); });
   return total.report();
 }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "tables/next_hops.h"
+#include "tables/spread_routes.h"
 
 namespace ibweave::analysis {
 
@@ -25,7 +25,8 @@ struct FlowTally {
 
 struct SharedLink {
   PortId link;
-  FlowTally flows;
+  FlowTally flows;  ///< that may take it
+  double load = 0;  ///< the sum of their parts that do
 };
 
 struct FlowReport {
@@ -33,7 +34,7 @@ struct FlowReport {
   FlowTally lost;     ///< they do not arrive, and load no link
   FlowTally unknown;  ///< likewise, for want of an entry in a partial table
   std::size_t links_used = 0;
-  std::vector<SharedLink> shared;  ///< links with two flows or more, the most first
+  std::vector<SharedLink> shared;  ///< links with two flows or more, the highest load first
 };
 
 enum class Pairing : std::uint8_t { kAllToAll, kInOrder };
@@ -42,5 +43,8 @@ enum class Pairing : std::uint8_t { kAllToAll, kInOrder };
 /// sets of one size. One walk for each receiver and sending switch, or with kInOrder for each pair.
 FlowReport find_shared_links(const NextHops& routes, std::span<const EndpointId> from, std::span<const EndpointId> to,
                              Pairing pairing);
+/// `routes` must lead to the first LIDs of `to`. A flow is lost if some choice loses it.
+FlowReport find_shared_links(const SpreadRoutes& routes, std::span<const EndpointId> from,
+                             std::span<const EndpointId> to, Pairing pairing);
 
 }  // namespace ibweave::analysis

@@ -16,14 +16,24 @@ struct TracedLink {
   std::optional<Lane> lane;  ///< none out of an adapter, whose SL2VL table no dump holds
 };
 
+/// The ports by which one switch may pass a packet on.
+struct TracedFork {
+  SwitchId at;
+  PortSet ports;
+};
+
 struct Trace {
   verify::Path path;
   Sl sl;
+  /// Where switches choose, a way on which the packet is lost, or else that of the static ports.
   std::vector<TracedLink> links;
   verify::Fate fate = verify::Fate::kArrives;
   /// Where a packet that does not arrive meets its fate, and the entry there. None if it never reaches a switch.
   SwitchId where;
   PortNumber entry;
+  /// If every choice arrives and there are several: how many ways, and the switches that they pass at each hop.
+  double ways = 1;
+  std::vector<std::vector<TracedFork>> forks;
 };
 
 /// Without `sl`, the packet has its path's SL.

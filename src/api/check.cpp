@@ -14,8 +14,6 @@
 namespace ibweave::api {
 namespace {
 
-constexpr std::size_t kFaultsListed = 1000;
-
 /// A name counts as present if any cabled port answers to it, so ambiguity does no harm here.
 std::vector<std::string> missing_names(const Fabric& fabric, const std::string& set) {
   std::set<std::string_view> present;
@@ -61,6 +59,12 @@ void warn_of_the_rest(const CheckResult& result, const Context& context) {
   }
   if (hosts.pairs == 0)
     context.warn("the fabric has fewer than two hosts, so there is no traffic between hosts to judge");
+  if (const auto& way_back = verification.way_back) {
+    context.warn(
+        fmt::format("packets for LID {} come in by a port that is in their group, such as {}; they were taken "
+                    "not to go back by it, as ibdiagnet does, but whether switches agree is not known",
+                    way_back->first.index(), name_of(result.fabric, way_back->second)));
+  }
   if (verification.lanes_folded) {
     context.warn(
         "some packets ask for a lane that their link lacks; they were judged on the lane that OpenSM would give them");
@@ -82,20 +86,40 @@ Json path_json(const Fabric& fabric, const verify::Path& path) {
   return {{"from", end(path.source)}, {"to", end(fabric.owner(path.destination))}, {"lid", path.destination.index()}};
 }
 
+Json choices_json(const Fabric& fabric, const std::vector<verify::Choice>& choices) {
+  return json_list(choices, [&](const verify::Choice& choice) -> Json {
+    return {{"switch", node_json(fabric, Fabric::node_of(choice.at))}, {"port", choice.port.index()}};
+  });
+}
+
+Json odd_groups_json(const CheckResult& result) {
+  constexpr std::array kKeys = {"dead_port", "missing_port", "empty"};
+  return json_list(first(result.odd_groups, verify::kFaultsExplained), [&](const analysis::GroupFinding& one) -> Json {
+    return {{"kind", kKeys.at(static_cast<std::size_t>(one.fault))},
+            {"switch", node_json(result.fabric, Fabric::node_of(one.at))},
+            {"group", one.group},
+            {"groups", one.groups},
+            {"ports", ports_json(one.ports)},
+            {"lid", one.example.valid() ? Json(one.example.index()) : Json()}};
+  });
+}
+
 Json faults_json(const Fabric& fabric, const verify::TrafficReport& report) {
-  return json_list(first(report.faults, kFaultsListed), [&](const verify::Fault& fault) -> Json {
+  return json_list(first(report.faults, verify::kFaultsExplained), [&](const verify::Fault& fault) -> Json {
     return {{"cause", key_of(fault.fate)},
             {"switch", node_json(fabric, Fabric::node_of(fault.where))},
             {"port", fault.port.valid() ? Json(fault.port.index()) : Json()},
             {"pairs", fault.pairs},
-            {"example", path_json(fabric, fault.example)}};
+            {"example", path_json(fabric, fault.example)},
+            {"choices", choices_json(fabric, fault.choices)}};
   });
 }
 
 Json loop_json(const Fabric& fabric, const verify::TrafficReport& report) {
   return json_list(report.credit_loop, [&](const verify::LoopStep& step) {
-    return joined(link_json(fabric, step.link),
-                  {{"lane", step.lane.index()}, {"example", path_json(fabric, step.cause)}});
+    return joined(link_json(fabric, step.link), {{"lane", step.lane.index()},
+                                                 {"example", path_json(fabric, step.cause)},
+                                                 {"choices", choices_json(fabric, step.choices)}});
   });
 }
 
@@ -126,9 +150,22 @@ CheckResult check(const Fabric& fabric, const Routing& routing, const CheckReque
     result.path_sls = {verify::verify(fabric, routing, options),
                        verify::count_asymmetric_pairs(fabric, routing.path_sls)};
   }
+  result.is_adaptive = !routing.groups.empty() && !request.assumed.is_static;
+  if (result.is_adaptive) result.odd_groups = analysis::find_odd_groups(fabric, routing);
   result.verify_seconds = stopwatch.lap();
   warn_of_the_rest(result, context);
   return result;
+}
+
+std::string describe(const Fabric& fabric, const analysis::GroupFinding& finding) {
+  std::string what = "is empty";
+  if (finding.fault == analysis::GroupFault::kDeadPort)
+    what = fmt::format("holds {}, without a cable", describe(finding.ports));
+  if (finding.fault == analysis::GroupFault::kMissingPort)
+    what = fmt::format("lacks {}, where its peers' groups lead", describe(finding.ports));
+  return fmt::format("group {} of {} {}{} ({})", finding.group, name_of(fabric, finding.at), what,
+                     finding.groups > 1 ? fmt::format(", like {}", counted(finding.groups - 1, "more group")) : "",
+                     finding.example.valid() ? fmt::format("used for LID {}", finding.example.index()) : "not in use");
 }
 
 Json to_json(const CheckResult& result) {
@@ -156,6 +193,8 @@ Json to_json(const CheckResult& result) {
                  {"faults", faults_json(fabric, judged)},
                  {"loop", loop_json(fabric, judged)},
                  {"multicast_faults", groups},
+                 {"adaptive", result.is_adaptive},
+                 {"odd_groups", odd_groups_json(result)},
                  {"gaps", result.gaps},
                  {"missing_hosts", result.missing_hosts},
                  {"verdict_on_sl0", to_string((sls ? sls->on_sl0 : verification).verdict(result.judged))},

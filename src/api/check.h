@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/group_findings.h"
 #include "api/context.h"
 #include "api/json.h"
 
@@ -29,6 +30,8 @@ struct CheckResult {
   std::vector<std::string> gaps;  ///< in the files of the routing
   verify::Verification verification;
   std::optional<PathSlFindings> path_sls;
+  bool is_adaptive = false;  ///< whether groups were judged
+  std::vector<analysis::GroupFinding> odd_groups;
   std::vector<std::string> missing_hosts;
   /// How far the fabric falls short of the hosts that were expected, by name or by number.
   std::size_t hosts_short = 0;
@@ -43,5 +46,7 @@ struct CheckResult {
 CheckResult check(const Fabric& fabric, const Routing& routing, const CheckRequest& request = {},
                   const Context& context = {});
 Json to_json(const CheckResult& result);
+/// "group 3 of "leaf1" holds port 9, without a cable".
+std::string describe(const Fabric& fabric, const analysis::GroupFinding& finding);
 
 }  // namespace ibweave::api

@@ -20,7 +20,15 @@ Json to_json(const DiffResult& result) {
     return joined(node_json(result.fabric, Fabric::node_of(one.id)),
                   {{"entries", one.changes.entries}, {"blocks", one.changes.blocks}});
   };
+  const auto choices_json = [&](const analysis::ChangedChoices& one) -> Json {
+    return {{"switch", node_json(result.fabric, Fabric::node_of(one.at))},
+            {"lid", one.lid.index()},
+            {"before", ports_json(one.before)},
+            {"after", ports_json(one.after)}};
+  };
   return {{"entries", result.total.entries},
+          {"choice_entries", result.choice_entries},
+          {"choices", json_list(result.choices, choices_json)},
           {"host_entries", result.total.host_entries},
           {"unknown_entries", result.total.unknown_entries},
           {"blocks", result.total.blocks},

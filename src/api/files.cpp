@@ -37,6 +37,8 @@ Routing load_routing(const Fabric& fabric, const formats::RoutingPaths& paths, c
   formats::LoadedRouting loaded = load_with_gaps(fabric, paths, context);
   Warnings warnings;
   for (const std::string& gap : loaded.gaps()) warnings.add(gap);
+  if (const std::string& text = loaded.routing.provenance.value().private_tables; !text.empty())
+    warnings.add(text + ", whose routes are not followed");
   context.warn(warnings);
   return std::move(loaded.routing);
 }

@@ -19,8 +19,11 @@ FlowsResult flows(const Fabric& fabric, const Routing& routing, const FlowsReque
   }
   context.control.checkpoint("following flows", 0, 1);
   const analysis::Pairing pairing = request.pairwise ? analysis::Pairing::kInOrder : analysis::Pairing::kAllToAll;
-  FlowsResult result{analysis::find_shared_links(NextHops(fabric, routing.tables), from, to, pairing), fabric,
-                     request.top};
+  const bool adapts = routing.adapts(fabric);
+  FlowsResult result{
+      adapts ? analysis::find_shared_links(SpreadRoutes(fabric, first_lids(fabric, to), routing), from, to, pairing)
+             : analysis::find_shared_links(NextHops(fabric, routing.tables), from, to, pairing),
+      fabric, request.top, adapts};
   if (result.flows == 0) throw InputError("these sets make no flow, since nobody sends to itself", "name other nodes");
   return result;
 }
@@ -30,8 +33,9 @@ Json to_json(const FlowsResult& result) {
     return {{"from", endpoint_json(result.fabric, pair.from)}, {"to", endpoint_json(result.fabric, pair.to)}};
   };
   const auto shared_json = [&](const analysis::SharedLink& one) {
-    return joined(link_json(result.fabric, one.link),
-                  {{"flows", one.flows.count}, {"examples", json_list(one.flows.examples, pair_json)}});
+    return joined(link_json(result.fabric, one.link), {{"flows", one.flows.count},
+                                                       {"load", amount_json(one.load)},
+                                                       {"examples", json_list(one.flows.examples, pair_json)}});
   };
   return {{"flows", result.flows},
           {"unreachable_flows", result.lost.count},

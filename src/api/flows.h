@@ -20,6 +20,7 @@ struct FlowsRequest {
 struct FlowsResult : analysis::FlowReport {
   const Fabric& fabric;
   std::optional<std::size_t> top;
+  bool is_adaptive = false;
 
   /// On whether they all arrive.
   [[nodiscard]] verify::Verdict verdict() const { return verify::verdict_of(lost.count > 0, unknown.count > 0); }

@@ -1,5 +1,7 @@
 #include "api/json.h"
 
+#include <cmath>
+
 #include "api/words.h"
 
 namespace ibweave::api {
@@ -40,6 +42,17 @@ Json link_json(const Fabric& fabric, PortId port) {
 
 Json links_json(const Fabric& fabric, const std::vector<PortId>& links) {
   return json_list(links, [&](PortId link) { return link_json(fabric, link); });
+}
+
+Json ports_json(const PortSet& ports) {
+  Json list = Json::array();
+  ports.for_each([&](PortNumber port) { list.push_back(port.index()); });
+  return list;
+}
+
+Json amount_json(double amount) {
+  constexpr double kMostExact = 0x1p53;
+  return amount == std::floor(amount) && amount < kMostExact ? Json(static_cast<std::uint64_t>(amount)) : Json(amount);
 }
 
 Json premises_json(const verify::Premises& premises, verify::Traffic traffic) {

@@ -34,6 +34,10 @@ Json endpoint_json(const Fabric& fabric, EndpointId id);
 Json link_json(const Fabric& fabric, PortId port);
 Json links_json(const Fabric& fabric, const std::vector<PortId>& links);
 
+Json ports_json(const PortSet& ports);
+/// Routes and flows are whole numbers under static tables, and stay so in JSON.
+Json amount_json(double amount);
+
 /// `open_questions` and `assumptions`.
 Json premises_json(const verify::Premises& premises, verify::Traffic traffic = verify::Traffic::kBetweenHosts);
 Json transition_json(const Fabric& fabric, const verify::Transition& transition);

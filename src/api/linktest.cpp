@@ -148,6 +148,14 @@ linktest::LinkPlan plan_follow_up(const NextHops& routes, const std::vector<link
   return wider;
 }
 
+PathSls sls_of_flows(const Fabric& fabric, const Routing& routing, std::optional<std::size_t> sl) {
+  if (!sl) return routing.path_sls;
+  if (*sl >= kSlCount) throw InputError("there is no such SL", "give 0 to 15");
+  if (!routing.path_sls.all_zero())
+    throw InputError("these tables are safe only on the SLs of their paths", "leave out --sl");
+  return PathSls::uniform(fabric, Sl(*sl));
+}
+
 }  // namespace
 
 PlanResult plan_link_test(const Fabric& fabric, const Routing& routing, const PlanRequest& request,
@@ -163,8 +171,11 @@ PlanResult plan_link_test(const Fabric& fabric, const Routing& routing, const Pl
                     counted(plan.broken_routes, "broken route"), name_of(fabric, plan.broken_example.from),
                     name_of(fabric, fabric.owner(plan.broken_example.to))));
   }
-  write_files(routes, routing.path_sls, plan, request.folder, context);
-  return {fabric, std::move(plan), request.locate};
+  const PathSls sls = sls_of_flows(fabric, routing, request.sl);
+  linktest::StaticFlows static_flows = linktest::judge_static_flows(fabric, routing, sls);
+  if (!static_flows.is_certain) context.warn(static_flows.text);
+  write_files(routes, sls, plan, request.folder, context);
+  return {fabric, std::move(plan), request.locate, std::move(static_flows)};
 }
 
 verify::Verdict LocateResult::verdict() const {
@@ -205,7 +216,10 @@ LocateResult locate_faults(const Fabric& fabric, const Routing& routing, const L
                                                                  &linktest::Measurement::gap) > 0;
   const linktest::LidChoice lids = base_only ? linktest::LidChoice::kBase : linktest::LidChoice::kAny;
   result.follow_up = {plan_follow_up(routes, plan, result.diagnosis, lids, context)};
-  write_files(routes, routing.path_sls, result.follow_up, request.folder, context);
+  const PathSls sls = sls_of_flows(fabric, routing, request.sl);
+  if (const linktest::StaticFlows flows = linktest::judge_static_flows(fabric, routing, sls); !flows.is_certain)
+    context.warn(flows.text + "; if the test ran on another SL, give that with --sl");
+  write_files(routes, sls, result.follow_up, request.folder, context);
   return result;
 }
 

@@ -10,6 +10,7 @@
 #include "api/json.h"
 #include "linktest/plan.h"
 #include "linktest/soak.h"
+#include "linktest/static_flows.h"
 
 namespace ibweave::api {
 
@@ -26,12 +27,14 @@ struct PlanRequest {
   std::string hosts;                  ///< the set that takes part; by default all
   std::vector<std::string> excluded;  ///< sets of hosts
   std::vector<std::string> links;     ///< sets of cables and nodes; by default all
+  std::optional<std::size_t> sl;      ///< for all flows, in place of their paths'
 };
 
 struct PlanResult {
   const Fabric& fabric;
   WrittenPlan plan;  ///< without rows if no flow can run
   bool locate = false;
+  linktest::StaticFlows static_flows;
 };
 
 PlanResult plan_link_test(const Fabric& fabric, const Routing& routing, const PlanRequest& request = {},
@@ -65,6 +68,7 @@ struct LocateRequest {
   std::optional<std::size_t> efficiency;  ///< the percentage of line rate that a healthy flow gets
   std::string folder;                     ///< for the follow-up, if it is wanted
   bool base_lids = false;                 ///< in the follow-up
+  std::optional<std::size_t> sl;          ///< of the test, and of the follow-up
 };
 
 struct LocateResult {

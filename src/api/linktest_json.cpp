@@ -46,6 +46,11 @@ Json to_json(const PlanResult& result) {
                  {"broken_routes", plan.broken_routes},
                  {"untestable", plan.untestable.size()},
                  {"untestable_links", json_list(plan.untestable, untestable_json)}};
+  if (const linktest::StaticFlows& flows = result.static_flows; !flows.text.empty()) {
+    object["adaptive"] = {{"flows_stay_static", flows.is_certain},
+                          {"static_sl", flows.sl ? Json(flows.sl->index()) : Json()},
+                          {"text", flows.text}};
+  }
   if (result.locate) object["alike"] = alike_json(result.fabric, plan);
   return object;
 }

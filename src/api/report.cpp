@@ -9,7 +9,7 @@ ReportResult report(const Fabric& fabric, const ReportRequest& request, const Co
   require_one_plane(fabric);
   ReportResult result{{request.title, describe_counts(fabric), lint(fabric, {}, context).findings}, request.file};
   for (const std::string& name : request.tables) {
-    const Routing routing = load_routing(fabric, {name}, context);
+    const Routing routing = load_routing(fabric, {.tables = name, .with_groups = !request.assumed.is_static}, context);
     report::RoutingSheet& sheet = result.routings.emplace_back(report::make_routing_sheet(
         fabric, name, routing, request.tables.size(), {.assumed = request.assumed, .control = context.control}));
     for (const verify::MulticastFault& fault : sheet.verification.multicast_faults)

@@ -73,7 +73,9 @@ void warn_of_deployment(const RouteResult& result, const Context& context) {
     context.warn("opensm.mcfdbs cannot hold the groups' SLs: the verdict is for those, but `check` will take SL 0");
   for (const std::string& message : result.publication.warnings) context.warn(message);
   if (result.fabric.capture().adaptive_routing == AdaptiveRouting::kOn) {
-    context.warn("the switches route adaptively today, and these static tables would give adaptive routing up");
+    context.warn(
+        "the switches route adaptively today, and these static tables would give adaptive routing up; `ibweave score "
+        "--adaptive` shows what that costs");
   }
   if (result.opensm_command().empty()) return;
   if (!result.publication.moved_switch.valid()) warn_of_top_lid(result.fabric, context);

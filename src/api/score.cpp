@@ -1,9 +1,11 @@
 #include "api/score.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
+#include "analysis/score/even_spreading.h"
 #include "api/sets.h"
 #include "api/words.h"
 #include "fabric/renumbering.h"
@@ -42,7 +44,7 @@ Json score_json(const Fabric& fabric, const TrafficScore& traffic) {
 Json score_json(const analysis::PatternScore& pattern) {
   return {{"bandwidth", pattern.bandwidth},
           {"weighted_bandwidth", pattern.weighted_bandwidth},
-          {"worst", pattern.worst},
+          {"worst", amount_json(pattern.worst)},
           {"sampled", pattern.sampled}};
 }
 
@@ -50,17 +52,19 @@ Json score_json(const ScoreResult& result, const ScoredRouting& routing) {
   const analysis::Score& score = routing.score;
   const Json links = json_list(result.busiest(score), [&](const analysis::LinkLoad& load) {
     return joined(link_json(result.fabric, load.link),
-                  {{"routes", load.routes}, {"weighted_routes", load.weighted_routes}});
+                  {{"routes", amount_json(load.routes)}, {"weighted_routes", load.weighted_routes}});
   });
   Json histogram = Json::array();
   const std::uint64_t width = result.bin_width();
   for (const std::size_t count : analysis::load_histogram(score, width)) {
     histogram.push_back({{"up_to_routes", histogram.size() * width}, {"links", count}});
   }
+  constexpr std::array kKinds = {"static", "adaptive", "ideal"};
   Json object = {{"name", routing.name},
+                 {"kind", kKinds.at(static_cast<std::size_t>(routing.kind))},
                  {"ebb", score.ebb.bandwidth},
                  {"weighted_ebb", score.ebb.weighted_bandwidth},
-                 {"max_routes", score.max_routes},
+                 {"max_routes", amount_json(score.max_routes)},
                  {"weighted_max_routes", score.weighted_max_routes},
                  {"mean_hops", score.mean_hops},
                  {"max_hops", score.lengths.max_hops()},
@@ -149,12 +153,14 @@ class Scorer {
     std::optional<Routing> carried;
     const Routing& routing = &whole_ == &scored_ ? given : carried.emplace(carry_over(whole_, given, scored_));
     const bool has_own = request_.own_order && !routing.host_order.empty();
-    ScoredRouting scored{name, request_.order.empty() ? "hosts by name" : request_.order,
-                         analysis::score_tables(scored_, routing.tables, has_own ? routing.host_order : order_)};
+    const std::span<const EndpointId> order = has_own ? routing.host_order : order_;
+    ScoredRouting scored =
+        routing.adapts(scored_)
+            ? score(name, SpreadRoutes(scored_, first_lids(scored_, scored_.hosts()), routing), order)
+            : score(name, NextHops(scored_, routing.tables), order);
     if (request_.own_order && !has_own)
       context_.warn(name + ": no order came with these tables, so the hosts go by name");
     if (has_own) scored.order = "the one that came with the tables";
-    if (!traffic_.empty()) scored.traffic = score_traffic(NextHops(scored_, routing.tables), scored_traffic_);
     if (const std::uint64_t lost = scored.score.lengths.lost_pairs; lost > 0) {
       context_.warn(fmt::format("{}: no route for {}, so its loads are too low; `ibweave check` gives the cause", name,
                                 counted(lost, "host pair")));
@@ -162,7 +168,30 @@ class Scorer {
     return scored;
   }
 
+  /// The levels of a tree are those of the whole, which a few hosts would not show.
+  [[nodiscard]] ScoredRouting score_model() const {
+    const analysis::EvenSpreading model = analysis::spread_evenly(scored_, &whole_);
+    if (model.pairs_off_rule > 0) context_.warn(describe_off_rule(model.pairs_off_rule));
+    ScoredRouting scored = score("adaptive", *model.routes, order_);
+    scored.kind = RoutingKind::kIdeal;
+    return scored;
+  }
+
  private:
+  template <class Routes>
+  [[nodiscard]] ScoredRouting score(const std::string& name, const Routes& routes,
+                                    std::span<const EndpointId> order) const {
+    ScoredRouting scored{name, request_.order.empty() ? "hosts by name" : request_.order};
+    if constexpr (std::same_as<Routes, NextHops>) {
+      scored.score = analysis::score_tables(scored_, routes.tables(), order);
+    } else {
+      scored.score = analysis::score_spread(routes, order);
+      scored.kind = RoutingKind::kAdaptive;
+    }
+    if (!traffic_.empty()) scored.traffic = score_traffic(routes, scored_traffic_);
+    return scored;
+  }
+
   const Fabric& whole_;
   const Fabric& scored_;
   const ScoreRequest& request_;
@@ -188,18 +217,19 @@ void settle(ScoreRequest& request, const Context& context) {
   if (request.own_order && !request.order.empty())
     throw InputError("--own-order does not go with --order", "give one of them");
   if (!request.routing.engines.empty()) return settle(request.routing, false, context);
-  if (request.tables.empty()) throw InputError("there is nothing to score", "give TABLES, or --engines all");
+  if (request.tables.empty() && !request.adaptive)
+    throw InputError("there is nothing to score", "give TABLES, --engines all, or --adaptive");
   if (request.routing == RoutingOptions()) return;
   throw InputError("options such as --lanes, -a and -F steer engines, and none is to run",
                    "add --engines, or leave them out");
 }
 
 std::uint64_t ScoreResult::bin_width() const {
-  std::uint64_t most = 0;
+  double most = 0;
   for (const ScoredRouting& routing : routings) most = std::max(most, routing.score.max_routes);
   for (std::uint64_t power = 1;; power *= 10) {
     for (const std::uint64_t width : {power, 2 * power, 5 * power}) {
-      if (width * kMostBins >= most) return width;
+      if (static_cast<double>(width * kMostBins) >= most) return width;
     }
   }
 }
@@ -219,7 +249,7 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
     return result.routings.emplace_back(scorer.score(name, routing));
   };
   for (const std::string& name : request.tables) {
-    const Routing routing = load_routing(fabric, {name}, context);
+    const Routing routing = load_routing(fabric, {.tables = name, .with_groups = !request.assumed.is_static}, context);
     ScoredRouting& scored = add(name, routing);
     if (result.compares_engines)
       scored.verification = verify::verify(fabric, routing, {.assumed = request.assumed, .control = context.control});
@@ -236,6 +266,7 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
     scored.verification = routed.verified->verification();
     scored.route_seconds = routed.route_seconds;
   }
+  if (request.adaptive) result.routings.push_back(scorer.score_model());
   result.bound = analysis::busiest_link_bound(result.fabric);
   return result;
 }
@@ -244,6 +275,7 @@ Json to_json(const ScoreResult& result) {
   return {{"hosts", result.fabric.hosts().size()},
           {"lower_bound", result.bound.routes},
           {"weighted_lower_bound", result.bound.weighted_routes},
+          {"adaptive_lower_bound", result.bound.spread_routes},
           {"routings", json_list(result.routings, [&](const ScoredRouting& one) { return score_json(result, one); })},
           {"refusals", refusals_json(result.refusals)}};
 }

@@ -23,13 +23,16 @@ struct ScoreRequest {
   bool own_order = false;  ///< each routing in the order that came with it, where one did
   std::string hosts;       ///< a set: only these send and receive
   std::string traffic_file;
-  std::size_t top = 5;  ///< how many of the busiest links to list
+  bool adaptive = false;  ///< add the model of adaptive routing, as the last
+  std::size_t top = 5;    ///< how many of the busiest links to list
 };
 
 /// A list of engines, or "all".
 std::vector<engines::Engine> parse_engine_set(std::string_view list, const Context& context = {});
 /// Settles the routing options if an engine is to run. Throws InputError if the request asks for nothing, or in vain.
 void settle(ScoreRequest& request, const Context& context = {});
+
+enum class RoutingKind : std::uint8_t { kStatic, kAdaptive, kIdeal };
 
 struct ScoredRouting {
   std::string name;
@@ -38,6 +41,7 @@ struct ScoredRouting {
   std::optional<TrafficScore> traffic;
   std::optional<verify::Verification> verification;  ///< only where engines are compared
   std::optional<double> route_seconds;
+  RoutingKind kind = RoutingKind::kStatic;
 };
 
 struct ScoreResult {

@@ -42,13 +42,20 @@ Json trace_json(const Fabric& fabric, const analysis::Trace& trace) {
     return joined(link_json(fabric, step.link), {{"link", to_string(fabric.port(step.link).link)},
                                                  {"vl", step.lane ? Json(step.lane->index()) : Json()}});
   };
+  const auto forks_json = [&](const std::vector<analysis::TracedFork>& forks) {
+    return json_list(forks, [&](const analysis::TracedFork& fork) -> Json {
+      return {{"switch", node_json(fabric, Fabric::node_of(fork.at))}, {"ports", ports_json(fork.ports)}};
+    });
+  };
   const Lid lid = trace.path.destination;
   return {{"from", endpoint_json(fabric, trace.path.source)},
           {"to", joined(endpoint_json(fabric, fabric.owner(lid)), {{"lid", lid.index()}})},
           {"sl", trace.sl.index()},
           {"arrives", trace.fate == verify::Fate::kArrives},
           {"cause", trace.fate == verify::Fate::kArrives ? Json() : Json(key_of(trace.fate))},
-          {"links", json_list(trace.links, step_json)}};
+          {"links", json_list(trace.links, step_json)},
+          {"ways", trace.fate == verify::Fate::kArrives ? amount_json(trace.ways) : Json()},
+          {"choices", json_list(trace.forks, forks_json)}};
 }
 
 }  // namespace

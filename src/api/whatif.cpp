@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/whatif/failure_study.h"
+#include "analysis/whatif/spread_study.h"
 #include "api/words.h"
 #include "fabric/workload.h"
 
@@ -55,15 +57,33 @@ std::vector<Equipment> failures_to_try(const Fabric& fabric, const WhatifRequest
                                    {count + share, request.trials.value_or(kDefaultTrials), request.seed.value_or(1)});
 }
 
-Removal try_removal(const analysis::FailureStudy& study, const Routing& installed, const Equipment& failed) {
-  Removal removal{study.examine(failed)};
-  removal.notes = remarks_on(removal.result);
-  removal.transition = study.transition(installed, removal);
-  for (const EndpointId host : hosts_by_name(study.fabric())) {
+Removal with_names(const Fabric& fabric, analysis::Aftermath after) {
+  Removal removal{std::move(after)};
+  for (const EndpointId host : hosts_by_name(fabric)) {
     if (std::ranges::binary_search(removal.lost_hosts, host))
-      removal.lost_names.push_back(analysis::name_part(study.fabric(), study.fabric().endpoint(host).port));
+      removal.lost_names.push_back(analysis::name_part(fabric, fabric.endpoint(host).port));
   }
   return removal;
+}
+
+WhatifResult whatif_adaptive(const Fabric& fabric, const WhatifRequest& request, const Context& context) {
+  const std::vector<Equipment> failures = failures_to_try(fabric, request);
+  std::uint64_t off_rule = 0;
+  WhatifResult result{.engine = "adaptive", .notes = {std::string(kIdealModel)}, .top = request.top};
+  result.before = analysis::examine_with_spreading(fabric, {}, &off_rule).impact;
+  if (off_rule > 0) result.notes.push_back(describe_off_rule(off_rule));
+  if (request.is_series()) {
+    const auto examine = [&](const Equipment& failed) {
+      return analysis::examine_with_spreading(fabric, failed).impact;
+    };
+    result.series = analysis::try_failures({fabric, nullptr, result.engine, examine}, failures, request.random,
+                                           request.shard, context.control);
+  } else {
+    off_rule = 0;
+    result.removal = with_names(fabric, analysis::examine_with_spreading(fabric, failures.front(), &off_rule));
+    if (off_rule > 0) result.removal->notes.push_back(describe_off_rule(off_rule));
+  }
+  return result;
 }
 
 }  // namespace
@@ -101,6 +121,7 @@ void check_options(const WhatifRequest& request) {
 WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Context& context) {
   check_options(request);
   require_one_plane(fabric);
+  if (request.adaptive) return whatif_adaptive(fabric, request, context);
   const pipeline::RouteRequest resolved = resolve(fabric, request.routing, request.assumed, context);
   const std::vector<Equipment> failures = failures_to_try(fabric, request);
   WhatifResult result{.top = request.top};
@@ -112,14 +133,18 @@ WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Co
   const Routing& installed = request.tables != nullptr ? *request.tables : *before;
   const verify::Verification found =
       verify::verify(fabric, installed, {.assumed = request.assumed, .control = context.control});
-  const analysis::FailureStudy study(fabric, *before, resolved);
+  analysis::FailureStudy study(fabric, *before, resolved);
   result.before = study.baseline(found.verdict(verify::Traffic::kBetweenHosts));
   result.premises = found.premises;
   if (request.is_series()) {
-    result.series =
-        analysis::try_failures(study, failures, request.random, request.shard, result.engine, context.control);
+    if (request.each != analysis::PartKind::kSwitch) study.prepare_for_many_cables();
+    const auto examine = [&](const Equipment& failed) { return study.examine(failed).impact; };
+    result.series = analysis::try_failures({fabric, &before->tables, result.engine, examine}, failures, request.random,
+                                           request.shard, context.control);
   } else {
-    result.removal = try_removal(study, installed, failures.front());
+    Removal& removal = result.removal.emplace(with_names(fabric, study.examine(failures.front())));
+    removal.notes = remarks_on(removal.result);
+    removal.transition = study.transition(installed, removal);
   }
   return result;
 }

@@ -17,6 +17,7 @@ struct WhatifRequest {
   RoutingOptions routing;
   verify::Assumed assumed;
   const Routing* tables = nullptr;  ///< before the failure; by default, fresh ones
+  bool adaptive = false;            ///< under the model of adaptive routing, without tables or engines
   std::vector<std::string> remove;  ///< sets of nodes and cables
   std::optional<analysis::PartKind> each;
   std::optional<std::size_t> top;  ///< how many of the worst to list
@@ -61,7 +62,7 @@ Json to_json(const WhatifResult& result);
 /// The result that one run would have given, from a file for each of its shards.
 WhatifResult merge_whatif(const std::vector<std::string>& paths, std::optional<std::size_t> top = {});
 
-/// The verdict, or "refused".
+/// The verdict, "refused", or "ideal".
 std::string_view verdict_word(const analysis::Impact& impact);
 
 }  // namespace ibweave::api

@@ -10,19 +10,29 @@ namespace {
 
 using analysis::kShardCure;
 
-Json impact_json(const analysis::Impact& impact) {
-  return {{"hosts_lost", impact.hosts_lost},
-          {"verdict", verdict_word(impact)},
-          {"ebb", impact.ebb},
-          {"max_routes", impact.max_routes},
-          {"changed", impact.changed}};
-}
-
 /// Port 0 stands for its switch.
 Json part_json(const analysis::PartName& part) {
   Json object = part.port == 0 ? node_json(part.guid, part.description)
                                : port_json(part.guid, part.port, part.description, part.label);
   if (part.has_namesake) object["shared_name"] = true;
+  return object;
+}
+
+Json uneven_json(const analysis::Unevenness& uneven) {
+  const auto one_json = [](const analysis::Unevenness::Link& link) -> Json {
+    return {
+        {"ends", json_list(link.ends, part_json)}, {"weighted_routes", link.routes}, {"even_routes", link.even_routes}};
+  };
+  return {{"links_above", uneven.links_above}, {"links", json_list(uneven.worst, one_json)}};
+}
+
+Json impact_json(const analysis::Impact& impact) {
+  Json object = {{"hosts_lost", impact.hosts_lost},
+                 {"verdict", verdict_word(impact)},
+                 {"ebb", impact.ebb},
+                 {"max_routes", amount_json(impact.max_routes)},
+                 {"changed", impact.changed}};
+  if (impact.is_ideal) object["uneven"] = impact.uneven ? uneven_json(*impact.uneven) : Json();
   return object;
 }
 
@@ -74,7 +84,7 @@ Json read_shard(const std::string& path) {
   formats::LineScanner scanner(path);
   std::string text;
   while (scanner.next()) text.append(scanner.line()) += '\n';
-  constexpr int kDeepest = 8;
+  constexpr int kDeepest = 12;
   const auto refuse_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > kDeepest) throw InputError({path}, "this is not the report of a shard", kShardCure);
     return true;
@@ -90,6 +100,20 @@ Json read_shard(const std::string& path) {
 
 // These throw what the JSON library throws for a report of another form.
 
+analysis::PartName part_from(const Json& object) {
+  return {object.at("guid"), object.at("name"), object.contains("shared_name"), object.value("port", std::size_t{0}),
+          object.value("label", "")};
+}
+
+analysis::Unevenness uneven_from(const Json& object) {
+  analysis::Unevenness uneven{object.at("links_above")};
+  for (const Json& link : object.at("links"))
+    uneven.worst.push_back({{part_from(link.at("ends").at(0)), part_from(link.at("ends").at(1))},
+                            link.at("weighted_routes"),
+                            link.at("even_routes")});
+  return uneven;
+}
+
 /// A word that is no verdict is taken as a refusal, so it never counts as safe.
 analysis::Impact impact_from(const Json& object) {
   analysis::Impact impact{object.at("hosts_lost"), std::nullopt, object.at("ebb"), object.at("max_routes"),
@@ -97,12 +121,10 @@ analysis::Impact impact_from(const Json& object) {
   for (const auto verdict : {verify::Verdict::kSafe, verify::Verdict::kUnsafe, verify::Verdict::kUnproven}) {
     if (object.at("verdict").get<std::string>() == to_string(verdict)) impact.verdict = verdict;
   }
+  impact.is_ideal = object.at("verdict") == "ideal";
+  if (impact.is_ideal) impact.verdict = verify::Verdict::kSafe;
+  if (impact.is_ideal && !object.at("uneven").is_null()) impact.uneven = uneven_from(object.at("uneven"));
   return impact;
-}
-
-analysis::PartName part_from(const Json& object) {
-  return {object.at("guid"), object.at("name"), object.contains("shared_name"), object.value("port", std::size_t{0}),
-          object.value("label", "")};
 }
 
 analysis::FailureSeries series_from(const Json& report) {
@@ -136,6 +158,7 @@ WhatifResult start_from(const Json& report) {
 }  // namespace
 
 std::string_view verdict_word(const analysis::Impact& impact) {
+  if (impact.is_ideal) return "ideal";
   return impact.verdict ? to_string(*impact.verdict) : "refused";
 }
 

@@ -56,8 +56,26 @@ std::string describe(const Fabric& fabric, verify::Fate fate, SwitchId where, Po
 }
 
 std::string describe(const Fabric& fabric, const verify::Fault& fault) {
-  return fmt::format("{}: {}; for example {}", counted(fault.pairs, "pair"),
-                     describe(fabric, fault.fate, fault.where, fault.port), describe(fabric, fault.example));
+  return fmt::format("{}: {}; for example {}{}", counted(fault.pairs, "pair"),
+                     describe(fabric, fault.fate, fault.where, fault.port), describe(fabric, fault.example),
+                     fault.choices.empty() ? "" : ", by the choice of " + describe(fabric, fault.choices));
+}
+
+std::string describe(const Fabric& fabric, const std::vector<verify::Choice>& choices) {
+  std::vector<std::string> parts;
+  parts.reserve(choices.size());
+  for (const auto& [at, port] : choices) parts.push_back(fmt::format("{} port {}", name_of(fabric, at), port.index()));
+  return join(parts, ", ");
+}
+
+std::string describe(const PortSet& ports) {
+  std::vector<std::string> runs;
+  ports.for_each([&](PortNumber port) {
+    const bool goes_on = port.index() > 0 && ports.contains(PortNumber(port.index() - 1));
+    if (!goes_on) runs.push_back(std::to_string(port.index()));
+    if (goes_on && !ports.contains(port + 1)) runs.back() += fmt::format("-{}", port.index());
+  });
+  return runs.empty() ? "no port" : (ports.size() == 1 ? "port " : "ports ") + join(runs, ", ");
 }
 
 std::string describe(const Fabric& fabric, const verify::MulticastFault& fault) {
@@ -103,6 +121,11 @@ std::string describe_findings(const verify::TrafficReport& report) {
 std::string describe_disconnected(const Fabric& fabric, const verify::Verification& verification) {
   return fmt::format("{}no cables join {}", fabric.has_planes() ? "in one plane or more, " : "",
                      counted(verification.of(verify::Traffic::kBetweenHosts).disconnected_pairs, "host pair"));
+}
+
+std::string describe_off_rule(std::uint64_t pairs) {
+  return fmt::format("no up-then-down path joins {}; the model lets them turn, which ar_updn may not",
+                     counted(pairs, "host pair"));
 }
 
 std::vector<std::string> describe_refusals(const pipeline::RouteResult& result) {

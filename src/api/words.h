@@ -37,6 +37,11 @@ std::string describe(const Fabric& fabric, const verify::Path& path);
 /// Whether switches can be updated under traffic, and if not, why.
 std::string describe(const Fabric& fabric, const verify::Transition& transition);
 
+/// ""leaf3" port 7, "spine1" port 2".
+std::string describe(const Fabric& fabric, const std::vector<verify::Choice>& choices);
+/// "port 3" or "ports 1-4, 9".
+std::string describe(const PortSet& ports);
+
 /// "all" or "between_hosts", for JSON.
 inline std::string_view key_of(verify::Traffic traffic) {
   return traffic == verify::Traffic::kAll ? "all" : "between_hosts";
@@ -47,6 +52,12 @@ std::string_view describe_scope(verify::Traffic traffic);
 std::string describe_findings(const verify::TrafficReport& report);
 /// "no cables join 12 host pairs".
 std::string describe_disconnected(const Fabric& fabric, const verify::Verification& verification);
+
+inline constexpr std::string_view kIdealModel =
+    "every switch spreads traffic evenly over its shortest ports, up and then down on a tree. This is an ideal, and "
+    "proves nothing about credit loops";
+/// For the pairs that the model of adaptive routing cannot send up and then down.
+std::string describe_off_rule(std::uint64_t pairs);
 
 /// "ftree refuses: ...", for each engine that did.
 std::vector<std::string> describe_refusals(const pipeline::RouteResult& result);

@@ -29,7 +29,8 @@ struct TurnScan {
 
 TurnScan scan_turns(const Turns& turns, const ForwardingTables& tables);
 
-/// The same for a graph that only lacks some cables of one that has been scanned. O(turns + LIDs).
+/// The same for a graph that only lacks some cables of one that has been scanned. `hops` are those of the scanned
+/// fabric and tables. O(turns), and a pass over a row for each lost channel.
 TurnScan narrow_scan(const Turns& scanned, const TurnScan& scan, const NextHops& hops, const Turns& turns);
 
 }  // namespace ibweave::deadlock

@@ -28,6 +28,13 @@ enum class AdaptiveRouting : std::uint8_t {
   kCutOff,  ///< the format would say, but the file is cut short or damaged there
 };
 
+/// Which packets the switches of AR_INFO let adapt. A mask has a bit for each SL.
+struct AdaptiveTraffic {
+  std::uint16_t sls = 0;
+  std::uint16_t hashed_sls = 0;  ///< for entries that choose by hash
+  bool has_rc = false;           ///< the transport that perftest uses
+};
+
 /// By GUID, so that it holds for every fabric that is made from this one.
 struct InactiveCable {
   struct End {
@@ -44,6 +51,7 @@ struct Capture {
   /// that is just coming up needs routes.
   std::vector<InactiveCable> inactive_cables;
   AdaptiveRouting adaptive_routing = AdaptiveRouting::kNotGiven;
+  AdaptiveTraffic adaptive_traffic;
   /// Links that are up, but were left out since their peer did not answer.
   std::size_t silent_links = 0;
   /// False if the file could lose its end and still be read.

@@ -139,7 +139,8 @@ class Fabric {
 
   [[nodiscard]] const Capture& capture() const { return capture_; }
 
-  /// A copy with the same ids, less some cables between switches. Each is given by either end. Not with planes.
+  /// A copy with the same ids, less some cables between switches. Each is given by either end. Not with planes. Links
+  /// of unknown rate count as they do here.
   [[nodiscard]] Fabric without(std::span<const PortId> cables) const;
 
  private:

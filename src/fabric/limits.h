@@ -33,6 +33,9 @@ inline constexpr std::size_t kFreeLaneBytes = std::size_t{128} << 20;
 inline constexpr std::size_t kLaneBytesPerEntry = 64;
 void check_lane_memory(std::size_t bytes, std::size_t entries, const Location& where);
 
+/// Lines between a switch's heading and its groups, in a .far file.
+inline constexpr std::size_t kMaxFarSettings = 1000;
+
 inline constexpr std::size_t kMaxHostListNames = 200'000;
 inline constexpr std::size_t kMaxHostListBytes = std::size_t{32} << 20;
 /// In all the host lists of one file.

@@ -65,6 +65,22 @@ struct EngineList {
   bool may_fall_back = true;
 };
 
+/// opensm.conf's list, with the stock engines in place of those that add groups to their tables.
+std::string with_static_twins(std::string_view list, Warnings& warnings, const Location& where, bool& has_any) {
+  std::vector<std::string> names;
+  for (const std::string_view name : split(list, ", \t")) {
+    const bool has_twin = name == "ar_updn" || name == "ar_ftree";
+    names.emplace_back(has_twin ? std::ranges::find(kNvidiaEngines, name, &NvidiaEngine::name)->static_twin : name);
+    if (!has_twin) continue;
+    has_any = true;
+    warnings.add(where, fmt::format("{} is an adaptive routing engine of NVIDIA's subnet manager. Only its static "
+                                    "tables are modelled, as those of OpenSM's {}, and NVIDIA's may differ; `score "
+                                    "--adaptive` models its groups",
+                                    name, names.back()));
+  }
+  return has_any ? join(names, ",") : std::string(list);
+}
+
 EngineList parse_engine_list(std::string_view list, const Location& where) {
   const std::span all = engines::all_engines();
   EngineList parsed;
@@ -103,7 +119,10 @@ std::vector<Engine> parse_engine_chain(std::string_view list, Warnings& warnings
 }
 
 std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& warnings, const Location& where) {
-  EngineList parsed = parse_engine_list(list, where);
+  bool has_twins = false;
+  std::string names = with_static_twins(list, warnings, where, has_twins);
+  if (has_twins && parse_engine_list(names, where).may_fall_back) names += ",minhop";
+  EngineList parsed = parse_engine_list(names, where);
   if (!parsed.chain.empty() || !parsed.may_fall_back) return chain_of(parsed, warnings, where);
   parsed.chain = parse_engine_list("minhop", where).chain;
   std::vector<Engine> chain = chain_of(parsed, warnings, where);

@@ -17,8 +17,8 @@ using engines::Engine;
 /// it is an error if they leave nothing.
 std::vector<Engine> parse_engine_chain(std::string_view list, Warnings& warnings, const Location& where = {});
 
-/// The same for opensm.conf's routing_engine. There minhop takes over if nothing is left, unless `no_fallback` forbids
-/// it.
+/// The same for opensm.conf's routing_engine. There ar_updn and ar_ftree stand for updn and ftree. minhop takes over
+/// if those refuse or nothing is left, unless `no_fallback` forbids it.
 std::vector<Engine> parse_conf_engine_chain(std::string_view list, Warnings& warnings, const Location& where);
 
 }  // namespace ibweave::pipeline

@@ -34,6 +34,7 @@ void route_and_verify(const engines::Engine& engine, const Fabric& fabric, const
   const verify::Traffic promise =
       engine.promise == engines::Promise::kAllLids ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts;
   routing.provenance.reset();  // a repair may have started from a copy of the old tables
+  routing.groups = {};
   result.verified.emplace(fabric, std::move(routing), promise,
                           verify::VerifyOptions{.control = request.control, .standing = request.standing});
   result.verify_seconds += stopwatch.lap();

@@ -1,6 +1,7 @@
 #include "report/page.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <nlohmann/json.hpp>
 
@@ -72,11 +73,23 @@ PageJson finding_data(const Fabric& fabric, const lint::LintFinding& finding) {
           {"cases", std::move(cases)}};
 }
 
+/// A link with any part of a route is not idle.
+std::uint64_t whole_routes(double routes) { return static_cast<std::uint64_t>(std::ceil(routes)); }
+
+PageJson port_set_list(const RoutingSheet& sheet) {
+  PageJson list = PageJson::array();
+  for (const PortSet& ports : sheet.port_sets) {
+    PageJson& numbers = list.emplace_back(PageJson::array());
+    ports.for_each([&](PortNumber port) { numbers.push_back(port.index()); });
+  }
+  return list;
+}
+
 PageJson routing_data(const Fabric& fabric, std::span<const PortId> cables, const RoutingSheet& sheet) {
   constexpr std::size_t kMostRemarks = 6;
   const verify::TrafficReport& report = sheet.verification.of(verify::Traffic::kBetweenHosts);
   LinkLoads routes(fabric.switch_ports().size());
-  for (const analysis::LinkLoad& load : sheet.score.links) routes[load.link] = load.routes;
+  for (const analysis::LinkLoad& load : sheet.score.links) routes[load.link] = whole_routes(load.routes);
   std::vector<std::uint64_t> loads;
   for (const PortId id : cables) loads.insert(loads.end(), {routes[id], routes[fabric.port(id).peer]});
   PageJson loop = PageJson::array();
@@ -97,11 +110,13 @@ PageJson routing_data(const Fabric& fabric, std::span<const PortId> cables, cons
           {"unproven", report.unproven_pairs},
           {"disconnected", report.disconnected_pairs},
           {"pathSls", sheet.has_path_sls},
+          {"adaptive", sheet.is_adaptive},
+          {"portSets", port_set_list(sheet)},
           {"remarks", remarks},
           {"loop", std::move(loop)},
           {"lanes", sheet.verification.lanes},
           {"ebb", sheet.score.ebb.bandwidth},
-          {"maxRoutes", sheet.score.max_routes},
+          {"maxRoutes", whole_routes(sheet.score.max_routes)},
           {"meanHops", sheet.score.mean_hops},
           {"idleLinks", sheet.score.idle_links},
           {"loads", loads},

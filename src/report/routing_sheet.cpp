@@ -22,17 +22,22 @@ std::string base64(const Bytes& bytes) {
   return text;
 }
 
-std::string pack(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> hosts,
-                 std::size_t room) {
-  constexpr std::size_t kMostEntries = 40'000'000;  // the browser unpacks them all
+std::string pack(const Fabric& fabric, const Routing& routing, bool adapts, std::size_t room) {
+  constexpr std::size_t kMostBytes = 40'000'000;  // the browser unpacks them all
   constexpr int kEffort = 4;
-  if (fabric.switches().size() * hosts.size() > kMostEntries) return {};
+  const std::vector<EndpointId> hosts = hosts_by_name(fabric);
+  const std::size_t bytes = fabric.switches().size() * hosts.size() * (adapts ? 3 : 1);
+  if (bytes > kMostBytes || (adapts && routing.groups.sets().size() > UINT16_MAX)) return {};
   Bytes entries;
-  entries.reserve(fabric.switches().size() * hosts.size());
-  for (const SwitchId id : fabric.switches()) {
-    for (const EndpointId host : hosts)
-      entries.push_back(static_cast<Bytef>(tables.port(id, fabric.endpoint(host).lid).index()));
-  }
+  entries.reserve(bytes);
+  const auto add_all = [&](auto byte_of) {
+    for (const SwitchId id : fabric.switches()) {
+      for (const EndpointId host : hosts) entries.push_back(static_cast<Bytef>(byte_of(id, fabric.endpoint(host).lid)));
+    }
+  };
+  add_all([&](SwitchId id, Lid lid) { return routing.tables.port(id, lid).index(); });
+  for (unsigned shift = 0; adapts && shift < 16; shift += 8)
+    add_all([&](SwitchId id, Lid lid) { return routing.groups.group(id, lid).ports.index() >> shift; });
   Bytes packed(std::min<std::size_t>(compressBound(entries.size()), room / 4 * 3));
   uLongf size = packed.size();
   if (compress2(packed.data(), &size, entries.data(), entries.size(), kEffort) != Z_OK) return {};
@@ -45,12 +50,16 @@ std::string pack(const Fabric& fabric, const ForwardingTables& tables, std::span
 RoutingSheet make_routing_sheet(const Fabric& fabric, std::string name, const Routing& routing, std::size_t routings,
                                 const verify::VerifyOptions& options) {
   constexpr std::size_t kRoomForTables = 12'000'000;
-  const std::vector<EndpointId> hosts = hosts_by_name(fabric);
+  const bool adapts = routing.adapts(fabric);
   RoutingSheet sheet{.name = std::move(name),
                      .verification = verify::verify(fabric, routing, options),
-                     .score = analysis::score_tables(fabric, routing.tables, {}),
+                     .score = analysis::score_routing(fabric, routing, {}),
                      .has_path_sls = !routing.path_sls.all_zero(),
-                     .packed_tables = pack(fabric, routing.tables, hosts, kRoomForTables / routings)};
+                     .packed_tables = pack(fabric, routing, adapts, kRoomForTables / routings)};
+  if (adapts && !sheet.packed_tables.empty()) {
+    for (const PortSetId set : routing.groups.sets()) sheet.port_sets.push_back(routing.groups.ports(set));
+  }
+  sheet.is_adaptive = adapts;
   sheet.remarks = sheet.verification.premises.open_for(verify::Traffic::kBetweenHosts);
   return sheet;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <locale>
 
 #include <fmt/format.h>
@@ -70,6 +71,11 @@ std::string shell_quoted(std::string_view text) {
 }
 
 std::string with_commas(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string amount_with_commas(double amount) {
+  const auto hundredths = static_cast<std::uint64_t>(std::llround(100 * amount));
+  return with_commas(hundredths / 100) + (amount == std::floor(amount) ? "" : fmt::format(".{:02}", hundredths % 100));
+}
 
 std::string counted(std::uint64_t number, std::string_view noun) {
   if (number == 1) return fmt::format("1 {}", noun);

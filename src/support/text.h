@@ -22,6 +22,9 @@ std::string shell_quoted(std::string_view text);
 /// "1,234,567", in any locale.
 std::string with_commas(std::uint64_t number);
 
+/// The same, with two decimals unless the amount is whole: "667.06".
+std::string amount_with_commas(double amount);
+
 /// "1 host", "2,048 hosts", "3 switches".
 std::string counted(std::uint64_t number, std::string_view noun);
 

@@ -61,6 +61,15 @@ void copy_sl2vl(const Fabric& before, SwitchId old, const Sl2VlTables& from, con
   }
 }
 
+void copy_groups(const AdaptiveGroups& from, SwitchId old, const IdVector<Lid, Lid>& former_lid, SwitchId id,
+                 AdaptiveGroups& to) {
+  for (const GroupPlace place : IdRange<GroupPlace>(1, from.of(old).size()))
+    to.add_group(id, from.of(old)[place].number, from.ports(from.of(old)[place].ports));
+  for (const Lid lid : former_lid.ids()) {
+    if (const Lid was = former_lid[lid]; was.valid()) to.set(id, lid, from.state(old, was), from.place(old, was));
+  }
+}
+
 }  // namespace
 
 Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& after) {
@@ -77,9 +86,11 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
       copy_row(old.valid() ? routing.tables.row(old) : std::span<const PortNumber>(), runs, carried.tables.row(id));
     }
   });
+  if (!routing.groups.empty()) carried.groups = AdaptiveGroups(after);
   for (const SwitchId id : after.switches()) {
     const SwitchId old = former_switch(id);
     if (old.valid() && routing.sl2vl.has_rows(old)) copy_sl2vl(before, old, routing.sl2vl, after, id, carried.sl2vl);
+    if (old.valid() && !routing.groups.empty()) copy_groups(routing.groups, old, former_lid, id, carried.groups);
   }
   const Renumbering now(before, after);
   for (const EndpointId host : routing.host_order) carried.host_order.push_back(host.valid() ? now(host) : host);

@@ -31,7 +31,7 @@ class LoadMover {
   LoadMover(const NextHops& before, const NextHops& after, LinkLoads& loads)
       : before_(before), after_(after), loads_(loads), moved_for_(before.fabric().switches().size()) {}
 
-  /// Those that pass a switch, unless they have been moved. LIDs must come in order. False if one now runs in a loop.
+  /// Those that pass a switch, unless they have been moved. LIDs must come in order. False if one runs in a loop.
   bool move_routes_through(SwitchId start, Lid lid) {
     const Fabric& fabric = before_.fabric();
     for (open_.assign(1, start); !open_.empty();) {
@@ -54,14 +54,19 @@ class LoadMover {
 
  private:
   bool move(SwitchId from, Lid lid, std::uint64_t routes) {
-    before_.follow(from, lid, [&](PortId link) { loads_[link] -= routes; });
+    return walk(before_, from, lid, [&](PortId link) { loads_[link] -= routes; }) &&
+           walk(after_, from, lid, [&](PortId link) { loads_[link] += routes; });
+  }
+
+  /// False for a loop.
+  static bool walk(const NextHops& hops, SwitchId from, Lid lid, auto visit) {
     SwitchId last = from;
-    after_.follow(from, lid, [&](PortId link) {
-      loads_[link] += routes;
-      last = after_.next(link);
+    hops.follow(from, lid, [&](PortId link) {
+      visit(link);
+      last = hops.next(link);
     });
-    const PortId onward = after_.exit(last, lid);
-    return !onward.valid() || !after_.next(onward).valid();
+    const PortId onward = hops.exit(last, lid);
+    return !onward.valid() || !hops.next(onward).valid();
   }
 
   const NextHops& before_;

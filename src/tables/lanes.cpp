@@ -15,6 +15,12 @@ PathSls::PathSls(IdVector<NodeId, Class> source_class, IdVector<Lid, Class> dest
       sls_(std::size_t{std::ranges::max(destination_class_)} + 1, std::size_t{std::ranges::max(source_class_)} + 1,
            Sl(0)) {}
 
+PathSls PathSls::uniform(const Fabric& fabric, Sl sl) {
+  PathSls sls(IdVector<NodeId, Class>(fabric.nodes().size()), IdVector<Lid, Class>(fabric.top_lid().index() + 1));
+  sls.set(0, 0, sl);
+  return sls;
+}
+
 void PathSls::set(Class source, Class destination, Sl sl) {
   sls_.row(destination)[source] = sl;
   highest_ = std::max(highest_, sl);

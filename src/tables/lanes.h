@@ -30,6 +30,9 @@ class PathSls {
   /// Starts with SL 0 between all classes. There must be a class for every node, and every LID up to the top one.
   PathSls(IdVector<NodeId, Class> source_class, IdVector<Lid, Class> destination_class);
 
+  /// The same for every path.
+  static PathSls uniform(const Fabric& fabric, Sl sl);
+
   void set(Class source, Class destination, Sl sl);
 
   /// SLs for other nodes and LIDs, each of which takes after one of these. For "none" it has SL 0.

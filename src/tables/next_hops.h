@@ -1,9 +1,7 @@
 // The one way to follow routes through forwarding tables; only the verifier has its own, on purpose. Lanes are ignored:
 // this says where packets go, not whether that is safe.
 //
-// A switch answers with a set of links, exits(), of which exit() is the static route's. In static tables that is all of
-// the set. Code that needs one path asks exit() or follow(). Link tests, which must hold for any choice of link, ask
-// may_exit_by().
+// It follows the static ports. spread_routes.h follows all the choices of an adaptive routing.
 #pragma once
 
 #include <cstdint>
@@ -47,16 +45,11 @@ class NextHops {
     const std::size_t number = tables_.port(at, lid).index();
     return number < ports_[at].count ? ports_[at].first + number : PortId();
   }
-  /// The links by which it may. Loop over them or ask contains(); a set need not be a range of ids.
-  [[nodiscard]] auto exits(SwitchId at, Lid lid) const {
-    const PortId link = exit(at, lid);
-    return IdRange<PortId>(link.index(), link.index() + (link.valid() ? 1 : 0));
-  }
-  /// Whether exits() has the link at this port, in one look at the table.
+  /// Whether exit() is the link at this port, in one look at the table.
   [[nodiscard]] bool may_exit_by(SwitchId at, Lid lid, PortNumber port) const { return tables_.port(at, lid) == port; }
   /// The first of `lids` that a switch's link is an exit for, or none.
   [[nodiscard]] Lid first_lid_by(PortId link, IdRange<Lid> lids) const;
-  /// All of them, in rising order.
+  /// All the LIDs that it is the exit for, in rising order.
   [[nodiscard]] std::vector<Lid> lids_by(PortId link) const;
   /// Starts to load the entry into the cache.
   void prefetch(SwitchId at, Lid lid) const { __builtin_prefetch(&tables_.row(at)[lid.index()]); }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fabric/fabric.h"
+#include "tables/adaptive_groups.h"
 #include "tables/forwarding_tables.h"
 #include "tables/lanes.h"
 
@@ -37,8 +38,10 @@ struct Provenance {
   bool has_other_lids = false;
   /// An opensm-sl2vl.dump with lane 0 throughout, which was not used: OpenSM also writes that when it has set no lanes.
   std::string unused_sl2vl_file;
-  /// A file beside the tables that shows adaptive routing.
+  /// A file beside the tables that shows adaptive routing, if the routing lacks the groups.
   std::string adaptive_file;
+  /// Says which switches have several private tables. Their entries are unknown, since no file shows who takes which.
+  std::string private_tables;
 };
 
 struct Routing {
@@ -55,6 +58,17 @@ struct Routing {
 
   /// None for what an engine has made.
   std::optional<Provenance> provenance;
+  /// Empty for static tables, which are all that an engine makes.
+  AdaptiveGroups groups;
+
+  /// The static port and those of the entry's group.
+  [[nodiscard]] PortSet choices(SwitchId id, Lid lid) const {
+    PortSet ports = groups.empty() ? PortSet() : groups.ports(id, lid);
+    ports.add(tables.port(id, lid));
+    return ports;
+  }
+  /// Whether some entry's group has another port than the static one.
+  [[nodiscard]] bool adapts(const Fabric& fabric) const;
 
   /// Whether path SLs or SL2VL tables go with the forwarding tables.
   [[nodiscard]] bool needs_lanes() const { return !path_sls.all_zero() || !sl2vl.empty(); }
@@ -62,7 +76,7 @@ struct Routing {
   /// Whether packets go the same ways, wherever the routings came from.
   bool operator==(const Routing& other) const {
     const auto parts = [](const Routing& one) {
-      return std::tie(one.tables, one.path_sls, one.sl2vl, one.multicast, one.host_order, one.escape_tree);
+      return std::tie(one.tables, one.path_sls, one.sl2vl, one.multicast, one.host_order, one.escape_tree, one.groups);
     };
     return parts(*this) == parts(other);
   }

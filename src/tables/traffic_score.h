@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fabric/workload.h"
-#include "tables/next_hops.h"
+#include "tables/spread_routes.h"
 
 namespace ibweave {
 inline namespace tables {
@@ -16,6 +16,8 @@ struct TrafficScore {
 
 /// O(hops) for each receiver and each switch that sends to it.
 TrafficScore score_traffic(const NextHops& routes, const TrafficMatrix& traffic);
+/// O(a fan) for each row and each fan of its receivers.
+TrafficScore score_traffic(const SpreadRoutes& routes, const TrafficMatrix& traffic);
 
 }  // namespace tables
 }  // namespace ibweave

@@ -18,27 +18,54 @@ struct Buffer {
   bool operator==(const Buffer&) const = default;
 };
 
+/// Some buffers that leave one switch, as a bit for each port and lane.
+struct NextBuffers {
+  std::span<const std::uint64_t> words;
+  std::size_t lanes = 1;
+
+  [[nodiscard]] bool contains(PortNumber out, Lane lane) const {
+    const std::size_t bit = out.index() * lanes + lane.index();
+    return (words[bit / 64] >> bit % 64 & 1) != 0;
+  }
+};
+
 class DependencyGraph {
   using Word = std::atomic<std::uint64_t>;
 
  public:
   DependencyGraph(const SwitchModel& model, std::size_t lanes);
 
-  /// A function of a held buffer and the packet's next hop that adds their edge. Any thread may call it.
-  auto adder(Traffic traffic) {
-    return [this, traffic](Buffer held, const Hop& next) {
-      IBWEAVE_ASSERT(next.goes_on() && held.lane.index() < lanes_ && next.lane.index() < lanes_);
-      const std::size_t bit = next.out.index() * lanes_ + next.lane.index();
-      Word& word = bits_[first_word(traffic, index_of(held)) + bit / 64];
-      const std::uint64_t mask = std::uint64_t{1} << bit % 64;
-      if ((word.load(std::memory_order_relaxed) & mask) == 0) word.fetch_or(mask, std::memory_order_relaxed);
-    };
-  }
+  /// Adds the edges from a held buffer to a packet's next hop, or hops. Any thread may call it.
+  struct Adder {
+    void operator()(Buffer held, const Hop& next) const {
+      IBWEAVE_ASSERT(next.goes_on());
+      add(held, next.out, next.lane);
+    }
+    void operator()(Buffer held, NextBuffers next) const {
+      IBWEAVE_ASSERT(next.lanes == graph.lanes_ && next.words.size() == graph.words_);
+      for (std::size_t i = 0; i < next.words.size(); ++i) add_bits(held, i, next.words[i]);
+    }
+    void add(Buffer held, PortNumber out, Lane lane) const {
+      IBWEAVE_ASSERT(lane.index() < graph.lanes_);
+      const std::size_t bit = out.index() * graph.lanes_ + lane.index();
+      add_bits(held, bit / 64, std::uint64_t{1} << bit % 64);
+    }
+    void add_bits(Buffer held, std::size_t place, std::uint64_t mask) const {
+      IBWEAVE_ASSERT(held.lane.index() < graph.lanes_);
+      Word& word = graph.bits_[graph.first_word(traffic, graph.index_of(held)) + place];
+      if ((mask & ~word.load(std::memory_order_relaxed)) != 0) word.fetch_or(mask, std::memory_order_relaxed);
+    }
+
+    DependencyGraph& graph;
+    Traffic traffic;
+  };
+  Adder adder(Traffic traffic) { return {*this, traffic}; }
 
   /// Lane 0 of `link` depends on lane 0 of each port of the next switch whose byte is not 0.
   void add_plain(Traffic traffic, PortId link, std::span<const std::uint8_t> ports);
 
-  /// Adds all those of a graph with the same ports and lanes to Traffic::kAll. True if it lacks some of these.
+  /// Adds all those of a graph with the same ports and lanes to Traffic::kAll. True if this graph had one that `other`
+  /// lacks.
   bool unite_with(const DependencyGraph& other);
 
   /// Forgets the dependencies that were added for just this kind of traffic.

@@ -53,11 +53,21 @@ class PremiseFinder {
     if (capture_.adaptive_routing == AdaptiveRouting::kOn) return "AR_INFO says that switches route adaptively";
     if (routing_.provenance && !routing_.provenance->adaptive_file.empty())
       return routing_.provenance->adaptive_file + " says that switches route adaptively";
+    if (!routing_.groups.empty()) return "their groups say that switches route adaptively";
     if (capture_.adaptive_routing != AdaptiveRouting::kCutOff) return {};
     return "the fabric file is damaged or cut short where AR_INFO may be, so switches may route adaptively";
   }
 
+  void add_groups() {
+    assume("Packets of every SL and transport may take the static port or any port of their group, in any sub-group.");
+    assume("No switch chooses the port that a packet came in by, or routes a static entry round a failed port.");
+    assume("The switches' settings in the .far file, which are not read, add no choices and no VL2VL mapping.");
+  }
+
   void add_adaptive_routing() {
+    if (routing_.provenance && !routing_.provenance->private_tables.empty())
+      ask(routing_.provenance->private_tables + ", and no file shows which packets take which");
+    if (!routing_.groups.empty() && !assumed_.is_static) return add_groups();
     const std::string sign = sign_of_adaptive_routing();
     if (sign.empty()) {
       assume(capture_.adaptive_routing == AdaptiveRouting::kOff
@@ -68,7 +78,9 @@ class PremiseFinder {
     } else if (assumed_.is_static) {
       assume(fmt::format("All packets follow the static tables, as --assume static says, though {}.", sign));
     } else {
-      ask(sign + ", and static tables do not show those routes; --assume static judges the tables alone");
+      ask(sign +
+          ", and static tables do not show those routes; `check --far ibdiagnet2.far` proves them, and --assume static "
+          "judges the tables alone");
     }
   }
 

@@ -77,6 +77,7 @@ class Senders {
   void add(EndpointId id, std::vector<std::size_t>& places_at_home);
 
   const SwitchModel& model_;
+  IdVector<SwitchId, PortSet> in_groups_;  // empty unless switches adapt
   std::vector<std::vector<Sender>> islands_;
   IdVector<EndpointId, std::size_t> place_;  // of its sender in its island
 };

@@ -9,7 +9,7 @@ namespace ibweave::verify {
 namespace {
 
 bool is_simple(const SwitchModel& model) {
-  return model.has_plain_lanes() && model.lane_count() == 1 && model.island_count() == 1 &&
+  return model.has_plain_lanes() && model.lane_count() == 1 && model.island_count() == 1 && !model.is_adaptive() &&
          !model.fabric().has_planes();
 }
 
@@ -57,7 +57,7 @@ StandingProof::StandingProof(const Fabric& fabric, const Routing& routing)
            !dependencies_.has_cycle(Traffic::kAll);
 }
 
-/// Cables between switches, that is, with all else numbered and addressed alike.
+/// Whether `other` is numbered and addressed alike, and differs only by lacking cables between switches.
 bool StandingProof::only_lacks_cables(const SwitchModel& other) const {
   const Fabric& was = model_.fabric();
   const Fabric& is = other.fabric();

@@ -39,10 +39,11 @@ bool keeps_sl0_on_lane0(const Fabric& fabric, const Sl2VlTables& sl2vl, SwitchId
 
 }  // namespace
 
-SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls)
+SwitchModel::SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls, bool ignore_groups)
     : fabric_(fabric),
       routing_(routing),
       sl_count_(ignore_path_sls ? 1 : routing.path_sls.highest().index() + 1),
+      is_adaptive_(!ignore_groups && routing.adapts(fabric)),
       far_end_(fabric.switch_ports().size()),
       island_of_(fabric.switches().size(), kNoIsland) {
   std::size_t sls_in_use = sl_count_;

@@ -39,7 +39,7 @@ struct LaneUse {
 
 class SwitchModel {
  public:
-  SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls);
+  SwitchModel(const Fabric& fabric, const Routing& routing, bool ignore_path_sls, bool ignore_groups = false);
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
   [[nodiscard]] const Routing& routing() const { return routing_; }
@@ -60,16 +60,42 @@ class SwitchModel {
   [[nodiscard]] std::size_t island_of(SwitchId id) const { return island_of_[id]; }
   [[nodiscard]] std::size_t island_count() const { return island_count_; }
 
-  /// A unicast packet, which follows the forwarding table.
+  /// Whether switches may choose among the ports of a group.
+  [[nodiscard]] bool is_adaptive() const { return is_adaptive_; }
+
+  /// A unicast packet that follows the forwarding table.
   Hop forward(Arrival packet, Lid lid, Sl sl, LaneUse& use) const {
     const PortNumber out = routing_.tables.port(packet.at, lid);
     if (!out.valid()) return {routing_.tables.is_unknown(packet.at, lid) ? Fate::kUnknownEntry : Fate::kDeadEnd};
+    return forward_by(packet, out, lid, sl, use);
+  }
+
+  /// One that leaves by `out`.
+  Hop forward_by(Arrival packet, PortNumber out, Lid lid, Sl sl, LaneUse& use) const {
     Hop hop = send(packet, out, sl, use);
     if (!hop.goes_on() && hop.fate == Fate::kArrives && !owns(receiver(hop.link), lid)) {
       hop.fate = Fate::kWrongDestination;
     }
     return hop;
   }
+
+  /// The ports that it may take besides the static one: those of its group, but for its way in.
+  [[nodiscard]] PortSet other_choices(Arrival packet, Lid lid) const {
+    PortSet ports = is_adaptive_ ? routing_.groups.ports(packet.at, lid) : PortSet();
+    ports.remove(packet.in);
+    ports.remove(routing_.tables.port(packet.at, lid));
+    return ports;
+  }
+
+  /// Calls `visit(hop)` for the static port first, and then for each other choice.
+  template <class Visit>
+  void for_each_choice(Arrival packet, Lid lid, Sl sl, LaneUse& use, Visit visit) const {
+    visit(forward(packet, lid, sl, use));
+    other_choices(packet, lid).for_each([&](PortNumber out) { visit(forward_by(packet, out, lid, sl, use)); });
+  }
+
+  /// Where a packet that leaves by a switch's link arrives; at no switch if the link leads to none.
+  [[nodiscard]] Arrival far_end(PortId link) const { return far_end_[link]; }
 
   /// Any packet that leaves by `out`. It "arrives" if that leads to an endpoint.
   Hop send(Arrival packet, PortNumber out, Sl sl, LaneUse& use) const {
@@ -125,6 +151,7 @@ class SwitchModel {
   std::size_t lane_count_ = 1;
   std::size_t most_ports_ = 1;
   bool sl0_is_lane0_ = true;
+  bool is_adaptive_;
   IdVector<PortId, Arrival> far_end_;
   IdVector<SwitchId, std::size_t> island_of_;
   std::size_t island_count_ = 0;

@@ -6,8 +6,9 @@
 #include <tuple>
 
 #include "support/parallel.h"
-#include "verify/multicast_flood.h"
-#include "verify/route_walker.h"
+#include "verify/choice_rows.h"
+#include "verify/choice_walker.h"
+#include "verify/explanations.h"
 #include "verify/row_proof.h"
 #include "verify/senders.h"
 
@@ -47,41 +48,8 @@ class FaultTally {
   std::map<std::tuple<Traffic, SwitchId, Fate, PortNumber>, Fault> faults_;
 };
 
-/// Whether the tables send `lid` over `link` and then over `next`.
-bool takes_turn(const SwitchModel& model, Lid lid, PortId link, PortId next) {
-  const Fabric& fabric = model.fabric();
-  return std::ranges::all_of(std::array{link, next}, [&](PortId id) {
-    return model.routing().tables.port(fabric.switch_at(id), lid) == fabric.port(id).number;
-  });
-}
-
-/// A packet of `traffic` that holds one buffer and needs the other.
-Path cause_of_dependency(const SwitchModel& model, const Senders& senders, Traffic traffic, Buffer held,
-                         Buffer successor) {
-  RouteWalker walker(model);
-  Path cause;
-  const auto note_for = [&](Path path) {
-    return [&, path](Buffer buffer, const Hop& next) {
-      if (buffer == held && Buffer{next.link, next.lane} == successor && !cause.destination.valid()) cause = path;
-    };
-  };
-  for (const Lid lid : lids_in_use(model.fabric())) {
-    if (!takes_turn(model, lid, held.link, successor.link)) continue;
-    walker.aim_at(lid);
-    senders.for_each_flow(lid, [&](const Flow& flow) {
-      if (flow.traffic <= traffic) walker.walk(flow.entry, flow.sl, note_for(flow.path));
-    });
-    if (cause.destination.valid()) return cause;
-  }
-  LaneUse unused;
-  for (const MulticastTree& tree : model.routing().multicast) {
-    flood(model, tree, unused, note_for({EndpointId(), tree.mlid}));
-    if (cause.destination.valid()) break;
-  }
-  return cause;
-}
-
 /// One thread's share of the destinations.
+template <class Walker>
 struct DestinationJudge {
   void judge(const Endpoint& destination, const Senders& senders, DependencyGraph& dependencies) {
     for (const Lid lid : destination.lids()) {
@@ -104,7 +72,7 @@ struct DestinationJudge {
     failures.clear();
   }
 
-  RouteWalker walker;
+  Walker walker;
   bool has_planes = false;
   std::vector<std::pair<Flow, Outcome>> failures;
   FaultTally tally;
@@ -113,8 +81,11 @@ struct DestinationJudge {
 /// Has `follow(wanted)` walk to no more destinations than the tables' rows leave in doubt. True for a credit loop.
 template <class Follow>
 bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies, LaneUse& use, Follow follow) {
-  if (model.has_plain_lanes() && !model.may_forward_strays()) {
-    const IdVector<EndpointId, bool> marked = add_dependencies_by_row(model, nullptr, dependencies, use);
+  const bool has_strays = model.is_adaptive() ? model.fabric().has_planes() : model.may_forward_strays();
+  if (model.has_plain_lanes() && !has_strays) {
+    const IdVector<EndpointId, bool> marked = model.is_adaptive()
+                                                  ? add_choices_by_row(model, dependencies)
+                                                  : add_dependencies_by_row(model, nullptr, dependencies, use);
     if (!dependencies.has_cycle(Traffic::kAll)) {
       follow([&](EndpointId id) { return marked[id]; });
       return false;
@@ -122,7 +93,8 @@ bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies
     dependencies.clear(Traffic::kAll);  // the rows may have given too many of these
     follow([&](EndpointId id) { return marked[id] || !model.fabric().endpoint(id).sends_data(); });
     if (!dependencies.has_cycle(Traffic::kWithHostToSwitch)) return dependencies.has_cycle(Traffic::kAll);
-  } else if (const std::optional classes = model.may_forward_strays() ? std::nullopt : find_lane_classes(model)) {
+  } else if (const std::optional classes =
+                 has_strays || model.is_adaptive() ? std::nullopt : find_lane_classes(model)) {
     LaneUse by_rows;
     const IdVector<EndpointId, bool> marked = add_dependencies_by_row(model, &*classes, dependencies, by_rows);
     if (std::ranges::count(marked, true) == 0 && !dependencies.has_cycle(Traffic::kAll)) {
@@ -136,28 +108,15 @@ bool follow_where_needed(const SwitchModel& model, DependencyGraph& dependencies
   return dependencies.has_cycle(Traffic::kAll);
 }
 
-void explain_loops(const SwitchModel& model, const Senders& senders, const DependencyGraph& dependencies,
-                   Verification& verification) {
-  std::vector<LoopStep> loop;  // one that narrower traffic can close stands for the wider kinds too
-  for (std::size_t kind = 0; kind < kTrafficKinds; ++kind) {
-    const auto traffic = static_cast<Traffic>(kind);
-    const std::vector<Buffer> cycle = loop.empty() ? dependencies.find_cycle(traffic) : std::vector<Buffer>();
-    for (std::size_t i = 0; i < cycle.size(); ++i) {
-      const Path cause = cause_of_dependency(model, senders, traffic, cycle[i], cycle[(i + 1) % cycle.size()]);
-      loop.push_back({cycle[i].link, cycle[i].lane, cause});
-    }
-    verification.reports[kind].credit_loop = loop;
-  }
-}
-
-}  // namespace
-
-void judge_unicast(const SwitchModel& model, const Control& control, DependencyGraph& dependencies, LaneUse& use,
-                   Verification& verification) {
+/// True for a credit loop.
+template <class Walker>
+bool judge_destinations(const SwitchModel& model, const Senders& senders, const Control& control,
+                        DependencyGraph& dependencies, LaneUse& use, Verification& verification) {
   constexpr std::size_t kPerCheckpoint = 64 * kLidsPerTask;
   const Fabric& fabric = model.fabric();
-  const Senders senders(model);
-  PerThread<DestinationJudge> judges([&] { return DestinationJudge{RouteWalker(model), fabric.has_planes()}; });
+  PerThread<DestinationJudge<Walker>> judges([&] {
+    return DestinationJudge<Walker>{Walker(model), fabric.has_planes()};
+  });
   IdVector<EndpointId, bool> judged(fabric.endpoints().size());
   const bool has_loop =
       follow_where_needed(model, dependencies, use, [&](const std::function<bool(EndpointId)>& wanted) {
@@ -175,12 +134,24 @@ void judge_unicast(const SwitchModel& model, const Control& control, DependencyG
         }
       });
   FaultTally total;
-  judges.for_each([&](const DestinationJudge& judge) {
+  judges.for_each([&](const DestinationJudge<Walker>& judge) {
     total.add_cumulatively(judge.tally);
     use.add(judge.walker.lane_use());
+    if constexpr (std::same_as<Walker, ChoiceWalker>) judge.walker.report_way_back(verification.way_back);
   });
   total.report(verification);
-  if (has_loop) explain_loops(model, senders, dependencies, verification);
+  return has_loop;
+}
+
+}  // namespace
+
+void judge_unicast(const SwitchModel& model, const Control& control, DependencyGraph& dependencies, LaneUse& use,
+                   Verification& verification) {
+  const Senders senders(model);
+  const auto judge = model.is_adaptive() ? judge_destinations<ChoiceWalker> : judge_destinations<RouteWalker>;
+  if (judge(model, senders, control, dependencies, use, verification))
+    explain_loops(model, senders, dependencies, verification);
+  if (model.is_adaptive()) explain_faults(model, verification);
 }
 
 }  // namespace ibweave::verify

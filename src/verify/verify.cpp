@@ -39,11 +39,12 @@ Verdict Verification::verdict(Traffic traffic) const {
 }
 
 Verification verify(const Fabric& fabric, const Routing& routing, const VerifyOptions& options) {
-  Verification verification = follow_routes({fabric, routing, options.ignore_path_sls}, options);
+  Verification verification =
+      follow_routes({fabric, routing, options.ignore_path_sls, options.assumed.is_static}, options);
   verification.premises = find_premises(fabric, routing, options.assumed);
   const std::string doubt = doubt_about_lanes(routing, options.assumed);
   if (options.ignore_path_sls || doubt.empty()) return verification;
-  const Verification on_sl0 = follow_routes({fabric, routing, true}, options);
+  const Verification on_sl0 = follow_routes({fabric, routing, true, options.assumed.is_static}, options);
   for (const Traffic traffic : {Traffic::kBetweenHosts, Traffic::kWithHostToSwitch, Traffic::kAll}) {
     if (on_sl0.of(traffic).credit_loop.empty()) continue;
     verification.premises.open_questions.push_back({"in one lane there is a credit loop: " + doubt, traffic});

@@ -2,6 +2,7 @@
 //
 // A routing is safe if every packet arrives and no credit loop can form. A packet that holds a buffer of one link needs
 // one of the next, which is a channel dependency; a credit loop is a cycle of these (Dally and Seitz).
+// Under adaptive routing that must hold for all choices together.
 // The cost is about one step per table entry and SL, not one walk per pair.
 //
 // This layer keeps its own route walker and its own cycle search on purpose. If it shared them with the engines or with
@@ -10,6 +11,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -40,6 +43,12 @@ struct Path {
   friend auto operator<=>(const Path&, const Path&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
+/// An adaptive switch takes another port than the static one. The switch may lack that port.
+struct Choice {
+  SwitchId at;
+  PortNumber port;
+};
+
 /// The pairs that meet one fate at one place. A pair with several LIDs counts once, under its first that fails.
 struct Fault {
   Fate fate = Fate::kDeadEnd;
@@ -47,13 +56,18 @@ struct Fault {
   PortNumber port;  ///< the entry there; none for a missing one
   std::uint64_t pairs = 0;
   Path example;
+  std::vector<Choice> choices;  ///< that take the example there
 };
+
+/// Only so many faults of a report, the largest, get their choices.
+inline constexpr std::size_t kFaultsExplained = 1000;
 
 /// One link of a credit loop, and a packet that holds it and needs the next step's.
 struct LoopStep {
   PortId link;
   Lane lane;
-  Path cause;  ///< for a multicast packet there is no source, and the destination is the group's MLID
+  Path cause;                   ///< for a multicast packet there is no source, and the destination is the group's MLID
+  std::vector<Choice> choices;  ///< of this link, the next, or both
 };
 
 /// Pairs are ordered pairs of different endpoints. An adapter's planes count as one, which fails if any plane does.
@@ -80,6 +94,8 @@ struct Verification {
   std::size_t lanes = 1;  ///< the highest lane in use, plus one
   /// Some packet asks for a lane that its link lacks. It was judged on the lane that OpenSM would mask that to.
   bool lanes_folded = false;
+  /// An example of a port in a group by which packets for that LID also come in. They were taken not to go back by it.
+  std::optional<std::pair<Lid, PortId>> way_back;
   Premises premises;
 
   [[nodiscard]] const TrafficReport& of(Traffic traffic) const { return reports[static_cast<std::size_t>(traffic)]; }

@@ -53,7 +53,7 @@ TEST(WholeTree, HasNoContentionInShiftsAndEvenLoads) {
     const analysis::Score score = quality_score(fabric);
     EXPECT_EQ(score.shift.worst, 1U);
     EXPECT_LT(score.max_routes, fabric.hosts().size());
-    EXPECT_EQ(score.lengths.detour_hops, 0U);
+    EXPECT_EQ(score.lengths.stretch(), 1);
   }
   EXPECT_EQ(quality_score(generate::generate(generate::fat_tree({.down = {8, 6}, .up = {4}}))).shift.worst, 2U);
 }
@@ -176,7 +176,7 @@ TEST(Lanes, ComeFromPathSlsOnLongRingsUnlessANodeHasTwoSwitches) {
   const Routing routing = engines::route_auto(fabric, {.lanes = 8, .effort = engines::Effort::kFast}).routing;
   EXPECT_FALSE(routing.path_sls.all_zero());
   EXPECT_TRUE(walk_every_pair(fabric, routing).safe());
-  EXPECT_EQ(analysis::score_tables(fabric, routing.tables, {}).lengths.detour_hops, 0U);
+  EXPECT_EQ(analysis::score_tables(fabric, routing.tables, {}).lengths.stretch(), 1);
 
   plan.connect(plan.all(Role::kHost).front(), plan.find("sw5.5"));
   EXPECT_TRUE(engines::route_auto(generate::generate(plan), {.lanes = 8, .effort = engines::Effort::kFast})

@@ -111,8 +111,8 @@ TEST(RowProof, FindsOneBadEntryAtEitherEdgeOfEachBlock) {
                                        std::pair(kManagementPort, verify::Fate::kWrongDestination)}) {
         routing.tables.set(at, lid, port);
         EXPECT_THAT(verify::verify(setting.fabric(), routing).of(verify::Traffic::kBetweenHosts).faults,
-                    testing::ElementsAre(
-                        testing::FieldsAre(fate, at, port, 1U, testing::Field(&verify::Path::destination, lid))))
+                    testing::ElementsAre(testing::FieldsAre(
+                        fate, at, port, 1U, testing::Field(&verify::Path::destination, lid), testing::IsEmpty())))
             << "LID " << lid.index();
       }
       routing.tables.set(at, lid, RingBesideHub::kToHub);

@@ -206,7 +206,7 @@ TEST_F(Verdicts, StaticTablesProveTooLittleUnderAdaptiveRouting) {
     EXPECT_EQ(text_of({"check", "part", "opensm-lfts.dump"}).status, status) << text.size();
     EXPECT_THAT(text_of({"check", "part", "opensm-lfts.dump"}).out, HasSubstr("AR_INFO"));
   }
-  dir->write("t/ibdiagnet2.far", dir->read("safe.far"));
+  dir->write("t/ibdiagnet2.far", "dump_ar: Switch 0x1\n");
   expect_everywhere("unproven", "part", "t");
 }
 
@@ -274,7 +274,7 @@ TEST_F(Verdicts, TablesShowACutThatTheFabricFileDoesNot) {
 
 TEST_F(Verdicts, SignsOfAdaptiveRoutingCountWhereverIbdiagnetLeftThem) {
   open("adaptive");
-  std::filesystem::remove(*dir / "safe.far");
+  for (const char* far : {"safe.far", "dead-port.far", "square.far"}) std::filesystem::remove(*dir / far);
   dir->write("x/f", topology_text(fabric_of(dir->read("ibdiagnet2.db_csv"))));
   dir->write("ibdiagnet2.lfts", dir->read("opensm-lfts.dump"));
   for (const char* tables : {".", "ibdiagnet2.lfts"}) EXPECT_EQ(text_of({"check", "x/f", tables}).status, 3) << tables;

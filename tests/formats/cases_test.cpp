@@ -97,8 +97,8 @@ std::string engine_of(const Outcome& routed) {
 TEST(Cases, AChainPassesOverNvidiasEngines) {
   const std::string note = "ar_updn is an adaptive routing engine of NVIDIA's";
   const Outcome conf = route_case("nvidia-engine", {"-F", "default.conf"});
-  EXPECT_EQ(engine_of(conf), "minhop");
-  EXPECT_THAT(conf.err, AllOf(HasSubstr("default.conf:1: " + note), HasSubstr("no engine is left")));
+  EXPECT_EQ(engine_of(conf), "updn");
+  EXPECT_THAT(conf.err, AllOf(HasSubstr("default.conf:1: " + note), HasSubstr("Only its static tables are modelled")));
   const Outcome chain = route_case("nvidia-engine", {"-R", "ar_updn,pqft,dnup"});
   EXPECT_EQ(engine_of(chain), "dnup");
   EXPECT_THAT(chain.err, AllOf(HasSubstr(note), HasSubstr("pqft is an engine of NVIDIA's")));
@@ -106,13 +106,17 @@ TEST(Cases, AChainPassesOverNvidiasEngines) {
   EXPECT_THAT(in_case("nvidia-engine", {"score", "fabric.topo", "--engines", "ar_updn,auto"}).err,
               HasSubstr(note + " subnet manager, which ibweave does not have; passing"));
 
+  const Outcome alone = route_case("nvidia-engine", {"-R", "ar_updn"});
+  EXPECT_EQ(alone.status, 2);
+  EXPECT_THAT(alone.err, AllOf(HasSubstr(note), HasSubstr("-R updn")));
+
   const TempDir dir;
-  for (const Arguments& flags :
-       {Arguments{"-R", "ar_updn"}, {"-F", dir.write("conf", "routing_engine ar_updn,no_fallback\n")}}) {
-    const Outcome alone = route_case("nvidia-engine", flags);
-    EXPECT_EQ(alone.status, 2);
-    EXPECT_THAT(alone.err, AllOf(HasSubstr(note), HasSubstr("-R updn")));
-  }
+  const auto with_conf = [&](const std::string& list) {
+    return route_case("nvidia-engine", {"-F", dir.write("conf", "routing_engine " + list + "\n")});
+  };
+  EXPECT_EQ(engine_of(with_conf("ar_ftree,no_fallback")), "ftree");
+  EXPECT_EQ(engine_of(with_conf("ar_dor")), "minhop");
+  EXPECT_EQ(with_conf("ar_dor,no_fallback").status, 2);
 }
 
 TEST(Cases, APortGroupNamesRoots) {

@@ -82,6 +82,7 @@ TEST(OtherFiles, AreNamedInPlaceOfAFabric) {
 
 TEST(OtherFiles, AreNamedInPlaceOfTables) {
   for (const auto& [text, kind] : kOtherFiles) {
+    if (kind == std::string_view("adaptive")) continue;  // which are tables too
     EXPECT_THAT(refusal(many_times(text), &formats::RoutingPaths::tables),
                 testing::AllOf(HasSubstr("holds no forwarding table"), HasSubstr(kind)));
   }

@@ -79,6 +79,27 @@ TEST(ReportPage, ShowsVerdictsLoopsAndPathsAndRunsNoDescription) {
                            HasSubstr(R"(2 nodes are called "<script>")"), R"(["ring.topo",2,0])"));
 }
 
+TEST(ReportPage, ShowsEveryWayOfAnAdaptivePath) {
+  const TempDir dir;
+  const std::string cases = source_path("tests/cases/adaptive/");
+  const Outcome made = run_ibweave(
+      {"report", cases + "ibdiagnet2.db_csv", cases + "safe.far", cases + "dead-port.far", "-o", dir / "r.html"});
+  ASSERT_TRUE(dir.has("r.html")) << made;
+  SKIP_WITHOUT_CHROMIUM();
+  EXPECT_THAT(browse(dir / "r.html", {{"text", "#verdicts"},
+                                      {"type", "#from", "5"},
+                                      {"type", "#to", "7"},
+                                      {"wait", "byId('path').children.length == 5"},
+                                      {"text", "#path"},
+                                      {"value", "highlight.path.length"},
+                                      {"choose", "#routing", 1},
+                                      {"wait", "byId('path').children.length == 2"},
+                                      {"text", "#path"}}),
+              testing::ElementsAre(testing::ContainsRegex("^Safe.*route adaptively.*Unsafe"),
+                                   testing::ContainsRegex("leaf0 ports 3, 4.*spine0, spine1 2 links.*leaf1 port 1"),
+                                   "4", HasSubstr("may choose port 9")));
+}
+
 TEST(ReportPage, FoldsALargeTreeAndMarksFindings) {
   const TempDir dir;
   const std::string fabric = dir.write("f.topo", gen_text("tree --radix 14 --levels 3 --fail-cables 1"));

@@ -45,7 +45,7 @@ TEST_F(RoutesOnALine, VisitTheLinksBetweenSwitches) {
   EXPECT_TRUE(routes.follow(at(0), lid, [&](PortId link) { links.push_back(link); }));
   EXPECT_THAT(links, ElementsAre(first_hop, second_hop));
   EXPECT_EQ(routes.next(second_hop), at(2));
-  EXPECT_THAT(routes.exits(at(0), lid).to_vector(), ElementsAre(first_hop));
+  EXPECT_EQ(routes.exit(at(0), lid), first_hop);
   EXPECT_FALSE(routes.arrives(SwitchId(), lid));
   EXPECT_THAT(loads(), ElementsAre(2, 2));
 }
@@ -53,7 +53,7 @@ TEST_F(RoutesOnALine, VisitTheLinksBetweenSwitches) {
 TEST_F(RoutesOnALine, CountAsFarAsTheyGetWithoutAnEntryOrAPort) {
   for (const PortNumber entry : {PortNumber(), PortNumber(fabric.ports(at(1)).size())}) {
     tables.set(at(1), lid, entry);
-    EXPECT_TRUE(routes.exits(at(1), lid).empty());
+    EXPECT_FALSE(routes.exit(at(1), lid).valid());
     EXPECT_FALSE(routes.arrives(at(0), lid));
     EXPECT_FALSE(routes.ends_unknown(at(0), lid));
     EXPECT_THAT(loads(), ElementsAre(2, 0));

@@ -34,21 +34,8 @@ class Walker {
   }
 
   End send(EndpointId source, Lid lid, Sl sl) {
-    std::optional<LinkLane> held;
-    PortId in = entry_of(source);
-    // Twice round any forwarding loop, so that all its waits are seen.
-    for (std::size_t hops = 0; hops <= 2 * fabric_.switches().size() + 2; ++hops) {
-      const SwitchId at = fabric_.as_switch(fabric_.port(in).node);
-      if (!at.valid()) return fabric_.port(in).endpoint == fabric_.owner(lid) ? End::kDelivered : End::kLost;
-      if (routing_.tables.is_unknown(at, lid)) return End::kUnknown;
-      const PortNumber number = routing_.tables.port(at, lid);
-      if (number == kManagementPort)
-        return Fabric::endpoint_of(at) == fabric_.owner(lid) ? End::kDelivered : End::kLost;
-      const PortId out = fabric_.port_id(at, number);
-      if (const std::optional<End> end = cross(in, out, sl, held)) return *end;
-      in = fabric_.port(out).peer;
-    }
-    return End::kLost;
+    Packet packet{lid, sl};
+    return pass(packet, entry_of(source), std::nullopt);
   }
 
   void flood(const MulticastTree& tree) {
@@ -68,6 +55,47 @@ class Walker {
   }
 
  private:
+  struct Packet {
+    Lid lid;
+    Sl sl;
+    std::set<std::pair<PortId, std::optional<LinkLane>>> seen;
+    std::multiset<PortId> behind_it;  ///< the ports that it has come in by, on the way at hand
+  };
+
+  /// Tries every choice, and gives the worst end.
+  End pass(Packet& packet, PortId in, std::optional<LinkLane> held) {
+    const SwitchId at = fabric_.as_switch(fabric_.port(in).node);
+    const EndpointId owner = fabric_.owner(packet.lid);
+    if (!at.valid()) return fabric_.port(in).endpoint == owner ? End::kDelivered : End::kLost;
+    End worst = packet.behind_it.contains(in) ? End::kLost : End::kDelivered;
+    if (!packet.seen.emplace(in, held).second) return worst;
+    const auto place = packet.behind_it.insert(in);
+    for (const PortNumber number : ports_to_try(at, fabric_.port(in).number, packet.lid)) {
+      const PortId out = fabric_.port_id(at, number);
+      std::optional<LinkLane> next = held;
+      if (!number.valid() && routing_.tables.is_unknown(at, packet.lid)) {
+        worst = std::max(worst, End::kUnknown);
+      } else if (number == kManagementPort) {
+        worst = std::max(worst, Fabric::endpoint_of(at) == owner ? End::kDelivered : End::kLost);
+      } else if (const std::optional<End> end = cross(in, out, packet.sl, next)) {
+        worst = std::max(worst, *end);
+      } else {
+        worst = std::max(worst, pass(packet, fabric_.port(out).peer, next));
+      }
+    }
+    packet.behind_it.erase(place);
+    return worst;
+  }
+
+  [[nodiscard]] std::vector<PortNumber> ports_to_try(SwitchId at, PortNumber in, Lid lid) const {
+    std::vector<PortNumber> ports{routing_.tables.port(at, lid)};
+    if (routing_.groups.empty() || routing_.groups.state(at, lid) == EntryState::kStatic) return ports;
+    for (const PortNumber number : IdRange<PortNumber>(0, kMaxPorts + 1)) {
+      if (number != in && routing_.groups.ports(at, lid).contains(number)) ports.push_back(number);
+    }
+    return ports;
+  }
+
   /// The port at which an endpoint's packets first arrive.
   [[nodiscard]] PortId entry_of(EndpointId id) const {
     const Endpoint& endpoint = fabric_.endpoint(id);

@@ -28,6 +28,7 @@ void print_inputs(const api::CheckResult& result, const formats::LoadedRouting& 
   const auto mention = [](std::string_view what, const std::string& path) {
     if (!path.empty()) print_field("", fmt::format("{} from {}", what, printable(path)));
   };
+  if (result.is_adaptive && files != std::vector{loaded.paths.far}) mention("adaptive groups", loaded.paths.far);
   mention("path SLs", loaded.paths.path_sls);
   mention("SL2VL", loaded.paths.sl2vl);
   mention("multicast", loaded.paths.multicast);
@@ -88,11 +89,19 @@ void print_check_text(const api::CheckResult& result) {
   lines.clear();
   for (const std::string& name : result.missing_hosts) lines.push_back(printable(name));
   print_some("Missing", lines);
+  lines.clear();
+  for (const analysis::GroupFinding& finding : result.odd_groups)
+    lines.push_back(api::describe(result.fabric, finding));
+  print_some("Groups", lines);
   if (result.path_sls) print_path_sls(result, *result.path_sls);
   print_some("Open", verification.premises.open_for(result.judged));
   if (result.verdict() != verify::Verdict::kUnsafe) print_some("Assumed", verification.premises.assumptions);
   print_field("Verdict", fmt::format("{}: {}", to_string(result.verdict()), reason_for(result)));
-  print_field("", "Adaptive routing is not modelled: this holds for switches that follow these tables.");
+  print_field(
+      "",
+      result.is_adaptive
+          ? "Every choice of the adaptive switches was judged."
+          : "Adaptive routing is not modelled without a .far file: this holds for switches that follow these tables.");
 }
 
 void declare_check(Command& program) {
@@ -100,7 +109,7 @@ void declare_check(Command& program) {
       program.subcommand("check", "Prove any subnet manager's tables safe, or show why they are not",
                          "ibnetdiscover > fabric.topo && dump_fts > tables && ibweave check fabric.topo tables");
   const auto& source = declare_fabric(command);
-  const auto& tables = declare_tables(command);
+  auto& tables = declare_tables(command);
   auto& request = command.make<api::CheckRequest>();
   command.flag("--all", request.all, "Judge the traffic to and from switches too, instead of warning about it");
   command.option("--expect", request.expected, "HOSTS",
@@ -110,6 +119,7 @@ void declare_check(Command& program) {
   command.on_run([&] {
     Stopwatch stopwatch;
     const Fabric fabric = api::load_fabric(source, console());
+    tables.with_groups = !request.assumed.is_static;
     const formats::LoadedRouting loaded = api::load_with_gaps(fabric, tables, console());
     const double loading = stopwatch.lap();
     api::CheckResult result = api::check(fabric, loaded.routing, request, console());

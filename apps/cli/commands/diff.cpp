@@ -11,6 +11,16 @@ namespace {
 
 constexpr std::size_t kSwitchesInText = 5;
 
+void print_changed_choices(const api::DiffResult& diff) {
+  if (diff.choice_entries == 0) return;
+  print_field("Choices", fmt::format("another set of ports for {}, on {}, such as",
+                                     counted(diff.choice_entries, "entry"), counted(diff.choices.size(), "switch")));
+  for (const auto& [at, lid, before, after] : api::first(diff.choices, kSwitchesInText)) {
+    print_verbatim_field("", fmt::format("{}, LID {}: from {} to {}", name_of(diff.fabric, at), lid.index(),
+                                         api::describe(before), api::describe(after)));
+  }
+}
+
 void print_diff_text(const api::DiffResult& diff) {
   const Fabric& fabric = diff.fabric;
   const verify::Traffic traffic = diff.transition.traffic;
@@ -25,6 +35,7 @@ void print_diff_text(const api::DiffResult& diff) {
   if (diff.switches.size() > kSwitchesInText) {
     print_field("", fmt::format("and {}", counted(diff.switches.size() - kSwitchesInText, "more switch")));
   }
+  print_changed_choices(diff);
   print_field("Pairs", fmt::format("another route for {} of {}", with_commas(diff.moved.count),
                                    counted(api::host_pairs(fabric), "host pair")));
   if (diff.moved.count > 0) print_field("", list_examples(fabric, diff.moved));
@@ -58,6 +69,7 @@ void declare_diff(Command& program) {
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);
+    old_tables.with_groups = new_tables.with_groups = !request.assumed.is_static;
     const Routing before = api::load_routing(fabric, old_tables, console());
     const Routing after = api::load_routing(fabric, new_tables, console());
     const api::DiffResult result = api::diff(fabric, before, after, request, console());

@@ -11,7 +11,7 @@ void declare_export_ibdm(Command& parent) {
   Command command = parent.subcommand("ibdm", "The files that ibutils' ibdmchk reads",
                                       "ibweave export ibdm fabric.topo routes -o for-ibdmchk");
   const auto& source = declare_fabric(command);
-  const auto& tables = declare_tables(command);
+  const auto& tables = declare_tables(command, /*with_groups=*/false);
   auto& folder = command.make<std::string>();
   command.option("-o,--output", folder, "DIR", "Write the files here");
   command.require("--output");

@@ -20,9 +20,12 @@ void print_flows_text(const api::FlowsResult& result) {
     if (flows->count > 0) print_field(heading, list_examples(fabric, *flows));
   }
   print_field("Shared", result.shared.empty() ? "none of these links" : counted(result.shared.size(), "link"));
-  for (const auto& [link, flows] : api::first(result.shared, top)) {
-    print_verbatim_field("", fmt::format("{}, {}: {}", name_of_link(fabric, link), to_string(fabric.port(link).link),
-                                         counted(flows.count, "flow")));
+  for (const auto& [link, flows, load] : api::first(result.shared, top)) {
+    print_verbatim_field("", fmt::format("{}, {}: {}{}", name_of_link(fabric, link), to_string(fabric.port(link).link),
+                                         counted(flows.count, "flow"),
+                                         result.is_adaptive ? " may take it, with a load of " +
+                                                                  amount_with_commas(load) + " if spread evenly"
+                                                            : ""));
     print_verbatim_field("", "    " + list_examples(fabric, flows));
   }
   if (result.shared.size() > top) {

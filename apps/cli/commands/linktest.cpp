@@ -64,6 +64,8 @@ void print_plan_text(const api::PlanResult& result) {
   const Fabric& fabric = result.fabric;
   const api::WrittenPlan& plan = result.plan;
   if (!plan.rows.empty()) print_stages(plan, result.locate);
+  if (result.static_flows.is_certain && !result.static_flows.text.empty())
+    print_field("Adaptive", result.static_flows.text);
   std::string_view heading = "Untested";
   for (const api::ObstacleText& text : api::kObstacles) {
     std::vector<PortId> links;
@@ -237,6 +239,8 @@ void declare_plan(Command& linktest) {
   command.option("--hosts", request.hosts, "SET", "Use only these hosts: a Slurm host list or @FILE");
   command.option("--exclude", request.excluded, "SET", "Do not use these hosts");
   command.option("--links", request.links, "SET", "Test only these cables (NODE:PORT), or those of these nodes");
+  command.number("--sl", request.sl, {.most = kSlCount - 1},
+                 "Send on this SL, such as one that adaptive routing spares");
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);
@@ -259,6 +263,8 @@ void declare_locate(Command& linktest) {
                  "The percentage of line rate that a healthy flow gets (default: taken from the results)");
   command.option("-o,--output", request.folder, "DIR", "If suspects cannot be told apart, write here a plan that can");
   command.flag("--base-lids", request.base_lids, "Have that plan send only to each port's first LID");
+  command.number("--sl", request.sl, {.most = kSlCount - 1},
+                 "The SL that the test was planned with, and that plan gets");
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);

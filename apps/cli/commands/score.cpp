@@ -51,15 +51,20 @@ std::string change_of(const api::ScoreResult& result, const api::ScoredRouting& 
 using Pattern = analysis::PatternScore analysis::Score::*;
 using Scored = const api::ScoredRouting&;
 
+std::string heading_of(Scored routing) {
+  return printable(routing.name) + (routing.kind == api::RoutingKind::kIdeal ? " (ideal)" : "");
+}
+
 std::string bandwidth_cell(const api::ScoreResult& result, Scored routing, Pattern pattern, bool with_worst = false) {
   const analysis::PatternScore& score = routing.score.*pattern;
-  return fmt::format("{:.3f}{}{}", score.bandwidth,
-                     with_worst ? fmt::format(" ({}{})", score.worst, score.sampled ? "+" : "") : "",
-                     change_of(result, routing, [&](Scored one) { return (one.score.*pattern).bandwidth; }));
+  return fmt::format(
+      "{:.3f}{}{}", score.bandwidth,
+      with_worst ? fmt::format(" ({}{})", amount_with_commas(score.worst), score.sampled ? "+" : "") : "",
+      change_of(result, routing, [&](Scored one) { return (one.score.*pattern).bandwidth; }));
 }
 
 std::string busiest_cell(const api::ScoreResult& result, Scored routing) {
-  return with_commas(routing.score.max_routes) +
+  return amount_with_commas(routing.score.max_routes) +
          change_of(result, routing, [](Scored one) { return one.score.max_routes; });
 }
 
@@ -78,7 +83,9 @@ void add_figures(const api::ScoreResult& result, const AddRow& add_row) {
   add_row("Routes on the busiest link", [&](Scored one) { return busiest_cell(result, one); });
   add_row("  over the lower bound", [&](Scored one) {
     if (result.bound.routes == 0 || one.score.lengths.lost_pairs > 0) return std::string("-");
-    return fmt::format("{:.2f}x", static_cast<double>(one.score.max_routes) / static_cast<double>(result.bound.routes));
+    const bool is_static = one.kind == api::RoutingKind::kStatic;
+    return fmt::format("{:.2f}x", one.score.max_routes / (is_static ? static_cast<double>(result.bound.routes)
+                                                                    : result.bound.spread_routes));
   });
   add_weighted([](Scored one) { return rounded(one.score.weighted_max_routes); });
   add_row("Mean hops", [](Scored one) { return fmt::format("{:.3f}", one.score.mean_hops); });
@@ -134,9 +141,9 @@ Table table_of_engines(const api::ScoreResult& result) {
   if (!result.routings.empty() && result.routings.front().traffic) rows[0].emplace_back("Traffic");
   if (weigh) rows[0].insert(rows[0].end(), {"Weighted ebb", "Weighted busiest"});
   for (Scored routing : result.routings) {
-    const auto& [name, order, score, traffic, found, seconds] = routing;
+    const auto& [name, order, score, traffic, found, seconds, kind] = routing;
     rows.push_back(
-        {printable(name), found ? std::string(to_string(found->verdict(verify::Traffic::kBetweenHosts))) : "-",
+        {heading_of(routing), found ? std::string(to_string(found->verdict(verify::Traffic::kBetweenHosts))) : "-",
          found ? std::to_string(found->lanes) : "-", bandwidth_cell(result, routing, &analysis::Score::ebb),
          busiest_cell(result, routing), fmt::format("{:.3f}", score.mean_hops), with_commas(score.idle_links),
          bandwidth_cell(result, routing, &analysis::Score::shift), seconds ? fmt::format("{:.3f}", *seconds) : "-"});
@@ -162,6 +169,15 @@ void print_engines(const api::ScoreResult& result) {
   for (const auto& [engine, reason] : result.refusals) print_field("Refused", engine + ": " + printable(reason));
 }
 
+void print_adaptive_remarks(const api::ScoreResult& result) {
+  for (Scored routing : result.routings) {
+    if (routing.kind == api::RoutingKind::kAdaptive)
+      print_field("Ideal",
+                  printable(routing.name) + " is scored as if its switches spread traffic evenly over their groups");
+    if (routing.kind == api::RoutingKind::kIdeal) print_field("Ideal", fmt::format("adaptive: {}", api::kIdealModel));
+  }
+}
+
 void print_score_text(const api::ScoreResult& result) {
   const Fabric& fabric = result.fabric;
   print_field("Fabric", api::describe_counts(fabric) + (result.narrowed ? ", without the hosts outside --hosts" : ""));
@@ -172,10 +188,11 @@ void print_score_text(const api::ScoreResult& result) {
                     has_mixed_rates(fabric) ? fmt::format(" ({} weighted)", rounded(result.bound.weighted_routes)) : "",
                     explain(fabric, result.bound)));
   }
+  print_adaptive_remarks(result);
   print_line();
   if (result.compares_engines) return print_engines(result);
   Table rows = {{""}};
-  for (const api::ScoredRouting& routing : result.routings) rows[0].push_back(printable(routing.name));
+  for (const api::ScoredRouting& routing : result.routings) rows[0].push_back(heading_of(routing));
   const AddRow add_row = [&](const std::string& heading, const auto& cell) {
     std::vector<std::string>& row = rows.emplace_back(1, heading);
     for (const api::ScoredRouting& routing : result.routings) row.push_back(cell(routing));
@@ -183,17 +200,18 @@ void print_score_text(const api::ScoreResult& result) {
   add_figures(result, add_row);
   add_histogram(result, add_row);
   print_table(rows);
-  for (const auto& [name, order, score, traffic, found, seconds] : result.routings) {
+  for (const auto& [name, order, score, traffic, found, seconds, kind] : result.routings) {
     print_line();
-    print_verbatim_field("Tables", printable(name));
+    print_verbatim_field(kind == api::RoutingKind::kIdeal ? "Model" : "Tables", printable(name));
     print_field("Order",
                 printable(order) +
                     (score.shift.sampled ? fmt::format("; a sample of {}", counted(score.shift.steps, "shift")) : ""));
     std::string_view heading = "Busiest";
     for (const analysis::LinkLoad& load : result.busiest(score)) {
-      print_verbatim_field(std::exchange(heading, ""),
-                           fmt::format("{}, {}: {}", name_of_link(fabric, load.link),
-                                       to_string(fabric.port(load.link).link), counted(load.routes, "route")));
+      print_verbatim_field(
+          std::exchange(heading, ""),
+          fmt::format("{}, {}: {} route{}", name_of_link(fabric, load.link), to_string(fabric.port(load.link).link),
+                      amount_with_commas(load.routes), load.routes == 1 ? "" : "s"));
     }
   }
 }
@@ -209,6 +227,7 @@ void declare_score(Command& program) {
   command.flag("--own-order", request.own_order, "Give each routing the order of ranks that came with it");
   command.option("--hosts", request.hosts, "SET", "Count only the traffic among these hosts");
   command.option("--traffic", request.traffic_file, "FILE", "Also score this traffic: rows of FROM TO WEIGHT");
+  command.flag("--adaptive", request.adaptive, "Add an ideal model of adaptive routing, which needs no TABLES");
   command.number("--top", request.top, {}, "How many of the busiest links to name");
   declare_assume(command, request.assumed);
   const bool& json = command.json_flag();

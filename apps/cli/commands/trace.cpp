@@ -1,6 +1,7 @@
 #include "api/trace.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,23 @@
 
 namespace ibweave::cli {
 namespace {
+
+void print_forks(const Fabric& fabric, const analysis::Trace& trace) {
+  constexpr std::size_t kSwitchesNamed = 4;
+  constexpr double kMostInFull = 1e12;
+  print_line(
+      fmt::format("  that is the static one of {} ways, which all arrive:",
+                  trace.ways < kMostInFull ? amount_with_commas(trace.ways) : fmt::format("{:.3g}", trace.ways)));
+  for (std::size_t hop = 0; hop < trace.forks.size(); ++hop) {
+    const std::vector<analysis::TracedFork>& forks = trace.forks[hop];
+    std::string heading = fmt::format("switch {}", hop + 1);
+    for (const auto& [at, ports] : api::first(forks, kSwitchesNamed))
+      print_line(fmt::format("    {:11}{} {}", std::exchange(heading, ""), name_of(fabric, at), api::describe(ports)));
+    if (forks.size() > kSwitchesNamed)
+      print_line(
+          fmt::format("    {:11}and {}; --json lists all", "", counted(forks.size() - kSwitchesNamed, "more switch")));
+  }
+}
 
 void print_trace(const Fabric& fabric, const analysis::Trace& trace) {
   const auto& [source, lid] = trace.path;
@@ -22,8 +40,11 @@ void print_trace(const Fabric& fabric, const analysis::Trace& trace) {
     print_line(fmt::format("  {:{}}  {}{}", name_of_link(fabric, link), width, to_string(fabric.port(link).link),
                            lane ? fmt::format("  VL {}", lane->index()) : ""));
   }
-  if (trace.fate == verify::Fate::kArrives)
-    return print_line(fmt::format("  arrives after {}", counted(trace.links.size(), "link")));
+  if (trace.fate == verify::Fate::kArrives) {
+    print_line(fmt::format("  arrives after {}", counted(trace.links.size(), "link")));
+    if (!trace.forks.empty()) print_forks(fabric, trace);
+    return;
+  }
   print_line(fmt::format("  {}: {}", verify::is_unproven(trace.fate) ? "unproven" : "does not arrive",
                          api::describe(fabric, trace.fate, trace.where, trace.entry)));
 }

@@ -20,19 +20,34 @@ std::string node_text(const analysis::PartName& part) {
   return name_of(part.description, printable(part.guid), part.has_namesake);
 }
 
-std::string part_text(const std::vector<analysis::PartName>& names) {
+std::string part_text(const std::vector<analysis::PartName>& names, const char* between = " - ") {
   if (names.size() == 1) return node_text(names[0]);
   const auto end_text = [](const analysis::PartName& end) {
     return fmt::format("{} port {}{}", node_text(end), end.port,
                        end.label.empty() ? "" : " (" + printable(end.label) + ")");
   };
-  return end_text(names[0]) + " - " + end_text(names[1]);
+  return end_text(names[0]) + between + end_text(names[1]);
 }
 
 template <class Figure>
 std::string change_text(Figure before, Figure after) {
   return before == 0 ? ""
                      : fmt::format("{:+.2f}%", 100 * (static_cast<double>(after) / static_cast<double>(before) - 1));
+}
+
+/// "+12.5%", of the worst link.
+std::string excess_text(const analysis::Unevenness& uneven) {
+  return uneven.worst.empty() ? "" : fmt::format("{:+.1f}%", 100 * uneven.worst.front().excess());
+}
+
+void print_unevenness(const analysis::Impact& impact) {
+  if (!impact.uneven) return;
+  print_field("Uneven", fmt::format("even spreading overloads {} while others have room, by up to {}",
+                                    counted(impact.uneven->links_above, "link"), excess_text(*impact.uneven)));
+  for (const auto& [ends, routes, even_routes] : impact.uneven->worst) {
+    print_verbatim_field("", fmt::format("{}: {} routes, where the cables allow {}", part_text(ends, " -> "),
+                                         count_of(routes), count_of(even_routes)));
+  }
 }
 
 void print_removal(const analysis::Impact& before, const api::Removal& removal) {
@@ -43,20 +58,22 @@ void print_removal(const analysis::Impact& before, const api::Removal& removal) 
   if (lost > kNamed) names.push_back(fmt::format("and {} more", with_commas(lost - kNamed)));
   print_field("Lost", lost == 0 ? "no host" : fmt::format("{}: {}", counted(lost, "host"), join(names, ", ")));
   const analysis::Impact& after = removal.impact;
-  print_field("Verdict", api::verdict_word(after));
+  if (!after.is_ideal) print_field("Verdict", api::verdict_word(after));
   for (const std::string& note : removal.notes) print_field("", printable(note));
   if (!after.verdict) return;
   print_field("After", fmt::format("ebb {:.4f} ({}), {} routes on the busiest link ({})", after.ebb,
-                                   change_text(before.ebb, after.ebb), with_commas(after.max_routes),
+                                   change_text(before.ebb, after.ebb), amount_with_commas(after.max_routes),
                                    change_text(before.max_routes, after.max_routes)));
+  if (after.is_ideal) return print_unevenness(after);
   print_field("Changed", fmt::format("{} of the entries for hosts' LIDs", with_commas(after.changed)));
   if (removal.transition && removal.remains)
     print_field("Update", api::describe(*removal.remains, *removal.transition));
 }
 
-void print_totals(const analysis::FailureStatistics& totals) {
-  print_field("Tried", fmt::format("{}: {} not safe, {} with hosts lost", counted(totals.failures, "failure"),
-                                   with_commas(totals.not_safe), with_commas(totals.losing_hosts)));
+void print_totals(const analysis::FailureStatistics& totals, bool is_ideal) {
+  print_field("Tried", fmt::format("{}: {}{} with hosts lost", counted(totals.failures, "failure"),
+                                   is_ideal ? "" : with_commas(totals.not_safe) + " not safe, ",
+                                   with_commas(totals.losing_hosts)));
   if (!totals.ebb || !totals.max_routes) return;
   print_field("", fmt::format("ebb {:.4f} to {:.4f}; {} to {} routes on the busiest link", totals.ebb->min,
                               totals.ebb->max, count_of(totals.max_routes->min), count_of(totals.max_routes->max)));
@@ -66,15 +83,17 @@ void print_ranking(const analysis::Impact& before, const std::vector<analysis::T
   constexpr std::string_view kRow = "{:8}{:>11}{:>8}{:>9}{:>12}{:>11}  {}";
   if (failures.empty()) return;
   print_line();
-  print_line(
-      fmt::format(kRow, "Verdict", "Hosts lost", "ebb", "", "max_routes", "Changed", "Failure, the worst first"));
+  print_line(fmt::format(kRow, "Verdict", "Hosts lost", "ebb", "", "max_routes", before.is_ideal ? "Uneven" : "Changed",
+                         "Failure, the worst first"));
   for (const analysis::TriedFailure& failure : failures) {
     const analysis::Impact& after = failure.impact;
     const auto figure = [&](const std::string& text) { return after.verdict ? text : "-"; };
+    const std::string last = !after.is_ideal ? with_commas(after.changed)
+                             : after.uneven  ? excess_text(*after.uneven)
+                                             : "-";
     print_line(fmt::format(kRow, api::verdict_word(after), with_commas(after.hosts_lost),
                            figure(fmt::format("{:.4f}", after.ebb)), figure(change_text(before.ebb, after.ebb)),
-                           figure(with_commas(after.max_routes)), figure(with_commas(after.changed)),
-                           part_text(failure.names)));
+                           figure(amount_with_commas(after.max_routes)), figure(last), part_text(failure.names)));
   }
 }
 
@@ -94,7 +113,7 @@ void print_plot(const analysis::Impact& before, const analysis::FailureSeries& s
   print_line(fmt::format(kRow, "Failed", "Not safe", "Hosts lost", "max_routes", "ebb",
                          "Means of the trials; # up to the worst ebb, - up to the best"));
   print_line(fmt::format(kRow, 0, before.verdict == verify::Verdict::kSafe ? 0 : 1, "0.0",
-                         with_commas(before.max_routes), fmt::format("{:.4f}", before.ebb),
+                         amount_with_commas(before.max_routes), fmt::format("{:.4f}", before.ebb),
                          bar(before.ebb, before.ebb, full)));
   for (const auto& [count, point] : analysis::statistics_by_count(series.failures)) {
     print_line(fmt::format(kRow, with_commas(count), with_commas(point.not_safe),
@@ -111,14 +130,15 @@ void print_whatif_text(const api::WhatifResult& result) {
   print_field("Engine", printable(result.engine));
   for (const std::string& note : result.notes) print_field("", printable(note));
   print_field("Before", fmt::format("{}, ebb {:.4f}, {} routes on the busiest link", api::verdict_word(before),
-                                    before.ebb, with_commas(before.max_routes)));
+                                    before.ebb, amount_with_commas(before.max_routes)));
   for (const std::string& question :
        result.premises.value_or(verify::Premises()).open_for(verify::Traffic::kBetweenHosts))
     print_field("", printable(question));
+  print_unevenness(before);
   if (result.removal) return print_removal(before, *result.removal);
   const analysis::FailureSeries& series = result.series.value();
   const analysis::FailureStatistics totals = analysis::statistics_of(series.failures);
-  print_totals(totals);
+  print_totals(totals, before.is_ideal);
   if (series.is_random) return print_plot(before, series, totals.ebb ? totals.ebb->max : 0);
   print_ranking(before, analysis::worst_first(series.failures, result.top.value_or(kRowsOfText)));
 }
@@ -147,6 +167,11 @@ api::WhatifResult run_whatif(const api::FabricSource& source, WhatifFiles files,
   if (!files.from.empty()) files.tables.push_back(files.from);
   check_whatif_arguments(source, files, request);
   if (!files.merge.empty()) return api::merge_whatif(files.merge, request.top);
+  if (request.adaptive) {
+    if (!files.tables.empty() || request.routing != api::RoutingOptions())
+      console().warn("--adaptive models the fabric alone, so TABLES and the options for routing have no effect");
+    return api::whatif(load_one_plane(source), request, console());
+  }
   api::settle(request.routing, true, console());
   const Fabric fabric = api::load_fabric(source, request.routing, console(), api::Planes::kRefused);
   std::optional<Routing> given;
@@ -170,6 +195,7 @@ void declare_whatif(Command& program) {
   command.option("--from", files.from, "TABLES", "The same, as `route` spells it");
   command.list("--remove", request.remove, "NODE|CABLE", "These nodes and cables (NODE:PORT) fail together");
   command.choice("--each", take_each, {"cable", "switch"}, "Try every cable between switches, or every switch");
+  command.flag("--adaptive", request.adaptive, "Judge by an ideal model of adaptive routing, without tables");
   command.number("--top", request.top, {.least = 1}, "List the N worst (default: 10, and all in JSON)");
   command.flag("--random", request.random, "Plot quality as more cables fail; switches with --each switch");
   command.option("--up-to", take_up_to, "N|P%", "The most that fail together (default 10%)");

@@ -61,11 +61,15 @@ class BoundSearch {
   void offer(const Bottleneck& neck, std::uint64_t demand, Vertex member) {
     if (demand == 0 || neck.links == 0) return;
     const std::uint64_t routes = (demand / neck.group + neck.links - 1) / neck.links * neck.group;
-    const double weighted = std::max(static_cast<double>(routes) * reference_ / neck.top_rate,
-                                     static_cast<double>(demand) * reference_ / static_cast<double>(neck.total_rate));
-    bound_.weighted_routes = std::max(bound_.weighted_routes, weighted);
+    const double by_rate = static_cast<double>(demand) * reference_ / static_cast<double>(neck.total_rate);
+    bound_.spread_routes =
+        std::max(bound_.spread_routes, static_cast<double>(demand) / static_cast<double>(neck.links));
+    bound_.weighted_spread_routes = std::max(bound_.weighted_spread_routes, by_rate);
+    bound_.weighted_routes =
+        std::max({bound_.weighted_routes, by_rate, static_cast<double>(routes) * reference_ / neck.top_rate});
     if (routes <= bound_.routes) return;
-    bound_ = {routes, bound_.weighted_routes, demand, neck.links};
+    bound_ = {
+        routes, bound_.weighted_routes, demand, neck.links, 0, {}, bound_.spread_routes, bound_.weighted_spread_routes};
     if (!member.valid()) return;
     bound_.cut_switches = neck.switches;
     bound_.cut_member = graph_.switch_of(member);

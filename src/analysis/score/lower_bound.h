@@ -22,6 +22,10 @@ struct LowerBound {
   std::size_t links = 0;
   std::size_t cut_switches = 0;  ///< 0 for the argument by volume
   SwitchId cut_member;
+
+  /// For routes that may fork, and so are not rounded up.
+  double spread_routes = 0;
+  double weighted_spread_routes = 0;
 };
 
 /// O(switches with hosts x cables).

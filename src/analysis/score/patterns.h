@@ -1,5 +1,4 @@
-// Traffic patterns in which each host sends to at most one other at a time. A flow gets the share that
-// tables/link_sharing.h defines, and nothing if it does not arrive.
+// Traffic patterns in which each host sends to at most one other at a time.
 #pragma once
 
 #include <cstddef>
@@ -7,18 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "tables/next_hops.h"
+#include "analysis/score/steps.h"
 
 namespace ibweave::analysis {
-
-struct PatternScore {
-  std::size_t steps = 0;  ///< that were measured
-  bool sampled = false;   ///< the pattern has more steps than these
-  double bandwidth = 0;   ///< a flow's share of line rate: the mean over each step's flows, then over the steps
-  /// The same where a link's rate is shared out, as a part of the rate of the flow's slower host.
-  double weighted_bandwidth = 0;
-  std::uint32_t worst = 0;  ///< the most flows on a link in any step
-};
 
 /// The random pairings by which effective bisection bandwidth is measured. They depend only on the hosts' LIDs.
 struct Pairings {
@@ -30,16 +20,16 @@ struct Pairings {
 };
 
 /// Effective bisection bandwidth: the hosts pair up by Pairings, and both of a pair send.
-PatternScore random_pairings(const NextHops& routes);
+PatternScore random_pairings(const Routes& routes);
 
 // In an order of hosts, "none" is an empty place, which neither sends nor receives.
 
 /// In step k each host sends to the one k places on. Above 4,096 places the steps are a sample.
-PatternScore shifts(const NextHops& routes, std::span<const EndpointId> order);
+PatternScore shifts(const Routes& routes, std::span<const EndpointId> order);
 /// Each host sends to the next, and in a second step to the one before. Empty places are passed over.
-PatternScore ring(const NextHops& routes, std::span<const EndpointId> order);
+PatternScore ring(const Routes& routes, std::span<const EndpointId> order);
 /// In step k each host exchanges with the one whose place differs in bit k.
-PatternScore recursive_doubling(const NextHops& routes, std::span<const EndpointId> order);
+PatternScore recursive_doubling(const Routes& routes, std::span<const EndpointId> order);
 
 /// Servers with several adapters, in the order of their first ranks. NCCL sends between the adapters of one rail, and
 /// moves data between rails inside a server.
@@ -52,8 +42,8 @@ struct RailOrder {
 };
 
 /// In step k each adapter sends to that of its rail k servers on, if there is one.
-PatternScore rail_shifts(const NextHops& routes, const RailOrder& rails);
+PatternScore rail_shifts(const Routes& routes, const RailOrder& rails);
 /// Each adapter sends to the next of its rail, and in a second step to the one before.
-PatternScore rail_rings(const NextHops& routes, const RailOrder& rails);
+PatternScore rail_rings(const Routes& routes, const RailOrder& rails);
 
 }  // namespace ibweave::analysis

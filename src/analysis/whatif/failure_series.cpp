@@ -16,14 +16,14 @@ namespace ibweave::analysis {
 namespace {
 
 /// FNV-1a, over numbers instead of bytes. Stored shards hold it, so it never changes.
-std::uint64_t fingerprint(const FailureStudy& study, std::span<const Equipment> failures) {
-  const Fabric& fabric = study.fabric();
+std::uint64_t fingerprint(const Trial& trial, std::span<const Equipment> failures) {
+  const Fabric& fabric = trial.fabric;
   std::uint64_t hash = 0xcbf29ce484222325;
   const auto add = [&](std::uint64_t number) { hash = (hash ^ number) * 0x100000001b3; };
   for (const NodeId id : fabric.nodes()) add(raw(fabric.node(id).guid));
   for (const PortId id : fabric.ports()) add(fabric.port(id).peer.index());
-  for (const SwitchId id : fabric.switches()) {
-    for (const PortNumber entry : study.routing().tables.row(id)) add(entry.index());
+  for (const SwitchId id : trial.tables != nullptr ? fabric.switches() : IdRange<SwitchId>(0, 0)) {
+    for (const PortNumber entry : trial.tables->row(id)) add(entry.index());
   }
   for (const Equipment& failed : failures) {
     for (const NodeId id : failed.nodes) add(2 * id.index());
@@ -98,30 +98,24 @@ std::vector<Equipment> random_failures(const Fabric& fabric, PartKind kind, cons
   return failures;
 }
 
-PartName name_part(const Fabric& fabric, PortId port) {
-  const NodeId node = fabric.port(port).node;
-  return {to_string(fabric.node(node).guid), fabric.node(node).description, fabric.has_namesake(node),
-          fabric.port(port).number.index(), std::string(fabric.label(port))};
-}
-
-FailureSeries try_failures(const FailureStudy& study, std::span<const Equipment> failures, bool is_random,
-                           std::optional<Shard> shard, std::string_view engines, const Control& control) {
+FailureSeries try_failures(const Trial& trial, std::span<const Equipment> failures, bool is_random,
+                           std::optional<Shard> shard, const Control& control) {
   const Shard share = shard.value_or(Shard());
   IBWEAVE_ASSERT(share.index < share.count);
   std::vector<TriedFailure> tried;
   for (std::size_t index = share.index; index < failures.size(); index += share.count) {
     const Equipment& failed = failures[index];
     tried.push_back({.index = index, .count = failed.nodes.size() + failed.cables.size()});
-    if (!is_random) tried.back().names = names_of(study.fabric(), failed);
+    if (!is_random) tried.back().names = names_of(trial.fabric, failed);
   }
   std::mutex progress;
   std::size_t done = 0;
   parallel_for(tried.size(), [&](std::size_t i) {
-    tried[i].impact = study.examine(failures[tried[i].index]).impact;
+    tried[i].impact = trial.examine(failures[tried[i].index]);
     const std::scoped_lock lock(progress);
     control.checkpoint("trying failures", ++done, tried.size());
   });
-  return {is_random, failures.size(), fmt::format("{}-{:016x}", engines, fingerprint(study, failures)), shard,
+  return {is_random, failures.size(), fmt::format("{}-{:016x}", trial.engines, fingerprint(trial, failures)), shard,
           std::move(tried)};
 }
 
@@ -154,7 +148,7 @@ FailureSeries merge_shards(std::span<const FailureSeries> shards, std::span<cons
 std::vector<TriedFailure> worst_first(std::vector<TriedFailure> failures, std::size_t most) {
   std::ranges::sort(failures, {}, [](const TriedFailure& failure) {
     const Impact& impact = failure.impact;
-    return std::tuple(impact.verdict == verify::Verdict::kSafe, ~impact.hosts_lost, impact.ebb, ~impact.max_routes,
+    return std::tuple(impact.verdict == verify::Verdict::kSafe, ~impact.hosts_lost, impact.ebb, -impact.max_routes,
                       ~impact.changed, failure.index);
   });
   failures.resize(std::min(failures.size(), most));

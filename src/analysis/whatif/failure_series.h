@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "analysis/whatif/failure_study.h"
+#include "analysis/whatif/aftermath.h"
 
 namespace ibweave::analysis {
 
@@ -32,17 +33,6 @@ struct Shard {
   std::size_t count = 1;
 };
 
-/// A node or one of its ports, in words that need no fabric, so that merged shards read as one run would.
-struct PartName {
-  std::string guid;
-  std::string description;
-  bool has_namesake = false;
-  std::size_t port = 0;
-  std::string label;
-};
-
-PartName name_part(const Fabric& fabric, PortId port);
-
 struct TriedFailure {
   std::size_t index = 0;  ///< among all failures of the series
   Impact impact;
@@ -58,8 +48,16 @@ struct FailureSeries {
   std::vector<TriedFailure> failures;  ///< by index
 };
 
-FailureSeries try_failures(const FailureStudy& study, std::span<const Equipment> failures, bool is_random,
-                           std::optional<Shard> shard, std::string_view engines, const Control& control);
+/// How a failure is judged.
+struct Trial {
+  const Fabric& fabric;
+  const ForwardingTables* tables = nullptr;  ///< before it, if there are any
+  std::string_view engines;
+  std::function<Impact(const Equipment&)> examine;  ///< called from several threads
+};
+
+FailureSeries try_failures(const Trial& trial, std::span<const Equipment> failures, bool is_random,
+                           std::optional<Shard> shard, const Control& control);
 
 inline constexpr std::string_view kShardCure = "give the output of `whatif --shard I/N --json` for every I";
 

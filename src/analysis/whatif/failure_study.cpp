@@ -1,10 +1,8 @@
 #include "analysis/whatif/failure_study.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
-#include "fabric/renumbering.h"
 #include "pipeline/carry_request.h"
 #include "tables/carry_over.h"
 #include "tables/link_loads.h"
@@ -12,15 +10,9 @@
 namespace ibweave::analysis {
 namespace {
 
-constexpr std::size_t kNoIsland = SIZE_MAX;
-
-std::size_t island_of(const Fabric& fabric, EndpointId host) {
-  return fabric.endpoint(host).home.valid() ? fabric.islands().of[fabric.endpoint(host).home] : kNoIsland;
-}
-
-std::uint64_t most_routes(const LinkLoads& loads) {
+double most_routes(const LinkLoads& loads) {
   const PortId busiest = busiest_link(loads);
-  return busiest.valid() ? loads[busiest] : 0;
+  return busiest.valid() ? static_cast<double>(loads[busiest]) : 0;
 }
 
 }  // namespace
@@ -28,35 +20,17 @@ std::uint64_t most_routes(const LinkLoads& loads) {
 FailureStudy::FailureStudy(const Fabric& fabric, const Routing& before, pipeline::RouteRequest request)
     : fabric_(fabric), before_(before), request_(std::move(request)), ledger_(fabric, before.tables) {
   request_.control.progress = nullptr;  // failures are examined side by side
-  if (fabric.islands().switches.size() != 1 || fabric.has_planes()) return;
-  if (verify::verify(fabric, before, {.control = request_.control}).of(verify::Traffic::kBetweenHosts).faults.empty())
-    kept_.emplace(fabric, carry_over(fabric, before, fabric));
+}
+
+void FailureStudy::prepare_for_many_cables() {
+  if (fabric_.islands().switches.size() != 1 || fabric_.has_planes()) return;
+  if (verify::verify(fabric_, before_, {.control = request_.control}).of(verify::Traffic::kBetweenHosts).faults.empty())
+    kept_.emplace(fabric_, carry_over(fabric_, before_, fabric_));
 }
 
 Impact FailureStudy::baseline(verify::Verdict verdict) const {
   return {
       .verdict = verdict, .ebb = ledger_.bandwidth(), .max_routes = most_routes(count_routes(fabric_, before_.tables))};
-}
-
-/// Of the pieces that an island breaks into, the one with the most hosts lives on.
-std::vector<EndpointId> FailureStudy::hosts_lost_in(const Fabric& remains) const {
-  const Renumbering now(fabric_, remains);
-  std::map<std::size_t, std::map<std::size_t, std::vector<EndpointId>>> by_island_and_piece;
-  std::vector<EndpointId> lost;
-  for (const EndpointId host : fabric_.hosts()) {
-    const EndpointId same = now(host);
-    if (!same.valid()) {
-      lost.push_back(host);
-    } else {
-      by_island_and_piece[island_of(fabric_, host)][island_of(remains, same)].push_back(host);
-    }
-  }
-  for (auto& [island, by_piece] : by_island_and_piece) {
-    by_piece.erase(std::ranges::max_element(by_piece, {}, [](const auto& piece) { return piece.second.size(); }));
-    for (const auto& [piece, hosts] : by_piece) lost.insert(lost.end(), hosts.begin(), hosts.end());
-  }
-  std::ranges::sort(lost);
-  return lost;
 }
 
 std::optional<Fabric> FailureStudy::remains_with_same_ids(const Equipment& failed) const {
@@ -74,14 +48,8 @@ Aftermath FailureStudy::examine(const Equipment& failed) const {
     route_remains(after, &kept_.value());
     return after;
   }
-  const FabricBuilder builder = to_builder(fabric_, failed);
-  if (builder.nodes.empty()) {
-    return {{fabric_.hosts().size(), verify::Verdict::kSafe}, {fabric_.hosts().begin(), fabric_.hosts().end()}};
-  }
-  Warnings given_already;
-  after.lost_hosts = hosts_lost_in(after.remains.emplace(builder.build(given_already)));
-  after.impact.hosts_lost = after.lost_hosts.size();
-  route_remains(after, nullptr);
+  after = take_out(fabric_, failed);
+  if (after.remains) route_remains(after, nullptr);
   return after;
 }
 

@@ -37,7 +37,7 @@ struct RepairOptions {
   std::vector<SwitchId> without_multicast;
   Renewal renewal = Renewal::kOnReturn;
   /// Of tables on a fabric that has since lost cables by Fabric::without(), and is still one island. It saves time if
-  /// they are the old ones, and changes no result.
+  /// those are the old tables, and changes no result.
   const Survey* survey = nullptr;
 };
 

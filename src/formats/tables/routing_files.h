@@ -16,6 +16,9 @@ struct RoutingPaths {
   std::string path_sls;
   std::string sl2vl;
   std::string multicast;
+  std::string far;
+  /// Without them, a .far file gives only its static ports, and only if there are no other tables.
+  bool with_groups = false;
 };
 
 struct LoadedRouting {

@@ -111,7 +111,7 @@ class DbCsvReader {
         read_section(*seen.insert(*name).first);
       } else {
         strays.ignore(scanner_, starts_section);
-        pass_section(scanner_, builder_.capture.adaptive_routing);
+        pass_section(scanner_, builder_.capture);
       }
     }
     for (const std::string_view name : kSections) {

@@ -19,6 +19,8 @@ function showVerdict(routing) {
     : 'no credit loop found';
   const card = addCard(routing.verdict, routing.verdict, routing.name, `${pairs}; ${loop}.`);
   if (routing.pathSls) add(card, 'p', 'This assumes that applications ask for the SL of each path.', 'quiet');
+  if (routing.adaptive)
+    add(card, 'p', 'The switches route adaptively. The loads are an ideal, with traffic spread evenly.', 'quiet');
   const steps = routing.loop.map(([from, port, lane]) => `${switches[from].label} port ${port} (VL ${lane})`);
   const remarks = [...(steps.length ? [`Credit loop: ${steps.join(' \u2192 ')}`] : []), ...routing.remarks];
   if (!remarks.length) return;

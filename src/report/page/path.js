@@ -54,6 +54,54 @@ function walk(routing, entries, from, to) {
   return end('forwarding loop', `back at ${hops.at(-1)[1].label}`, 'error');
 }
 
+// The static port, and those of the entry's group but for the way in.
+function choicesOf(routing, entries, at, wayIn, to) {
+  const size = entries.length / 3,
+    place = at.index * hosts.length + to.index;
+  const group = routing.portSets[entries[size + place] + 256 * entries[2 * size + place]];
+  return new Set([entries[place], ...group.filter(port => port !== wayIn)]);
+}
+
+// One step for all the switches that a packet may be at after so many hops.
+function forkStep(forks) {
+  const named = [...forks].slice(0, 4),
+    links = [...forks.values()].reduce((sum, ports) => sum + ports.size, 0);
+  const more = forks.size > named.length ? ` and ${number(forks.size - named.length)} more` : '';
+  const ports = [...named[0][1]].sort((a, b) => a - b);
+  return [
+    named.map(([at]) => at.label).join(', ') + more,
+    forks.size > 1 ? counted(links, 'link') : `port${links > 1 ? 's' : ''} ${ports.join(', ')}`,
+  ];
+}
+
+// Every way that adaptive switches allow, hop by hop. No way without a loop takes a link twice.
+function walkChoices(routing, entries, from, to) {
+  const steps = [[from.name]],
+    taken = new Map(),
+    end = (...step) => ({steps: [...steps, step], hops: [...taken.values()]});
+  let packets = new Map([[from, [from.home, from.port]]]);
+  for (let hop = 1; packets.size; ++hop) {
+    if (hop > taken.size + 1) return end('forwarding loop', 'by some choices', 'error');
+    const forks = new Map(),
+      next = new Map();
+    for (const [at, wayIn] of packets.values()) {
+      for (const port of choicesOf(routing, entries, at, wayIn, to)) {
+        const link = at.ports.get(port);
+        if (port === NO_ENTRY) return end(at.label, `has no entry for LID ${to.lid}`, 'error');
+        if (!link && (at !== to.home || port !== to.port))
+          return end(at.label, `may choose port ${port}, which does not lead to ${to.name}`, 'error');
+        forks.set(at, (forks.get(at) ?? new Set()).add(port));
+        if (!link) continue;
+        taken.set(link, [at, link.far]);
+        next.set(link, [link.far, link.direction ? link.cable.aPort : link.cable.bPort]);
+      }
+    }
+    if (hop <= 64) steps.push(forkStep(forks));
+    packets = next;
+  }
+  return end(to.name);
+}
+
 async function findPath(routing, names) {
   const ends = names.map(findHost),
     refuse = (text, className) => ({steps: [[text, '', className]], hops: []});
@@ -61,7 +109,8 @@ async function findPath(routing, names) {
   if (ends.includes(undefined)) return refuse(`No host is called ${names[ends.indexOf(undefined)]}`);
   if (!routing.tables) return refuse('These tables are too large for the page; use ibweave trace');
   try {
-    return walk(routing, await (routing.entries ??= unpack(routing.tables)), ...ends);
+    const forks = routing.adaptive && ends[0] !== ends[1] && ends[0].home;
+    return (forks ? walkChoices : walk)(routing, await (routing.entries ??= unpack(routing.tables)), ...ends);
   } catch {
     return refuse('This browser cannot unpack the tables; use a newer one, or ibweave trace', 'error');
   }
