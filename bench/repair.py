@@ -18,10 +18,10 @@ import harness
 from subnet import Subnet, subnet_of
 
 
-def damaged(name: str, cables: str, folder: Path) -> Path:
+def damaged(name: str, cables: str, folder: Path, *flags: str) -> Path:
     path = folder / f"{name}-less-{cables}.topo"
     shape = re.sub(r" --fail-cables \S+", "", harness.FABRICS[name])
-    harness.run_ibweave(["gen", *shape.split(), "--fail-cables", cables, "-o", path])
+    harness.run_ibweave(["gen", *shape.split(), "--fail-cables", cables, *flags, "-o", path])
     return path
 
 
@@ -95,7 +95,7 @@ def against_fresh(subnet: Subnet, lanes: str) -> tuple[bool, float, float]:
 
 def life(options: argparse.Namespace) -> None:
     with harness.scratch() as folder, \
-            subnet_of(harness.fabric_file(options.fabric or "tree3-1024", folder), folder) as subnet:
+            subnet_of(damaged(options.fabric or "tree3-1024", "0", folder, "--no-lids"), folder) as subnet:
         harness.print_header("Story", "Safe", "ebb, % of fresh", "max_routes, %", "Updates", "Hitless")
 
         def report(story: str, start: int) -> None:

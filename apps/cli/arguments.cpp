@@ -35,6 +35,12 @@ formats::RoutingPaths& declare_tables(Command& command, bool with_groups) {
   return paths;
 }
 
+void declare_assume_static(Command& command, formats::RoutingPaths& tables) {
+  command.choice(
+      "--assume", [&](const std::string& /*word*/) { tables.with_groups = false; }, {"static"},
+      "Follow only the static ports");
+}
+
 void declare_assume(Command& command, verify::Assumed& assumed) {
   const auto take = [&](const std::string& list) {
     for (const std::string_view word : split(list, ",")) assumed.add(word);

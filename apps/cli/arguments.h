@@ -13,6 +13,8 @@ Fabric load_one_plane(const api::FabricSource& source);
 
 /// TABLES, with --path-sl, --sl2vl and --multicast, and --far for a command that follows adaptive groups.
 formats::RoutingPaths& declare_tables(Command& command, bool with_groups = true);
+/// --assume for a command that only follows routes, so that `static` leaves the groups unread.
+void declare_assume_static(Command& command, formats::RoutingPaths& tables);
 void declare_assume(Command& command, verify::Assumed& assumed);
 
 /// "{auto,minhop,...}" after any other `names`, in which form the completion finds them in the help.

@@ -2,34 +2,95 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
+#include <utility>
 
+#include "graph/disjoint_sets.h"
 #include "support/parallel.h"
 
 namespace ibweave::analysis {
 namespace {
 
+/// In rising order.
+std::vector<SwitchId> switches_behind(const Fabric& fabric, SwitchId at, const PortSet& ports) {
+  std::vector<SwitchId> next;
+  ports.for_each([&](PortNumber number) {
+    const PortId link = fabric.port_id(at, number);
+    if (link.valid() && fabric.peer_switch(link).valid()) next.push_back(fabric.peer_switch(link));
+  });
+  std::ranges::sort(next);
+  return next;
+}
+
+/// For each switch, the lowest of those that some group leads to together with it, or with one of those.
+IdVector<SwitchId, SwitchId> find_alternatives(const Fabric& fabric, const AdaptiveGroups& groups) {
+  DisjointSets<SwitchId> sets(fabric.switches().size());
+  IdVector<PortSetId, SwitchId> met_at(groups.sets().size());
+  for (const SwitchId at : fabric.switches()) {
+    for (const AdaptiveGroup& group : groups.of(at)) {
+      if (std::exchange(met_at[group.ports], at) == at) continue;
+      const std::vector<SwitchId> next = switches_behind(fabric, at, groups.ports(group.ports));
+      for (const SwitchId id : next) sets.unite(next.front(), id);
+    }
+  }
+  IdVector<SwitchId, SwitchId> lowest;
+  for (const SwitchId id : fabric.switches()) lowest.add(sets.find(id));
+  return lowest;
+}
+
 class GroupInspector {
  public:
-  GroupInspector(const Fabric& fabric, const Routing& routing) : fabric_(fabric), routing_(routing) {}
+  GroupInspector(const Fabric& fabric, const Routing& routing)
+      : fabric_(fabric), routing_(routing), alternatives_(find_alternatives(fabric, routing.groups)) {}
 
   [[nodiscard]] std::vector<GroupFinding> inspect(SwitchId at) const {
     std::vector<GroupFinding> findings;
+    std::set<PortSetId> suspects;
     for (const auto& [set, use] : distinct_groups(at)) {
       const PortSet& ports = routing_.groups.ports(set);
-      const auto report = [&, &use = use](GroupFault fault, const PortSet& culprits) {
-        findings.push_back({fault, at, use.group, use.groups, use.example, culprits});
-      };
-      if (ports.empty()) report(GroupFault::kEmpty, {});
-      if (const PortSet dead = dead_ports(at, ports); !dead.empty()) report(GroupFault::kDeadPort, dead);
-      if (ports.empty() || !use.example.valid()) continue;
-      if (const PortSet lacked = missing_ports(at, use.example); !lacked.empty())
-        report(GroupFault::kMissingPort, lacked);
+      const PortSet dead = dead_ports(at, ports);
+      if (ports.empty() || !dead.empty())
+        findings.push_back(
+            {ports.empty() ? GroupFault::kEmpty : GroupFault::kDeadPort, at, use.group, use.groups, use.example, dead});
+      if (could_be_wider(at, ports)) suspects.insert(set);
     }
+    if (!suspects.empty()) add_missing_ports(at, suspects, findings);
     return findings;
   }
 
  private:
+  /// A quick test that holds for every group that lacks a port, and on a whole tree for no other.
+  [[nodiscard]] bool could_be_wider(SwitchId at, const PortSet& ports) const {
+    const std::vector<SwitchId> next = switches_behind(fabric_, at, ports);
+    for (const PortId link : next.empty() ? IdRange<PortId>(0, 0) : fabric_.ports(at)) {
+      const SwitchId neighbour = fabric_.peer_switch(link);
+      if (neighbour.valid() && !ports.contains(fabric_.port(link).number) &&
+          alternatives_[neighbour] == alternatives_[next.front()])
+        return true;
+    }
+    return false;
+  }
+
+  /// A group may rightly lack a port for one destination, and wrongly for another.
+  void add_missing_ports(SwitchId at, const std::set<PortSetId>& suspects, std::vector<GroupFinding>& findings) const {
+    std::set<std::pair<std::uint16_t, SwitchId>> tried;
+    std::map<PortSet, std::pair<Lid, std::set<std::uint16_t>>> by_lack;
+    for (const Lid lid : lids_in_use(fabric_)) {
+      const AdaptiveGroup& group = routing_.groups.group(at, lid);
+      if (!suspects.contains(group.ports) ||
+          !tried.emplace(group.number, fabric_.endpoint(fabric_.owner(lid)).home).second)
+        continue;
+      if (const PortSet lacked = missing_ports(at, lid); !lacked.empty())
+        by_lack.try_emplace(lacked, lid, std::set<std::uint16_t>()).first->second.second.insert(group.number);
+    }
+    for (const auto& [lacked, found] : by_lack) {
+      const auto& [lid, numbers] = found;
+      findings.push_back(
+          {GroupFault::kMissingPort, at, routing_.groups.group(at, lid).number, numbers.size(), lid, lacked});
+    }
+  }
+
   [[nodiscard]] std::map<PortSetId, GroupFinding> distinct_groups(SwitchId at) const {
     const IdVector<GroupPlace, AdaptiveGroup>& groups = routing_.groups.of(at);
     IdVector<GroupPlace, Lid> example(groups.size());
@@ -56,15 +117,8 @@ class GroupInspector {
     return dead;
   }
 
-  /// The switches that a switch's group leads to, in rising order.
   [[nodiscard]] std::vector<SwitchId> next_switches(SwitchId at, Lid lid) const {
-    std::vector<SwitchId> next;
-    routing_.groups.ports(at, lid).for_each([&](PortNumber number) {
-      const PortId link = fabric_.port_id(at, number);
-      if (link.valid() && fabric_.peer_switch(link).valid()) next.push_back(fabric_.peer_switch(link));
-    });
-    std::ranges::sort(next);
-    return next;
+    return switches_behind(fabric_, at, routing_.groups.ports(at, lid));
   }
 
   /// Whether a switch's group holds the far end of this link, and also leads to one of `next`.
@@ -96,6 +150,7 @@ class GroupInspector {
 
   const Fabric& fabric_;
   const Routing& routing_;
+  IdVector<SwitchId, SwitchId> alternatives_;
 };
 
 }  // namespace

@@ -19,13 +19,14 @@ enum class GroupFault : std::uint8_t {
 struct GroupFinding {
   GroupFault fault = GroupFault::kEmpty;
   SwitchId at;
-  std::uint16_t group = 0;  ///< the first of the switch's groups with these ports, and in use if any is
-  std::size_t groups = 1;   ///< how many have them
+  std::uint16_t group = 0;  ///< one of the switch's groups with this fault, and in use if any is
+  std::size_t groups = 1;   ///< how many are alike
   Lid example;              ///< none if no adaptive entry uses any of them
   PortSet ports;            ///< that are dead or missing
 };
 
-/// By fault, then those in use first. O(entries), and O(ports^2) for each distinct group of a switch at worst.
+/// By fault, then those in use first. O(entries), and O(ports^2) for each destination switch of a group that may lack a
+/// port.
 std::vector<GroupFinding> find_odd_groups(const Fabric& fabric, const Routing& routing);
 
 }  // namespace ibweave::analysis

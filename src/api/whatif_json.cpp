@@ -44,17 +44,17 @@ Json failure_json(const analysis::TriedFailure& failure) {
   return joined(std::move(row), impact_json(failure.impact));
 }
 
-Json statistics_json(const analysis::FailureStatistics& statistics) {
+Json statistics_json(const analysis::FailureStatistics& statistics, bool is_ideal) {
   const auto spread = [](const std::optional<analysis::Spread>& one) {
     return one ? Json{{"min", one->min}, {"mean", one->mean}, {"max", one->max}} : Json();
   };
-  return {{"failures", statistics.failures},         {"not_safe", statistics.not_safe},
+  return {{"failures", statistics.failures},         {"not_safe", is_ideal ? Json() : Json(statistics.not_safe)},
           {"losing_hosts", statistics.losing_hosts}, {"hosts_lost", spread(statistics.hosts_lost)},
           {"ebb", spread(statistics.ebb)},           {"max_routes", spread(statistics.max_routes)},
           {"changed", spread(statistics.changed)}};
 }
 
-Json series_json(const analysis::FailureSeries& series, std::size_t top) {
+Json series_json(const analysis::FailureSeries& series, std::size_t top, bool is_ideal) {
   const bool is_ranked = !series.is_random && !series.shard;
   Json object = {
       {"sweep", {{"mode", series.is_random ? "random" : "each"}, {"failures", series.size}, {"id", series.id}}},
@@ -63,10 +63,10 @@ Json series_json(const analysis::FailureSeries& series, std::size_t top) {
     object["sweep"].update({{"shard", series.shard->index + 1}, {"shards", series.shard->count}});
     return object;
   }
-  object["totals"] = statistics_json(analysis::statistics_of(series.failures));
+  object["totals"] = statistics_json(analysis::statistics_of(series.failures), is_ideal);
   if (is_ranked) return object;
-  object["points"] = json_list(analysis::statistics_by_count(series.failures), [](const auto& point) {
-    return joined({{"count", point.first}}, statistics_json(point.second));
+  object["points"] = json_list(analysis::statistics_by_count(series.failures), [&](const auto& point) {
+    return joined({{"count", point.first}}, statistics_json(point.second, is_ideal));
   });
   return object;
 }
@@ -166,7 +166,7 @@ Json to_json(const WhatifResult& result) {
   Json report = {{"engine", result.engine}, {"notes", result.notes}, {"before", impact_json(result.before)}};
   if (result.premises) report["before"].update(premises_json(*result.premises));
   if (result.removal) report.update(removal_json(*result.removal));
-  if (result.series) report.update(series_json(*result.series, result.top.value_or(SIZE_MAX)));
+  if (result.series) report.update(series_json(*result.series, result.top.value_or(SIZE_MAX), result.before.is_ideal));
   return report;
 }
 

@@ -278,7 +278,7 @@ Transition judge_transition(const Fabric& fabric, const Routing& before, const R
     open = found.premises.open_for(traffic);
     std::ranges::for_each(find_premises(fabric, before, assumed).open_for(traffic), add);
     for (const Routing* routing : {&before, &after}) add(doubt_about_lanes(*routing, assumed));
-    if (!assumed.is_static && (before.adapts(fabric) || after.adapts(fabric)))
+    if (!assumed.is_static && before != after && (before.adapts(fabric) || after.adapts(fabric)))
       add("only mixtures of the static ports were judged, not those of adaptive groups");
   }
   transition.verdict = verdict_of(either_is(Verdict::kUnsafe), either_is(Verdict::kUnproven) || !open.empty());

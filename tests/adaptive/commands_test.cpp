@@ -146,6 +146,23 @@ TEST_F(AdaptiveCommands, AFarFileOfAnotherLayoutInTheFolderIsOnlyASign) {
   EXPECT_EQ(ibweave({"check", csv, "t", "--far", "t/ibdiagnet2.far"}).status, 2);
 }
 
+TEST_F(AdaptiveCommands, OnlyAFarFileThatIsNamedOverridesOtherTables) {
+  const std::string broken = changed("safe.far", "0x0007   3 ", "0x0007   9 ");
+  dir.write("t/opensm-lfts.dump", dir.read("opensm-lfts.dump"));
+  dir.write("t/groups.txt", dir.read(broken));
+  EXPECT_THAT(ibweave({"check", csv, "t"}).err,
+              HasSubstr("static ports differ from the other tables in 1 entry; name it"));
+  EXPECT_EQ(report({"check", csv, "t"}, 3)["adaptive"], false);
+  EXPECT_EQ(ibweave({"check", csv, "t", "--far", broken}).status, 1);
+  EXPECT_EQ(ibweave({"check", csv, "t", "--far", broken, "--assume", "static"}).status, 1);
+  EXPECT_EQ(ibweave({"check", csv, "t", "--far", "absent", "--assume", "static"}).status, 2);
+  dir.write("t/groups.txt", dir.read("safe.far"));
+  dir.write("t/ibdiagnet2.vl2vl", "0x1 1 2\n");
+  const Outcome agreeing = ibweave({"check", csv, "t"});
+  EXPECT_EQ(agreeing.status, 0);
+  EXPECT_THAT(agreeing.err, HasSubstr("vl2vl: not read"));
+}
+
 TEST_F(AdaptiveCommands, ScorePutsTheModelBesideTablesAndGroups) {
   const json routings = report({"score", csv, "opensm-lfts.dump", "safe.far", "--adaptive"})["routings"];
   ASSERT_EQ(routings.size(), 3U);
@@ -194,7 +211,9 @@ TEST_F(AdaptiveCommands, TraceFlowsAndDiffShowSetsOfPaths) {
   const json diff = report({"diff", csv, "safe.far", "dead-port.far"});
   EXPECT_EQ((json{diff["entries"], diff["choice_entries"], diff["broken_host_pairs"]}), (json{0, 2, 4}));
   EXPECT_EQ(diff["choices"][0]["after"], (json{3, 4, 9}));
-  EXPECT_EQ(report({"diff", csv, "safe.far", "safe.far"}, 3)["transition"]["verdict"], "unproven");
+  EXPECT_EQ(report({"diff", csv, "safe.far", "opensm-lfts.dump"}, 3)["transition"]["verdict"], "unproven");
+  EXPECT_EQ(report({"diff", csv, "safe.far", "safe.far"})["transition"]["verdict"], "safe");
+  EXPECT_EQ(report({"trace", csv, "dead-port.far", "5", "7", "--assume", "static"})["paths"][0]["ways"], 1);
 }
 
 TEST_F(AdaptiveCommands, WithGroupsOfOnePortEveryCommandGivesTheStaticResult) {

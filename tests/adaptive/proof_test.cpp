@@ -152,6 +152,25 @@ TEST_F(AdaptiveTree, HasAnOddGroupWhereALeafLacksAnUplink) {
   EXPECT_TRUE(found[0].ports.contains(uplink) && found[0].ports.size() == 1);
 }
 
+TEST(AdaptiveProof, FindsAMissingPortThatAnotherGroupRightlyLacks) {
+  const Fabric fabric = fabric_of(gen_text("tree --radix 8 --fail-cables 1"));
+  const AdaptiveGroups whole = shortest_groups(fabric);
+  const SwitchId leaf = fabric.endpoint(fabric.hosts().front()).home;
+  for (const EndpointId host : fabric.hosts()) {
+    const Lid target = fabric.endpoint(host).lid;
+    whole.ports(leaf, target).for_each([&](PortNumber port) {
+      const auto less_one = [&](SwitchId id, Lid lid) {
+        PortSet ports = whole.ports(id, lid);
+        if (id == leaf && fabric.endpoint(fabric.owner(lid)).home == fabric.endpoint(host).home) ports.remove(port);
+        return ports;
+      };
+      const auto found = analysis::find_odd_groups(
+          fabric, {.tables = shortest_tables(fabric), .groups = groups_from(fabric, less_one)});
+      EXPECT_TRUE(found.size() == 1 && found[0].ports.contains(port)) << target.index() << ' ' << port.index();
+    });
+  }
+}
+
 TEST(AdaptiveProof, FindsNothingOddInShortestGroupsOfDamagedTrees) {
   for (const char* shape :
        {"tree --radix 8 --fail-cables 4", "tree --radix 6 --levels 3 --fail-cables 8", "torus 5x5"}) {

@@ -97,11 +97,10 @@ void print_check_text(const api::CheckResult& result) {
   print_some("Open", verification.premises.open_for(result.judged));
   if (result.verdict() != verify::Verdict::kUnsafe) print_some("Assumed", verification.premises.assumptions);
   print_field("Verdict", fmt::format("{}: {}", to_string(result.verdict()), reason_for(result)));
-  print_field(
-      "",
-      result.is_adaptive
-          ? "Every choice of the adaptive switches was judged."
-          : "Adaptive routing is not modelled without a .far file: this holds for switches that follow these tables.");
+  if (!result.is_adaptive)
+    return print_field("", "Adaptive routing is not modelled here: this holds for switches that follow these tables.");
+  if (result.verdict() == verify::Verdict::kSafe)
+    print_field("", "This holds for every choice of the adaptive switches.");
 }
 
 void declare_check(Command& program) {

@@ -37,7 +37,8 @@ void declare_flows(Command& program) {
   Command command = program.subcommand("flows", "Show which links the flows between two sets of nodes share",
                                        "ibweave flows fabric.topo routes --from 'node[001-016]' --to 'store[1-2]'");
   const auto& source = declare_fabric(command);
-  const auto& tables = declare_tables(command);
+  auto& tables = declare_tables(command);
+  declare_assume_static(command, tables);
   auto& request = command.make<api::FlowsRequest>();
   command.option("--from", request.from, "SET", "The senders: a Slurm host list or @FILE");
   command.option("--to", request.to, "SET", "The receivers");

@@ -60,7 +60,8 @@ void declare_trace(Command& program) {
   Command command = program.subcommand("trace", "Show the way between two nodes, there and back",
                                        "ibweave trace fabric.topo routes node001 node042");
   const auto& source = declare_fabric(command);
-  const auto& tables = declare_tables(command);
+  auto& tables = declare_tables(command);
+  declare_assume_static(command, tables);
   auto& request = command.make<api::TraceRequest>();
   command.positional("A", request.from, "A node: its description, host name, GUID or LID");
   command.positional("B", request.to, "Another node");

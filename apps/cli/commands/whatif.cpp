@@ -107,16 +107,17 @@ std::string bar(double least, double most, double full) {
 }
 
 void print_plot(const analysis::Impact& before, const analysis::FailureSeries& series, double best_ebb) {
-  constexpr std::string_view kRow = "{:>7}{:>10}{:>12}{:>12}{:>8}  {}";
+  constexpr std::string_view kRow = "{:>7}{}{:>12}{:>12}{:>8}  {}";
+  const auto safety = [&](const auto& cell) { return before.is_ideal ? "" : fmt::format("{:>10}", cell); };
   const double full = std::max(before.ebb, best_ebb);
   print_line();
-  print_line(fmt::format(kRow, "Failed", "Not safe", "Hosts lost", "max_routes", "ebb",
+  print_line(fmt::format(kRow, "Failed", safety("Not safe"), "Hosts lost", "max_routes", "ebb",
                          "Means of the trials; # up to the worst ebb, - up to the best"));
-  print_line(fmt::format(kRow, 0, before.verdict == verify::Verdict::kSafe ? 0 : 1, "0.0",
+  print_line(fmt::format(kRow, 0, safety(before.verdict == verify::Verdict::kSafe ? 0 : 1), "0.0",
                          amount_with_commas(before.max_routes), fmt::format("{:.4f}", before.ebb),
                          bar(before.ebb, before.ebb, full)));
   for (const auto& [count, point] : analysis::statistics_by_count(series.failures)) {
-    print_line(fmt::format(kRow, with_commas(count), with_commas(point.not_safe),
+    print_line(fmt::format(kRow, with_commas(count), safety(with_commas(point.not_safe)),
                            fmt::format("{:.1f}", point.hosts_lost.value().mean),
                            point.max_routes ? count_of(point.max_routes->mean) : "-",
                            point.ebb ? fmt::format("{:.4f}", point.ebb->mean) : "-",

@@ -8,14 +8,13 @@
 #include "fabric/renumbering.h"
 #include "formats/output/result_folder.h"
 #include "formats/tables/companion_readers.h"
-#include "formats/tables/far_reader.h"
+#include "formats/tables/far_files.h"
 #include "formats/tables/lft_reader.h"
 #include "formats/tables/state_file.h"
+#include "formats/tables/table_kinds.h"
 #include "formats/text/packing.h"
-#include "formats/topology/adaptive_signs.h"
 #include "support/text.h"
 #include "tables/carry_over.h"
-#include "tables/changes.h"
 
 namespace ibweave::formats {
 namespace {
@@ -68,33 +67,6 @@ class Folder {
   bool exists_ = false;
   std::vector<std::string> files_;
 };
-
-enum class Content : std::uint8_t { kLfts, kFdbs, kFar, kOther };
-
-Content sniff(const std::string& path, Warnings& warnings) {
-  constexpr std::size_t kLinesTried = 100;
-  try {
-    LineScanner scanner(path);
-    for (std::size_t line = 0; line < kLinesTried && scanner.next_data(); ++line) {
-      if (is_lft_heading(scanner.line())) return Content::kLfts;
-      if (is_fdbs_heading(scanner.line())) return Content::kFdbs;
-      if (is_far_heading(scanner.line())) return Content::kFar;
-    }
-  } catch (const InputError& error) {
-    warnings.add(error.what());
-  }
-  return Content::kOther;
-}
-
-bool has_far_name(std::string_view path) { return without_packing_suffix(path).ends_with(".far"); }
-
-/// A pipe can be read only once, so it is known by its name alone.
-bool is_far(const std::string& path) {
-  std::error_code error;
-  Warnings left_to_the_reader;
-  const Content content = fs::is_regular_file(path, error) ? sniff(path, left_to_the_reader) : Content::kOther;
-  return content == Content::kFar || (content == Content::kOther && has_far_name(path));
-}
 
 /// The static ones. OpenSM dumps them in two forms, of which only the first carries GUIDs.
 std::vector<std::string> table_files(const Folder& folder, const std::string& path, std::vector<std::string>& others,
@@ -150,20 +122,6 @@ void add_sl2vl(const Fabric& fabric, const Folder& folder, LoadedRouting& loaded
   if (file.is_from_opensm) mark_missing_sl2vl(fabric, loaded, provenance);
 }
 
-/// In the folder of the tables, or beside their file with the same start of the name, as ibdiagnet leaves them.
-std::string find_adaptive_file(const Folder& folder, const fs::path& tables) {
-  std::vector<std::string> files = folder.files();
-  const std::string name = tables.filename();
-  for (const char* kind : {".far", ".db_csv"}) {
-    for (const std::string_view suffix : kPackingSuffixes) {
-      const fs::path neighbour = tables.parent_path() / name.substr(0, name.find('.')).append(kind).append(suffix);
-      if (std::error_code error; !folder.exists() && fs::is_regular_file(neighbour, error)) files.push_back(neighbour);
-    }
-  }
-  const auto found = std::ranges::find_if(files, shows_adaptive_routing);
-  return found == files.end() ? "" : printable(*found);
-}
-
 bool is_companion(const RoutingPaths& paths, const fs::path& file) {
   return file == paths.path_sls || file == paths.sl2vl || file == paths.multicast || file == paths.far;
 }
@@ -202,77 +160,11 @@ Routing read_saved_routing(const Fabric& fabric, const std::string& path, Proven
   return routing;
 }
 
-/// Empty if the folder has none that lists a switch. Throws InputError if it has several.
-std::string far_file_in(const Folder& folder, const std::vector<std::string>& others) {
-  std::vector<std::string> found = folder.files();
-  std::erase_if(found, [&](const std::string& file) {
-    return has_far_name(file) ? !shows_adaptive_routing(file) : std::ranges::count(others, file) == 0 || !is_far(file);
-  });
-  if (found.size() > 1) throw InputError("cannot choose between " + join(found, " and "), "name one with --far");
-  return found.empty() ? "" : found[0];
-}
-
-Routing read_far_file(const Fabric& fabric, const std::string& path, Warnings& warnings) {
-  LineScanner scanner(path);
-  return read_far(fabric, scanner, warnings);
-}
-
-/// For a .far file that is all the tables.
-LoadedRouting read_far_alone(const Fabric& fabric, RoutingPaths paths, const std::string& file, Provenance& provenance,
-                             Warnings& warnings) {
-  if (!paths.far.empty() && paths.far != file)
-    throw InputError({file}, "these are adaptive routing tables too", "leave out --far, or give its file as TABLES");
-  paths.far = file;
-  LoadedRouting loaded{read_far_file(fabric, file, warnings), paths, {file}};
-  provenance = std::move(loaded.routing.provenance.value());
-  if (paths.with_groups) return loaded;
-  loaded.routing.groups = {};
-  provenance.adaptive_file = printable(file);
-  return loaded;
-}
-
-/// Where both have a switch, the .far file counts, since its static ports are of the same moment as its groups.
-void lay_over(const Fabric& fabric, Routing far, LoadedRouting& loaded, Provenance& provenance, Warnings& warnings) {
-  const Provenance& theirs = far.provenance.value();
-  const ForwardingTables& dumped = loaded.routing.tables;
-  for (const SwitchId id : theirs.missing_tables) std::ranges::copy(dumped.row(id), far.tables.row(id).begin());
-  TableDelta changes = differences(fabric, dumped, far.tables);
-  std::erase_if(changes, [&](const EntryChange& one) {
-    return dumped.is_unknown(one.at, one.lid) || far.tables.is_unknown(one.at, one.lid);
-  });
-  if (!changes.empty()) {
-    warnings.add({loaded.paths.far}, fmt::format("its static ports differ from the other tables in {}; taking its own",
-                                                 counted(changes.size(), "entry")));
-  }
-  loaded.routing.tables = std::move(far.tables);
-  loaded.routing.groups = std::move(far.groups);
-  provenance = theirs;
-}
-
-/// One that merely lies in the folder may be of a layout that is not known. It is then only a sign of adaptive routing.
-void add_groups(const Fabric& fabric, const Folder& folder, const std::vector<std::string>& others,
-                LoadedRouting& loaded, Provenance& provenance, Warnings& warnings) {
-  std::string& path = loaded.paths.far;
-  const bool asked_for = !path.empty();
-  try {
-    if (!asked_for) path = far_file_in(folder, others);
-    if (!path.empty()) lay_over(fabric, read_far_file(fabric, path, warnings), loaded, provenance, warnings);
-  } catch (const InputError& error) {
-    if (asked_for) throw;
-    warnings.add(fmt::format("the adaptive routing tables were not read: {}", error.what()));
-    provenance.adaptive_file = printable(path.empty() ? loaded.paths.tables : std::exchange(path, ""));
-  }
-}
-
 /// `others` gets the files of the folder that have no static tables.
 LoadedRouting read_tables(const Fabric& fabric, const RoutingPaths& paths, const Folder& folder, LidMap& lids,
                           std::vector<std::string>& others, Provenance& provenance, Warnings& warnings) {
   const std::vector<std::string> files = table_files(folder, paths.tables, others, warnings);
-  if (files.empty()) {
-    std::string file = !folder.exists() ? paths.tables : paths.far.empty() ? far_file_in(folder, others) : paths.far;
-    if (file.empty()) file = *std::ranges::find_if(others, is_far);  // whose reader says what it lacks
-    return read_far_alone(fabric, paths, file, provenance, warnings);
-  }
+  if (files.empty()) return read_far_alone(fabric, paths, folder.files(), provenance, warnings);
   const std::string& name = files.size() == 1 ? files[0] : paths.tables;
   return {Routing{read_lfts(fabric, files, name, lids, provenance, warnings)}, paths, files};
 }
@@ -285,10 +177,7 @@ LoadedRouting read_files(const Fabric& fabric, const RoutingPaths& paths, Warnin
   Provenance provenance;
   LoadedRouting loaded = state.empty() ? read_tables(fabric, paths, folder, lids, others, provenance, warnings)
                                        : LoadedRouting{read_saved_routing(fabric, state, provenance), paths, {state}};
-  if (paths.with_groups && loaded.routing.groups.empty())
-    add_groups(fabric, folder, others, loaded, provenance, warnings);
-  if (loaded.routing.groups.empty() && provenance.adaptive_file.empty())
-    provenance.adaptive_file = paths.far.empty() ? find_adaptive_file(folder, paths.tables) : printable(paths.far);
+  add_groups(fabric, folder.files(), loaded, provenance, warnings);
 
   if (paths.path_sls.empty()) loaded.paths.path_sls = folder.find({"path-sl.dump", ".psl"});
   if (!loaded.paths.path_sls.empty()) {

@@ -17,7 +17,7 @@ struct RoutingPaths {
   std::string sl2vl;
   std::string multicast;
   std::string far;
-  /// Without them, a .far file gives only its static ports, and only if there are no other tables.
+  /// Without them, a .far file gives only its static ports, and only if it is named or there are no other tables.
   bool with_groups = false;
 };
 
