@@ -18,7 +18,7 @@ Cables = dict[int, dict[int, int]]  # by switch GUID and port, the switch at the
 def read_wiring(fabric: Path) -> tuple[Cables, dict[int, int]]:
     """The cables between switches, and the switch of each host's LID."""
     cables: Cables = {}
-    homes = {}
+    homes: dict[int, int] = {}
     for guid, record in re.findall(r'^Switch\s+\d+ "S-(\w+)"(.*?)(?=\n\n|\Z)', fabric.read_text(), re.M | re.S):
         cables[int(guid, 16)] = {int(port): int(far, 16)
                                  for port, far in re.findall(r'^\[(\d+)\]\s*"S-(\w+)"', record, re.M)}
@@ -62,7 +62,7 @@ def check(name: str) -> None:
         write_far(fabric, folder / "static" / "opensm-lfts.dump", folder / "groups.far")
         for tables in ("static", "groups.far"):
             runs = [harness.run_ibweave(["check", fabric, folder / tables, "--json"]) for _ in range(5)]
-            run = sorted(runs, key=lambda one: one.json["seconds"]["verify"])[len(runs) // 2]
+            run = sorted(runs, key=lambda one: float(one.json["seconds"]["verify"]))[len(runs) // 2]
             harness.print_row(Path(name).name, tables, run.json["verdict"], run.json["seconds"]["read"],
                               run.json["seconds"]["verify"], run.peak_megabytes)
 
@@ -71,8 +71,8 @@ def score(name: str) -> None:
     with harness.scratch() as folder:
         fabric = harness.fabric_file(name, folder)
         harness.run_ibweave(["route", fabric, "-o", folder / "static", "--no-guids"])
-        static, both = (harness.run_ibweave(["score", fabric, folder / "static", "--json", *flags], 3)
-                        for flags in ([], ["--adaptive"]))
+        static = harness.run_ibweave(["score", fabric, folder / "static", "--json"], 3)
+        both = harness.run_ibweave(["score", fabric, folder / "static", "--json", "--adaptive"], 3)
         figures = (f"{one['ebb']:.3f} / {one['max_routes']:,.0f} / {one['shift']['bandwidth']:.2f}"
                    for one in both.json["routings"])
         harness.print_row(Path(name).name, *figures, static.seconds, both.seconds)

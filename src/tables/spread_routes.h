@@ -86,9 +86,7 @@ class Fan {
 /// Adds up parts of routes to the same sum in any order, and so on any number of threads.
 class Amount {
  public:
-  void add(double routes) {
-    parts_ += static_cast<std::uint64_t>(routes * kParts + 0.5);
-  }  // NOLINT(bugprone-incorrect-roundings)
+  void add(double routes) { parts_ += (static_cast<std::uint64_t>(2 * kParts * routes) + 1) / 2; }
   void add(Amount other) { parts_ += other.parts_; }
   /// To four decimals, which hides the rounding of the parts.
   [[nodiscard]] double value() const;
