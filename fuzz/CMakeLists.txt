@@ -1,4 +1,4 @@
-# A project of its own, for clang: scripts/fuzz builds it. It compiles only what the readers need.
+# A project of its own, for clang: scripts/fuzz builds it. It compiles only the readers, the verifier and what they need.
 cmake_minimum_required(VERSION 3.25)
 project(ibweave_fuzz LANGUAGES CXX)
 
@@ -9,11 +9,11 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
 set(src "${PROJECT_SOURCE_DIR}/../src")
-file(GLOB_RECURSE layers CONFIGURE_DEPENDS "${src}/support/*.cpp" "${src}/fabric/*.cpp" "${src}/formats/*.cpp")
+set(patterns support fabric tables verify formats)
+list(TRANSFORM patterns REPLACE ".+" "${src}/\\0/*.cpp")
+file(GLOB_RECURSE layers CONFIGURE_DEPENDS ${patterns})
 list(FILTER layers EXCLUDE REGEX "/formats/export/")
-set(others
-    linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file
-    tables/next_hops tables/lanes)
+set(others linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file)
 list(TRANSFORM others REPLACE ".+" "${src}/\\0.cpp")
 
 add_executable(fuzzer main.cpp ${layers} ${others})
