@@ -28,8 +28,11 @@ struct alignas(64) ByStep {
     low *= factor;
     high *= factor;
   }
-  void add_one(std::size_t step) { (step < kWidth ? low : high)[step % kWidth] += 1; }
-  [[nodiscard]] float of(std::size_t step) const { return (step < kWidth ? low : high)[step % kWidth]; }
+  void add_one(std::size_t step) {
+    auto& half = step < kWidth ? low : high;
+    half[step % kWidth] += 1;
+  }
+  [[nodiscard]] float of(std::size_t step) const { return step < kWidth ? low[step] : high[step - kWidth]; }
 
   Floats low{};
   Floats high{};
