@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "testing/command_test.h"
 #include "testing/fabric_text.h"
 #include "testing/hand_groups.h"
 #include "testing/routing_folder.h"
@@ -17,18 +18,10 @@ using testing::HasSubstr;
 using testing::Not;
 
 /// Commands run in a copy of tests/cases/adaptive: two leaves with two hosts each, under two spines.
-class AdaptiveCommands : public testing::Test {
+class AdaptiveCommands : public CommandTest {
  protected:
   AdaptiveCommands() { std::filesystem::copy(source_path("tests/cases/adaptive"), dir.path()); }
 
-  [[nodiscard]] Outcome ibweave(const Arguments& arguments) const {
-    return run_ibweave(arguments, {.directory = dir.path()});
-  }
-  [[nodiscard]] json report(const Arguments& arguments, int status = 0) const {
-    const Outcome outcome = ibweave(arguments + Arguments{"--json"});
-    EXPECT_EQ(outcome.status, status) << outcome;
-    return json::parse(outcome.out);
-  }
   /// Writes `file` with the first `from` in it replaced, and returns the new name.
   std::string changed(const std::string& file, const std::string& from, const std::string& to) const {
     std::string text = dir.read(file);
@@ -47,7 +40,6 @@ class AdaptiveCommands : public testing::Test {
     return dir.write("other.db_csv", text.substr(0, text.find("START_AR_INFO")) + section + "END_AR_INFO\n");
   }
 
-  TempDir dir;
   std::string csv = "ibdiagnet2.db_csv";
 };
 

@@ -14,6 +14,7 @@
 #include "support/text.h"
 #include "tables/carry_over.h"
 #include "tables/changes.h"
+#include "testing/command_test.h"
 #include "testing/engines.h"
 #include "testing/fabric_text.h"
 #include "testing/naive_walker.h"
@@ -131,21 +132,11 @@ std::vector<std::string> findings_of(const Fabric& fabric, lint::LintKind kind) 
   return messages;
 }
 
-class PlaneCommands : public testing::Test {
+class PlaneCommands : public CommandTest {
  protected:
   static std::string sample(std::string_view name) {
     return source_path("tests/cases/xdr-planes/") + std::string(name);
   }
-  [[nodiscard]] Outcome ibweave(const Arguments& arguments) const {
-    return run_ibweave(arguments, {.directory = dir.path()});
-  }
-  [[nodiscard]] json report(const Arguments& arguments, int status = 0) const {
-    const Outcome outcome = ibweave(arguments + Arguments{"--json"});
-    EXPECT_EQ(outcome.status, status) << outcome;
-    return json::parse(outcome.out);
-  }
-
-  TempDir dir;
 };
 
 TEST_F(PlaneCommands, SharedLidsMakeOneChassisOfFourPlanes) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "testing/command_test.h"
 #include "testing/fabric_text.h"
 
 namespace ibweave::test {
@@ -14,15 +15,11 @@ namespace {
 using testing::AnyOf;
 using testing::HasSubstr;
 
-class ResultFolders : public testing::Test {
+class ResultFolders : public CommandTest {
  protected:
   using Contents = std::map<std::string, std::string>;
 
   ResultFolders() { dir.write("f", gen_text("torus 12 --hosts 1 --in-order")); }
-
-  [[nodiscard]] Outcome ibweave(const Arguments& arguments) const {
-    return run_ibweave(arguments, {.directory = dir.path()});
-  }
 
   [[nodiscard]] Contents contents(const std::string& folder, bool hidden_too = true) const {
     Contents files;
@@ -84,7 +81,6 @@ class ResultFolders : public testing::Test {
     EXPECT_GT(step, 4U);
   }
 
-  const TempDir dir;
   const Arguments one_lane = {"route", "f"};
   const Arguments two_lanes = {"route", "f", "--lanes", "2", "--mcast", "all"};
 };

@@ -6,6 +6,7 @@
 #include "analysis/score/patterns.h"
 #include "engines/auto/auto_engine.h"
 #include "support/random.h"
+#include "testing/command_test.h"
 #include "testing/fabric_text.h"
 
 namespace ibweave::test {
@@ -14,18 +15,10 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-class Whatif : public testing::Test {
+class Whatif : public CommandTest {
  protected:
-  void use(std::string_view shape) { dir_.write("fabric", gen_text(shape)); }
+  void use(std::string_view shape) { dir.write("fabric", gen_text(shape)); }
 
-  [[nodiscard]] Outcome ibweave(const Arguments& arguments) const {
-    return run_ibweave(arguments, {.directory = dir_.path()});
-  }
-  [[nodiscard]] json report(const Arguments& arguments, int status = 0) const {
-    const Outcome outcome = ibweave(arguments + Arguments{"--json"});
-    EXPECT_EQ(outcome.status, status) << outcome;
-    return json::parse(outcome.out);
-  }
   [[nodiscard]] json whatif(const Arguments& arguments, int status = 0) const {
     return report(Arguments{"whatif", "fabric"} + arguments, status);
   }
@@ -34,10 +27,6 @@ class Whatif : public testing::Test {
     EXPECT_EQ(outcome.status, 2) << outcome;
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
-  [[nodiscard]] const TempDir& dir() const { return dir_; }
-
- private:
-  TempDir dir_;
 };
 
 std::string name_in(const json& failure) {
@@ -62,9 +51,9 @@ TEST_F(Whatif, EachGivesTheFiguresOfRemovingEachByItself) {
 
 TEST_F(Whatif, AgreesWithRouteAndScoreOnTheDamagedFabric) {
   use("tree --radix 8 --levels 3");
-  dir().write("damaged", gen_text("tree --radix 8 --levels 3 --fail-cables 1"));
-  const Fabric whole = fabric_of(dir().read("fabric"));
-  const Fabric damaged = fabric_of(dir().read("damaged"));
+  dir.write("damaged", gen_text("tree --radix 8 --levels 3 --fail-cables 1"));
+  const Fabric whole = fabric_of(dir.read("fabric"));
+  const Fabric damaged = fabric_of(dir.read("damaged"));
   std::string cable;
   for (const PortId id : whole.cables()) {
     const Port& port = whole.port(id);
@@ -99,7 +88,7 @@ TEST_F(Whatif, ShowsWhereAClassicEngineRefusesOrLoops) {
   const json refused = whatif({"-R", "ftree", "--remove", "leaf0:4"}, 1)["after"];
   EXPECT_EQ(refused["verdict"], "refused");
   EXPECT_THAT(refused["notes"][0].get<std::string>(), HasSubstr("ftree refuses"));
-  dir().write("roots", ibweave({"export", "roots", "fabric"}).out);
+  dir.write("roots", ibweave({"export", "roots", "fabric"}).out);
   EXPECT_EQ(whatif({"-R", "updn", "-a", "roots", "--each", "switch"})["totals"]["not_safe"], 0);
   use("torus 6x6 --hosts 1");
   EXPECT_EQ(whatif({"-R", "minhop", "--remove", "sw0.0:2"}, 1)["after"]["verdict"], "unsafe");
@@ -121,16 +110,16 @@ TEST_F(Whatif, MergedShardsAreTheWholeSeriesOnAnyThreads) {
   for (const Arguments& sweep : {Arguments{"--random"}, Arguments{"--each", "cable"}}) {
     const Arguments command = Arguments{"whatif", "fabric"} + sweep;
     for (const std::string part : {"0", "1", "2"})
-      dir().write(part, ibweave(command + Arguments{"--shard", part + "/3", "--json", "--threads", "1"}).out);
+      dir.write(part, ibweave(command + Arguments{"--shard", part + "/3", "--json", "--threads", "1"}).out);
     EXPECT_EQ(ibweave({"whatif", "--merge", "2", "0", "1"}).out, ibweave(command).out);
     EXPECT_EQ(report({"whatif", "--merge", "0", "1", "2"}), report(command));
   }
   expect_error({"--merge", "0", "1"}, "shard 2 of 3 is missing");
   expect_error({"--merge", "0", "1", "1"}, "shard 1 is in 1 too");
   expect_error({"--merge", "fabric"}, "fabric:1: this is not JSON");
-  dir().write("cut", dir().read("2").substr(0, 500));
+  dir.write("cut", dir.read("2").substr(0, 500));
   expect_error({"--merge", "0", "1", "cut"}, "cut short");
-  dir().write("other", ibweave({"whatif", "fabric", "--each", "switch", "--shard", "2/3", "--json"}).out);
+  dir.write("other", ibweave({"whatif", "fabric", "--each", "switch", "--shard", "2/3", "--json"}).out);
   expect_error({"--merge", "0", "1", "other"}, "another series");
   expect_error({"fabric"}, "give one of");
   expect_error({"--each", "cable"}, "FABRIC");
