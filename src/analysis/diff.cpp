@@ -208,16 +208,20 @@ RoutingDiff diff_routings(const Fabric& fabric, const Routing& before, const Rou
   std::optional<SpreadRoutes> new_ways;
   if (before.adapts(fabric) || after.adapts(fabric)) {
     compare_choices(fabric, comparison, diff);
-    old_ways.emplace(fabric, lids_of_hosts(fabric), before);
-    new_ways.emplace(fabric, lids_of_hosts(fabric), after);
+    const std::vector<Lid> lids = lids_of_hosts(fabric);
+    old_ways.emplace(fabric, lids, before);
+    new_ways.emplace(fabric, lids, after);
   }
   const std::vector<EndpointId> hosts = hosts_by_lid(fabric);
   std::vector<RoutingDiff> parts(hosts.size() / kDestinationsPerBlock + 1);
   parallel_blocks(hosts.size(), kDestinationsPerBlock, [&](std::size_t first, std::size_t last) {
     RoutingDiff& part = parts[first / kDestinationsPerBlock];
     for (std::size_t i = first; i < last; ++i) {
-      old_ways&& new_ways ? comparison.compare_ways_to(hosts[i], *old_ways, *new_ways, part)
-                          : comparison.compare_routes_to(hosts[i], part);
+      if (old_ways && new_ways) {
+        comparison.compare_ways_to(hosts[i], *old_ways, *new_ways, part);
+      } else {
+        comparison.compare_routes_to(hosts[i], part);
+      }
       part.pairs_with_other_sl += comparison.compare_sls_to(hosts[i]);
     }
   });

@@ -127,9 +127,7 @@ class ChoiceRows {
   /// once.
   IBWEAVE_WIDE_VECTORS void add_turns_at(SwitchId id) {
     const IdRange<PortId> ports = fabric_.ports(id);
-    PortSet to_switches;
-    for (const PortId link : ports)
-      to_switches.add(model_.far_end(link).at.valid() ? fabric_.port(link).number : PortNumber());
+    const PortSet to_switches = model_.ports_to_switches(id);
     PortSet left;
     LidBits by_any_left{};
     for (const PortId back : ports) {

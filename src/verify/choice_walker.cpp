@@ -14,12 +14,9 @@ ChoiceWalker::ChoiceWalker(const SwitchModel& model, std::size_t sls)
       groups_(to_switches_.size()),
       seen_((groups_.size() + model.fabric().switch_ports().size()) * sls_) {
   IBWEAVE_ASSERT(model.is_adaptive());
-  const Fabric& fabric = model.fabric();
-  for (const SwitchId id : fabric.switches()) {
+  for (const SwitchId id : model.fabric().switches()) {
     has_rows_.add(!is_plain_ && model.routing().sl2vl.has_rows(id) ? 1 : 0);
-    for (const PortId link : fabric.ports(id)) {
-      if (model.far_end(link).at.valid()) to_switches_[id].add(fabric.port(link).number);
-    }
+    to_switches_[id] = model.ports_to_switches(id);
   }
 }
 

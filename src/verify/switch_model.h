@@ -97,6 +97,14 @@ class SwitchModel {
   /// Where a packet that leaves by a switch's link arrives; at no switch if the link leads to none.
   [[nodiscard]] Arrival far_end(PortId link) const { return far_end_[link]; }
 
+  [[nodiscard]] PortSet ports_to_switches(SwitchId id) const {
+    PortSet ports;
+    for (const PortId link : fabric_.ports(id)) {
+      if (far_end_[link].at.valid()) ports.add(fabric_.port(link).number);
+    }
+    return ports;
+  }
+
   /// Any packet that leaves by `out`. It "arrives" if that leads to an endpoint.
   Hop send(Arrival packet, PortNumber out, Sl sl, LaneUse& use) const {
     Hop hop{.out = out, .link = fabric_.port_id(packet.at, out)};

@@ -68,11 +68,11 @@ class BoundSearch {
     bound_.weighted_routes =
         std::max({bound_.weighted_routes, by_rate, static_cast<double>(routes) * reference_ / neck.top_rate});
     if (routes <= bound_.routes) return;
-    bound_ = {
-        routes, bound_.weighted_routes, demand, neck.links, 0, {}, bound_.spread_routes, bound_.weighted_spread_routes};
-    if (!member.valid()) return;
-    bound_.cut_switches = neck.switches;
-    bound_.cut_member = graph_.switch_of(member);
+    bound_.routes = routes;
+    bound_.demand = demand;
+    bound_.links = neck.links;
+    bound_.cut_switches = member.valid() ? neck.switches : 0;
+    bound_.cut_member = member.valid() ? graph_.switch_of(member) : SwitchId();
   }
 
   /// Cuts out each part of a partition. `part_of` names a part by one of its vertices.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/tables/table_kinds.h"
 #include "formats/text/cursor.h"
 #include "formats/text/packing.h"
 
@@ -99,7 +100,7 @@ void pass_section(LineScanner& scanner, Capture& found) {
 }
 
 bool shows_adaptive_routing(const std::string& path) {
-  const bool has_groups = without_packing_suffix(path).ends_with(".far");
+  const bool has_groups = has_far_name(path);
   if (!has_groups && !without_packing_suffix(path).ends_with(".db_csv")) return false;
   Capture found;
   for (LineScanner scanner(path); scanner.next_data();) {
