@@ -43,7 +43,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev zlib1g-dev \
-    libarchive-dev libopensm-dev libibumad-dev "$@"
+    libarchive-dev libcsv-dev libpugixml-dev libopensm-dev libibumad-dev "$@"
 }
 
 switch_services_off() {

@@ -35,6 +35,16 @@ formats::RoutingPaths& declare_tables(Command& command, bool with_groups) {
   return paths;
 }
 
+void declare_counters(Command& command, api::CounterSources& counters) {
+  constexpr Bounds kUpToTenYears{1, 315'360'000};
+  command.option("--counters", counters.now, "FILE",
+                 "Port counters: db_csv, .pm, ibqueryerrors or perfquery. Repeatable");
+  command.option("--counters-before", counters.before, "FILE",
+                 "An earlier sample, to see which still grow. Repeatable");
+  command.number("--counters-interval", counters.seconds, kUpToTenYears,
+                 "Seconds between the samples, for rates by the hour");
+}
+
 void declare_assume_static(Command& command, formats::RoutingPaths& tables) {
   command.choice(
       "--assume", [&](const std::string& /*word*/) { tables.with_groups = false; }, {"static"},

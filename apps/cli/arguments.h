@@ -1,6 +1,7 @@
 // The arguments that several commands share. What is returned is filled in when the command runs.
 #pragma once
 
+#include "api/counters.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
@@ -16,6 +17,8 @@ formats::RoutingPaths& declare_tables(Command& command, bool with_groups = true)
 /// --assume for a command that only follows routes, so that `static` leaves the groups unread.
 void declare_assume_static(Command& command, formats::RoutingPaths& tables);
 void declare_assume(Command& command, verify::Assumed& assumed);
+
+void declare_counters(Command& command, api::CounterSources& counters);
 
 /// "{auto,minhop,...}" after any other `names`, in which form the completion finds them in the help.
 std::string engine_names(std::vector<std::string> names = {});

@@ -95,10 +95,11 @@ class FlowCounter {
   [[nodiscard]] FlowReport report() const {
     FlowReport report{flows_, with_examples(lost_), with_examples(unknown_)};
     for (const PortId link : on_link_.ids()) {
-      if (on_link_[link].flows > 0) ++report.links_used;
-      if (on_link_[link].flows < 2) continue;
+      if (on_link_[link].flows == 0) continue;
+      ++report.links_used;
       const double load = loads_.empty() ? static_cast<double>(on_link_[link].flows) : loads_[link].value();
-      report.shared.push_back({link, with_examples(on_link_[link]), load});
+      (on_link_[link].flows > 1 ? report.shared : report.unshared)
+          .push_back({link, with_examples(on_link_[link]), load});
     }
     std::ranges::stable_sort(report.shared, std::greater(), &SharedLink::load);
     return report;

@@ -34,7 +34,8 @@ struct FlowReport {
   FlowTally lost;     ///< they do not arrive, and load no link
   FlowTally unknown;  ///< likewise, for want of an entry in a partial table
   std::size_t links_used = 0;
-  std::vector<SharedLink> shared;  ///< links with two flows or more, the highest load first
+  std::vector<SharedLink> shared;    ///< links with two flows or more, the highest load first
+  std::vector<SharedLink> unshared;  ///< the other links that are used
 };
 
 enum class Pairing : std::uint8_t { kAllToAll, kInOrder };

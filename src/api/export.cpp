@@ -7,6 +7,7 @@
 
 #include "api/files.h"
 #include "api/sets.h"
+#include "cabling/plan.h"
 #include "fabric/workload.h"
 #include "formats/export/exports.h"
 #include "formats/output/result_folder.h"
@@ -47,6 +48,7 @@ void write_roots(const Fabric& fabric, const formats::TextSink& out) {
 
 void write_text(const Fabric& fabric, const ExportRequest& request, Warnings& warnings, const formats::TextSink& out) {
   if (request.format == TextFormat::kRoots) return write_roots(fabric, out);
+  if (request.format == TextFormat::kCables) return cabling::write_cables(fabric, out);
   if (request.format == TextFormat::kDot || request.format == TextFormat::kGraphml) {
     const auto write = request.format == TextFormat::kDot ? formats::write_dot : formats::write_graphml;
     return write(fabric, topology::find_places(fabric), !request.switches_only, out);
@@ -56,7 +58,8 @@ void write_text(const Fabric& fabric, const ExportRequest& request, Warnings& wa
     return formats::write_host_file(fabric, rank_order(fabric, request, warnings), warnings, out);
   const std::vector<EndpointId> chosen = hosts_of(fabric, request.hosts);
   const auto write = request.block ? formats::write_slurm_blocks : formats::write_slurm_tree;
-  write(fabric, request.hosts.empty() ? fabric.hosts() : std::span(chosen), warnings, out);
+  write(fabric, request.hosts.empty() ? fabric.hosts() : std::span(chosen),
+        request.yaml ? formats::SlurmSyntax::kYaml : formats::SlurmSyntax::kConf, warnings, out);
 }
 
 void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing, const Context& context) {

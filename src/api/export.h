@@ -9,13 +9,14 @@
 
 namespace ibweave::api {
 
-enum class TextFormat : std::uint8_t { kSlurm, kRanks, kRoots, kDot, kGraphml };
+enum class TextFormat : std::uint8_t { kSlurm, kRanks, kRoots, kDot, kGraphml, kCables };
 
 struct ExportRequest {
   TextFormat format = TextFormat::kSlurm;
   const Routing* tables = nullptr;  ///< for kRanks
   std::string hosts;                ///< for kSlurm and kRanks: only this set
   bool block = false;               ///< for kSlurm: topology/block instead of topology/tree
+  bool yaml = false;                ///< for kSlurm: topology.yaml instead of topology.conf
   bool switches_only = false;       ///< for the graphs
 };
 

@@ -25,7 +25,7 @@ void require_one_plane(const Fabric& fabric, const Location& where) {
   if (!fabric.has_planes()) return;
   throw InputError(where,
                    fmt::format("the fabric has {} planes, which this command cannot handle", fabric.plane_count()),
-                   "info, lint, route, check, trace, and export dot, graphml and roots can");
+                   "info, lint, route, check, trace, and export cables, dot, graphml and roots can");
 }
 
 formats::LoadedRouting load_with_gaps(const Fabric& fabric, const formats::RoutingPaths& paths,

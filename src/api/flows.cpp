@@ -8,6 +8,13 @@
 
 namespace ibweave::api {
 
+analysis::FlowReport follow_flows(const Fabric& fabric, const Routing& routing, std::span<const EndpointId> from,
+                                  std::span<const EndpointId> to, analysis::Pairing pairing) {
+  return routing.adapts(fabric)
+             ? analysis::find_shared_links(SpreadRoutes(fabric, first_lids(fabric, to), routing), from, to, pairing)
+             : analysis::find_shared_links(NextHops(fabric, routing.tables), from, to, pairing);
+}
+
 FlowsResult flows(const Fabric& fabric, const Routing& routing, const FlowsRequest& request, const Context& context) {
   require_one_plane(fabric);
   const NameIndex names(fabric);
@@ -19,11 +26,7 @@ FlowsResult flows(const Fabric& fabric, const Routing& routing, const FlowsReque
   }
   context.control.checkpoint("following flows", 0, 1);
   const analysis::Pairing pairing = request.pairwise ? analysis::Pairing::kInOrder : analysis::Pairing::kAllToAll;
-  const bool adapts = routing.adapts(fabric);
-  FlowsResult result{
-      adapts ? analysis::find_shared_links(SpreadRoutes(fabric, first_lids(fabric, to), routing), from, to, pairing)
-             : analysis::find_shared_links(NextHops(fabric, routing.tables), from, to, pairing),
-      fabric, request.top, adapts};
+  FlowsResult result{follow_flows(fabric, routing, from, to, pairing), fabric, request.top, routing.adapts(fabric)};
   if (result.flows == 0) throw InputError("these sets make no flow, since nobody sends to itself", "name other nodes");
   return result;
 }

@@ -26,6 +26,10 @@ struct FlowsResult : analysis::FlowReport {
   [[nodiscard]] verify::Verdict verdict() const { return verify::verdict_of(lost.count > 0, unknown.count > 0); }
 };
 
+/// By the groups, if the routing adapts.
+analysis::FlowReport follow_flows(const Fabric& fabric, const Routing& routing, std::span<const EndpointId> from,
+                                  std::span<const EndpointId> to, analysis::Pairing pairing);
+
 FlowsResult flows(const Fabric& fabric, const Routing& routing, const FlowsRequest& request,
                   const Context& context = {});
 Json to_json(const FlowsResult& result);

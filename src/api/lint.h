@@ -1,25 +1,41 @@
-// Miscabling, slow links and other departures from a fabric's design.
+// Dead switches, miscabling, slow links, errors and other departures from a fabric's design.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "api/context.h"
+#include "api/counters.h"
 #include "api/json.h"
+#include "api/plans.h"
 #include "lint/lint.h"
 
 namespace ibweave::api {
 
 struct LintRequest {
   const Fabric* against = nullptr;  ///< an earlier capture
+  PlanSources plans;
+  CounterSources counters;
+  std::string hosts;         ///< a set: only what matters to these, and those of them that are not there
+  std::string accept;        ///< the path of a file of findings to leave out
+  std::string write_accept;  ///< where to write all findings as such a file
 };
 
 struct LintResult {
   std::vector<lint::LintFinding> findings;
+  std::optional<cabling::Comparison> plan;
+  std::size_t accepted = 0;           ///< cases that were left out
+  std::size_t accepted_but_gone = 0;  ///< lines of that file which match nothing now
 
-  [[nodiscard]] bool has_errors() const { return lint::count_cases(findings, lint::Severity::kError) > 0; }
+  /// Whether there is a finding of this severity, or a worse one.
+  [[nodiscard]] bool reaches(lint::Severity severity) const;
 };
 
 LintResult lint(const Fabric& fabric, const LintRequest& request = {}, const Context& context = {});
 Json to_json(const LintResult& result);
+
+/// In Prometheus' text format, for the node exporter's textfile collector.
+std::string to_prometheus(const Fabric& fabric, const LintResult& result);
 
 }  // namespace ibweave::api

@@ -31,8 +31,8 @@ Json to_json(const ReportResult& result) {
   };
   return {{"file", result.file},
           {"routings", json_list(result.routings, sheet_json)},
-          {"lint_errors", lint::count_cases(result.findings, lint::Severity::kError)},
-          {"lint_warnings", lint::count_cases(result.findings, lint::Severity::kWarning)}};
+          {"lint_errors", lint::count_findings(result.findings, lint::Severity::kError)},
+          {"lint_warnings", lint::count_findings(result.findings, lint::Severity::kWarning)}};
 }
 
 }  // namespace ibweave::api

@@ -41,6 +41,23 @@ std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set) {
   return members_of(set, [&](std::string_view list, const Location& where) { return names.hosts(list, where); });
 }
 
+ExpectedHosts expected_hosts_of(const Fabric& fabric, const std::string& set) {
+  const NameIndex names(fabric);
+  ExpectedHosts hosts;
+  hosts.present = members_of(set, [&](std::string_view list, const Location& where) {
+    std::vector<EndpointId> found;
+    for (std::string& name : names.names_in(list, where)) {
+      if (names.is_absent(name)) {
+        hosts.absent.push_back(std::move(name));
+      } else {
+        std::ranges::copy(names.hosts(name, where), std::back_inserter(found));
+      }
+    }
+    return found;
+  });
+  return hosts;
+}
+
 TrafficMatrix load_traffic(const Fabric& fabric, const std::string& path) {
   if (path.empty()) return {};
   const NameIndex names(fabric);

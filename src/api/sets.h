@@ -20,6 +20,13 @@ std::vector<EndpointId> endpoints_of(const NameIndex& names, const std::string& 
 /// The same for a set that must hold nothing but hosts. An option that was not given yields none.
 std::vector<EndpointId> hosts_of(const Fabric& fabric, const std::string& set);
 
+struct ExpectedHosts {
+  std::vector<EndpointId> present;
+  std::vector<std::string> absent;
+};
+/// As hosts_of(), but a name that the fabric lacks is no error.
+ExpectedHosts expected_hosts_of(const Fabric& fabric, const std::string& set);
+
 /// Nothing if there is no `path`.
 TrafficMatrix load_traffic(const Fabric& fabric, const std::string& path);
 

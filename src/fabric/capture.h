@@ -45,11 +45,23 @@ struct InactiveCable {
   Link link;
 };
 
+/// A link whose two ends support more than it runs at. What they do not is as in the link.
+struct LinkHeadroom {
+  InactiveCable::End end;
+  Link possible;
+};
+
+/// The nodes whose GUIDs the file does not give, and which were numbered instead.
+enum class MadeUpGuids : std::uint8_t { kNone, kOfAdapters, kAll };
+
 struct Capture {
   LinkStates link_states = LinkStates::kNotGiven;
   /// The fabric lacks those whose switches are joined by active cables too. It keeps the others, since a host or switch
   /// that is just coming up needs routes.
   std::vector<InactiveCable> inactive_cables;
+  std::vector<LinkHeadroom> headroom;
+  MadeUpGuids made_up_guids = MadeUpGuids::kNone;
+  bool has_counters = false;
   AdaptiveRouting adaptive_routing = AdaptiveRouting::kNotGiven;
   AdaptiveTraffic adaptive_traffic;
   /// Links that are up, but were left out since their peer did not answer.

@@ -21,10 +21,7 @@ std::string spell_name(std::string_view description, std::string_view guid, bool
 
 }  // namespace
 
-std::string_view host_name(const Node& node) {
-  const std::string_view description = trim(node.description);
-  return description.substr(0, description.find_first_of(" \t"));
-}
+std::string_view host_name(const Node& node) { return first_word(node.description); }
 
 bool is_plain_name(std::string_view name) {
   return name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_") ==

@@ -30,6 +30,12 @@ std::uint32_t Fabric::megabits_per_second(PortId id) const {
   return rate > 0 ? rate : common_rate_;
 }
 
+bool Fabric::is_aggregation_link(PortId id) const {
+  return std::ranges::any_of(std::array{id, port(id).peer}, [&](PortId end) {
+    return end.valid() && port(end).endpoint.valid() && endpoint(port(end).endpoint).role == Role::kAggregationNode;
+  });
+}
+
 std::vector<PortId> Fabric::cables() const {
   std::vector<PortId> ends;
   for (const PortId id : ports()) {

@@ -96,6 +96,11 @@ class Fabric {
     return number.index() < ports(id).size() ? ports(id)[number.index()] : PortId();
   }
   [[nodiscard]] PortId port_id(SwitchId id, PortNumber number) const { return port_id(node_of(id), number); }
+  /// By the node's GUID. None if there is no such node or port.
+  [[nodiscard]] PortId find_port(Guid guid, PortNumber number) const {
+    const NodeId id = find_node(guid);
+    return id.valid() ? port_id(id, number) : PortId();
+  }
   [[nodiscard]] const Port& port(PortId id) const { return ports_[id]; }
   /// The switch that has the port, or none.
   [[nodiscard]] SwitchId switch_at(PortId id) const { return as_switch(port(id).node); }
@@ -117,6 +122,13 @@ class Fabric {
   [[nodiscard]] static EndpointId endpoint_of(SwitchId id) { return EndpointId(id.index()); }
   /// None if no port has this GUID. O(log endpoints).
   [[nodiscard]] EndpointId find_endpoint(Guid port_guid) const;
+  /// The node that has this GUID, or has a port with it. Formats differ in which of the two they give for an adapter.
+  [[nodiscard]] NodeId find_node_or_port(Guid guid) const {
+    const EndpointId id = find_endpoint(guid);
+    return id.valid() ? endpoint(id).node : find_node(guid);
+  }
+  /// Whether the port is an aggregation node's, or leads to one. Such a link lies within a switch.
+  [[nodiscard]] bool is_aggregation_link(PortId id) const;
   [[nodiscard]] std::span<const EndpointId> hosts() const { return hosts_; }
   [[nodiscard]] std::size_t count(Role role) const;
 

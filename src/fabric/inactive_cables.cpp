@@ -40,14 +40,14 @@ std::vector<PortId> ListedLinkStates::heed(const Fabric& fabric, Capture& captur
 std::vector<PortId> inactive_cables_in(const Fabric& fabric) {
   std::vector<PortId> cables;
   for (const auto& [ends, link] : fabric.capture().inactive_cables) {
-    const NodeId node = fabric.find_node(ends[0].node);
-    const PortId id = node.valid() ? fabric.port_id(node, ends[0].port) : PortId();
+    const PortId id = fabric.find_port(ends[0].node, ends[0].port);
     if (id.valid() && fabric.port(id).peer.valid()) cables.push_back(id);
   }
   return cables;
 }
 
-Fabric with_inactive_cables(const Fabric& fabric) {
+const Fabric& as_cabled(const Fabric& fabric, std::optional<Fabric>& storage) {
+  if (fabric.capture().inactive_cables.empty()) return fabric;
   FabricBuilder builder = to_builder(fabric);
   forget_assigned_lids(fabric, builder);
   std::map<Guid, DraftId> switches;
@@ -59,7 +59,7 @@ Fabric with_inactive_cables(const Fabric& fabric) {
     builder.connect({switches[ends[0].node], ends[0].port}, {switches[ends[1].node], ends[1].port}, link);
   }
   Warnings given_already;
-  return builder.build(given_already);
+  return storage.emplace(builder.build(given_already));
 }
 
 }  // namespace fabric

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -28,8 +29,8 @@ class ListedLinkStates {
 /// One end of each inactive cable that is part of the fabric.
 std::vector<PortId> inactive_cables_in(const Fabric& fabric);
 
-/// The fabric as it is cabled, whatever the state of its links.
-Fabric with_inactive_cables(const Fabric& fabric);
+/// The fabric as it is cabled, whatever the state of its links. It has the same ids.
+const Fabric& as_cabled(const Fabric& fabric, std::optional<Fabric>& storage);
 
 }  // namespace fabric
 }  // namespace ibweave

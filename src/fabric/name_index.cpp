@@ -199,6 +199,10 @@ bool NameIndex::is_a_pattern(std::string_view name) const {
   return is_glob(name) && matching_nodes(name).empty() && !names_a_port(name);
 }
 
+bool NameIndex::is_absent(std::string_view name) const {
+  return !is_glob(name) && matching_nodes(name).empty() && !names_a_port(name);
+}
+
 PortId NameIndex::cable(std::string_view name, const Location& where) const {
   const std::optional parts = split_at_port(name);
   if (!parts) {

@@ -37,6 +37,9 @@ class NameIndex {
   /// The same for a list that must name nothing but hosts. A glob chooses among the hosts.
   [[nodiscard]] std::vector<EndpointId> hosts(std::string_view host_list, const Location& where = {}) const;
 
+  /// Whether one name of a host list stands for nothing in the fabric. A glob is never absent.
+  [[nodiscard]] bool is_absent(std::string_view name) const;
+
   /// Adds the nodes, or the NODE:PORT cables, of a host list to `equipment`.
   void add_equipment(std::string_view host_list, Equipment& equipment, const Location& where = {}) const;
 

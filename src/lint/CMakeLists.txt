@@ -1,1 +1,1 @@
-ibweave_layer(lint USES topology)
+ibweave_layer(lint USES cabling topology)

@@ -12,8 +12,7 @@ namespace {
 
 bool is_aggregation_node(const Fabric& fabric, NodeId node) {
   const PortId port = first_cable(fabric, node);
-  const EndpointId id = port.valid() ? fabric.port(port).endpoint : EndpointId();
-  return id.valid() && fabric.endpoint(id).role == Role::kAggregationNode;
+  return port.valid() && !fabric.as_switch(node).valid() && fabric.is_aggregation_link(port);
 }
 
 }  // namespace
@@ -37,7 +36,7 @@ void check_lids(const Fabric& fabric, Findings& findings) {
 
 void check_link_states(const Fabric& fabric, Findings& findings) {
   for (const PortId port : inactive_cables_in(fabric)) {
-    const bool is_internal = is_aggregation_node(fabric, fabric.port(fabric.port(port).peer).node);
+    const bool is_internal = fabric.is_aggregation_link(port);
     findings.add(LintKind::kLinkNotActive, is_internal ? Severity::kWarning : Severity::kError,
                  {.message = name_of_cable(fabric, port) + " is up but not Active, so it carries no data",
                   .fix = "see what the subnet manager's log says of this port, or reset it",

@@ -128,6 +128,31 @@ void check_single_points(const SwitchGraph& graph, Findings& findings) {
   }
 }
 
+void check_depth(const SwitchGraph& graph, Findings& findings) {
+  constexpr std::size_t kMostHops = 63;  // a directed route has 64 places, and the first is unused
+  constexpr std::size_t kSweeps = 4;     // each from where the last ended: exact on trees and grids, else a lower bound
+  if (graph.vertices().size() < kMostHops) return;
+  Vertex near;
+  Vertex far(0);
+  std::size_t hops = 0;
+  for (std::size_t sweep = 0; sweep < kSweeps; ++sweep) {
+    near = far;
+    const BreadthFirst<Vertex> search = search_from(graph, {&near, 1});
+    far = search.order.back();
+    hops = search.hops[far];
+    if (2 * hops + 2 <= kMostHops) return;
+  }
+  for (const Vertex end : {near, far}) hops += graph.hosts(end).empty() ? 0U : 1U;
+  if (hops <= kMostHops) return;
+  const Fabric& fabric = graph.fabric();
+  findings.add(
+      LintKind::kTooDeep, Severity::kWarning,
+      {.message = fmt::format("the fabric is {} hops deep, from {} to {}, but a subnet manager reaches only "
+                              "nodes under 64 hops away",
+                              hops, name_of(fabric, graph.switch_of(near)), name_of(fabric, graph.switch_of(far))),
+       .fix = "add cables that shorten the way, or run every subnet manager near the middle"});
+}
+
 void check_islands(const Fabric& fabric, Findings& findings) {
   const Islands& islands = fabric.islands();
   if (islands.switches.empty()) return;

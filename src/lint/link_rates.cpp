@@ -1,4 +1,5 @@
-// Finds links that are narrower or slower than their peers, and tells the faulty from the merely old.
+#include "lint/link_rates.h"
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -24,13 +25,11 @@ using CableClass = std::tuple<std::size_t, std::size_t, bool>;
 
 class RateCheck {
  public:
-  RateCheck(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& level_of, Findings& findings)
-      : fabric_(fabric), level_of_(level_of), findings_(findings), cables_(fabric_.cables()), best_(level_of.size()) {
+  RateCheck(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& level_of)
+      : fabric_(fabric), level_of_(level_of), cables_(fabric_.cables()), best_(level_of.size()) {
     std::erase_if(cables_, [&](PortId id) {
-      const EndpointId far = fabric_.port(fabric_.port(id).peer).endpoint;
       const bool loopback = nodes_of(id)[0] == nodes_of(id)[1];
-      return loopback || fabric_.port(id).link.width == 0 ||
-             (far.valid() && fabric_.endpoint(far).role == Role::kAggregationNode);
+      return loopback || fabric_.port(id).link.width == 0 || fabric_.is_aggregation_link(id);
     });
     for (const PortId id : cables_) {
       const Grade grade = grade_of(fabric_.port(id).link);
@@ -44,7 +43,17 @@ class RateCheck {
     }
   }
 
-  void run() {
+  [[nodiscard]] std::vector<SlowLink> find() const {
+    std::map<PortId, SlowLink> found;
+    add_slower_than_peers(found);
+    add_slower_than_possible(found);
+    std::vector<SlowLink> links;
+    for (const auto& [id, link] : found) links.push_back(link);
+    return links;
+  }
+
+ private:
+  void add_slower_than_peers(std::map<PortId, SlowLink>& found) const {
     std::map<std::pair<CableClass, Grade>, std::vector<PortId>> slow;
     for (const PortId id : cables_) {
       const Grade grade = grade_of(fabric_.port(id).link);
@@ -57,12 +66,29 @@ class RateCheck {
       const bool common = cables.size() > 2 && 8 * cables.size() > everywhere_.at(key.first).total();
       for (const PortId id : cables) {
         const bool one_lane = fabric_.port(id).link.width == 1 && link_of(due(id)).width > 1;
-        if (one_lane || !common) report(id, one_lane || could_be_faster(id));
+        if (one_lane || !common) found[id] = {id, link_of(due(id)), one_lane || could_be_faster(id)};
       }
     }
   }
 
- private:
+  /// Where the file says what both ends support. Many such links are the cables that the site has bought.
+  void add_slower_than_possible(std::map<PortId, SlowLink>& found) const {
+    constexpr std::size_t kMostFaults = 8;
+    std::map<CableClass, std::map<PortId, Link>> by_class;
+    for (const auto& [end, possible] : fabric_.capture().headroom) {
+      const PortId port = fabric_.find_port(end.node, end.port);
+      const PortId id = port.valid() ? std::min(port, fabric_.port(port).peer) : PortId();
+      if (std::ranges::binary_search(cables_, id)) by_class[class_of(id)][id] = possible;
+    }
+    for (const auto& [peers, cables] : by_class) {
+      const bool common = cables.size() > kMostFaults && 8 * cables.size() > everywhere_.at(peers).total();
+      for (const auto& [id, possible] : cables) {
+        SlowLink& link = found.try_emplace(id, SlowLink{id, possible, false, true}).first->second;
+        link.is_faulty = link.is_faulty || !common;
+      }
+    }
+  }
+
   [[nodiscard]] std::array<NodeId, 2> nodes_of(PortId id) const {
     return {fabric_.port(id).node, fabric_.port(fabric_.port(id).peer).node};
   }
@@ -97,27 +123,8 @@ class RateCheck {
     });
   }
 
-  void report(PortId id, bool faulty) {
-    const Link link = fabric_.port(id).link;
-    const Link usual = link_of(due(id));
-    const bool narrow = link.width < usual.width;
-    const bool to_host = !fabric_.peer_switch(id).valid();
-    const double share = link.speed == Speed::kUnknown
-                             ? static_cast<double>(link.width) / usual.width
-                             : static_cast<double>(link.megabits_per_second()) / usual.megabits_per_second();
-    const PortId from = to_host ? fabric_.port(id).peer : id;
-    findings_.add(
-        narrow ? LintKind::kNarrowLink : LintKind::kSlowLink, faulty ? Severity::kWarning : Severity::kNote,
-        {.message = fmt::format("{} runs at {}, its peers at {}", name_of_cable(fabric_, from), to_string(link),
-                                to_string(usual)),
-         .fix = faulty ? kReseat : "none if the equipment is older; otherwise check the cable and the ports' settings",
-         .ends = ends_of(fabric_, from),
-         .harm = (to_host ? 1 : 2) - share});
-  }
-
   const Fabric& fabric_;
   const IdVector<SwitchId, std::size_t>& level_of_;
-  Findings& findings_;
   std::vector<PortId> cables_;
   std::map<CableClass, Votes<Grade>> everywhere_;
   std::map<std::pair<NodeId, CableClass>, Votes<Grade>> nearby_;
@@ -127,8 +134,35 @@ class RateCheck {
 
 }  // namespace
 
+std::vector<SlowLink> find_slow_links(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& level_of) {
+  return RateCheck(fabric, level_of).find();
+}
+
+double share_of_due(const Fabric& fabric, const SlowLink& slow) {
+  const Link link = fabric.port(slow.cable).link;
+  return link.speed == Speed::kUnknown
+             ? static_cast<double>(link.width) / slow.due.width
+             : static_cast<double>(link.megabits_per_second()) / slow.due.megabits_per_second();
+}
+
+std::string describe(const Fabric& fabric, const SlowLink& slow) {
+  return fmt::format("runs at {}, {} {}", to_string(fabric.port(slow.cable).link),
+                     slow.is_by_support ? "though both ends could do" : "its peers at", to_string(slow.due));
+}
+
 void check_link_rates(const Fabric& fabric, const IdVector<SwitchId, std::size_t>& level_of, Findings& findings) {
-  RateCheck(fabric, level_of, findings).run();
+  for (const SlowLink& slow : find_slow_links(fabric, level_of)) {
+    const bool to_host = !fabric.peer_switch(slow.cable).valid();
+    const PortId from = to_host ? fabric.port(slow.cable).peer : slow.cable;
+    findings.add(
+        fabric.port(from).link.width < slow.due.width ? LintKind::kNarrowLink : LintKind::kSlowLink,
+        slow.is_faulty ? Severity::kWarning : Severity::kNote,
+        {.message = fmt::format("{} {}", name_of_cable(fabric, from), describe(fabric, slow)),
+         .fix = slow.is_faulty ? kReseat
+                               : "none if the equipment is older; otherwise check the cable and the ports' settings",
+         .ends = ends_of(fabric, from),
+         .harm = (to_host ? 1 : 2) - share_of_due(fabric, slow)});
+  }
 }
 
 }  // namespace ibweave::lint

@@ -132,7 +132,8 @@ class ServerCheck {
                   {.message = fmt::format("\"{} {}\" port {} is not in the fabric; its neighbours have this rail on {}",
                                           printable(name), printable(absent.first), absent.second.index(),
                                           name_of(fabric_, leaf)),
-                   .fix = "check the adapter and its cable"});
+                   .fix = "check the adapter and its cable",
+                   .hosts = {fmt::format("{} {}", name, absent.first)}});
   }
 
   const Fabric& fabric_;
@@ -143,6 +144,20 @@ class ServerCheck {
 };
 
 }  // namespace
+
+void check_absent_hosts(std::span<const std::string> names, Findings& findings) {
+  std::set<std::string, std::less<>> named;
+  findings.for_each([&](LintKind /*kind*/, const LintCase& one) {
+    for (const std::string& host : one.hosts) named.insert({host, std::string(first_word(host))});
+  });
+  for (const std::string& name : names) {
+    if (!named.insert(name).second) continue;
+    findings.add(LintKind::kMissingHost, Severity::kWarning,
+                 {.message = fmt::format("\"{}\" is not in the fabric", printable(name)),
+                  .fix = "check its power, its adapter's cable and its node description",
+                  .hosts = {name}});
+  }
+}
 
 void check_servers(const Fabric& fabric, Findings& findings) {
   ServerCheck check(fabric, findings);

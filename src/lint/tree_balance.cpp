@@ -33,7 +33,8 @@ struct SwitchSides {
 };
 
 IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const topology::Tiers& tiers,
-                                             const topology::Miswiring& wiring) {
+                                             const topology::Miswiring& wiring,
+                                             std::span<const topology::MissingSwitch> missing) {
   const Fabric& fabric = graph.fabric();
   IdVector<Channel, bool> surplus(graph.channels().size());
   for (const Channel c : wiring.surplus) surplus[c] = surplus[graph.reverse(c)] = true;
@@ -47,6 +48,10 @@ IdVector<Vertex, SwitchSides> intended_sides(const SwitchGraph& graph, const top
     if (!gap.far.valid() || tiers.level(gap.near) == tiers.level(gap.far)) continue;
     ++sides[gap.near].up.cables;
     ++sides[gap.far].down.cables;
+  }
+  for (const topology::MissingSwitch& one : missing) {
+    for (const PortId port : one.below.ports) ++sides[graph.vertex_of(fabric.switch_at(port))].up.cables;
+    for (const PortId port : one.above.ports) ++sides[graph.vertex_of(fabric.switch_at(port))].down.cables;
   }
   for (const Vertex v : tiers.members.front()) {
     Votes<std::uint32_t> rates;
@@ -107,8 +112,8 @@ void compare_level(const SwitchGraph& graph, const topology::Tiers& tiers, std::
 }  // namespace
 
 void check_oversubscription(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::Miswiring& wiring,
-                            Findings& findings) {
-  const IdVector<Vertex, SwitchSides> sides = intended_sides(graph, tiers, wiring);
+                            std::span<const topology::MissingSwitch> missing, Findings& findings) {
+  const IdVector<Vertex, SwitchSides> sides = intended_sides(graph, tiers, wiring, missing);
   for (std::size_t level = 0; level + 1 < tiers.members.size(); ++level)
     compare_level(graph, tiers, level, sides, findings);
 }
@@ -116,13 +121,15 @@ void check_oversubscription(const SwitchGraph& graph, const topology::Tiers& tie
 void check_hosts_on_spines(const SwitchGraph& graph, const topology::Tiers& tiers, std::span<const PortId> explained,
                            Findings& findings) {
   const Fabric& fabric = graph.fabric();
+  constexpr std::size_t kMostSlips = 3;
   const bool is_the_rule = 4 * tiers.levels.hosts_above_leaves > graph.host_count();
   for (const Vertex v : graph.vertices()) {
     if (tiers.level(v) == 0 || tiers.levels.is_on_the_side[v]) continue;
+    const bool is_meant = is_the_rule || (tiers.levels.hosts_above_leaves > kMostSlips && graph.hosts(v).size() > 1);
     for (const EndpointId host : graph.hosts(v)) {
       const PortId port = fabric.endpoint(host).port;
       if (std::ranges::count(explained, fabric.port(port).peer) > 0) continue;
-      findings.add(LintKind::kHostOnSpine, is_the_rule ? Severity::kNote : Severity::kWarning,
+      findings.add(LintKind::kHostOnSpine, is_meant ? Severity::kNote : Severity::kWarning,
                    {.message = fmt::format("{}, a switch of level {}", name_of_cable(fabric, port), tiers.level(v) + 1),
                     .fix = "move the host to a leaf",
                     .ends = ends_of(fabric, port),

@@ -33,6 +33,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// `text` without leading and trailing white space.
 std::string_view trim(std::string_view text);
 
+/// Up to the first blank, after any at the start.
+std::string_view first_word(std::string_view text);
+
+/// With the letters A to Z in lower case.
+std::string lower_case(std::string_view text);
+
 /// The non-empty pieces of `text` between any of the `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 

@@ -334,13 +334,13 @@ TEST(Lint, DoesNotBlameAnOlderLeaf) {
 
 TEST(Lint, ListsChangesSinceAnOldFabric) {
   Workshop shop(small_tree());
-  EXPECT_EQ(printed(lint::lint(shop.build(), &shop.whole())), "");
+  EXPECT_EQ(printed(lint::lint(shop.build(), {&shop.whole()})), "");
   const Ends gone = shop.ends(shop.remove(shop.cable("leaf1", "spine1")), true);
   shop.cable("leaf2", "spine2").link.width = 1;
   shop.cable("node00000 HCA-1", "leaf0").far = shop.new_port(shop.node("leaf7"));
   shop.add(shop.node("leaf4"), shop.node("leaf5"));
   shop.builder().nodes[shop.node("node00020 HCA-1")].node.guid = Guid{0x1234};
-  const Findings findings = lint::lint(shop.build(), &shop.whole());
+  const Findings findings = lint::lint(shop.build(), {&shop.whole()});
   ASSERT_THAT(kinds_of(findings), ElementsAre("warning lost", "warning moved", "warning slowed",
                                               "warning sideways_cable", "note added", "note replaced"));
   EXPECT_EQ(ends_of(findings[0].cases[0].ends, true), gone);

@@ -52,10 +52,11 @@ void declare_export(Command& program) {
                                       "ibweave export ibdm fabric.topo routes -o for-ibdmchk");
   declare_export_ibdm(parent);
   using enum api::TextFormat;
-  Command slurm =
-      parent.subcommand("slurm", "Slurm's topology.conf", "ibweave export slurm fabric.topo -o topology.conf");
+  Command slurm = parent.subcommand("slurm", "Slurm's topology.conf or topology.yaml",
+                                    "ibweave export slurm fabric.topo -o topology.conf");
   api::ExportRequest& for_slurm = declare_text_export(slurm, kSlurm, api::Planes::kRefused);
   slurm.flag("--block", for_slurm.block, "For topology/block instead of topology/tree");
+  slurm.flag("--yaml", for_slurm.yaml, "topology.yaml, for Slurm 25.05 and later");
   slurm.option("--hosts", for_slurm.hosts, "SET", "Only these, such as slurm.conf's nodes: a host list or @FILE");
 
   Command ranks = parent.subcommand("ranks", "An MPI host file, in the order that suits the tables",
@@ -66,6 +67,10 @@ void declare_export(Command& program) {
   Command roots =
       parent.subcommand("roots", "The top switches of a tree, for opensm -a", "ibweave export roots fabric.topo");
   declare_text_export(roots, kRoots, api::Planes::kHandled);
+
+  Command cables = parent.subcommand("cables", "A sheet of all cables in CSV, which `lint --plan` reads",
+                                     "ibweave export cables fabric.topo -o cables.csv");
+  declare_text_export(cables, kCables, api::Planes::kHandled);
 
   const auto declare_graph = [](Command graph, api::TextFormat format) {
     graph.flag("--switches", declare_text_export(graph, format, api::Planes::kHandled).switches_only,

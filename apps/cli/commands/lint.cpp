@@ -8,16 +8,19 @@
 namespace ibweave::cli {
 namespace {
 
-void print_finding(const lint::LintFinding& finding, bool all) {
-  constexpr std::size_t kMostCases = 4;
-  const std::vector<lint::LintCase>& cases = finding.cases;
-  const std::size_t shown = all || cases.size() <= kMostCases + 1 ? cases.size() : kMostCases;
-  print_line();
-  print_field(to_string(finding.severity), fmt::format("{}{}", to_string(finding.kind),
-                                                       cases.size() > 1 ? ", " + counted(cases.size(), "case") : ""));
+struct LintArguments {
+  api::LintRequest request;
+  std::string against;
+  lint::Severity fail_on = lint::Severity::kError;
+  bool all = false;
+  bool prometheus = false;
+  std::string output;
+};
+
+/// Unwrapped, so that grep finds a whole case.
+void print_cases(std::span<const lint::LintCase> cases, std::size_t shown) {
   for (std::size_t i = 0; i < shown; ++i) {
-    // Unwrapped, so that grep finds a whole case.
-    print_verbatim_field("", cases[i].message);
+    print_verbatim_field("", cases[i].message + (cases[i].planned_at.empty() ? "" : " (" + cases[i].planned_at + ")"));
     const bool last = i + 1 == shown;
     if (last && shown < cases.size()) {
       print_field("", fmt::format("and {} more, which --all lists", with_commas(cases.size() - shown)));
@@ -26,30 +29,91 @@ void print_finding(const lint::LintFinding& finding, bool all) {
   }
 }
 
+void print_finding(const lint::LintFinding& finding, bool all) {
+  const std::size_t most = finding.severity == lint::Severity::kNote ? 2 : 4;
+  const std::vector<lint::LintCase>& cases = finding.cases;
+  print_line();
+  print_field(to_string(finding.severity), fmt::format("{}{}", to_string(finding.kind),
+                                                       cases.size() > 1 ? ", " + counted(cases.size(), "case") : ""));
+  if (finding.cause) print_verbatim_field("", "Cause: " + finding.cause->message);
+  print_cases(cases, all || cases.size() <= most + 1 ? cases.size() : most);
+}
+
+void print_lint(const Fabric& fabric, const api::LintResult& result, bool all) {
+  print_field("Fabric", api::describe_counts(fabric));
+  if (result.plan) print_field("Plan", api::describe_plan(*result.plan));
+  std::string summary = lint::summarise(result.findings);
+  if (result.accepted > 0) summary += fmt::format("; {} accepted", counted(result.accepted, "case"));
+  if (result.accepted_but_gone > 0)
+    summary += fmt::format("; {} gone", counted(result.accepted_but_gone, "accepted case"));
+  print_field("Lint", summary);
+  for (const lint::LintFinding& finding : all ? result.findings : lint::merged_by_kind(result.findings))
+    print_finding(finding, all);
+}
+
+void check_lint_arguments(const api::FabricSource& source, const LintArguments& given, bool json) {
+  const api::LintRequest& request = given.request;
+  std::vector<std::string> paths = {source.path, given.against, request.accept};
+  for (const auto* const more : {&request.plans.paths, &request.counters.now, &request.counters.before})
+    paths.insert(paths.end(), more->begin(), more->end());
+  if (std::ranges::count(paths, "-") > 1)
+    throw InputError("several inputs name standard input", "give files for all but one");
+  if (json && given.prometheus) throw InputError("--json and --prometheus both want the output", "give one of them");
+  if (!given.output.empty() && !given.prometheus)
+    throw InputError("-o writes the metrics of --prometheus", "add that flag, or redirect the output");
+  if (request.plans.paths.empty() && !(request.plans.columns + request.plans.adapters).empty())
+    throw InputError("--plan-columns and --plan-adapters say how to read a plan", "give one with --plan");
+}
+
+void declare_lint_options(Command& command, LintArguments& given) {
+  api::LintRequest& request = given.request;
+  command.flag("--all", given.all, "List every case of a repeated finding");
+  command.group("Evidence");
+  command.option("--against", given.against, "OLD_FABRIC", "Also list what was added, lost, moved or slowed since");
+  command.option("--plan", request.plans.paths, "FILE",
+                 "Compare with a cabling plan: CSV, xlsx, NDT or .topo. Repeatable");
+  command.option("--plan-columns", request.plans.columns, "LIST",
+                 "The sheet's device, port, far device and port, as in C,D,G,H");
+  command.option("--plan-adapters", request.plans.adapters, "LIST",
+                 "The adapters that are a host's ports 1, 2, ... in the plan");
+  declare_counters(command, request.counters);
+  command.group("For cron and CI");
+  command.option("--hosts", request.hosts, "SET", "Only what matters to these, and those of them that are missing");
+  const auto take_severity = [&](const std::string& word) {
+    given.fail_on = *std::ranges::find(lint::kSeverities, word, [](lint::Severity one) { return to_string(one); });
+  };
+  command.choice("--fail-on", take_severity, {"error", "warning", "note"},
+                 "Exit with 1 for this or worse; error by default");
+  command.option("--accept", request.accept, "FILE", "Leave out the findings in this file");
+  command.option("--write-accept", request.write_accept, "FILE", "Write today's findings as such a file");
+  command.flag("--prometheus", given.prometheus, "Print metrics for the node exporter");
+  command.option("-o,--output", given.output, "FILE", "Write those metrics here, replacing the file as a whole");
+}
+
 void declare_lint(Command& program) {
-  Command command =
-      program.subcommand("lint", "Find miscabling, slow links and other departures from a fabric's design",
-                         "ibweave lint fabric.topo --against last-week.topo");
+  Command command = program.subcommand("lint", "Find dead switches, miscabling, slow links and errors",
+                                       "ibweave lint fabric.topo --against last-week.topo");
   const auto& source = declare_fabric(command);
-  auto& against = command.make<api::FabricSource>();
-  auto& all = command.make<bool>();
-  command.option("--against", against.path, "OLD_FABRIC", "Also list what was added, lost, moved or slowed since");
-  command.flag("--all", all, "List every case of a repeated finding");
+  auto& given = command.make<LintArguments>();
   const bool& json = command.json_flag();
+  declare_lint_options(command, given);
   command.on_run([&] {
-    if (against.path == "-" && source.path == "-")
-      throw InputError("FABRIC and --against both name standard input", "give a file for one of them");
+    check_lint_arguments(source, given, json);
     const Fabric fabric = api::load_fabric(source, console());
     std::optional<Fabric> old;
-    api::LintRequest request;
-    if (!against.path.empty()) request.against = &old.emplace(api::load_fabric(against, console()));
-    const api::LintResult result = api::lint(fabric, request, console());
-    show(json, result, [&](const api::LintResult& found) {
-      print_field("Fabric", api::describe_counts(fabric));
-      print_field("Lint", lint::summarise(found.findings));
-      for (const lint::LintFinding& finding : lint::merged_by_kind(found.findings)) print_finding(finding, all);
-    });
-    return result.has_errors() ? ExitCode::kNo : ExitCode::kFine;
+    if (!given.against.empty()) {
+      const api::FabricSource earlier{.path = given.against,
+                                      .supplements = {.node_name_map = source.supplements.node_name_map}};
+      given.request.against = &old.emplace(api::load_fabric(earlier, console()));
+    }
+    given.request.counters.fabric_path = source.path;
+    const api::LintResult result = api::lint(fabric, given.request, console());
+    if (given.prometheus) {
+      write_or_print(given.output, [&](const formats::TextSink& out) { out(api::to_prometheus(fabric, result)); });
+    } else {
+      show(json, result, [&](const api::LintResult& found) { print_lint(fabric, found, given.all); });
+    }
+    return result.reaches(given.fail_on) ? ExitCode::kNo : ExitCode::kFine;
   });
 }
 

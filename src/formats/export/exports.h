@@ -14,9 +14,12 @@ namespace ibweave::formats {
 /// "node[001-016,020],store1", in rising order. The names must be free of brackets and commas.
 std::string compress_host_list(const std::vector<std::string>& names);
 
-/// Slurm's topology.conf for the hosts of these ports, each once.
-void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings, const TextSink& out);
-void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
+enum class SlurmSyntax : std::uint8_t { kConf, kYaml };
+
+/// Slurm's topology.conf or topology.yaml for the hosts of these ports, each once.
+void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, SlurmSyntax syntax, Warnings& warnings,
+                      const TextSink& out);
+void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports, SlurmSyntax syntax, Warnings& warnings,
                         const TextSink& out);
 
 /// An MPI host file: the host of each of these ports, once.

@@ -7,6 +7,7 @@
 #include "fabric/chassis.h"
 #include "fabric/describe.h"
 #include "formats/export/exports.h"
+#include "formats/export/slurm_writer.h"
 #include "graph/disjoint_sets.h"
 #include "support/text.h"
 #include "support/votes.h"
@@ -68,11 +69,14 @@ IdVector<SwitchId, Names> hosts_by_switch(const Fabric& fabric, std::span<const 
 /// Hands out names that Slurm takes, each once.
 class SwitchNames {
  public:
-  /// Where the description is shared, a comment says which switch has the name.
-  std::string take(const Fabric& fabric, SwitchId id, const TextSink& out, std::string_view suffix = "") {
-    std::string name = take(switch_name(fabric.node(id)), suffix);
-    if (fabric.has_namesake(Fabric::node_of(id)))
-      out(fmt::format("# {} is {}\n", name, to_string(fabric.node(id).guid)));
+  /// Where the name is not the switch's own, a comment says which switch has it.
+  std::string take(const Fabric& fabric, SwitchId id, SlurmWriter& out, std::string_view suffix = "") {
+    const Node& node = fabric.node(id);
+    std::string name = take(switch_name(node), suffix);
+    const bool is_made_up =
+        name != trim(switch_name(node)) || has_factory_name(node) || !chip_name(node).slot().empty();
+    if (is_made_up || fabric.has_namesake(Fabric::node_of(id)))
+      out.comment(fmt::format("{} is {}", name, to_string(node.guid)));
     return name;
   }
 
@@ -101,7 +105,7 @@ class SlurmTree {
   SlurmTree(const Fabric& fabric, const topology::Places& places, IdVector<SwitchId, Names> hosts)
       : fabric_(fabric), places_(places), hosts_(std::move(hosts)), name_(fabric.switches().size()) {}
 
-  void write(const TextSink& out) {
+  void write(SlurmWriter& out) {
     std::vector<SwitchId> order = fabric_.switches().to_vector();
     std::ranges::stable_sort(order, {}, [&](SwitchId id) { return std::string_view(fabric_.node(id).description); });
     std::map<std::size_t, std::vector<SwitchId>> levels;
@@ -120,7 +124,7 @@ class SlurmTree {
  private:
   /// Switches that share a child are one to Slurm, so that a missing cable changes nothing. That merges the
   /// planes of cores too, so these groups are not the pods of `places_`, though they are built on them.
-  void add_level(const std::vector<SwitchId>& switches, const TextSink& out) {
+  void add_level(const std::vector<SwitchId>& switches, SlurmWriter& out) {
     DisjointSets<SwitchId> groups(fabric_.switches().size());
     std::map<std::string, SwitchId> parent;
     for (const SwitchId id : switches) {
@@ -141,28 +145,44 @@ class SlurmTree {
     }
   }
 
+  /// A cable that skips a level or strays into another pod must not make one of two pods. But a switch with no other
+  /// uplinks, as below a loosely cabled director, goes where most of them lead.
+  [[nodiscard]] bool is_parent(SwitchId upper, SwitchId lower) const {
+    const topology::Place& own = places_.of[lower];
+    const auto fits = [&](SwitchId id) {
+      const topology::Place& other = places_.of[id];
+      return other.level == own.level.value_or(0) + 1 && (other.level != 1 || other.pod == own.pod);
+    };
+    if (fits(upper)) return true;
+    Votes<std::pair<std::size_t, std::size_t>> uplinks;
+    const auto place_of = [&](SwitchId id) { return std::pair(places_.of[id].level.value_or(0), places_.of[id].pod); };
+    for (const PortId link : fabric_.ports(lower)) {
+      const SwitchId peer = fabric_.peer_switch(link);
+      if (!peer.valid() || places_.of[peer].level <= own.level) continue;
+      if (fits(peer)) return false;
+      uplinks.add(place_of(peer));
+    }
+    return uplinks.winner() == place_of(upper);
+  }
+
   /// Writes the line for the switch's own hosts. To Slurm a switch has nodes or switches, so with both it is two.
-  std::set<std::string> children_of(SwitchId id, const TextSink& out) {
+  std::set<std::string> children_of(SwitchId id, SlurmWriter& out) {
     std::set<std::string> children;
     for (const PortId link : fabric_.ports(id)) {
       const SwitchId peer = fabric_.peer_switch(link);
       if (!peer.valid() || name_[peer].empty() || places_.of[peer].level >= places_.of[id].level) continue;
-      // A cable that skips a level or strays into another pod must not make one of two pods.
-      const topology::Place& own = places_.of[id];
-      const bool fits =
-          own.level == 1 ? places_.of[peer].pod == own.pod : places_.of[peer].level.value_or(0) + 1 == own.level;
-      if (fits) children.insert(name_[peer]);
+      if (is_parent(id, peer)) children.insert(name_[peer]);
     }
     if (hosts_[id].empty()) return children;
     name_[id] = names_.take(fabric_, id, out, children.empty() ? "" : "-hosts");
-    out(fmt::format("SwitchName={} Nodes={}\n", name_[id], compress_host_list(hosts_[id])));
+    out.leaf(name_[id], compress_host_list(hosts_[id]));
     if (!children.empty()) children.insert(name_[id]);
     return children;
   }
 
-  void write_parent(std::string_view name, const std::set<std::string>& children, const TextSink& out) {
+  void write_parent(std::string_view name, const std::set<std::string>& children, SlurmWriter& out) {
     has_parent_.insert(children.begin(), children.end());
-    out(fmt::format("SwitchName={} Switches={}\n", name, compress_host_list({children.begin(), children.end()})));
+    out.parent(name, compress_host_list({children.begin(), children.end()}));
   }
 
   const Fabric& fabric_;
@@ -203,15 +223,16 @@ std::string compress_host_list(const Names& names) {
   return join({parts.begin(), parts.end()}, ",");
 }
 
-void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
+void write_slurm_tree(const Fabric& fabric, std::span<const EndpointId> ports, SlurmSyntax syntax, Warnings& warnings,
                       const TextSink& out) {
   const topology::Places places = topology::find_places(fabric);
   SlurmTree tree(fabric, places, hosts_by_switch(fabric, ports, warnings));
-  out("# For TopologyPlugin=topology/tree\n");
-  tree.write(out);
+  SlurmWriter writer(syntax, out);
+  writer.start("tree", "switches");
+  tree.write(writer);
 }
 
-void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports, Warnings& warnings,
+void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports, SlurmSyntax syntax, Warnings& warnings,
                         const TextSink& out) {
   const IdVector<SwitchId, Names> hosts = hosts_by_switch(fabric, ports, warnings);
   const topology::Places places = topology::find_places(fabric);
@@ -224,17 +245,23 @@ void write_slurm_blocks(const Fabric& fabric, std::span<const EndpointId> ports,
   std::ranges::stable_sort(order, {}, [&](SwitchId id) { return rank_of_pod[places.of[id].pod]; });
   SwitchNames names;
   Votes<std::size_t> sizes;
-  out("# For TopologyPlugin=topology/block\n");
+  SlurmWriter writer(syntax, out);
+  writer.start("block", "blocks");
   for (const SwitchId id : order) {
-    out(fmt::format("BlockName={} Nodes={}\n", names.take(fabric, id, out), compress_host_list(hosts[id])));
+    writer.block(names.take(fabric, id, writer), compress_host_list(hosts[id]));
     sizes.add(hosts[id].size());
   }
   const std::size_t smallest = sizes.counts().begin()->first;
-  out(fmt::format("BlockSizes={}\n", smallest));
+  // Slurm makes only the sizes that are listed, so with one size a larger job could land on any blocks.
+  Names block_sizes;
+  for (std::size_t blocks = 1; blocks <= order.size(); blocks *= 2)
+    block_sizes.push_back(std::to_string(blocks * smallest));
+  writer.block_sizes(block_sizes);
   if (2 * smallest >= sizes.winner()) return;
-  warnings.add(fmt::format(
-      "BlockSizes is {}, the size of the smallest block, though {} is usual; --hosts can leave out service nodes",
-      smallest, sizes.winner()));
+  warnings.add(
+      fmt::format("BlockSizes is {} and up, from the size of the smallest block, though {} is usual; --hosts can leave "
+                  "out service nodes",
+                  smallest, sizes.winner()));
 }
 
 void write_host_file(const Fabric& fabric, std::span<const EndpointId> order, Warnings& warnings, const TextSink& out) {

@@ -159,6 +159,8 @@ std::size_t InputFile::read_at(std::size_t offset, std::span<char> buffer) const
 
 Source open_file(const std::string& path) { return as_text(std::make_unique<InputFile>(path), input_name(path)); }
 
-Source open_text(std::string text) { return as_text(std::make_unique<TextSource>(std::move(text), nullptr), {}); }
+Source open_text(std::string text, std::string_view name) {
+  return as_text(std::make_unique<TextSource>(std::move(text), nullptr), name);
+}
 
 }  // namespace ibweave::formats

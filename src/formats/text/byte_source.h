@@ -63,6 +63,6 @@ inline std::string input_name(const std::string& path) { return path == "-" ? "<
 std::unique_ptr<ByteSource> open_file(const std::string& path);
 
 /// The same for bytes in memory.
-std::unique_ptr<ByteSource> open_text(std::string text);
+std::unique_ptr<ByteSource> open_text(std::string text, std::string_view name = {});
 
 }  // namespace ibweave::formats

@@ -1,7 +1,6 @@
 // Sections of START_NAME, a row of column names, rows of values and END_NAME. NODES, PORTS and LINKS make the fabric.
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <map>
 #include <set>
 
@@ -12,90 +11,13 @@
 #include "formats/text/stray_lines.h"
 #include "formats/topology/adaptive_signs.h"
 #include "formats/topology/cable_list.h"
+#include "formats/topology/db_csv_section.h"
 #include "formats/topology/fabric_readers.h"
 #include "formats/topology/port_values.h"
 #include "support/text.h"
 
 namespace ibweave::formats {
 namespace {
-
-/// Quotes inside text are not escaped, so text ends at a quote before a comma, or with `greedy` at the last quote.
-std::size_t closing_quote(std::string_view row, bool greedy) {
-  const std::size_t before_comma = greedy ? std::string_view::npos : row.find("\",", 1);
-  return before_comma == std::string_view::npos ? row.rfind('"') : before_comma;
-}
-
-std::vector<std::string_view> split_row(std::string_view row, bool greedy) {
-  constexpr std::size_t kMostColumns = 1000;
-  std::vector<std::string_view> fields;
-  for (bool more = true; more && fields.size() < kMostColumns;) {
-    row = Cursor(row).rest();
-    const std::size_t close = row.starts_with('"') ? closing_quote(row, greedy) : 0;
-    const bool quoted = close > 0;
-    const std::size_t comma = row.find(',', close);
-    fields.push_back(quoted ? row.substr(1, close - 1) : trim(row.substr(0, comma)));
-    more = comma != std::string_view::npos;
-    row.remove_prefix(more ? comma + 1 : 0);
-  }
-  return fields;
-}
-
-/// The rows of one section, with its columns found by name in any letter case.
-class Section {
- public:
-  Section(LineScanner& scanner, std::string_view name) : scanner_(scanner), name_(name) {
-    if (!advance()) scanner_.fail_expecting("the names of the columns");
-    for (const std::string_view column : split_row(scanner_.line(), false)) columns_.emplace_back(column);
-  }
-
-  /// False after the last row.
-  bool next() {
-    if (!advance()) return false;
-    if (scanner_.line().starts_with('"')) scanner_.join_broken_quote();
-    fields_ = split_row(scanner_.line(), false);
-    if (fields_.size() != columns_.size()) fields_ = split_row(scanner_.line(), true);
-    if (fields_.size() != columns_.size()) scanner_.fail_expecting(counted(columns_.size(), "value"));
-    return true;
-  }
-
-  /// Empty if the column is missing.
-  [[nodiscard]] std::string_view text(std::string_view column) const {
-    const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (columns_[i].size() == column.size() && std::ranges::equal(columns_[i], column, same_letter))
-        return fields_[i];
-    }
-    return {};
-  }
-
-  /// Nothing if the column or its value is missing.
-  [[nodiscard]] std::optional<std::uint64_t> number(std::string_view column) const {
-    const std::string_view value = text(column);
-    if (value.empty() || value == "N/A") return std::nullopt;
-    const std::optional parsed = parse_hex_or_decimal(value);
-    if (!parsed) scanner_.fail_expecting(fmt::format("a number as {}", column));
-    return parsed;
-  }
-
-  [[nodiscard]] std::uint64_t required(std::string_view column) const {
-    const std::optional value = number(column);
-    if (!value) scanner_.fail(fmt::format("this {} row has no {}", name_, column), "run ibdiagnet again");
-    return *value;
-  }
-
- private:
-  bool advance() {
-    if (!scanner_.next_data() || scanner_.line().starts_with("START_")) {
-      scanner_.fail(fmt::format("the file is incomplete: END_{} is missing", name_), kCutShortCure);
-    }
-    return !scanner_.line().starts_with("END_");
-  }
-
-  LineScanner& scanner_;
-  std::string_view name_;
-  std::vector<std::string> columns_;
-  std::vector<std::string_view> fields_;
-};
 
 class DbCsvReader {
  public:
@@ -111,6 +33,7 @@ class DbCsvReader {
         read_section(*seen.insert(*name).first);
       } else {
         strays.ignore(scanner_, starts_section);
+        if (scanner_.line() == "START_PM_INFO") builder_.capture.has_counters = true;
         pass_section(scanner_, builder_.capture);
       }
     }
@@ -144,7 +67,7 @@ class DbCsvReader {
   };
 
   void read_section(std::string_view name) {
-    for (Section rows(scanner_, name); rows.next();) {
+    for (DbCsvSection rows(scanner_, name); rows.next();) {
       if (name == "NODES") add_node(rows);
       if (name == "PORTS") add_port(rows);
       if (name == "LINKS") {
@@ -156,7 +79,7 @@ class DbCsvReader {
     }
   }
 
-  void add_node(const Section& row) {
+  void add_node(const DbCsvSection& row) {
     constexpr std::array kKinds = {NodeKind::kCa, NodeKind::kSwitch, NodeKind::kRouter};
     const std::uint64_t type = row.required("NodeType");
     if (type == 0 || type > kKinds.size()) scanner_.fail_expecting("a NodeType of 1, 2 or 3");
@@ -171,7 +94,7 @@ class DbCsvReader {
     nodes_.try_emplace(guid, builder_.add_node(node, scanner_.location()));
   }
 
-  void add_port(const Section& row) {
+  void add_port(const DbCsvSection& row) {
     check_port_total(ports_.size() + 1, scanner_.location());
     const std::uint64_t number = row.required("PortNum");
     const auto value = [&](std::string_view column) { return row.number(column).value_or(0); };

@@ -36,8 +36,12 @@ FabricReader reader_for(std::string_view line, std::string_view following) {
   return opens_ibdm_topo(line, following) ? read_ibdm_topo : nullptr;
 }
 
+FabricBuilder read_fabric_draft(LineScanner& scanner, Warnings& warnings) {
+  return scanner.blaming_damage([&] { return read_any_format(scanner, warnings); });
+}
+
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements) {
-  FabricBuilder builder = scanner.blaming_damage([&] { return read_any_format(scanner, warnings); });
+  FabricBuilder builder = read_fabric_draft(scanner, warnings);
   apply_supplements(supplements, builder, warnings);
   return builder.build(warnings);
 }

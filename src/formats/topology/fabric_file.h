@@ -21,6 +21,9 @@ struct FabricSupplements {
 /// Throws InputError.
 void apply_supplements(const FabricSupplements& supplements, FabricBuilder& builder, Warnings& warnings);
 
+/// What the file says, with the place of each node and cable. The scanner must outlive it.
+FabricBuilder read_fabric_draft(LineScanner& scanner, Warnings& warnings);
+
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements = {});
 
 }  // namespace ibweave::formats

@@ -39,6 +39,7 @@ class TopoReader {
 
   FabricBuilder read(Warnings& warnings) && {
     builder_.capture.cut_would_show = false;
+    builder_.capture.made_up_guids = MadeUpGuids::kAll;
     StrayLines strays(warnings);
     while (scanner_.next_data()) {
       const Words words = words_of(scanner_.line());

@@ -108,10 +108,26 @@ class LinkInfoReader {
       if (cursor.at_0x()) peer.address.guid = Guid{scanner_.require(cursor.hex(), "the peer's GUID")};
       read_lid_and_port(cursor, peer);
       peer.node.description = take_description(cursor);
+      note_headroom(line, cursor);
     } else if (state.find("Down/") == std::string_view::npos) {
       note_silent_peer(line.where, list_.builder().capture, warnings_);
     }
     return line;
+  }
+
+  /// "(Could be 4X Could be 53.125 Gbps)". Chips claim 8X and 12X that their sockets do not have.
+  void note_headroom(const LinkLine& line, Cursor remarks) {
+    constexpr std::uint8_t kSocketWidth = 4;
+    Link possible = line.link;
+    while (remarks.take_through("Could be")) {
+      const bool is_fdr10 = remarks.rest().find("FDR10") != std::string_view::npos;
+      std::string_view word = remarks.word();
+      if (word.ends_with(')')) word.remove_suffix(1);
+      possible.width = std::max(possible.width, std::min(parse_width(word), kSocketWidth));
+      possible.speed = std::max(possible.speed, is_fdr10 ? Speed::kFdr10 : speed_of_lane_rate(word));
+    }
+    if (possible != line.link && line.link.megabits_per_second() > 0)
+      list_.builder().capture.headroom.push_back({{line.own.node.guid, line.own.port}, possible});
   }
 
   void read_own_end(std::string_view text, LinkLine& line) const {
@@ -227,6 +243,7 @@ class LinkInfoReader {
     LinkLine back{.where = line.where, .own = peer, .link = line.link, .state = line.state, .peer = line.own};
     if (!line.is_headless()) {
       back.heading = &headings_.emplace_back(peer.node);
+      list_.builder().capture.made_up_guids = MadeUpGuids::kOfAdapters;
       back.own.address.guid = make_up_guid(as_unlisted(line, peer));
     }
     back.own.node.guid = back.own.address.guid;

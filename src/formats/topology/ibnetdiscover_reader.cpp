@@ -194,6 +194,7 @@ class IbnetdiscoverReader {
   /// Without a GUID of its own a node is numbered as ibsim numbers it.
   Guid choose_guid(const NodeLine& line, Guid stated) {
     std::uint64_t& next = next_guid_[static_cast<std::size_t>(line.kind)];
+    if (stated == Guid{} && !guid_in(line.id)) builder_.capture.made_up_guids = MadeUpGuids::kAll;
     const Guid guid = stated != Guid{} ? stated : guid_in(line.id).value_or(Guid{next});
     next = raw(guid) + (line.kind == NodeKind::kSwitch ? 1 : line.port_count + 1);
     return guid;

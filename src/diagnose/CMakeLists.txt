@@ -1,0 +1,1 @@
+ibweave_layer(diagnose USES analysis lint)

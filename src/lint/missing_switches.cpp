@@ -1,0 +1,187 @@
+// Says where a missing switch belongs, and what has gone with it.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "fabric/chassis.h"
+#include "lint/checks.h"
+#include "support/text.h"
+#include "support/votes.h"
+#include "topology/rails.h"
+
+namespace ibweave::lint {
+namespace {
+
+constexpr const char* kCheckPower = "check its power and its cables";
+
+/// The adapters of a rail whose leaf is gone: all the servers on some other leaf lack just that one. Empty unless there
+/// is one such set.
+std::vector<std::string> adapters_without_a_leaf(const Fabric& fabric) {
+  using Rails = std::set<topology::Rail>;
+  const auto rails_of = [&](const topology::Server& server) {
+    Rails rails;
+    for (const EndpointId id : server) rails.insert(topology::rail_of(fabric, id));
+    return rails;
+  };
+  std::vector<topology::Server> servers = topology::find_servers(fabric);
+  std::erase_if(servers, [](const topology::Server& server) { return server.size() < 2; });
+  Votes<Rails> usual;
+  for (const topology::Server& server : servers) usual.add(rails_of(server));
+  std::map<SwitchId, std::size_t> servers_at;
+  std::map<std::pair<SwitchId, topology::Rail>, std::vector<std::string>> lacking;
+  for (const topology::Server& server : servers) {
+    const Rails own = rails_of(server);
+    const std::string_view name = host_name(fabric.node(fabric.endpoint(server.front()).node));
+    for (const EndpointId id : server) {
+      const SwitchId home = fabric.endpoint(id).home;
+      ++servers_at[home];
+      for (const topology::Rail& rail : usual.winner()) {
+        if (!own.contains(rail)) lacking[{home, rail}].push_back(fmt::format("{} {}", name, rail.first));
+      }
+    }
+  }
+  std::set<topology::Rail> rails;
+  std::set<std::string> adapters;
+  for (const auto& [place, names] : lacking) {
+    if (names.size() < 2 || names.size() < servers_at[place.first]) continue;
+    rails.insert(place.second);
+    adapters.insert(names.begin(), names.end());
+  }
+  return rails.size() == 1 ? std::vector(adapters.begin(), adapters.end()) : std::vector<std::string>();
+}
+
+/// "ports 5 and 6 of "spine1" and 8 more switches", if all have the same numbers.
+std::string describe_ports(const Fabric& fabric, const topology::VacatedPorts& side) {
+  std::map<std::pair<std::string, NodeId>, std::vector<std::string>> numbers;
+  for (const PortId id : side.ports) {
+    const Port& port = fabric.port(id);
+    numbers[{natural_order_key(fabric.node(port.node).description), port.node}].push_back(
+        std::to_string(port.number.index()));
+  }
+  std::vector<std::string> own = numbers.begin()->second;
+  const bool are_alike = std::ranges::all_of(numbers, [&](const auto& entry) { return entry.second == own; });
+  const std::string last = own.back();
+  own.pop_back();
+  const std::string example =
+      fmt::format("{} of {}", own.empty() ? "port " + last : fmt::format("ports {} and {}", join(own, ", "), last),
+                  name_of(fabric, numbers.begin()->first.second));
+  if (are_alike && side.cables == side.ports.size())
+    return numbers.size() == 1 ? example
+                               : fmt::format("{} and {}", example, counted(numbers.size() - 1, "more switch"));
+  return fmt::format("{}{} of {}, such as {}",
+                     side.cables < side.ports.size() ? fmt::format("about {} of the ", side.cables) : "",
+                     counted(side.ports.size(), "free port"), counted(numbers.size(), "switch"), example);
+}
+
+std::string describe_hosts_lost(const std::vector<std::string>& hosts) {
+  return fmt::format("; that takes away {}: {}", counted(hosts.size(), "host"), list_some(hosts));
+}
+
+class SwitchReport {
+ public:
+  SwitchReport(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::MissingSwitch& missing)
+      : graph_(graph), fabric_(graph.fabric()), tiers_(tiers), missing_(missing) {}
+
+  [[nodiscard]] LintCase as_case(bool is_the_only_leaf) const {
+    LintCase found{.fix = missing_.doubtful ? "none if these ports are kept free; otherwise check its power and cables"
+                                            : kCheckPower};
+    std::vector<std::string> places;
+    for (const topology::VacatedPorts* const side : {&missing_.above, &missing_.below}) {
+      if (side->ports.empty()) continue;
+      places.push_back(describe_ports(fabric_, *side));
+      for (const PortId port : side->ports) found.ends.push_back(end_at(fabric_, port));
+    }
+    found.message = fmt::format("{} on {}{}", what(), join(places, ", and on "), between());
+    const std::size_t hosts = missing_.level == 0 ? missing_.count * usual_hosts() : 0;
+    if (hosts > 0 && is_the_only_leaf) found.hosts = adapters_without_a_leaf(fabric_);
+    if (found.hosts.size() > 2 * hosts) found.hosts.clear();
+    if (!found.hosts.empty()) {
+      found.message += describe_hosts_lost(found.hosts);
+    } else if (hosts > 0) {
+      found.message += fmt::format("; by its fellows, that takes away about {}", counted(hosts, "host"));
+    }
+    found.harm = static_cast<double>(hosts + found.ends.size());
+    return found;
+  }
+
+ private:
+  [[nodiscard]] std::size_t usual_hosts() const {
+    Votes<std::size_t> hosts;
+    for (const Vertex v : tiers_.members.front()) {
+      if (!graph_.hosts(v).empty()) hosts.add(graph_.hosts(v).size());
+    }
+    return hosts.winner();
+  }
+
+  [[nodiscard]] std::string what() const {
+    const Vertex fellow = missing_.fellow.valid() ? missing_.fellow : tiers_.members[missing_.level].front();
+    const bool is_chip = !chip_name(fabric_.node(graph_.switch_of(fellow))).slot().empty();
+    const bool is_top = missing_.level + 1 == tiers_.members.size();
+    if (missing_.count > 1) {
+      return fmt::format("{} of level {} are missing, which belong",
+                         counted(missing_.count, is_chip ? "chip" : "switch"), missing_.level + 1);
+    }
+    if (is_chip) return fmt::format("a director's chip of level {} is missing, which belongs", missing_.level + 1);
+    if (missing_.level == 0) return "a leaf is missing, which belongs";
+    return is_top && missing_.level == 1
+               ? "a spine is missing, which belongs"
+               : fmt::format("a switch of level {} is missing, which belongs", missing_.level + 1);
+  }
+
+  /// Its fellows on the adjacent ports, whose names may give away its own.
+  [[nodiscard]] std::string between() const {
+    const topology::VacatedPorts& side = missing_.above.ports.empty() ? missing_.below : missing_.above;
+    if (side.cables < side.ports.size()) return "";
+    Votes<Vertex> before;
+    Votes<Vertex> after;
+    for (const PortId port : side.ports) {
+      for (const auto& [votes, next] : {std::pair(&before, PortId(port.index() - 1)), std::pair(&after, port + 1)}) {
+        if (!fabric_.ports(fabric_.port(port).node).contains(next) || !fabric_.peer_switch(next).valid()) continue;
+        const Vertex fellow = graph_.vertex_of(fabric_.peer_switch(next));
+        if (tiers_.level(fellow) == missing_.level) votes->add(fellow);
+      }
+    }
+    std::vector<std::string> names;
+    for (const Votes<Vertex>* const votes : {&before, &after}) {
+      if (votes->total() > 1 && votes->agree(3, 4))
+        names.push_back(name_of(fabric_, graph_.switch_of(votes->winner())));
+    }
+    return names.empty() ? "" : (names.size() == 1 ? ", next to " : ", between ") + join(names, " and ");
+  }
+
+  const SwitchGraph& graph_;
+  const Fabric& fabric_;
+  const topology::Tiers& tiers_;
+  const topology::MissingSwitch& missing_;
+};
+
+}  // namespace
+
+LintCase describe_missing(const Fabric& fabric, MissingSwitches missing) {
+  std::ranges::sort(missing.names, {}, natural_order_key);
+  std::ranges::sort(missing.hosts, {}, natural_order_key);
+  std::ranges::sort(missing.ports);
+  const std::size_t count = missing.names.size();
+  LintCase found{.fix = kCheckPower, .harm = static_cast<double>(missing.hosts.size() + missing.ports.size())};
+  found.message = count == 1 ? missing.names[0] + " is missing"
+                             : fmt::format("{} and {} are missing", missing.names[0],
+                                           count == 2 ? missing.names[1] : counted(count - 1, "more switch"));
+  if (!missing.ports.empty()) found.message += " from " + describe_ports(fabric, {missing.ports, missing.ports.size()});
+  if (!missing.hosts.empty()) found.message += describe_hosts_lost(missing.hosts);
+  for (const PortId port : missing.ports) found.ends.push_back(end_at(fabric, port));
+  found.hosts = std::move(missing.hosts);
+  return found;
+}
+
+void report_missing_switches(const SwitchGraph& graph, const topology::Tiers& tiers,
+                             std::span<const topology::MissingSwitch> missing, Findings& findings) {
+  const bool has_one_leaf = std::ranges::count(missing, 0U, &topology::MissingSwitch::level) == 1;
+  for (const topology::MissingSwitch& one : missing) {
+    findings.add(LintKind::kMissingSwitch, one.doubtful ? Severity::kNote : Severity::kWarning,
+                 SwitchReport(graph, tiers, one).as_case(has_one_leaf));
+  }
+}
+
+}  // namespace ibweave::lint
