@@ -17,6 +17,7 @@ SECTIONS = {
     "adaptive": ["adaptive.py check tree3-11664",
                  "adaptive.py score tree2-648 tree3-1024 tree3-1024-cut directors-1230-loose SITE"],
     "text": ["text.py tree3-11664"],
+    "lint": ["lint.py tree3-43904"],
     "linktest": ["linktest.py stages", "linktest.py speed tree3-3456", "linktest.py locate"],
     "scaling": ["scaling.py"],
 }

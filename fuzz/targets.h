@@ -11,12 +11,15 @@
 
 #include <fmt/core.h>
 
+#include "cabling/comparison.h"
+#include "cabling/sheet.h"
 #include "fabric/host_list.h"
 #include "fabric/name_index.h"
 #include "formats/config/list_files.h"
 #include "formats/config/opensm_conf.h"
 #include "formats/config/port_groups.h"
 #include "formats/config/traffic_file.h"
+#include "formats/counters/counter_file.h"
 #include "formats/tables/companion_readers.h"
 #include "formats/tables/far_reader.h"
 #include "formats/tables/lft_reader.h"
@@ -26,11 +29,13 @@
 #include "formats/topology/fabric_writers.h"
 #include "formats/topology/ibdm_types.h"
 #include "linktest/plan_files.h"
+#include "lint/accepted.h"
 #include "live/settings.h"
 #include "pipeline/classic_files.h"
 #include "pipeline/group_file.h"
 #include "support/text.h"
 #include "verify/verify.h"
+#include "workbook.h"
 
 namespace ibweave::fuzz {
 
@@ -247,7 +252,44 @@ struct Target {
 };
 
 /// Formats that are told apart by content share a function, and differ in their seeds.
-inline constexpr std::array<Target, 28> kTargets = {{{"ibnetdiscover", try_fabric},
+inline void try_counters(Trial& trial) {
+  formats::LineScanner scanner = trial.scanner();
+  CounterHistory history{.now = CounterSample(trial.fabric)};
+  formats::read_counters(trial.fabric, scanner, history.now, &history.during_run, trial.warnings);
+  for (const PortId port : trial.fabric.ports()) {
+    for (const CounterKind& kind : kCounterKinds) {
+      const std::uint64_t value = history.now.at(port, kind.counter).value;
+      if (value > 0)
+        trial.result +=
+            fmt::format("{} {} {}+{}\n", port.index(), kind.name, value, history.growth(port, kind.counter).amount);
+    }
+  }
+}
+
+inline void try_cabling_plan(Trial& trial) {
+  cabling::Plan plan;
+  cabling::read_plan(trial.text, "input", {}, plan, trial.warnings);
+  const cabling::Comparison found = cabling::compare(trial.fabric, plan, {}, trial.warnings);
+  trial.result = fmt::format("{} {} {} {} {}", found.planned, found.matched, found.missing, found.mismatched,
+                             found.unplanned.size());
+  if (found.planned != found.matched + found.missing + found.mismatched)
+    throw std::logic_error("cables are lost: " + trial.result);
+}
+
+/// Checksums would stop almost any change to a whole workbook, so other input is packed as its one sheet.
+inline void try_workbook(Trial& trial) {
+  if (!cabling::is_zip(trial.text))
+    trial.text = workbook_of({trial.text}, "<si><t>StartDevice</t></si><si><r><t>Port</t></r><r><t> 4</t></r></si>");
+  try_cabling_plan(trial);
+}
+
+inline void try_accepted(Trial& trial) {
+  formats::LineScanner scanner = trial.scanner();
+  for (const auto& [key, severity] : lint::read_accepted(scanner))
+    trial.result += fmt::format("{} {}\n", key, to_string(severity));
+}
+
+inline constexpr std::array<Target, 35> kTargets = {{{"ibnetdiscover", try_fabric},
                                                      {"port_list", try_fabric},
                                                      {"iblinkinfo", try_fabric},
                                                      {"subnet_list", try_fabric},
@@ -274,6 +316,13 @@ inline constexpr std::array<Target, 28> kTargets = {{{"ibnetdiscover", try_fabri
                                                      {"groups", try_groups},
                                                      {"plan", try_plan},
                                                      {"results", try_results},
+                                                     {"pm_info", try_counters},
+                                                     {"pm", try_counters},
+                                                     {"ibqueryerrors", try_counters},
+                                                     {"perfquery", try_counters},
+                                                     {"cabling_plan", try_cabling_plan},
+                                                     {"workbook", try_workbook},
+                                                     {"accepted", try_accepted},
                                                      {"plugin_options", try_plugin_options}}};
 
 struct Reading {

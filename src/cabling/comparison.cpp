@@ -156,19 +156,28 @@ class PlanComparer {
     return ends.size() > 1 && (leads_beyond_leaves || (neighbours.size() > 1 && lead_to_uplinks(ends)));
   }
 
-  /// Whether the far ports lie beside cables between switches, and not beside those of hosts.
+  /// Whether the far ports have numbers that leaves use for uplinks or, failing that, lie beside such ports.
   [[nodiscard]] bool lead_to_uplinks(const UnitEnds& ends) const {
-    std::size_t switches = 0;
-    std::size_t hosts = 0;
-    for (const auto& [cable, i] : ends) {
-      const PortId far = cable->ports[1 - i];
-      if (!is_at_switch(far)) continue;
-      for (const PortId next : {PortId(far.index() - 1), far + 1}) {
-        if (fabric_.ports(node_at(far)).contains(next) && fabric_.port(next).peer.valid())
-          ++(fabric_.peer_switch(next).valid() ? switches : hosts);
+    for (const std::size_t reach : {0U, 1U}) {
+      std::ptrdiff_t balance = 0;
+      for (const auto& [cable, i] : ends) {
+        if (!is_at_switch(cable->ports[1 - i])) continue;
+        const std::size_t number = fabric_.port(cable->ports[1 - i]).number.index();
+        balance += uplinks_less_hosts_[number - reach] + uplinks_less_hosts_[number + reach];
+      }
+      if (balance != 0) return balance > 0;
+    }
+    return true;
+  }
+
+  void count_uses_of_leaf_ports() {
+    for (const SwitchId id : fabric_.switches()) {
+      if (!has_hosts(id)) continue;
+      for (const PortId port : fabric_.ports(id)) {
+        if (fabric_.port(port).peer.valid())
+          uplinks_less_hosts_[fabric_.port(port).number.index()] += fabric_.peer_switch(port).valid() ? 1 : -1;
       }
     }
-    return switches > 0 && switches >= hosts;
   }
 
   void take_absent_switches() {
@@ -179,6 +188,7 @@ class PlanComparer {
           units.try_emplace(Panel::key_of(*name), *name, UnitEnds()).first->second.second.emplace_back(cable, i);
       }
     }
+    if (!units.empty()) count_uses_of_leaf_ports();
     std::erase_if(units, [&](const auto& unit) { return !seems_a_switch(unit.second.second); });
     std::set<const LocatedCable*> taken;
     for (const auto& [key, unit] : units) {
@@ -190,8 +200,12 @@ class PlanComparer {
         if (is_at_switch(cable->ports[1 - i])) {
           absent.ports.push_back(cable->ports[1 - i]);
         } else if (!far_unit || !units.contains(Panel::key_of(*far_unit))) {
-          const std::string adapter = parse_port(far, cable->row->origin).part;
-          absent.hosts.push_back(adapter.empty() ? far.device : far.device + " " + adapter);
+          const PortWords words = parse_port(far, cable->row->origin);
+          const std::string adapter = words.is_slot ? "" : words.part;
+          absent.hosts.push_back(adapter.empty()
+                                     ? far.device
+                                     : far.device + " " +
+                                           far.port.substr(lower_case(far.port).rfind(adapter), adapter.size()));
         }
       }
     }
@@ -220,7 +234,8 @@ class PlanComparer {
   const Panel& panel_;
   std::vector<LocatedCable> cables_;
   std::vector<const LocatedCable*> open_;
-  IdVector<PortId, bool> is_explained_;  // both ends of a cable that is there
+  IdVector<PortId, bool> is_explained_;                             // both ends of a cable that is there
+  std::array<std::ptrdiff_t, kMaxPorts + 2> uplinks_less_hosts_{};  // by port number
   Comparison result_;
 };
 

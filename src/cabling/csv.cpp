@@ -9,7 +9,8 @@
 namespace ibweave::cabling {
 namespace {
 
-bool starts_a_formula(std::string_view text) { return text.find_first_of("=+-@") == 0; }
+/// Or a comment.
+bool starts_a_formula(std::string_view text) { return text.find_first_of("=+-@#") == 0; }
 
 /// libcsv, fed a line at a time so that each row has its place.
 class CsvParser {
@@ -69,7 +70,7 @@ void read_csv(std::string_view text, char separator, std::string_view file, cons
 
 std::string csv_cell(std::string_view text) {
   const std::string guarded = (starts_a_formula(trim(text)) ? "'" : "") + printable(trim(text));
-  if (guarded.find_first_of(",;|\"#") == std::string::npos) return guarded;
+  if (guarded.find_first_of(",;|\"") == std::string::npos) return guarded;
   std::string quoted(csv_write(nullptr, 0, guarded.data(), guarded.size()), '\0');
   csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size());
   return quoted;

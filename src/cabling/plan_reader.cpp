@@ -62,7 +62,8 @@ class SheetReader {
     std::array<std::string_view, 4> cells;
     for (std::size_t i = 0; i < cells.size(); ++i)
       cells[i] = columns[i] < row.size() ? without_formula_guard(row[columns[i]]) : "";
-    if (!is_heading(row, cells, where)) take_cable(cells, where);
+    const bool is_comment = columns[0] < row.size() && row[columns[0]].starts_with('#');
+    if (!is_heading(row, cells, where) && !is_comment) take_cable(cells, where);
     return true;
   }
 
@@ -81,7 +82,7 @@ class SheetReader {
   }
 
   void take_cable(std::array<std::string_view, 4> cells, const Location& where) {
-    if (std::ranges::all_of(cells, &std::string_view::empty) || cells[0].starts_with("# ")) return;
+    if (std::ranges::all_of(cells, &std::string_view::empty)) return;
     if (cells[1].empty() || cells[3].empty() || (last_.empty() && (cells[0].empty() || cells[2].empty()))) {
       const std::string_view text = *std::ranges::find(cells, false, &std::string_view::empty);
       return warnings_.add(where,

@@ -97,7 +97,7 @@ class ClueCollector {
 
   /// Where the routes between these hosts crowd onto one link, while those beside it have room.
   void add_contention() {
-    constexpr double kCrowded = 2;
+    constexpr double kCrowded = 3;
     for (const PortId link : job_.links) {
       const SwitchId at = fabric_.switch_at(link);
       const SwitchId next = fabric_.peer_switch(link);

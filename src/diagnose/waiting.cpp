@@ -41,7 +41,9 @@ void add_outliers(const JobLinks& job, const std::vector<WaitingLink>& judged, c
   };
   std::vector<double> shares;
   shares.reserve(peers.size());
-  for (const WaitingLink& one : peers) shares.push_back(std::max(share(one), 1.0));
+  for (const WaitingLink& one : peers) {
+    if (job.pressure(one.link) >= least) shares.push_back(std::max(share(one), 1.0));
+  }
   const double median = quantile(shares, 2);
   const double upper = quantile(shares, 3);
   const double scatter = upper / quantile(shares, 1);

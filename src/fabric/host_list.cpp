@@ -128,6 +128,14 @@ std::vector<std::string> expand_host_list(std::string_view list, const Location&
   return names;
 }
 
+NumberedName split_number(std::string_view name) {
+  constexpr std::size_t kMostNumberDigits = 9;
+  const std::size_t start = name.find_last_not_of("0123456789") + 1;
+  const std::size_t digits = name.size() - start;
+  if (start == 0 || digits == 0 || digits > kMostNumberDigits) return {name};
+  return {name.substr(0, start), digits, parse_unsigned(name.substr(start)).value_or(0)};
+}
+
 std::size_t host_list_size(std::string_view list) {
   try {
     HostListParser parser(list, {});

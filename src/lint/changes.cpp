@@ -71,12 +71,12 @@ class ChangeLister {
     return both;
   }
 
-  /// As the present fabric calls them, where it has them.
+  /// With the GUIDs of the present fabric, where it has the nodes.
   [[nodiscard]] std::vector<LintEnd> ends_of_old(PortId cable) const {
     std::vector<LintEnd> ends = ends_of(old_.fabric, cable);
     for (std::size_t i = 0; i < ends.size(); ++i) {
       const PortId twin = old_.twin[i == 0 ? cable : old_.peer(cable)];
-      if (twin.valid()) ends[i] = end_at(now_.fabric, twin);
+      if (twin.valid()) ends[i].guid = end_at(now_.fabric, twin).guid;
     }
     return ends;
   }

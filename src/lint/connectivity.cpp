@@ -167,6 +167,9 @@ void check_islands(const Fabric& fabric, Findings& findings) {
   for (std::size_t i = 0; i < islands.switches.size(); ++i) {
     if (std::ranges::count(planes, i) > 0) continue;
     const std::size_t hosts = islands.hosts[i];
+    // The gap that a lone switch has left is no second finding.
+    if (islands.switches[i].size() == 1)
+      findings.withdraw(LintKind::kMissingSwitch, [](const LintCase& /*any*/) { return true; });
     const SwitchId first = islands.switches[i].front();
     const std::size_t others = islands.switches[i].size() - 1;
     findings.add(

@@ -89,4 +89,20 @@ std::vector<LintFinding> Findings::ranked(const Fabric& fabric) && {
   return found;
 }
 
+std::vector<LintFinding> keep_cases(const Fabric& fabric, const std::vector<LintFinding>& findings,
+                                    const CaseFilter& keep) {
+  Findings kept;
+  std::set<std::string> switches_left_out;
+  for (const LintFinding& finding : findings) {
+    for (const LintCase& one : finding.cases) {
+      if (keep(finding, one) && !switches_left_out.contains(one.went_with)) {
+        kept.add(finding.kind, finding.severity, one);
+      } else if (finding.kind == LintKind::kMissingSwitch) {
+        switches_left_out.insert(one.message);
+      }
+    }
+  }
+  return std::move(kept).ranked(fabric);
+}
+
 }  // namespace ibweave::lint

@@ -13,7 +13,7 @@ namespace {
 class HostScope {
  public:
   HostScope(const Fabric& fabric, std::span<const EndpointId> hosts, std::span<const std::string> absent)
-      : fabric_(fabric), is_used_(fabric.nodes().size()), is_home_(fabric.nodes().size()) {
+      : fabric_(fabric), is_used_(fabric.nodes().size()), places_(topology::find_places(fabric)) {
     for (const std::string& name : absent) names_.insert(lower_case(name));
     std::vector<SwitchId> switches;
     const auto use = [&](SwitchId id) {
@@ -26,15 +26,13 @@ class HostScope {
       names_.insert(lower_case(host_name(fabric.node(fabric.endpoint(host).node))));
       for (const EndpointId plane : fabric.planes(host)) use(fabric.endpoint(plane).home);
     }
-    for (const SwitchId id : switches) is_home_[Fabric::node_of(id)] = true;
-    const topology::Places places = topology::find_places(fabric);
     for (std::size_t i = 0; i < switches.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
-      const topology::Place& own = places.of[switches[i]];
+      const topology::Place& own = places_.of[switches[i]];
       for (const PortId port : fabric.ports(switches[i])) {
         const SwitchId next = fabric.peer_switch(port);
         if (!next.valid()) continue;
         // The roots of a dragonfly+ are cabled to each other.
-        const topology::Place& other = places.of[next];
+        const topology::Place& other = places_.of[next];
         if (!own.level || other.level > own.level || (own.is_root && other.is_root)) use(next);
       }
     }
@@ -46,30 +44,33 @@ class HostScope {
     };
     if (std::ranges::any_of(one.hosts, is_named)) return true;
     if (kind == LintKind::kMissingSwitch)
-      return one.hosts.empty() &&
-             std::ranges::any_of(one.ends, [&](const LintEnd& end) { return is_marked(is_used_, end); });
+      return one.hosts.empty() && std::ranges::any_of(one.ends, [&](const LintEnd& end) { return is_in_use(end); });
     if (!one.hosts.empty()) return false;
     return one.ends.empty() || holds_cable(one.ends) || (!one.other_ends.empty() && holds_cable(one.other_ends));
   }
 
  private:
-  [[nodiscard]] bool is_marked(const IdVector<NodeId, bool>& marks, const LintEnd& end) const {
+  [[nodiscard]] bool is_in_use(const LintEnd& end) const {
     const NodeId id = fabric_.find_node(end.guid);
-    return id.valid() && marks[id];
+    return id.valid() && is_used_[id];
   }
 
   [[nodiscard]] bool holds_cable(const std::vector<LintEnd>& ends) const {
     const auto is_switch = [&](const LintEnd& end) { return fabric_.as_switch(fabric_.find_node(end.guid)).valid(); };
-    const auto is_used = [&](const LintEnd& end) { return is_marked(is_used_, end); };
+    const auto is_used = [&](const LintEnd& end) { return is_in_use(end); };
     const auto adapter = std::ranges::find_if_not(ends, is_switch);
     if (adapter != ends.end()) return is_used(*adapter);
-    return std::ranges::all_of(ends, is_used) ||
-           std::ranges::any_of(ends, [&](const LintEnd& end) { return is_marked(is_home_, end); });
+    // A cable matters to what is below it.
+    const auto level = [&](const LintEnd& end) {
+      return places_.of[fabric_.as_switch(fabric_.find_node(end.guid))].level;
+    };
+    const auto lowest = level(std::ranges::min(ends, {}, level));
+    return std::ranges::any_of(ends, [&](const LintEnd& end) { return level(end) == lowest && is_used(end); });
   }
 
   const Fabric& fabric_;
   IdVector<NodeId, bool> is_used_;
-  IdVector<NodeId, bool> is_home_;
+  topology::Places places_;
   std::set<std::string> names_;
 };
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "fabric/chassis.h"
+#include "fabric/host_list.h"
 #include "lint/checks.h"
 #include "support/text.h"
 #include "support/votes.h"
@@ -52,6 +53,29 @@ std::vector<std::string> adapters_without_a_leaf(const Fabric& fabric) {
   return rails.size() == 1 ? std::vector(adapters.begin(), adapters.end()) : std::vector<std::string>();
 }
 
+/// The hosts of a gap in the numbering, such as node[145-162], that is about as long as `due`. Empty unless there is
+/// one such gap.
+std::vector<std::string> hosts_skipped_in_numbering(const Fabric& fabric, std::size_t due) {
+  std::map<std::pair<std::string_view, std::size_t>, std::set<std::size_t>> numbers;  // by prefix and digits
+  for (const EndpointId id : fabric.hosts()) {
+    const NumberedName name = split_number(host_name(fabric.node(fabric.endpoint(id).node)));
+    if (name.digits > 0) numbers[{name.prefix, name.digits}].insert(name.number);
+  }
+  std::vector<std::string> skipped;
+  for (const auto& [family, present] : numbers) {
+    std::size_t next = *present.begin();
+    for (const std::size_t number : present) {
+      const std::size_t gap = number - next;
+      if (4 * gap >= 3 * due && 4 * gap <= 5 * due) {
+        if (!skipped.empty()) return {};
+        for (; next < number; ++next) skipped.push_back(fmt::format("{}{:0{}}", family.first, next, family.second));
+      }
+      next = number + 1;
+    }
+  }
+  return skipped;
+}
+
 /// "ports 5 and 6 of "spine1" and 8 more switches", if all have the same numbers.
 std::string describe_ports(const Fabric& fabric, const topology::VacatedPorts& side) {
   std::map<std::pair<std::string, NodeId>, std::vector<std::string>> numbers;
@@ -75,8 +99,8 @@ std::string describe_ports(const Fabric& fabric, const topology::VacatedPorts& s
                      counted(side.ports.size(), "free port"), counted(numbers.size(), "switch"), example);
 }
 
-std::string describe_hosts_lost(const std::vector<std::string>& hosts) {
-  return fmt::format("; that takes away {}: {}", counted(hosts.size(), "host"), list_some(hosts));
+std::string describe_hosts_lost(const std::vector<std::string>& hosts, std::string_view ground = "") {
+  return fmt::format("; {}that takes away {}: {}", ground, counted(hosts.size(), "host"), list_some(hosts));
 }
 
 class SwitchReport {
@@ -84,9 +108,8 @@ class SwitchReport {
   SwitchReport(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::MissingSwitch& missing)
       : graph_(graph), fabric_(graph.fabric()), tiers_(tiers), missing_(missing) {}
 
-  [[nodiscard]] LintCase as_case(bool is_the_only_leaf) const {
-    LintCase found{.fix = missing_.doubtful ? "none if these ports are kept free; otherwise check its power and cables"
-                                            : kCheckPower};
+  void add_to(Findings& findings, bool is_the_only_leaf) const {
+    LintCase found;
     std::vector<std::string> places;
     for (const topology::VacatedPorts* const side : {&missing_.above, &missing_.below}) {
       if (side->ports.empty()) continue;
@@ -97,13 +120,17 @@ class SwitchReport {
     const std::size_t hosts = missing_.level == 0 ? missing_.count * usual_hosts() : 0;
     if (hosts > 0 && is_the_only_leaf) found.hosts = adapters_without_a_leaf(fabric_);
     if (found.hosts.size() > 2 * hosts) found.hosts.clear();
+    if (hosts > 0 && is_the_only_leaf && found.hosts.empty()) found.hosts = hosts_skipped_in_numbering(fabric_, hosts);
     if (!found.hosts.empty()) {
-      found.message += describe_hosts_lost(found.hosts);
+      found.message += describe_hosts_lost(found.hosts, "by the names that are left, ");
     } else if (hosts > 0) {
       found.message += fmt::format("; by its fellows, that takes away about {}", counted(hosts, "host"));
     }
+    const bool is_doubtful = missing_.doubtful || (missing_.may_be_empty_slot && found.hosts.empty());
+    found.fix =
+        is_doubtful ? "none if these ports or slots are kept free; otherwise check its power and cables" : kCheckPower;
     found.harm = static_cast<double>(hosts + found.ends.size());
-    return found;
+    findings.add(LintKind::kMissingSwitch, is_doubtful ? Severity::kNote : Severity::kWarning, std::move(found));
   }
 
  private:
@@ -178,10 +205,7 @@ LintCase describe_missing(const Fabric& fabric, MissingSwitches missing) {
 void report_missing_switches(const SwitchGraph& graph, const topology::Tiers& tiers,
                              std::span<const topology::MissingSwitch> missing, Findings& findings) {
   const bool has_one_leaf = std::ranges::count(missing, 0U, &topology::MissingSwitch::level) == 1;
-  for (const topology::MissingSwitch& one : missing) {
-    findings.add(LintKind::kMissingSwitch, one.doubtful ? Severity::kNote : Severity::kWarning,
-                 SwitchReport(graph, tiers, one).as_case(has_one_leaf));
-  }
+  for (const topology::MissingSwitch& one : missing) SwitchReport(graph, tiers, one).add_to(findings, has_one_leaf);
 }
 
 }  // namespace ibweave::lint

@@ -63,7 +63,9 @@ LintCase moved_case(const Fabric& fabric, const Departure& departure) {
   const auto& [near, due] = departure.ends;
   std::string fix =
       fmt::format("move the end at {} to {}", name_of(fabric, departure.actual), name_of_planned(fabric, due));
-  if (!due.port.valid()) {
+  if (due.port.valid() && fabric.port(due.port).peer.valid()) {
+    fix += fmt::format(", where {} is now", name_of(fabric, fabric.port(due.port).peer));
+  } else if (!due.port.valid()) {
     fix = has_factory_name(fabric.node(fabric.port(departure.actual).node))
               ? "if it is the planned one, set its node description; otherwise " + fix
               : fix + ", which is not in the fabric, or correct the name";

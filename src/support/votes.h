@@ -10,9 +10,9 @@ inline namespace support {
 template <class T>
 class Votes {
  public:
-  void add(const T& value) {
-    const std::size_t count = ++counts_[value];
-    ++total_;
+  void add(const T& value, std::size_t times = 1) {
+    const std::size_t count = counts_[value] += times;
+    total_ += times;
     if (count > most_ || (count == most_ && winner_ < value)) {
       most_ = count;
       winner_ = value;

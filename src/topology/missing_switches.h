@@ -23,8 +23,9 @@ struct MissingSwitch {
   std::size_t count = 1;  ///< of switches on adjacent ports, such as the chips of one card
   VacatedPorts above;
   VacatedPorts below;
-  Vertex fellow;          ///< a switch that is cabled as it was, if there is one
-  bool doubtful = false;  ///< the ports may well be kept free on purpose
+  Vertex fellow;                   ///< a switch that is cabled as it was, if there is one
+  bool doubtful = false;           ///< the ports may well be kept free on purpose
+  bool may_be_empty_slot = false;  ///< of a director, since no switch below lacks its cables
 };
 
 std::vector<MissingSwitch> find_missing_switches(const SwitchGraph& graph, const Tiers& tiers, const Miswiring& wiring);

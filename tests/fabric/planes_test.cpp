@@ -125,7 +125,7 @@ std::uint64_t pairs_lost_in_some_plane(const Fabric& fabric, const Routing& rout
 
 std::vector<std::string> findings_of(const Fabric& fabric, lint::LintKind kind) {
   std::vector<std::string> messages;
-  for (const lint::LintFinding& finding : lint::lint(fabric, nullptr)) {
+  for (const lint::LintFinding& finding : lint::lint(fabric)) {
     if (finding.kind != kind) continue;
     for (const lint::LintCase& one : finding.cases) messages.push_back(one.message);
   }
@@ -408,7 +408,7 @@ TEST(Planes, AreEightAtMost) {
 
 TEST(Planes, LintNamesThoseThatDiffer) {
   const Fabric whole = built(four_planes("tree --radix 8"));
-  EXPECT_THAT(lint::lint(whole, &whole), IsEmpty());
+  EXPECT_THAT(lint::lint(whole, {&whole}), IsEmpty());
   EXPECT_THAT(findings_of(planes_without(whole, "node00003:1"), lint::LintKind::kUnevenPlanes),
               ElementsAre(AllOf(HasSubstr("node00003"), HasSubstr("only 3 of 4 planes"))));
   EXPECT_THAT(findings_of(planes_without(whole, "leaf2/U4:5"), lint::LintKind::kUnevenPlanes),

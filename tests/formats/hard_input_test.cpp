@@ -111,6 +111,7 @@ TEST_F(Readers, GiveTheSameResultHoweverAFileWasSavedOrNameTheCause) {
   for_each_seed([](std::string_view target, const std::string& text) {
     const fuzz::Reading plain = read(target, text);
     EXPECT_EQ(plain.error + plain.warnings, "");
+    if (target == "workbook") return;  // nobody saves the XML within it
     for (const auto& [name, edit, error] : kVariants) {
       // Any text is a host list. Only a fabric can refuse it, as it does for host_file.
       if (target == "host_list" && !error.empty()) continue;

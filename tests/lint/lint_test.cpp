@@ -25,30 +25,6 @@ using testing::Not;
 
 constexpr std::uint64_t kSeeds = 12;
 
-std::string printed(const Findings& findings) {
-  std::string text;
-  for (const lint::LintFinding& finding : findings) {
-    for (const lint::LintCase& one : finding.cases) {
-      text +=
-          fmt::format("{} {}: {}; {}\n", to_string(finding.severity), lint::key_of(finding.kind), one.message, one.fix);
-    }
-  }
-  return text;
-}
-
-std::vector<std::string> kinds_of(const Findings& findings) {
-  std::vector<std::string> kinds;
-  for (const lint::LintFinding& one : findings)
-    kinds.push_back(fmt::format("{} {}", to_string(one.severity), lint::key_of(one.kind)));
-  return kinds;
-}
-
-Ends ends_of(const std::vector<lint::LintEnd>& ends, bool with_ports) {
-  Ends set;
-  for (const lint::LintEnd& end : ends) set.emplace(end.guid, with_ports ? end.port : 0);
-  return set;
-}
-
 generate::Blueprint small_tree() { return generate::fat_tree({.down = {6, 8}, .up = {4}}); }
 
 /// Calls `test` with trees of many shapes and seeds. With odd seeds the ports are shuffled and the names say nothing.
@@ -133,15 +109,7 @@ TEST(LintOfTrees, NamesSwappedCablesWithAFixThatWorks) {
     const Findings findings = shop.findings();
     expect_only(findings, {shop.ends(one, tidy), shop.ends(other, tidy)}, tidy);
     ASSERT_EQ(findings.at(0).kind, lint::LintKind::kSwappedCables) << printed(findings);
-    const auto plug = [&](const lint::LintEnd& end) -> DraftPort& {
-      for (Workshop::Cable& cable : shop.builder().cables) {
-        for (DraftPort* const at : {&cable.near, &cable.far}) {
-          if (shop.name(*at) == end.name && at->number.index() == end.port) return *at;
-        }
-      }
-      throw std::invalid_argument(end.name);
-    };
-    std::swap(plug(findings[0].cases[0].ends[1]), plug(findings[0].cases[0].other_ends[1]));
+    std::swap(shop.plug(findings[0].cases[0].ends[1]), shop.plug(findings[0].cases[0].other_ends[1]));
     EXPECT_EQ(printed(shop.findings()), "");
   });
 }
@@ -261,10 +229,9 @@ TEST(Lint, NamesAStrayCableOfOtherNetworks) {
   }
 }
 
-TEST(Lint, TellsOfADeadSpineOnce) {
-  const Fabric whole = generate::generate(generate::fat_tree(generate::full_tree_shape(8, 3)));
-  Warnings warnings;
-  const Findings findings = lint::lint(to_builder(whole, {.nodes = {NameIndex(whole).node("spine5")}}).build(warnings));
+TEST(Lint, TellsOnceOfADeadSpineThatLeavesNoGap) {
+  const Findings findings =
+      lint::lint(without_nodes(generate::generate(generate::fat_tree(generate::full_tree_shape(8, 3))), "spine31"));
   EXPECT_THAT(kinds_of(findings), ElementsAre("warning uneven_oversubscription"));
   EXPECT_THAT(printed(findings), HasSubstr("all 4 switches of its pod"));
 }

@@ -3,6 +3,9 @@
 #include <set>
 #include <stdexcept>
 
+#include <fmt/core.h>
+
+#include "fabric/name_index.h"
 #include "generate/generate.h"
 #include "lint/lint.h"
 #include "support/random.h"
@@ -11,6 +14,37 @@ namespace ibweave::test {
 
 using Findings = std::vector<lint::LintFinding>;
 using Ends = std::set<std::pair<Guid, std::size_t>>;
+
+inline std::string printed(const Findings& findings) {
+  std::string text;
+  for (const lint::LintFinding& finding : findings) {
+    for (const lint::LintCase& one : finding.cases) {
+      text +=
+          fmt::format("{} {}: {}; {}\n", to_string(finding.severity), lint::key_of(finding.kind), one.message, one.fix);
+    }
+  }
+  return text;
+}
+
+inline std::vector<std::string> kinds_of(const Findings& findings) {
+  std::vector<std::string> kinds;
+  for (const lint::LintFinding& one : findings)
+    kinds.push_back(fmt::format("{} {}", to_string(one.severity), lint::key_of(one.kind)));
+  return kinds;
+}
+
+inline Ends ends_of(const std::vector<lint::LintEnd>& ends, bool with_ports) {
+  Ends set;
+  for (const lint::LintEnd& end : ends) set.emplace(end.guid, with_ports ? end.port : 0);
+  return set;
+}
+
+inline Fabric without_nodes(const Fabric& whole, const std::string& set) {
+  Equipment gone;
+  NameIndex(whole).add_equipment(set, gone);
+  Warnings warnings;
+  return to_builder(whole, gone).build(warnings);
+}
 
 /// A fabric to be miscabled.
 class Workshop {
@@ -48,6 +82,16 @@ class Workshop {
       if (random_.below(2) == 0) std::swap(one.near, one.far);
       if (is_switch(one.near) && is_switch(one.far)) return one;
     }
+  }
+
+  /// The end of a cable that is in this port.
+  DraftPort& plug(const lint::LintEnd& end) {
+    for (Cable& one : builder_.cables) {
+      for (DraftPort* const at : {&one.near, &one.far}) {
+        if (name(*at) == end.name && at->number.index() == end.port) return *at;
+      }
+    }
+    throw std::invalid_argument(end.name);
   }
 
   Cable remove(Cable& one) {

@@ -9,6 +9,7 @@
 
 #include "fabric/name_index.h"
 #include "support/text.h"
+#include "tables/lanes.h"
 #include "testing/fabric_text.h"
 #include "testing/simulator.h"
 

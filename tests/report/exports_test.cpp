@@ -94,9 +94,55 @@ TEST(SlurmExport, WritesBlocksOfTheChosenHosts) {
   const std::string topology = gen_text("tree --down 6,3 --up 2");
   EXPECT_EQ(exported({"slurm", "-", "--block", "--hosts", "node[00001-00011]"}, topology),
             "# For TopologyPlugin=topology/block\nBlockName=leaf0 Nodes=node[00001-00005]\n"
-            "BlockName=leaf1 Nodes=node[00006-00011]\nBlockSizes=5\n");
+            "BlockName=leaf1 Nodes=node[00006-00011]\nBlockSizes=5,10\n");
   EXPECT_THAT(run_ibweave({"export", "slurm", "-", "--block", "--hosts", "node[00000-00012]"}, {.input = topology}).err,
               HasSubstr("BlockSizes is 1"));
+}
+
+TEST(SlurmExport, DoublesTheBlockSizeWhileThereAreBlocksToJoin) {
+  EXPECT_THAT(exported({"slurm", "-", "--block"}, gen_text("tree --down 4,11 --up 2")),
+              HasSubstr("BlockSizes=4,8,16,32\n"));
+  EXPECT_THAT(exported({"slurm", "-", "--block"}, gen_text("tree --down 4")), HasSubstr("BlockSizes=4\n"));
+}
+
+TEST(SlurmExport, WritesYaml) {
+  const std::string topology = std::regex_replace(gen_text("tree --down 4,2 --up 2"), std::regex("leaf1"), "on");
+  EXPECT_EQ(exported({"slurm", "-", "--yaml"}, topology), R"(- topology: ib
+  cluster_default: true
+  tree:
+    switches:
+      - switch: leaf0
+        nodes: node[00000-00003]
+      - switch: "on"
+        nodes: node[00004-00007]
+      - switch: spine0
+        children: leaf0,on
+)");
+  EXPECT_THAT(exported({"slurm", "-", "--yaml", "--block"}, topology),
+              testing::EndsWith("      - block: \"on\"\n        nodes: node[00004-00007]\n    block_sizes: [4, 8]\n"));
+}
+
+TEST(SlurmExport, GivesTheGuidBesideAMadeUpName) {
+  const std::string topology = std::regex_replace(gen_text("tree --down 4,2 --up 2"), std::regex("leaf1"), "rack 7");
+  const Fabric fabric = fabric_of(topology);
+  const std::string conf = exported({"slurm", "-"}, topology);
+  EXPECT_THAT(conf, HasSubstr("# rack_7 is " + to_string(fabric.node(NameIndex(fabric).node("rack 7")).guid) + "\n"));
+  EXPECT_EQ(count_of(conf, "\n#"), 1);
+}
+
+TEST(SlurmExport, LeavesNoLeafOutsideTheTree) {
+  for (const char* shape :
+       {"--leaves 20 --directors 2 --radix 12 --loose", "--leaves 30 --directors 2 --radix 12 --levels 4",
+        "--leaves 16 --directors 2 --radix 12 --storage 3 --side-switches 1 --fail-cables 2%"})
+    EXPECT_EQ(count_of(exported({"slurm", "-"}, gen_text(std::string("director ") + shape)), "Name=fabric"), 0)
+        << shape;
+  generate::Blueprint plan = generate::fat_tree(generate::full_tree_shape(8, 3));
+  const DraftId service = plan.add_switch("service");
+  plan.add_hosts(service, 4);
+  for (const char* spine : {"spine0", "spine5", "spine10", "spine15"}) plan.connect(service, plan.find(spine));
+  const std::string conf = exported({"slurm", "-"}, topology_text(generate::generate(plan)));
+  EXPECT_EQ(count_of(conf, "Name=fabric"), 0) << conf;
+  EXPECT_EQ(count_of(conf, "Switches="), 9) << conf;
 }
 
 /// A port on loopback that nothing else has while this exists.

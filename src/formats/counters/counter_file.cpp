@@ -74,7 +74,7 @@ class CounterReader {
     if (cursor.take("# Port counters:")) return start_perfquery_block(cursor, CounterWidth::kBasic);
     if (cursor.take("# Port extended counters:")) return start_perfquery_block(cursor, CounterWidth::kExtended);
     if (cursor.take("## Summary:")) return read_summary(cursor);
-    if (line.starts_with("GUID 0x") && cursor.take("GUID")) return read_error_list(cursor);
+    if (cursor.take("GUID ") && cursor.at_0x()) return read_error_list(cursor);
     if (line.starts_with("START_")) return read_section(line.substr(6));
     if (line.starts_with("##") && line.ends_with("PMA query failures"))
       warnings_.add(scanner_.location(), "some ports did not answer ibqueryerrors, and count as free of errors");

@@ -6,6 +6,7 @@
 
 #include "fabric/chassis.h"
 #include "fabric/describe.h"
+#include "fabric/host_list.h"
 #include "formats/export/exports.h"
 #include "formats/export/slurm_writer.h"
 #include "graph/disjoint_sets.h"
@@ -196,16 +197,13 @@ class SlurmTree {
 }  // namespace
 
 std::string compress_host_list(const Names& names) {
-  constexpr std::size_t kMostDigits = 9;
   std::map<std::string, std::set<std::pair<std::size_t, std::size_t>>> numbers;  // by prefix: width and value
   std::set<std::string> parts;
   for (const std::string& name : names) {
-    const std::size_t start = name.find_last_not_of("0123456789") + 1;
-    const std::size_t width = name.size() - start;
-    if (start == 0 || width == 0 || width > kMostDigits) {
-      parts.insert(name);
+    if (const auto [prefix, width, value] = split_number(name); width > 0) {
+      numbers[std::string(prefix)].emplace(width, value);
     } else {
-      numbers[name.substr(0, start)].emplace(width, std::stoul(name.substr(start)));
+      parts.insert(name);
     }
   }
   for (const auto& [prefix, set] : numbers) {

@@ -43,7 +43,7 @@ class ImprintSearch {
         next_level_(way == Facing::kUp ? level - 1 : level + 1) {}
 
   void match_footprints(std::vector<Imprint>& found) {
-    if (count_unexplained(next_level_, way_) == 0) return;
+    if (count_unexplained(next_level_, way_, false) == 0) return;
     for (const Footprint& footprint : footprints()) {
       const std::size_t earlier = found.size();
       while (fit_of(footprint) > 0) {
@@ -58,13 +58,14 @@ class ImprintSearch {
     }
   }
 
-  /// For a loose stage, once all footprints have had their turn.
+  /// For a loose stage, once all footprints have had their turn. Its upper switches are seldom full, so only
+  /// their gaps count.
   void compare_counts(std::vector<Imprint>& found) const {
     if (!tiers_.stages[std::min(level_, next_level_)].is_loose || !vacancies_.is_orderly()) return;
     const std::size_t usual = vacancies_.usual_cables(level_, back_);
-    const std::size_t here = count_unexplained(next_level_, way_);
-    const std::size_t surplus = here - std::min(here, count_unexplained(level_, back_));
-    if (surplus < 3 || 2 * surplus < usual || 2 * surplus > 5 * usual) return;
+    const std::size_t here = count_unexplained(next_level_, way_, way_ == Facing::kDown);
+    const std::size_t surplus = here - std::min(here, count_unexplained(level_, back_, back_ == Facing::kDown));
+    if (surplus < 3 || 3 * surplus < usual || 2 * surplus > 5 * usual) return;
     Imprint& imprint = found.emplace_back();
     imprint.count = std::max<std::size_t>(1, (surplus + usual / 2) / usual);
     imprint.vacated.cables = surplus;
@@ -72,7 +73,7 @@ class ImprintSearch {
     for (const Vertex v : tiers_.members[next_level_]) {
       if (vacancies_.unexplained(v, way_) == 0) continue;
       for (const Vacancy& vacancy : vacancies_.at(v, way_)) {
-        imprint.vacated.ports.push_back(vacancy.port);
+        if (vacancy.is_gap || way_ == Facing::kUp) imprint.vacated.ports.push_back(vacancy.port);
         gaps += vacancy.is_gap ? 1 : 0;
       }
     }
@@ -82,9 +83,13 @@ class ImprintSearch {
  private:
   [[nodiscard]] PortNumber number_of(const Vacancy& vacancy) const { return graph_.fabric().port(vacancy.port).number; }
 
-  [[nodiscard]] std::size_t count_unexplained(std::size_t level, Facing way) const {
+  [[nodiscard]] std::size_t count_unexplained(std::size_t level, Facing way, bool only_gaps) const {
     std::size_t count = 0;
-    for (const Vertex v : tiers_.members[level]) count += vacancies_.unexplained(v, way);
+    for (const Vertex v : tiers_.members[level]) {
+      const auto gaps = static_cast<std::size_t>(std::ranges::count_if(vacancies_.at(v, way), &Vacancy::is_gap));
+      const std::size_t explained = vacancies_.at(v, way).size() - vacancies_.unexplained(v, way);
+      count += only_gaps ? gaps - std::min(gaps, explained) : vacancies_.unexplained(v, way);
+    }
     return count;
   }
 
@@ -115,13 +120,16 @@ class ImprintSearch {
     std::size_t vacant = 0;
     std::size_t lacking = 0;
     std::size_t without_room = 0;
+    std::size_t switches = 0;
     for (const auto& [v, cables] : footprint.cables) {
       const std::size_t here = std::min(cables, vacancies_.unexplained(v, way_));
       vacant += here;
+      switches += here > 0 ? 1 : 0;
       lacking += cables - here;
-      without_room += vacancies_.has_room(v) ? 0 : cables - here;
+      // Where a gap lies between cables up and cables down, it may have been taken for the wrong one.
+      without_room += vacancies_.has_room(v) || !vacancies_.at(v, back_).empty() ? 0 : cables - here;
     }
-    return vacant > lacking && 8 * without_room <= vacant ? vacant - lacking : 0;
+    return switches > 1 && vacant > lacking && 8 * without_room <= vacant ? vacant - lacking : 0;
   }
 
   /// The vacancies at `v`, the likeliest first: those with a number that is vacant at most of the others.
@@ -138,7 +146,9 @@ class ImprintSearch {
     for (const auto& [v, cables] : footprint.cables) {
       const std::vector<Vacancy> own = ranked_vacancies(v, numbers);
       if (own.empty()) continue;
-      const auto is_vacant = [&](PortId port) { return std::ranges::count(own, port, &Vacancy::port) > 0; };
+      const auto is_vacant = [&, neighbour = v](PortId port) {
+        return std::ranges::count(vacancies_.at(neighbour, way_), port, &Vacancy::port) > 0;
+      };
       PortId first = own.front().port;
       while (is_vacant(PortId(first.index() - 1))) first = PortId(first.index() - 1);
       std::size_t run = 1;
@@ -146,7 +156,7 @@ class ImprintSearch {
       counts.push_back(run / cables);
     }
     std::ranges::sort(counts);
-    return std::max<std::size_t>(1, counts[(counts.size() - 1) / 2]);
+    return std::max<std::size_t>(1, counts[counts.size() / 2]);
   }
 
   /// Fills the vacancies that the footprint fits. Nothing if that may be chance.
@@ -167,12 +177,14 @@ class ImprintSearch {
         gaps += vacancy.is_gap ? 1 : 0;
       }
     }
+    std::ranges::sort(imprint.vacated.ports);
     imprint.vacated.cables = imprint.vacated.ports.size();
     imprint.has_gaps = 2 * gaps >= imprint.vacated.cables;
     const PortNumber number = graph_.fabric().port(imprint.vacated.ports.front()).number;
     if (!vacancies_.is_used_in_level(next_level_, number)) imprint.unused_port = number;
     const std::size_t alike = numbers.count(numbers.winner());
-    const bool is_one_number = alike >= kFewestAlike && alike == footprint.cables.size();
+    const bool is_one_number = alike >= kFewestAlike && alike == footprint.cables.size() &&
+                               2 * numbers.total() < 3 * imprint.vacated.cables && imprint.count == 1;
     return vacancies_.is_orderly() || is_one_number ? std::optional(imprint) : std::nullopt;
   }
 
@@ -238,6 +250,17 @@ class ImprintPairing {
     return static_cast<std::size_t>(std::ranges::count(tiers_.members[level_], slot_of(v), slot_of));
   }
 
+  /// Older directors do not show as a chassis, but their chips' names differ only in the last word.
+  [[nodiscard]] bool is_a_line_card(Vertex v) const {
+    if (!v.valid() || tiers_.above[v].empty()) return false;
+    const Vertex parent = tiers_.above[v].front();
+    const std::string_view own = graph_.fabric().node(graph_.switch_of(v)).description;
+    const std::string_view other = graph_.fabric().node(graph_.switch_of(parent)).description;
+    const std::size_t stem = own.rfind(' ') + 1;
+    const bool has_its_name = own != other && own.find(' ') + 1 < stem && own.substr(0, stem) == other.substr(0, stem);
+    return has_its_name || ChassisMap(graph_).joins(v, parent);
+  }
+
   void add(const Imprint& upper, const Imprint& lower, bool is_a_habit) {
     if (!upper.has_gaps && !lower.has_gaps) return;
     const Imprint& main = upper.vacated.cables > 0 ? upper : lower;
@@ -247,7 +270,8 @@ class ImprintPairing {
                       .above = upper.vacated,
                       .below = lower.vacated,
                       .fellow = main.fellow,
-                      .doubtful = is_a_habit || (!is_borne_out && main.count > chips_in_slot_of(main.fellow))});
+                      .doubtful = is_a_habit || (!is_borne_out && main.count > chips_in_slot_of(main.fellow)),
+                      .may_be_empty_slot = !is_borne_out && is_a_line_card(main.fellow)});
   }
 
   const SwitchGraph& graph_;

@@ -32,14 +32,12 @@ class Vacancies {
 
   /// Whether there is a free port above the last used one.
   [[nodiscard]] bool has_room(Vertex v) const { return has_room_[v]; }
-  /// What most switches of the level have, if they have any.
-  [[nodiscard]] std::size_t usual_cables(std::size_t level, Facing way) const {
-    return levels_[level].cables[static_cast<std::size_t>(way)].winner();
-  }
+  /// What the switches of the level are meant to have, if they have any. A dead switch may leave most of them short.
+  [[nodiscard]] std::size_t usual_cables(std::size_t level, Facing way) const;
   [[nodiscard]] bool is_used_in_level(std::size_t level, PortNumber number) const {
     return levels_[level].uses[number.index()].total() > 0;
   }
-  /// Whether the switches of a level use their ports alike. If they do not, a gap means little.
+  /// Whether the switches of a level use their ports alike, or in runs. If they do not, a gap means little.
   [[nodiscard]] bool is_orderly() const { return is_orderly_; }
 
  private:
@@ -57,6 +55,7 @@ class Vacancies {
   [[nodiscard]] std::vector<Facing> uses_of(Vertex v) const;
   [[nodiscard]] Facing usual_use(Vertex v, std::size_t number) const;
   [[nodiscard]] Facing facing_of_gap(Vertex v, std::span<const Facing> uses, std::size_t number) const;
+  [[nodiscard]] bool lacks_cables(Vertex v, std::span<const Facing> uses, Facing way, std::size_t more) const;
   void find_at(Vertex v, std::span<const Facing> uses);
 
   const SwitchGraph& graph_;
