@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include <algorithm>
+
 #include "support/text.h"
 
 namespace ibweave::cli {
@@ -33,6 +35,24 @@ formats::RoutingPaths& declare_tables(Command& command, bool with_groups) {
   if (with_groups)
     command.option("--far", paths.far, "FILE", "Adaptive routing tables, in place of the folder's .far file");
   return paths;
+}
+
+void declare_plans(Command& command, api::PlanSources& plans) {
+  command.option("--plan", plans.paths, "FILE", "Compare with a cabling plan: CSV, xlsx, NDT or .topo. Repeatable");
+  command.option("--plan-columns", plans.columns, "LIST",
+                 "The sheet's device, port, far device and port, as in C,D,G,H");
+  command.option("--plan-adapters", plans.adapters, "LIST",
+                 "The adapters that are a host's ports 1, 2, ... in the plan");
+}
+
+void check_evidence(std::vector<std::string> paths, const api::PlanSources& plans,
+                    const api::CounterSources& counters) {
+  for (const auto* const more : {&plans.paths, &counters.now, &counters.before})
+    paths.insert(paths.end(), more->begin(), more->end());
+  if (std::ranges::count(paths, "-") > 1)
+    throw InputError("several inputs name standard input", "give files for all but one");
+  if (plans.paths.empty() && !(plans.columns + plans.adapters).empty())
+    throw InputError("--plan-columns and --plan-adapters say how to read a plan", "give one with --plan");
 }
 
 void declare_counters(Command& command, api::CounterSources& counters) {

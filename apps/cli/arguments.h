@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/counters.h"
+#include "api/plans.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
@@ -18,7 +19,10 @@ formats::RoutingPaths& declare_tables(Command& command, bool with_groups = true)
 void declare_assume_static(Command& command, formats::RoutingPaths& tables);
 void declare_assume(Command& command, verify::Assumed& assumed);
 
+void declare_plans(Command& command, api::PlanSources& plans);
 void declare_counters(Command& command, api::CounterSources& counters);
+/// `paths` are the command's other inputs, since only one of all can be standard input.
+void check_evidence(std::vector<std::string> paths, const api::PlanSources& plans, const api::CounterSources& counters);
 
 /// "{auto,minhop,...}" after any other `names`, in which form the completion finds them in the help.
 std::string engine_names(std::vector<std::string> names = {});

@@ -11,6 +11,22 @@
 namespace ibweave::api {
 namespace {
 
+/// Those with which the fabric and its tables were read.
+std::string options_of(const DiagnoseRequest& request) {
+  const formats::FabricSupplements& more = request.source.supplements;
+  std::string text;
+  for (const auto& [flag, value] : {std::pair("--node-name-map", more.node_name_map),
+                                    {"--guid2lid", more.guid2lid},
+                                    {"--vls", more.data_lanes > 0 ? std::to_string(more.data_lanes) : ""},
+                                    {"--lmc", request.source.lmc ? std::to_string(*request.source.lmc) : ""},
+                                    {"--path-sl", request.tables.path_sls},
+                                    {"--sl2vl", request.tables.sl2vl},
+                                    {"--far", request.tables.far}}) {
+    if (!value.empty()) text += fmt::format(" {} {}", flag, shell_quoted(value));
+  }
+  return text;
+}
+
 /// By GUIDs, so that no text from the fabric goes into a command. Contention is no fault that a test could find.
 std::string link_test_for(const Fabric& fabric, const std::vector<diagnose::Suspect>& suspects,
                           const DiagnoseRequest& request) {
@@ -25,8 +41,8 @@ std::string link_test_for(const Fabric& fabric, const std::vector<diagnose::Susp
   const auto word = [](const std::string& path, const char* stand_in) {
     return path.empty() || path == "-" ? stand_in : shell_quoted(path);
   };
-  return fmt::format("ibweave linktest plan {} {} --hosts {} --links {} --locate -o linktest",
-                     word(request.counters.fabric_path, "FABRIC"), word(request.tables_path, "TABLES"),
+  return fmt::format("ibweave linktest plan {} {}{} --hosts {} --links {} --locate -o linktest",
+                     word(request.source.path, "FABRIC"), word(request.tables.tables, "TABLES"), options_of(request),
                      shell_quoted(request.hosts), join(cables, ","));
 }
 

@@ -14,7 +14,9 @@ namespace ibweave::api {
 struct DiagnoseRequest {
   std::string hosts;  ///< a set
   CounterSources counters;
-  std::string tables_path;  ///< for the command that tests a suspect, with counters.fabric_path
+  /// For the command that tests a suspect.
+  FabricSource source;
+  formats::RoutingPaths tables;
 };
 
 struct DiagnoseResult {

@@ -62,11 +62,11 @@ LintResult lint(const Fabric& fabric, const LintRequest& request, const Context&
   context.control.checkpoint("linting", 0, 1);
   const lint::Accepted accepted = load_accepted(request.accept);
   const ExpectedHosts hosts = request.hosts.empty() ? ExpectedHosts() : expected_hosts_of(fabric, request.hosts);
-  const std::optional counters = load_counters(fabric, request.counters, context);
-  LintResult result;
+  LintResult result{.counters = load_counters(fabric, request.counters, context)};
   if (!request.plans.paths.empty()) result.plan = compare_with_plans(fabric, request.plans, context);
-  result.findings = lint::lint(
-      fabric, {request.against, result.plan ? &*result.plan : nullptr, counters ? &*counters : nullptr, hosts.absent});
+  result.findings = lint::lint(fabric, {request.against, result.plan ? &*result.plan : nullptr,
+                                        result.counters ? &*result.counters : nullptr, hosts.absent});
+  if (!accepted.empty()) result.accepted_but_gone = lint::sift(fabric, result.findings, accepted).gone;
   if (!request.hosts.empty())
     result.findings = lint::keep_those_of_hosts(fabric, result.findings, hosts.present, hosts.absent);
   if (!request.write_accept.empty())
@@ -76,7 +76,6 @@ LintResult lint(const Fabric& fabric, const LintRequest& request, const Context&
   lint::Sifted sifted = lint::sift(fabric, result.findings, accepted);
   result.findings = std::move(sifted.findings);
   result.accepted = sifted.accepted;
-  result.accepted_but_gone = sifted.gone;
   return result;
 }
 

@@ -25,6 +25,7 @@ struct LintRequest {
 struct LintResult {
   std::vector<lint::LintFinding> findings;
   std::optional<cabling::Comparison> plan;
+  std::optional<CounterHistory> counters;
   std::size_t accepted = 0;           ///< cases that were left out
   std::size_t accepted_but_gone = 0;  ///< lines of that file which match nothing now
 

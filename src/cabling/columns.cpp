@@ -62,13 +62,15 @@ std::vector<Heading> headings_among(std::span<const std::string> row, std::strin
   return sided.size() == 2 && has_both_sides(sided) ? sided : all;
 }
 
-/// "Source" alone, beside "Source Port", is a device.
-std::vector<Heading> bare_sides(std::span<const std::string> row) {
-  std::vector<Heading> found;
+/// "Source" alone, beside "Source Port", is a device too, unless two others say their sides.
+std::vector<Heading> with_bare_sides(std::span<const std::string> row, std::vector<Heading> found) {
+  if (found.size() == 2 && (has_both_sides(found) || found[0].side == found[1].side)) return found;
+  std::erase_if(found, [](const Heading& one) { return one.side == CableSide::kUnsaid; });
   for (std::size_t column = 0; column < row.size(); ++column) {
     const std::optional side = side_in(heading_key(row[column]) + "device", "device");
     if (side && side != CableSide::kUnsaid) found.push_back({column, *side});
   }
+  std::ranges::sort(found, {}, &Heading::column);
   return found;
 }
 
@@ -88,7 +90,9 @@ std::optional<PlanColumns> find_columns(std::span<const std::string> row, const 
   std::vector<Heading> ports = headings_among(row, kPortWords);
   if (ports.size() < 2) return std::nullopt;
   std::vector<Heading> devices = headings_among(row, kDeviceWords);
-  if (devices.empty()) devices = bare_sides(row);
+  if (std::vector<Heading> sided = with_bare_sides(row, devices);
+      devices.empty() || (sided.size() == 2 && has_both_sides(sided)))
+    devices = std::move(sided);
   if (devices.size() < 2) return std::nullopt;
   if (devices.size() > 2) fail_ambiguous(row, devices, "the two devices could be any of", where);
   if (ports.size() > 2) fail_ambiguous(row, ports, "the two ports could be any of", where);

@@ -140,12 +140,14 @@ class PlanComparer {
   [[nodiscard]] bool seems_a_switch(const UnitEnds& ends) const {
     constexpr std::size_t kMostHostPorts = 16;
     bool leads_beyond_leaves = false;
+    bool is_dual_port = ends.size() <= 2;
     for (const auto& [cable, i] : ends) {
       const PortWords words = parse_port(cable->row->ends[i], cable->row->origin);
       if (words.is_cage || (words.is_slot && !words.part.empty())) return true;
       if (!words.part.empty() || words.numbers.empty()) return false;
       if (std::ranges::max(words.numbers) > kMostHostPorts || (cable->row->is_by_number && words.numbers[0] > 2))
         return true;
+      is_dual_port = is_dual_port && std::ranges::max(words.numbers) <= 2;
       const PortId far = cable->ports[1 - i];
       leads_beyond_leaves =
           leads_beyond_leaves || (far.valid() && (!is_at_switch(far) || !has_hosts(fabric_.switch_at(far))));
@@ -153,6 +155,7 @@ class PlanComparer {
     const auto leads_to = [&](const auto& end) { return node_at(end.first->ports[1 - end.second]); };
     std::set<NodeId> neighbours;
     for (const auto& end : ends) neighbours.insert(leads_to(end));
+    if (is_dual_port && neighbours.size() == 1) return false;  // such as storage on a spine
     return ends.size() > 1 && (leads_beyond_leaves || (neighbours.size() > 1 && lead_to_uplinks(ends)));
   }
 
@@ -192,7 +195,8 @@ class PlanComparer {
     std::erase_if(units, [&](const auto& unit) { return !seems_a_switch(unit.second.second); });
     std::set<const LocatedCable*> taken;
     for (const auto& [key, unit] : units) {
-      AbsentSwitch& absent = result_.absent_switches.emplace_back(AbsentSwitch{unit.first});
+      AbsentSwitch& absent = result_.absent_switches.emplace_back(
+          AbsentSwitch{.name = unit.first, .origin = to_string(unit.second.front().first->row->origin)});
       for (const auto& [cable, i] : unit.second) {
         taken.insert(cable);
         const PlannedEnd& far = cable->row->ends[1 - i];

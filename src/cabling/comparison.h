@@ -35,6 +35,7 @@ struct AbsentSwitch {
   std::string name;           ///< raw
   std::vector<PortId> ports;  ///< of the switches that it should be cabled to
   std::vector<std::string> hosts;
+  std::string origin;  ///< "file:line" of its first cable
 };
 
 /// A switch that is cabled as one of the plan, but has another name.

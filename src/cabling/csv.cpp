@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include <csv.h>
@@ -9,8 +10,12 @@
 namespace ibweave::cabling {
 namespace {
 
-/// Or a comment.
-bool starts_a_formula(std::string_view text) { return text.find_first_of("=+-@#") == 0; }
+/// Whether a spreadsheet would take it for a formula, a number or a date, or our reader for a comment or a guard.
+bool needs_a_guard(std::string_view text) {
+  const bool is_numeric =
+      text.find_first_of("0123456789") == 0 && text.find_first_not_of("0123456789eE.-/:") == std::string_view::npos;
+  return is_numeric || text.find_first_of("=+-@#'") == 0;
+}
 
 /// libcsv, fed a line at a time so that each row has its place.
 class CsvParser {
@@ -53,14 +58,20 @@ class CsvParser {
 
 void read_csv(std::string_view text, char separator, std::string_view file, const RowVisitor& visit) {
   CsvParser parser(separator);
-  std::size_t first_line = 0;  // of the row that is open
+  std::size_t first_line = 0;   // of the row that is open
+  std::size_t width = 0;        // of the last row
+  std::size_t whole_lines = 0;  // of the open row, that have as many cells by themselves
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     text.remove_prefix(line.size());
     if (first_line == 0 && trim(line).empty()) continue;
     if (first_line == 0) first_line = number;
+    if (width >= 4 && static_cast<std::size_t>(std::ranges::count(line, separator)) + 1 >= width && ++whole_lines > 1)
+      throw InputError({file, first_line}, "a quote in this row takes in the rows below", "close or remove it");
     if (!parser.feed(line) && (line.ends_with('\n') || !parser.feed("\n"))) continue;
     const Location where{file, std::exchange(first_line, 0)};
+    width = parser.count();
+    whole_lines = 0;
     if (parser.count() > kMaxColumns)
       throw InputError(where, fmt::format("the row has over {} cells", with_commas(kMaxColumns)), "check the file");
     if (!visit(parser.cells(), where)) return;
@@ -69,7 +80,7 @@ void read_csv(std::string_view text, char separator, std::string_view file, cons
 }
 
 std::string csv_cell(std::string_view text) {
-  const std::string guarded = (starts_a_formula(trim(text)) ? "'" : "") + printable(trim(text));
+  const std::string guarded = (needs_a_guard(trim(text)) ? "'" : "") + printable(trim(text));
   if (guarded.find_first_of(",;|\"") == std::string::npos) return guarded;
   std::string quoted(csv_write(nullptr, 0, guarded.data(), guarded.size()), '\0');
   csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size());
@@ -77,7 +88,7 @@ std::string csv_cell(std::string_view text) {
 }
 
 std::string_view without_formula_guard(std::string_view cell) {
-  return cell.starts_with('\'') && starts_a_formula(cell.substr(1)) ? cell.substr(1) : cell;
+  return cell.starts_with('\'') && needs_a_guard(cell.substr(1)) ? cell.substr(1) : cell;
 }
 
 }  // namespace ibweave::cabling

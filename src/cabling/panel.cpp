@@ -44,6 +44,12 @@ std::size_t number_on_panel(std::span<const std::size_t> numbers, std::size_t pe
   return per_cage * (numbers[0] - 1) + per_cage / 2 * (numbers[1] - 1) + split + 1;
 }
 
+/// mlx5_0 and mlx5_1 are two adapters, but mlx5_0, HCA-1 and ib0 may be names of one.
+bool is_named_alike(std::string_view own, std::string_view planned) {
+  const auto stem = [](std::string_view name) { return lower_case(name.substr(0, name.find_first_of("0123456789"))); };
+  return !own.empty() && stem(own) == stem(planned);
+}
+
 }  // namespace
 
 Panel::Panel(const Fabric& fabric, std::vector<std::string> adapters)
@@ -192,7 +198,7 @@ std::vector<Socket> Panel::find_on_host(const std::vector<NodeId>& nodes, const 
   const bool is_adapter = formats::starts_with_0x(end.device) ||
                           (!adapter_name(first).empty() && end.device.find(' ') != std::string::npos);
   if (!named.empty()) {
-    if (!add_named(named, number) && nodes.size() == 1 && (is_adapter || adapter_name(first).empty()))
+    if (!add_named(named, number) && nodes.size() == 1 && (is_adapter || !is_named_alike(adapter_name(first), named)))
       add(nodes[0], std::max<std::size_t>(number, 1), true);
     return found;
   }

@@ -30,6 +30,11 @@ void add_planned(PlannedCable cable, Plan& plan) {
   plan.cables.push_back(std::move(cable));
 }
 
+/// "#REF!", "#NAME?" and the like.
+bool is_failed_formula(std::string_view cell) {
+  return cell == "#N/A" || (cell.starts_with('#') && cell.find_first_of("!? ") == cell.size() - 1);
+}
+
 /// Takes the rows of one sheet: titles, headings, and then cables.
 class SheetReader {
  public:
@@ -62,6 +67,10 @@ class SheetReader {
     std::array<std::string_view, 4> cells;
     for (std::size_t i = 0; i < cells.size(); ++i)
       cells[i] = columns[i] < row.size() ? without_formula_guard(row[columns[i]]) : "";
+    if (const auto* const failed = std::ranges::find_if(cells, is_failed_formula); failed != cells.end()) {
+      warnings_.add(where, fmt::format("left out the row with {}, a formula without a result", excerpt(*failed)));
+      return true;
+    }
     const bool is_comment = columns[0] < row.size() && row[columns[0]].starts_with('#');
     if (!is_heading(row, cells, where) && !is_comment) take_cable(cells, where);
     return true;
@@ -83,19 +92,17 @@ class SheetReader {
 
   void take_cable(std::array<std::string_view, 4> cells, const Location& where) {
     if (std::ranges::all_of(cells, &std::string_view::empty)) return;
-    if (cells[1].empty() || cells[3].empty() || (last_.empty() && (cells[0].empty() || cells[2].empty()))) {
+    // Also of a row that is left out: the first of a switch's may be a spare port.
+    for (std::size_t end = 0; end < 2; ++end) {
+      if (!cells[2 * end].empty()) last_[end] = cells[2 * end];
+    }
+    if (cells[1].empty() || cells[3].empty() || last_[0].empty() || last_[1].empty()) {
       const std::string_view text = *std::ranges::find(cells, false, &std::string_view::empty);
       return warnings_.add(where,
                            fmt::format("left out the row with {}, which lacks a device or a port", excerpt(text)));
     }
-    last_.resize(2);
-    for (std::size_t end = 0; end < 2; ++end) {
-      if (!cells[2 * end].empty()) {
-        last_[end] = cells[2 * end];
-      } else if (!std::exchange(has_merged_cells_, true)) {
-        warnings_.add(where, "taking empty devices from the row above, as in merged cells");
-      }
-    }
+    if ((cells[0].empty() || cells[2].empty()) && !std::exchange(has_merged_cells_, true))
+      warnings_.add(where, "taking empty devices from the row above, as in merged cells");
     add_planned({{PlannedEnd{last_[0], std::string(cells[1])}, PlannedEnd{last_[1], std::string(cells[3])}}, where},
                 plan_);
   }
@@ -107,7 +114,7 @@ class SheetReader {
   std::optional<PlanColumns> columns_;
   std::string first_heading_;
   std::size_t title_rows_ = 0;
-  std::vector<std::string> last_;  // the two devices of the last cable
+  std::array<std::string, 2> last_;  // the devices that were named last
   bool has_merged_cells_ = false;
 };
 

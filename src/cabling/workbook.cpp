@@ -135,6 +135,7 @@ class WorkbookReader {
     const std::string_view type = cell.attribute("t").value();
     if (type == "inlineStr") return text_in(child_called(cell, "is"));
     const char* const value = child_called(cell, "v").child_value();
+    if (*value == '\0' && type != "str" && !child_called(cell, "f").empty()) return "#VALUE!";  // never calculated
     if (type != "s" || *value == '\0') return value;
     const std::uint64_t index = parse_unsigned(value).value_or(UINT64_MAX);
     if (index >= strings_.size()) throw InputError(where, "a cell names a string that the workbook lacks", kSaveAgain);

@@ -54,9 +54,9 @@ class ClueCollector {
 
   /// Every fabric has a trickle of errors, so a cable's must stand out among the job's.
   void add_errors(const CounterHistory& counters) {
-    constexpr double kTrickle = 0.1;  // of what a healthy link may collect over its life
+    constexpr double kTrickle = 0.25;  // of what a healthy link may collect over its life
     constexpr double kOutstanding = 10;
-    std::vector<lint::LinkErrors> all = lint::find_link_errors(fabric_, counters);
+    std::vector<lint::LinkErrors> all = lint::find_link_errors(fabric_, counters, lint::Reboots::kNone);
     std::erase_if(all, [&](const lint::LinkErrors& one) {
       return !job_.uses_cable(one.port) || one.trend == lint::ErrorTrend::kHarmless;
     });
@@ -88,9 +88,11 @@ class ClueCollector {
       const bool is_echo = fabric_.peer_switch(one.link).valid() && feeds(one.link, troubled);
       const double strength = strength_between(0.35, 0.7, one.times_expected, 100);
       add(one.link, Sign::kWaiting,
-          fmt::format("{} waited {} ticks to send, {} times what its load explains{}", name_of(fabric_, one.link),
-                      with_commas(one.ticks), with_commas(static_cast<std::uint64_t>(one.times_expected)),
-                      is_echo ? ", perhaps for a link beyond it" : ""),
+          fmt::format(
+              "{} waited {} ticks to send, {} times what its load explains{}", name_of(fabric_, one.link),
+              with_commas(one.ticks),
+              one.times_expected > 1000 ? "over 1,000" : with_commas(static_cast<std::uint64_t>(one.times_expected)),
+              is_echo ? ", perhaps for a link beyond it" : ""),
           is_echo ? kEcho * strength : strength);
     }
   }

@@ -10,7 +10,8 @@ namespace {
 constexpr double kFewestTicks = 10'000;  // well under a millisecond
 constexpr double kLeastExcess = 5;       // times the upper quartile
 constexpr double kMostExcess = 100;      // however widely the others scatter
-constexpr double kWordsPerTick = 1000;   // less waiting than this costs no bandwidth that one could measure
+constexpr double kSlightRate = 0.01;     // ticks for each word sent
+constexpr double kHeavyRate = 0.1;
 constexpr std::size_t kFewestPeers = 8;
 
 /// Its growth if that is known, and else its total.
@@ -28,9 +29,22 @@ double quantile(std::vector<double> values, std::size_t quarters) {
   return values[(values.size() - 1) * quarters / 4];
 }
 
-/// Tukey's fence on a logarithmic scale, around waiting in proportion to pressure.
-void add_outliers(const JobLinks& job, const std::vector<WaitingLink>& judged, const std::vector<WaitingLink>& peers,
-                  std::vector<WaitingLink>& found) {
+/// Tukey's fence on a logarithmic scale.
+double fence_of(const std::vector<double>& shares) {
+  const double upper = quantile(shares, 3);
+  const double scatter = upper / quantile(shares, 1);
+  return upper * std::clamp(scatter * scatter * scatter, kLeastExcess, kMostExcess);
+}
+
+/// For each word that it has sent. Nothing if no counter says how many those are.
+std::optional<double> ticks_a_word(const CounterHistory& counters, const WaitingLink& one) {
+  const std::uint64_t words = recent_count(counters, one.link, Counter::kXmitData).value_or(0);
+  return words > 0 ? std::optional(static_cast<double>(one.ticks) / static_cast<double>(words)) : std::nullopt;
+}
+
+/// Waiting is expected in proportion to pressure.
+void add_outliers(const JobLinks& job, const CounterHistory& counters, const std::vector<WaitingLink>& judged,
+                  const std::vector<WaitingLink>& peers, std::vector<WaitingLink>& found) {
   std::vector<double> pressures;
   pressures.reserve(peers.size());
   for (const WaitingLink& one : peers) pressures.push_back(job.pressure(one.link));
@@ -45,11 +59,15 @@ void add_outliers(const JobLinks& job, const std::vector<WaitingLink>& judged, c
     if (job.pressure(one.link) >= least) shares.push_back(std::max(share(one), 1.0));
   }
   const double median = quantile(shares, 2);
-  const double upper = quantile(shares, 3);
-  const double scatter = upper / quantile(shares, 1);
-  const double fence = upper * std::clamp(scatter * scatter * scatter, kLeastExcess, kMostExcess);
+  const double fence_of_all = fence_of(shares);
+  // Where many links never wait, those that do show what is usual, unless the waiting is heavy by itself.
+  std::erase(shares, 1.0);
+  const double fence = shares.size() < kFewestPeers / 2 ? fence_of_all : fence_of(shares);
   for (const WaitingLink& one : judged) {
-    if (share(one) > fence) found.push_back({one.link, one.ticks, share(one) / median});
+    const std::optional rate = ticks_a_word(counters, one);
+    if (static_cast<double>(one.ticks) < kFewestTicks || rate.value_or(kSlightRate) < kSlightRate) continue;
+    if (share(one) > (rate.value_or(0) >= kHeavyRate ? fence_of_all : fence))
+      found.push_back({one.link, one.ticks, share(one) / median});
   }
 }
 
@@ -66,12 +84,8 @@ std::vector<WaitingLink> find_waiting_links(const JobLinks& job, const CounterHi
   }
   std::vector<WaitingLink> found;
   for (const std::vector<WaitingLink>& sort : by_sort) {
-    if (!sort.empty()) add_outliers(job, sort, sort.size() < kFewestPeers ? all : sort, found);
+    if (!sort.empty()) add_outliers(job, counters, sort, sort.size() < kFewestPeers ? all : sort, found);
   }
-  std::erase_if(found, [&](const WaitingLink& one) {
-    const auto words = static_cast<double>(recent_count(counters, one.link, Counter::kXmitData).value_or(0));
-    return static_cast<double>(one.ticks) < std::max(kFewestTicks, words / kWordsPerTick);
-  });
   return found;
 }
 

@@ -10,7 +10,7 @@ void CounterSample::add(PortId port, Counter counter, CounterWidth width, std::u
   constexpr std::uint64_t kHighestCount = (std::uint64_t{1} << 61) - 1;  // centuries of data at any rate
   if (value > kHighestCount) return;
   any_given_ = true;
-  const std::uint64_t limit = (std::uint64_t{1} << kind_of(counter).bits) - 1;
+  const std::uint64_t limit = kind_of(counter).limit();
   Reading& reading = ports_[port][static_cast<std::size_t>(counter)];
   reading.is_given = true;
   if (value == 0) return;
@@ -24,10 +24,16 @@ void CounterSample::add(PortId port, Counter counter, CounterWidth width, std::u
   reading.is_saturated = (reading.is_saturated || saturates) && reading.value <= limit;
 }
 
+bool CounterSample::has_error_counters(PortId port) const {
+  return std::ranges::any_of(std::span(kCounterKinds).first(kErrorCounters),
+                             [&](const CounterKind& kind) { return at(port, kind.counter).is_given; });
+}
+
 Growth CounterHistory::growth(PortId port, Counter counter) const {
   const auto has_fallen = [&](const CounterKind& kind) {
     const Reading is = now.at(port, kind.counter);
-    return is.is_given && is.value < before.at(port, kind.counter).value;
+    const Reading was = before.at(port, kind.counter);
+    return is.is_given && is.value < was.value && !(was.is_stuck && is.is_saturated);
   };
   const Reading is = now.at(port, counter);
   const Reading was = before.at(port, counter);
@@ -37,8 +43,11 @@ Growth CounterHistory::growth(PortId port, Counter counter) const {
   const bool is_error = static_cast<std::size_t>(counter) < kErrorCounters;
   growth.was_reset = is_error ? std::ranges::any_of(std::span(kCounterKinds).first(kErrorCounters), has_fallen)
                               : has_fallen(kind_of(counter));
-  const std::uint64_t start = growth.was_reset ? 0 : std::uint64_t{was.value};
-  growth.amount = std::max(growth.amount, std::uint64_t{is.value} - start);
+  // Beside a saturated counter, a twin may start from 0, or be cleared.
+  const bool has_twin_started = was.is_stuck && is.is_saturated && !is.is_stuck;
+  const std::uint64_t start = growth.was_reset || has_twin_started ? 0 : std::uint64_t{was.value};
+  if (growth.was_reset || !is.is_stuck || !was.is_saturated)
+    growth.amount = std::max(growth.amount, std::uint64_t{is.value} - start);
   growth.is_certain = !is.is_stuck;
   return growth;
 }

@@ -33,6 +33,8 @@ struct CounterKind {
   Counter counter;
   std::string_view name;  ///< as in the specification
   unsigned bits;          ///< of the basic counter, which stops at its highest value. The extended one has 64
+
+  [[nodiscard]] std::uint64_t limit() const { return (std::uint64_t{1} << bits) - 1; }
 };
 
 inline constexpr std::size_t kErrorCounters = 12;
@@ -75,6 +77,8 @@ class CounterSample {
   [[nodiscard]] Reading at(PortId port, Counter counter) const {
     return empty() ? Reading() : ports_[port][static_cast<std::size_t>(counter)];
   }
+
+  [[nodiscard]] bool has_error_counters(PortId port) const;
 
   /// Of two counts the higher holds, since either may have been cleared. Tools and firmware leave fillers and garbage
   /// just below 2^64, which are no counts.

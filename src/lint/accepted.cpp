@@ -28,12 +28,14 @@ std::string accepted_key(const Fabric& fabric, LintKind kind, const LintCase& on
   std::set<std::string> places;
   for (const LintEnd& end : one.ends) {
     if (fabric.as_switch(fabric.find_node(end.guid)).valid())
-      places.insert(fmt::format("{}:{}", to_string(end.guid), end.port));
+      places.insert(fmt::format("{}:{}", to_string(end.guid), one.is_of_node ? 0 : end.port));
+    if (one.is_of_node) break;
   }
   if (places.empty())
     places.insert(fmt::format(
         "{:016x}", fingerprint(one.hosts.empty() || !one.ends.empty() ? one.message : join(one.hosts, "\n"))));
-  return fmt::format("{} {}", key_of(kind), join({places.begin(), places.end()}, ","));
+  return fmt::format("{} {}{}{}", key_of(kind), join({places.begin(), places.end()}, ","), one.state.empty() ? "" : "@",
+                     lower_case(first_word(one.state)));
 }
 
 }  // namespace

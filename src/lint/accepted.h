@@ -27,7 +27,7 @@ struct Sifted {
   std::size_t gone = 0;      ///< lines that match nothing now
 };
 
-/// A case that has become more severe is no longer accepted.
+/// A case that has become more severe, or has another state, is no longer accepted.
 Sifted sift(const Fabric& fabric, const std::vector<LintFinding>& findings, const Accepted& accepted);
 
 }  // namespace ibweave::lint

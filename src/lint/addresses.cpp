@@ -30,7 +30,8 @@ void check_lids(const Fabric& fabric, Findings& findings) {
                                                      name_of(fabric, fabric.port(port).peer)),
                   .fix = "see that a subnet manager runs, and what its log says of this port",
                   .ends = ends_of(fabric, port),
-                  .harm = is_switch ? 1.0 : 0.0});
+                  .harm = is_switch ? 1.0 : 0.0,
+                  .is_of_node = is_switch});
   }
 }
 
@@ -72,7 +73,8 @@ void check_names(const Fabric& fabric, Findings& findings) {
          .fix = "set their node descriptions, or name them with --node-name-map",
          .ends = ends_of(fabric, first_cable(fabric, nodes[0])),
          .other_ends = ends_of(fabric, first_cable(fabric, nodes[1])),
-         .harm = static_cast<double>(nodes.size())});
+         .harm = static_cast<double>(nodes.size()),
+         .is_of_node = node.kind == NodeKind::kSwitch});
   }
 }
 

@@ -26,7 +26,12 @@ std::vector<std::vector<SwitchId>> group_lost_switches(const CaptureSide& old) {
     const ChipName name = chip_name(fabric.node(id));
     if (!name.chassis.empty() && (!name.slot().empty() || fabric.has_planes()))
       together.unite(id, slots.try_emplace({name.chassis, name.slot()}, id).first->second);
-    for (const PortId port : fabric.ports(id)) {
+    const std::vector<PortId> ports = fabric.ports(id).to_vector();
+    const auto leads_to_kept = [&](PortId port) {
+      return fabric.peer_switch(port).valid() && !is_lost(fabric.peer_switch(port));
+    };
+    if (std::ranges::any_of(ports, leads_to_kept)) continue;
+    for (const PortId port : ports) {
       if (is_lost(fabric.peer_switch(port))) together.unite(id, fabric.peer_switch(port));
     }
   }
@@ -96,7 +101,8 @@ class ChangeLister {
                   {.message = fmt::format("{} was {} and is now {}", quoted_description(now_.fabric.node(is)),
                                           to_string(old_.fabric.node(was).guid), to_string(now_.fabric.node(is).guid)),
                    .fix = "update the files that list its GUID",
-                   .ends = ends_of(now_.fabric, first_cable(now_.fabric, is))});
+                   .ends = ends_of(now_.fabric, first_cable(now_.fabric, is)),
+                   .is_of_node = now_.fabric.as_switch(is).valid()});
   }
 
   void report_missing_switches(const std::vector<SwitchId>& group) {
@@ -156,7 +162,8 @@ class ChangeLister {
                                           to_string(was), to_string(is)),
                    .fix = kReseat,
                    .ends = ends_of(now_.fabric, port),
-                   .harm = 1 - after / before});
+                   .harm = 1 - after / before,
+                   .state = to_string(is)});
   }
 
   /// What only `one` has. A node stands for all its cables.
@@ -174,7 +181,8 @@ class ChangeLister {
       LintCase found{.message = fmt::format("the {} {}, {}", is_switch ? "switch" : "adapter", name_of(one.fabric, id),
                                             cables == 1 ? "on " + name_of(one.fabric, one.peer(first))
                                                         : "with " + counted(cables, "cable")),
-                     .harm = static_cast<double>(cables)};
+                     .harm = static_cast<double>(cables),
+                     .is_of_node = is_switch && !lost};
       if (lost && !is_switch) found.hosts.emplace_back(trim(one.fabric.node(id).description));
       if (lost) found.went_with = went_with_[id];
       add_change(kind, std::move(found), first);

@@ -178,7 +178,8 @@ void check_islands(const Fabric& fabric, Findings& findings) {
                                 others == 0 ? "" : " and " + counted(others, "more switch"), counted(hosts, "host")),
          .fix = "restore the uplinks; if it is another subnet, give it a file of its own",
          .ends = ends_of(fabric, first_cable(fabric, Fabric::node_of(first))),
-         .harm = static_cast<double>(hosts)});
+         .harm = static_cast<double>(hosts),
+         .is_of_node = true});
   }
 }
 

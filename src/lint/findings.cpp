@@ -46,9 +46,9 @@ void Findings::withdraw(LintKind kind, const std::function<bool(const LintCase&)
   }
 }
 
-void Findings::for_each(const std::function<void(LintKind, LintCase&)>& visit) {
+void Findings::for_each(const std::function<void(Severity, LintKind, LintCase&)>& visit) {
   for (auto& [key, cases] : cases_) {
-    for (LintCase& one : cases) visit(key.second, one);
+    for (LintCase& one : cases) visit(key.first, key.second, one);
   }
 }
 

@@ -13,7 +13,10 @@ namespace {
 class HostScope {
  public:
   HostScope(const Fabric& fabric, std::span<const EndpointId> hosts, std::span<const std::string> absent)
-      : fabric_(fabric), is_used_(fabric.nodes().size()), places_(topology::find_places(fabric)) {
+      : fabric_(fabric),
+        is_used_(fabric.nodes().size()),
+        places_(topology::find_places(fabric)),
+        lacks_hosts_(!absent.empty()) {
     for (const std::string& name : absent) names_.insert(lower_case(name));
     std::vector<SwitchId> switches;
     const auto use = [&](SwitchId id) {
@@ -43,6 +46,9 @@ class HostScope {
       return names_.contains(lower_case(host)) || names_.contains(lower_case(first_word(host)));
     };
     if (std::ranges::any_of(one.hosts, is_named)) return true;
+    if (one.has_unknown_hosts) return lacks_hosts_;
+    if (one.is_of_node && !one.ends.empty())
+      return is_in_use(one.ends.front()) || (!one.other_ends.empty() && is_in_use(one.other_ends.front()));
     if (kind == LintKind::kMissingSwitch)
       return one.hosts.empty() && std::ranges::any_of(one.ends, [&](const LintEnd& end) { return is_in_use(end); });
     if (!one.hosts.empty()) return false;
@@ -71,6 +77,7 @@ class HostScope {
   const Fabric& fabric_;
   IdVector<NodeId, bool> is_used_;
   topology::Places places_;
+  bool lacks_hosts_;
   std::set<std::string> names_;
 };
 

@@ -32,23 +32,23 @@ struct ErrorCount {
   [[nodiscard]] auto rank() const { return std::tuple(trend, blames_the_cable(counter), weight); }
 };
 
-ErrorTrend trend_of(const ErrorCount& count, bool has_host) {
+ErrorTrend trend_of(const ErrorCount& count, bool may_reboot) {
   constexpr std::uint64_t kMostReboots = 2;
-  const bool is_reboot = has_host && count.counter == Counter::kLinkDowned && count.growth.amount <= kMostReboots;
+  const bool is_reboot = may_reboot && count.counter == Counter::kLinkDowned && count.growth.amount <= kMostReboots;
   if (count.growth.amount > 0 && count.counter <= Counter::kXmitDiscards && !is_reboot) return ErrorTrend::kGrowing;
   const bool are_many = count.reading.is_saturated || count.weight >= 1;
   return blames_the_cable(count.counter) && are_many && !count.growth.is_certain ? ErrorTrend::kMany
                                                                                  : ErrorTrend::kHarmless;
 }
 
-std::optional<ErrorCount> count_at(const CounterHistory& counters, PortId port, Counter counter, bool has_host) {
+std::optional<ErrorCount> count_at(const CounterHistory& counters, PortId port, Counter counter, bool may_reboot) {
   const Reading reading = counters.now.at(port, counter);
   if (reading.value == 0 && counters.during_run.at(port, counter).value == 0) return std::nullopt;
   ErrorCount count{port, counter, reading, counters.growth(port, counter)};
   const auto tolerated = static_cast<double>(kTolerated[static_cast<std::size_t>(counter)]);
-  const std::uint64_t limit = (std::uint64_t{1} << kind_of(counter).bits) - 1;
+  const std::uint64_t limit = kind_of(counter).limit();
   count.weight = static_cast<double>(reading.is_saturated ? limit : std::uint64_t{reading.value}) / tolerated;
-  count.trend = trend_of(count, has_host);
+  count.trend = trend_of(count, may_reboot);
   if (count.trend == ErrorTrend::kGrowing) count.weight = static_cast<double>(count.growth.amount) / tolerated;
   return count;
 }
@@ -85,6 +85,8 @@ LinkErrors judge_cable(std::vector<ErrorCount>& counts, std::optional<std::size_
 }
 
 std::string_view fix_for(const LinkErrors& errors) {
+  if (errors.trend == ErrorTrend::kHarmless && !errors.is_physical)
+    return "none for the cable; these tell of traffic, routes or partitions";
   if (errors.trend == ErrorTrend::kHarmless) return "none, unless they grow";
   if (errors.trend == ErrorTrend::kMany)
     return "clear the counters and read them again; if errors return, clean, reseat or replace the cable";
@@ -95,7 +97,7 @@ std::string_view fix_for(const LinkErrors& errors) {
 
 }  // namespace
 
-std::vector<LinkErrors> find_link_errors(const Fabric& fabric, const CounterHistory& counters) {
+std::vector<LinkErrors> find_link_errors(const Fabric& fabric, const CounterHistory& counters, Reboots reboots) {
   std::vector<LinkErrors> found;
   std::vector<ErrorCount> counts;
   for (const PortId near : fabric.ports()) {
@@ -105,7 +107,8 @@ std::vector<LinkErrors> find_link_errors(const Fabric& fabric, const CounterHist
     counts.clear();
     for (const PortId port : {near, far}) {
       for (std::size_t i = 0; port.valid() && i < kErrorCounters; ++i) {
-        if (const std::optional count = count_at(counters, port, kCounterKinds[i].counter, has_host))
+        if (const std::optional count =
+                count_at(counters, port, kCounterKinds[i].counter, has_host && reboots == Reboots::kExpected))
           counts.push_back(*count);
       }
     }
@@ -128,7 +131,8 @@ void check_counters(const Fabric& fabric, const CounterHistory& counters, Findin
                       errors.text),
                   .fix = std::string(fix_for(errors)),
                   .ends = is_up ? ends_of(fabric, errors.port) : std::vector{end_at(fabric, errors.port)},
-                  .harm = rank + errors.weight / (1 + errors.weight)});
+                  .harm = rank + errors.weight / (1 + errors.weight),
+                  .state = errors.trend == ErrorTrend::kGrowing ? "growing" : ""});
   }
 }
 

@@ -26,7 +26,11 @@ struct LinkErrors {
   std::string text;
 };
 
+/// Whether a host's link may go down once or twice without a fault.
+enum class Reboots : std::uint8_t { kExpected, kNone };
+
 /// One for each cable with errors that are worth a word, by rising port.
-std::vector<LinkErrors> find_link_errors(const Fabric& fabric, const CounterHistory& counters);
+std::vector<LinkErrors> find_link_errors(const Fabric& fabric, const CounterHistory& counters,
+                                         Reboots reboots = Reboots::kExpected);
 
 }  // namespace ibweave::lint

@@ -161,7 +161,8 @@ void check_link_rates(const Fabric& fabric, const IdVector<SwitchId, std::size_t
          .fix = slow.is_faulty ? kReseat
                                : "none if the equipment is older; otherwise check the cable and the ports' settings",
          .ends = ends_of(fabric, from),
-         .harm = (to_host ? 1 : 2) - share_of_due(fabric, slow)});
+         .harm = (to_host ? 1 : 2) - share_of_due(fabric, slow),
+         .state = to_string(fabric.port(from).link)});
   }
 }
 

@@ -81,6 +81,9 @@ struct LintCase {
   std::vector<std::string> hosts;   ///< the raw names of those that are not there
   std::string went_with;            ///< the message of the missing switch that this follows from, if any
   std::string planned_at;           ///< "file:line" of the row of a plan that it departs from
+  std::string state;                ///< one word for how bad it is, where that can change at one severity
+  bool is_of_node = false;          ///< so only the first of the ends counts, and not its port
+  bool has_unknown_hosts = false;   ///< it takes hosts away, and `hosts` is at best a guess
 };
 
 /// What the cases of a finding have in common.

@@ -1,5 +1,6 @@
 // Says where a missing switch belongs, and what has gone with it.
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -105,8 +106,8 @@ std::string describe_hosts_lost(const std::vector<std::string>& hosts, std::stri
 
 class SwitchReport {
  public:
-  SwitchReport(const SwitchGraph& graph, const topology::Tiers& tiers, const topology::MissingSwitch& missing)
-      : graph_(graph), fabric_(graph.fabric()), tiers_(tiers), missing_(missing) {}
+  SwitchReport(const SwitchGraph& graph, const topology::Tiers& tiers, topology::MissingSwitch missing)
+      : graph_(graph), fabric_(graph.fabric()), tiers_(tiers), missing_(std::move(missing)) {}
 
   void add_to(Findings& findings, bool is_the_only_leaf) const {
     LintCase found;
@@ -126,11 +127,44 @@ class SwitchReport {
     } else if (hosts > 0) {
       found.message += fmt::format("; by its fellows, that takes away about {}", counted(hosts, "host"));
     }
+    found.has_unknown_hosts = hosts > 0;
     const bool is_doubtful = missing_.doubtful || (missing_.may_be_empty_slot && found.hosts.empty());
     found.fix =
         is_doubtful ? "none if these ports or slots are kept free; otherwise check its power and cables" : kCheckPower;
     found.harm = static_cast<double>(hosts + found.ends.size());
     findings.add(LintKind::kMissingSwitch, is_doubtful ? Severity::kNote : Severity::kWarning, std::move(found));
+  }
+
+  /// The chassis and slots of the chips before and after it, or all empty.
+  [[nodiscard]] std::array<std::string_view, 4> slots_beside() const {
+    std::array<std::string_view, 4> slots;
+    std::size_t i = 0;
+    for (const Vertex fellow : neighbours()) {
+      const ChipName name = fellow.valid() ? chip_name(fabric_.node(graph_.switch_of(fellow))) : ChipName();
+      slots[i++] = name.slot().empty() ? "" : name.chassis;
+      slots[i++] = name.slot();
+    }
+    return slots;
+  }
+
+  /// For the chips of one card.
+  void absorb(const SwitchReport& other) {
+    if (place_.empty()) {
+      const auto [chassis, before, later_chassis, after] = slots_beside();
+      place_ = fmt::format(", {} of \"{}\"",
+                           before.empty() || after.empty()
+                               ? fmt::format("next to the slot {}{}", printable(before), printable(after))
+                               : fmt::format("between the slots {} and {}", printable(before), printable(after)),
+                           printable(chassis.empty() ? later_chassis : chassis));
+    }
+    missing_.count += other.missing_.count;
+    for (const auto side : {&topology::MissingSwitch::above, &topology::MissingSwitch::below}) {
+      std::ranges::copy((other.missing_.*side).ports, std::back_inserter((missing_.*side).ports));
+      std::ranges::sort((missing_.*side).ports);
+      (missing_.*side).cables += (other.missing_.*side).cables;
+    }
+    missing_.doubtful = missing_.doubtful && other.missing_.doubtful;
+    missing_.may_be_empty_slot = missing_.may_be_empty_slot && other.missing_.may_be_empty_slot;
   }
 
  private:
@@ -158,9 +192,9 @@ class SwitchReport {
   }
 
   /// Its fellows on the adjacent ports, whose names may give away its own.
-  [[nodiscard]] std::string between() const {
+  [[nodiscard]] std::array<Vertex, 2> neighbours() const {
     const topology::VacatedPorts& side = missing_.above.ports.empty() ? missing_.below : missing_.above;
-    if (side.cables < side.ports.size()) return "";
+    if (side.cables < side.ports.size()) return {};
     Votes<Vertex> before;
     Votes<Vertex> after;
     for (const PortId port : side.ports) {
@@ -170,10 +204,17 @@ class SwitchReport {
         if (tiers_.level(fellow) == missing_.level) votes->add(fellow);
       }
     }
+    const auto agreed = [](const Votes<Vertex>& votes) {
+      return votes.total() > 1 && votes.agree(3, 4) ? votes.winner() : Vertex();
+    };
+    return {agreed(before), agreed(after)};
+  }
+
+  [[nodiscard]] std::string between() const {
+    if (!place_.empty()) return place_;
     std::vector<std::string> names;
-    for (const Votes<Vertex>* const votes : {&before, &after}) {
-      if (votes->total() > 1 && votes->agree(3, 4))
-        names.push_back(name_of(fabric_, graph_.switch_of(votes->winner())));
+    for (const Vertex fellow : neighbours()) {
+      if (fellow.valid()) names.push_back(name_of(fabric_, graph_.switch_of(fellow)));
     }
     return names.empty() ? "" : (names.size() == 1 ? ", next to " : ", between ") + join(names, " and ");
   }
@@ -181,7 +222,8 @@ class SwitchReport {
   const SwitchGraph& graph_;
   const Fabric& fabric_;
   const topology::Tiers& tiers_;
-  const topology::MissingSwitch& missing_;
+  topology::MissingSwitch missing_;
+  std::string place_;
 };
 
 }  // namespace
@@ -205,7 +247,17 @@ LintCase describe_missing(const Fabric& fabric, MissingSwitches missing) {
 void report_missing_switches(const SwitchGraph& graph, const topology::Tiers& tiers,
                              std::span<const topology::MissingSwitch> missing, Findings& findings) {
   const bool has_one_leaf = std::ranges::count(missing, 0U, &topology::MissingSwitch::level) == 1;
-  for (const topology::MissingSwitch& one : missing) SwitchReport(graph, tiers, one).add_to(findings, has_one_leaf);
+  std::map<std::array<std::string_view, 4>, SwitchReport> cards;
+  for (const topology::MissingSwitch& one : missing) {
+    const SwitchReport report(graph, tiers, one);
+    const auto slots = report.slots_beside();
+    if (slots[1].empty() && slots[3].empty()) {
+      report.add_to(findings, has_one_leaf);
+    } else if (const auto [card, is_new] = cards.emplace(slots, report); !is_new) {
+      card->second.absorb(report);
+    }
+  }
+  for (const auto& [slots, card] : cards) card.add_to(findings, has_one_leaf);
 }
 
 }  // namespace ibweave::lint

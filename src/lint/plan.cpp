@@ -37,7 +37,7 @@ LintCase missing_case(const Fabric& fabric, const Departure& departure) {
       .harm = 1};
   for (const FoundEnd& end : departure.ends) {
     if (!end.port.valid()) {
-      found.fix = "check that the device is on and has this name, then its cable";
+      found.fix = "check that the device is on and has this name and port, then its cable";
       found.hosts.push_back(end.words.device);
       found.harm = 0;
     } else if (fabric.port(end.port).peer.valid()) {
@@ -103,8 +103,9 @@ void withdraw_guesses(const Fabric& fabric, const cabling::Comparison& plan, Fin
 void check_plan(const Fabric& fabric, const cabling::Comparison& plan, Findings& findings) {
   withdraw_guesses(fabric, plan, findings);
   for (const cabling::AbsentSwitch& absent : plan.absent_switches) {
-    findings.add_missing_switch(
-        Severity::kError, describe_missing(fabric, {{'"' + printable(absent.name) + '"'}, absent.ports, absent.hosts}));
+    LintCase found = describe_missing(fabric, {{'"' + printable(absent.name) + '"'}, absent.ports, absent.hosts});
+    found.planned_at = printable(absent.origin);
+    findings.add_missing_switch(Severity::kError, std::move(found));
   }
   for (const Departure& departure : plan.departures) {
     const bool is_missing = departure.kind == cabling::DepartureKind::kMissing;
@@ -120,7 +121,8 @@ void check_plan(const Fabric& fabric, const cabling::Comparison& plan, Findings&
                  {.message = fmt::format("{} is cabled as the plan's \"{}\", and is taken for it", name_of(fabric, id),
                                          printable(planned)),
                   .fix = "give it that name, on the switch or with --node-name-map",
-                  .ends = ends_of(fabric, first_cable(fabric, Fabric::node_of(id)))});
+                  .ends = ends_of(fabric, first_cable(fabric, Fabric::node_of(id))),
+                  .is_of_node = true});
   }
   for (const PortId port : plan.unplanned) {
     if (!fabric.port(port).peer.valid()) continue;  // its first plane is down, which is a finding of its own

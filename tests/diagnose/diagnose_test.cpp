@@ -40,6 +40,7 @@ class JobSimulation {
     const IdVector<PortId, std::uint64_t> backlog = ailment == Ailment::kNarrow || ailment == Ailment::kStall
                                                         ? back_pressure(job, bad, ailment)
                                                         : IdVector<PortId, std::uint64_t>(fabric_.ports().size());
+    const bool is_calm = random_.below(2) == 0;  // so most links never wait
     for (const PortId port : fabric_.ports()) {
       const auto count = [&](Counter counter, std::uint64_t old, std::uint64_t gain) {
         counters.before.add(port, counter, CounterWidth::kExtended, old);
@@ -48,14 +49,15 @@ class JobSimulation {
       const bool has_errors =
           (port == bad && ailment == Ailment::kErrors) || (!job.uses_cable(port) && random_.below(50) == 0);
       count(Counter::kSymbolErrors, random_.below(20) == 0 ? random_.below(5000) : 0,
-            has_errors               ? 20 + random_.below(5000)
+            has_errors               ? 30 + random_.below(5000)
             : random_.below(30) == 0 ? random_.below(4)
                                      : 0);
       count(Counter::kLinkDowned, random_.below(5),
-            port == bad && ailment == Ailment::kFlaps ? 3 + random_.below(9) : 0);
+            port == bad && ailment == Ailment::kFlaps ? 1 + random_.below(9) : 0);
       const auto usual = static_cast<std::uint64_t>(1000 * job.load[port]);
       count(Counter::kXmitWait, random_.below(1'000'000'000),
-            (usual + 500) * (10 + random_.below(80)) / 30 + backlog[port]);
+            (is_calm && random_.below(5) > 0 ? 0 : (usual + 500) * (10 + random_.below(80)) / 30) + backlog[port]);
+      count(Counter::kXmitData, 0, 400 * (usual + 500));
     }
     const Fabric narrowed = with_link_narrowed(ailment == Ailment::kNarrow ? bad : PortId());
     const std::vector suspects = diagnose::find_suspects({narrowed, hosts_, flows_}, &counters);
@@ -120,11 +122,7 @@ TEST(Diagnose, PutsTheOneBadLinkFirstAndSparesHealthyJobs) {
       JobSimulation job(fabric, routing, seed);
       for (const Ailment ailment :
            {Ailment::kNone, Ailment::kNarrow, Ailment::kErrors, Ailment::kFlaps, Ailment::kStall}) {
-        const bool is_right = job.is_diagnosed(ailment);
-        right[ailment] += is_right ? 1 : 0;
-        if (!is_right)
-          fmt::print("wrong: {} switches, seed {}, ailment {}\n", fabric.switches().size(), seed,
-                     static_cast<int>(ailment));
+        right[ailment] += job.is_diagnosed(ailment) ? 1U : 0U;
       }
     }
   }
@@ -150,7 +148,9 @@ TEST_F(DiagnoseCommand, NamesALinkOnWhichAPlacementCrowds) {
 TEST_F(DiagnoseCommand, GivesATestThatCoversTheSuspect) {
   const std::string fabric = source_path("tests/cases/counters/ibdiagnet2.db_csv");
   ASSERT_EQ(ibweave({"route", fabric, "-o", "my routes"}).status, 0);
-  const auto found = report({"diagnose", fabric, "my routes", "--hosts", "n0[0-3]"});
+  dir.write("names", "0x0000aa0000000100 \"leaf0\"\n");
+  const auto found = report({"diagnose", fabric, "my routes", "--hosts", "n0[0-3]", "--node-name-map", "names"});
+  EXPECT_THAT(found["test_command"].get<std::string>(), HasSubstr(" --node-name-map names "));
   ASSERT_EQ(found["suspects"].size(), 1);
   EXPECT_EQ(found["suspects"][0]["ends"][0]["name"], "leaf0");
   EXPECT_EQ(found["suspects"][0]["ends"][0]["port"], 3);

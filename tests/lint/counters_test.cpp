@@ -73,6 +73,10 @@ TEST(LinkErrors, MindSaturationResetsAndFillers) {
               HasSubstr("grew by 4"));
   EXPECT_THAT(at_uplink("link_down_counter=0 port_rcv_errors=30", "link_down_counter=7 port_rcv_errors=30"),
               HasSubstr("PortRcvErrors grew by 30 since it was reset"));
+  const char* const twin = "port_rcv_errors=7 symbol_error_counter=0xffff symbol_error_counter_extended=1";
+  const char* const no_twin = "port_rcv_errors=7 symbol_error_counter=0xffff symbol_error_counter_extended=0";
+  EXPECT_THAT(at_uplink(twin, no_twin), AllOf(HasSubstr("SymbolErrorCounter grew by 1 "), Not(HasSubstr("reset"))));
+  EXPECT_THAT(at_uplink(no_twin, twin), Not(HasSubstr("grew")));
   EXPECT_EQ(at_uplink("port_rcv_errors=0", "port_rcv_errors=900"), "");
   EXPECT_EQ(
       at_uplink("port_rcv_errors=NA port_rcv_errors_extended=0xfffffffffffffffe vl15_dropped=18446744073709551576",
@@ -94,7 +98,72 @@ TEST(LinkErrors, InBadFilesAreNamed) {
   EXPECT_EQ(errors_in("## Summary: 8 nodes checked, 0 bad nodes found\n"), "");
 }
 
+TEST(LinkErrors, GrowFromZeroOnlyWhereIbqueryerrorsHasAsked) {
+  const Fabric& fabric = counted_tree();  // 4 switches and 4 adapters
+  const std::string now = pm_block("leaf0", 3, "symbol_error_counter=5");
+  const auto grows_since = [&](const std::string& before) {
+    return errors_in(now, before).find("grew") != std::string::npos;
+  };
+  const std::string all = fmt::format("## Summary: {} nodes checked\n", fabric.nodes().size());
+  EXPECT_TRUE(grows_since(all + "## Thresholds: [SymbolErrorCounter = 0]\n## Suppressed: LinkDownedCounter\n"));
+  for (const std::string& before :
+       {all + "## Suppressed: SymbolErrorCounter\n", all + "## Thresholds: [SymbolErrorCounter = 10]\n",
+        "Data Counters for 0x1 \"a\"\n" + all, std::string("## Summary: 4 nodes checked\n"),
+        std::string("## Summary: 5000 nodes checked\n")})
+    EXPECT_FALSE(grows_since(before)) << before;
+}
+
 using LintRun = CommandTest;
+
+TEST_F(LintRun, SaysWhenCountersCannotShowErrors) {
+  dir.write("fabric", topology_text(counted_tree()));
+  const auto warnings = [&](const std::string& now, const Arguments& more = {}) {
+    return ibweave(Arguments{"lint", "fabric", "--counters", dir.write("now", now)} + more).err;
+  };
+  const std::string errors = pm_block("leaf0", 3, "symbol_error_counter=5");
+  EXPECT_THAT(warnings(pm_block("leaf0", 3, "port_xmit_data=5")), HasSubstr("but no errors"));
+  EXPECT_THAT(warnings(errors, {"--counters-before", dir.write("old", pm_block("leaf1", 3, "symbol_error_counter=5"))}),
+              HasSubstr("no growth shows"));
+  EXPECT_THAT(warnings(errors.substr(0, errors.size() - 1)), HasSubstr("cut short"));
+  EXPECT_THAT(warnings("# Port counters: Lid 1 port 1\nSymbolErrorCounter:....1\nibwarn: timed out\n"),
+              HasSubstr("now:3"));
+
+  const std::string whole = read_file(source_path("tests/cases/counters/ibdiagnet2.db_csv"));
+  const Outcome cut = ibweave({"lint", dir.write("cut", whole.substr(0, whole.find("END_PM_INFO")))});
+  EXPECT_EQ(cut.status, 0);
+  EXPECT_THAT(cut.err, HasSubstr("left out the fabric's counters"));
+}
+
+TEST_F(LintRun, ReportsAnAcceptedCableAgainWhenItsStateChanges) {
+  Workshop shop(generate::fat_tree({.down = {2, 2}, .up = {2}}));
+  shop.cable("leaf1", "spine1").link.width = 2;
+  dir.write("fabric", topology_text(shop.build()));
+  dir.write("old", pm_block("leaf0", 3, "symbol_error_counter=5000"));
+  dir.write("now", pm_block("leaf0", 3, "symbol_error_counter=60000"));
+  ASSERT_EQ(ibweave({"lint", "fabric", "--counters", "old", "--write-accept", "known"}).status, 0);
+  EXPECT_EQ(report({"lint", "fabric", "--counters", "old", "--accept", "known"})["findings"].size(), 0);
+  EXPECT_EQ(report({"lint", "fabric", "--counters", "old", "--accept", "known", "--hosts",
+                    "node00000"})["totals"]["accepted_but_gone"],
+            0);
+  shop.cable("leaf1", "spine1").link.width = 1;
+  dir.write("fabric", topology_text(shop.build()));
+  EXPECT_EQ(report({"lint", "fabric", "--counters", "now", "--counters-before", "old", "--accept",
+                    "known"})["totals"]["cases"],
+            nlohmann::json({{"link_errors", 1}, {"narrow_link", 1}}));
+  EXPECT_EQ(ibweave({"lint", "fabric", "--write-accept", "./fabric"}).status, 2);
+}
+
+TEST_F(LintRun, KeepsWhatTakesTheNamedHostsAway) {
+  const Fabric whole = generate::generate(generate::fat_tree({.down = {4, 8}, .up = {4}}));
+  dir.write("two", topology_text(without_nodes(whole, "leaf[2-3]")));
+  EXPECT_EQ(ibweave({"lint", "two", "--hosts", "node[00008-00015]", "--fail-on", "warning"}).status, 1);
+  dir.write("one", std::regex_replace(topology_text(without_nodes(whole, "leaf2")), std::regex("(node[0-9]+)"), "$1x"));
+  EXPECT_EQ(report({"lint", "one", "--hosts", "node00000x"})["findings"].size(), 0);
+  EXPECT_EQ(report({"lint", "one", "--hosts", "node00008x"})["findings"][0]["kind"], "missing_switch");
+  dir.write("unset", std::regex_replace(topology_text(whole), std::regex(R"(("leaf1" .*lid )[0-9]+)"), "$010"));
+  EXPECT_EQ(ibweave({"lint", "unset", "--hosts", "node00006"}).status, 1);
+  EXPECT_EQ(ibweave({"lint", "unset", "--hosts", "node00000"}).status, 0);
+}
 
 TEST_F(LintRun, ReadsTheCountersOfIbdiagnet) {
   const std::string folder = source_path("tests/cases/counters/");
@@ -137,9 +206,9 @@ TEST_F(LintRun, FindsErrorsThatAreSetInTheSimulator) {
         << dir.read("now");
     EXPECT_EQ(outcome.err, "");
   }
-  EXPECT_EQ(
+  EXPECT_THAT(
       ibweave({"lint", "fabric", "--counters", dir.write("x", simulator.run({"perfquery", "-x", lid, "4"}).out)}).err,
-      "");
+      HasSubstr("counts traffic, but no errors"));
 }
 
 TEST_F(LintRun, FailsOnWhatItIsToldToAndNotOnAcceptedFindings) {

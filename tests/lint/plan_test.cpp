@@ -84,6 +84,8 @@ TEST(CablingPlan, KeepsDescriptionsAsText) {
                                    {"leaf1", "a,\"b\";c"},
                                    {"leaf2", "+1\n@x"},
                                    {"leaf3", "# 4"},
+                                   {"spine0", "007"},
+                                   {"spine1", "'=x"},
                                    {"node00000 HCA-1", "h -2+3"},
                                    {"node00001 HCA-1", "g 1/2/2024"}})
     shop.builder().nodes[shop.node(old)].node.description = fresh;
@@ -201,6 +203,10 @@ TEST(CablingPlan, IsTheSameHoweverTheSheetWasSaved) {
       "\"Start\nDevice\",\"Start\nPort\",End Device,End Port\n" + reshaped(sheet, R"("$1","$2","$3","$4")"),
       "#" + kPlanHeadings + reshaped(sheet, "$1,$2,$3,$4\n$3, $4, $1, $2"),
       sheet + "EndPort,EndDevice,StartPort,StartDevice\n" + reshaped(sheet, "$4,$3,$2,$1"),
+      "Source,Source Port,Destination,Destination Port,Name\n" + reshaped(sheet, "$1,$2,$3,$4,x"),
+      "Source,Source Port,Destination Device,Destination Port\n" + reshaped(sheet, "$1,$2,$3,$4"),
+      "Note," + kPlanHeadings + reshaped(sheet, "\"two\nlines, a, b, c, d\",$1,$2,$3,$4"),
+      std::regex_replace(sheet, std::regex("HCA-1/P1"), "mlx5_0"),
       lower_case(sheet)};
   for (const std::string& variant : variants)
     EXPECT_EQ(tally_of(shop.build(), variant), "61 1 2 0") << variant.substr(0, 200);
@@ -214,6 +220,30 @@ TEST(CablingPlan, IsTheSameHoweverTheSheetWasSaved) {
     EXPECT_THAT(tally_of(shop.build(), headings + bare),
                 AllOf(StartsWith("plan:1: the columns are ambiguous"), HasSubstr("--plan-columns")));
   EXPECT_THAT(tally_of(shop.build(), sheet + "\"a,1,b,2\n"), StartsWith("plan:66: a quote"));
+}
+
+TEST(CablingPlan, LosesNoRowInSilence) {
+  const Fabric fabric = generate::generate(generate::fat_tree({.down = {2, 2}, .up = {2}}));
+  EXPECT_THAT(
+      tally_of(fabric, kPlanHeadings + "leaf0,3,spine0,1,\"3m\" DAC\nleaf0,4,spine1,1,\nleaf1,3,spine0,2,\"5m\"\n"),
+      StartsWith("plan:2: a quote in this row takes in the rows below"));
+  EXPECT_EQ(tally_of(fabric, kPlanHeadings + "leaf0,3,spine0,1\n,4,spine1,1\nleaf1,9,,\n,3,spine0,2\n,4,spine1,2\n"),
+            "4 0 0 0");
+  const std::string formula = R"(<row><c><f>A1</f><v/></c></row>)";
+  const std::string text = R"(<c t="str"><v>$&</v></c>)";
+  const auto row = [&](const char* cells) {
+    return "<row>" + std::regex_replace(cells, std::regex("[^ ]+"), text) + "</row>";
+  };
+  for (const std::string& sheet :
+       {kPlanHeadings + "leaf0,3,spine0,1\n#REF!,4,spine1,1\n",
+        fuzz::workbook_of({row("Name Port Name Port") + row("leaf0 3 spine0 1") + formula})}) {
+    cabling::Plan plan;
+    Warnings warnings;
+    cabling::read_plan(sheet, "plan", {}, plan, warnings);
+    EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("a formula without a result")));
+  }
+  EXPECT_THAT(kinds_of(beside_plan(fabric, sheet_of(fabric) + "stor1,1,spine1,3\nstor1,2,spine1,4\n")),
+              testing::Each("warning plan_missing"));
 }
 
 TEST(CablingPlan, ComesFromAWorkbookOrADesign) {

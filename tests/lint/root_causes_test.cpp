@@ -119,6 +119,12 @@ TEST(MissingSwitch, IsOneFindingForAllChipsOfASlot) {
   EXPECT_EQ(std::ranges::count(findings, lint::LintKind::kMissingSwitch, &lint::LintFinding::kind), 1);
 }
 
+TEST(MissingSwitch, IsOneFindingForEachOfALeafAndASpineThatFailApart) {
+  const Fabric whole = generate::generate(generate::fat_tree({.down = {4, 8}, .up = {4}}));
+  EXPECT_THAT(printed(lint::lint(without_nodes(whole, "leaf2,spine1"), {&whole})),
+              AllOf(HasSubstr(R"("leaf2" is missing)"), HasSubstr(R"("spine1" is missing)")));
+}
+
 TEST(MissingSwitch, IsNoWarningForPortsAndSlotsThatAreKeptFree) {
   const Fabric tree = generate::generate(generate::fat_tree({.down = {4, 12}, .up = {4}}));
   for (const char* spare : {"leaf[3-5]", "leaf[2-9]", "leaf[1,3,5,7,9]"})
@@ -217,6 +223,14 @@ TEST_F(RootCauses, GoByNamesBesideADesign) {
                              dir.write("old.topo", design + " P4 -> HCA_1 n0 mlx5_0/P1\n")});
   EXPECT_THAT(found["findings"][0]["message"].get<std::string>(), StartsWith(R"(the adapter "n0 mlx5_0")"));
   EXPECT_EQ(found["totals"]["warnings"], 1);
+}
+
+TEST_F(RootCauses, NameTheSlotOfARealDirectorsDeadCard) {
+  SKIP_WITHOUT_REAL_FILES();
+  const Fabric whole = fabric_of(read_file(real_path("ibnetdiscover/ufm-director.txt")));
+  const Findings findings = lint::lint(without_nodes(whole, "sat11-0101-0905-01ib1-A/L05"));
+  EXPECT_NE(findings.at(1).kind, lint::LintKind::kMissingSwitch);
+  EXPECT_THAT(findings[0].cases[0].message, AllOf(StartsWith("2 chips"), HasSubstr("between the slots L04 and L06")));
 }
 
 TEST_F(RootCauses, OfRealFabricsAreADeadLeafAndNoOther) {

@@ -63,7 +63,8 @@ void declare_diagnose(Command& program) {
     const Fabric fabric = load_one_plane(source);
     const Routing routing = api::load_routing(fabric, tables, console());
     request.counters.fabric_path = source.path;
-    request.tables_path = tables.tables;
+    request.source = source;
+    request.tables = tables;
     const api::DiagnoseResult result = api::diagnose(fabric, routing, request, console());
     show(json, result, [&](const api::DiagnoseResult& found) { print_diagnosis(found, top); });
     return exit_code_for(result.verdict());

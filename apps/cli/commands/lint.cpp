@@ -1,5 +1,7 @@
 #include "api/lint.h"
 
+#include <filesystem>
+
 #include <fmt/core.h>
 
 #include "api/words.h"
@@ -53,16 +55,15 @@ void print_lint(const Fabric& fabric, const api::LintResult& result, bool all) {
 
 void check_lint_arguments(const api::FabricSource& source, const LintArguments& given, bool json) {
   const api::LintRequest& request = given.request;
-  std::vector<std::string> paths = {source.path, given.against, request.accept};
-  for (const auto* const more : {&request.plans.paths, &request.counters.now, &request.counters.before})
-    paths.insert(paths.end(), more->begin(), more->end());
-  if (std::ranges::count(paths, "-") > 1)
-    throw InputError("several inputs name standard input", "give files for all but one");
+  check_evidence({source.path, given.against, request.accept}, request.plans, request.counters);
+  if (request.write_accept == "-") throw InputError("--write-accept needs a file", "give a path");
+  for (const std::string& path : {source.path, given.against}) {
+    if (std::error_code error; std::filesystem::equivalent(path, request.write_accept, error))
+      throw InputError({path}, "--write-accept would replace this capture", "give another path");
+  }
   if (json && given.prometheus) throw InputError("--json and --prometheus both want the output", "give one of them");
   if (!given.output.empty() && !given.prometheus)
     throw InputError("-o writes the metrics of --prometheus", "add that flag, or redirect the output");
-  if (request.plans.paths.empty() && !(request.plans.columns + request.plans.adapters).empty())
-    throw InputError("--plan-columns and --plan-adapters say how to read a plan", "give one with --plan");
 }
 
 void declare_lint_options(Command& command, LintArguments& given) {
@@ -70,12 +71,7 @@ void declare_lint_options(Command& command, LintArguments& given) {
   command.flag("--all", given.all, "List every case of a repeated finding");
   command.group("Evidence");
   command.option("--against", given.against, "OLD_FABRIC", "Also list what was added, lost, moved or slowed since");
-  command.option("--plan", request.plans.paths, "FILE",
-                 "Compare with a cabling plan: CSV, xlsx, NDT or .topo. Repeatable");
-  command.option("--plan-columns", request.plans.columns, "LIST",
-                 "The sheet's device, port, far device and port, as in C,D,G,H");
-  command.option("--plan-adapters", request.plans.adapters, "LIST",
-                 "The adapters that are a host's ports 1, 2, ... in the plan");
+  declare_plans(command, request.plans);
   declare_counters(command, request.counters);
   command.group("For cron and CI");
   command.option("--hosts", request.hosts, "SET", "Only what matters to these, and those of them that are missing");

@@ -9,6 +9,7 @@
 #include "formats/counters/counter_file.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -51,7 +52,7 @@ class CounterReader {
       warnings_.add(stranger, fmt::format("left out {} that the fabric does not have", counted(strangers_, "port")));
     if (is_error_list_ && !nodes_checked_)
       warnings_.add(scanner_.location(), "ibqueryerrors' summary is missing, so the file may be cut short");
-    if (nodes_checked_) add_unlisted_zeros(*nodes_checked_);
+    if (nodes_checked_ && !lists_only_data_) add_unlisted_zeros(*nodes_checked_);
   }
 
  private:
@@ -76,6 +77,8 @@ class CounterReader {
     if (cursor.take("## Summary:")) return read_summary(cursor);
     if (cursor.take("GUID ") && cursor.at_0x()) return read_error_list(cursor);
     if (line.starts_with("START_")) return read_section(line.substr(6));
+    if (line.starts_with("## Suppressed:") || line.starts_with("## Thresholds:")) read_unlisted(line);
+    if (line.starts_with("Data Counters for ")) lists_only_data_ = true;
     if (line.starts_with("##") && line.ends_with("PMA query failures"))
       warnings_.add(scanner_.location(), "some ports did not answer ibqueryerrors, and count as free of errors");
     // The other kinds of counter that perfquery prints have names in common with these.
@@ -141,10 +144,13 @@ class CounterReader {
       const std::string_view name = line.substr(0, end);
       if (end == std::string_view::npos || name == "Port" || name.find_first_of(" #") != std::string_view::npos)
         return false;
+      if (line.substr(end + 1).starts_with(' ') && !counter_called(name)) return false;  // such as "ibwarn: ..."
       known = {std::string(line.substr(0, end + 1)), counter_called(name)};
     }
     if (++block_.lines > kMostLines) scanner_.fail("a port has over 1,000 counters", "check the file");
     if (!known.counter || !block_.port.valid()) return true;
+    if (scanner_.line_is_unfinished())
+      warnings_.add(scanner_.location(), "the file ends within this line, so its count may be cut short");
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(". ", known.name.size())));
     add(sample_, block_.port, {known.counter->counter, std::max(known.counter->width, block_.width)}, line);
     return true;
@@ -171,12 +177,34 @@ class CounterReader {
     count_idle_line();
   }
 
-  /// ibqueryerrors lists no zeros. They follow only if it has asked all nodes, or all switches.
-  void add_unlisted_zeros(std::uint64_t nodes) {
-    if (nodes < fabric_.switches().size()) return;
-    for (const PortId port : nodes > fabric_.switches().size() ? fabric_.ports() : fabric_.switch_ports()) {
+  /// "## Suppressed: NAME NAME", and "## Thresholds: [NAME = 10]".
+  void read_unlisted(std::string_view line) {
+    const std::vector<std::string_view> words = split(line, " []=");
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const std::optional named = counter_called(words[i]);
+      if (named && (i + 1 == words.size() || words[i + 1] != "0")) unlisted_.insert(named->counter);
+    }
+  }
+
+  /// ibqueryerrors lists no zeros. They follow if it has asked all nodes, all switches or all adapters, which only
+  /// their number shows. Some may have come or gone since the fabric was captured.
+  void add_unlisted_zeros(std::uint64_t asked) {
+    const std::size_t switches = fabric_.switches().size();
+    const std::size_t adapters = fabric_.nodes().size() - switches;
+    const auto gap = [&](std::size_t nodes) {
+      return std::max<std::uint64_t>(nodes, asked) - std::min<std::uint64_t>(nodes, asked);
+    };
+    const std::size_t nodes = std::min({switches + adapters, switches, adapters},
+                                       [&](std::size_t a, std::size_t b) { return gap(a) < gap(b); });
+    if (gap(nodes) > nodes / 10 || (nodes == switches && nodes == adapters)) {
+      return warnings_.add({scanner_.name()},
+                           fmt::format("ibqueryerrors asked {} of {}, so ports that it does not list stay unknown",
+                                       with_commas(asked), counted(switches + adapters, "node")));
+    }
+    for (const PortId port : fabric_.ports()) {
+      if (nodes == (fabric_.switch_at(port).valid() ? adapters : switches) && nodes != switches + adapters) continue;
       for (const CounterKind& kind : kCounterKinds) {
-        if (kind.counter != Counter::kXmitData) sample_.add(port, kind.counter, CounterWidth::kBasic, 0);
+        if (!unlisted_.contains(kind.counter)) sample_.add(port, kind.counter, CounterWidth::kBasic, 0);
       }
     }
   }
@@ -221,6 +249,8 @@ class CounterReader {
   std::size_t first_stranger_ = 0;
   std::size_t idle_lines_ = 0;
   bool is_error_list_ = false;
+  bool lists_only_data_ = false;
+  std::set<Counter> unlisted_{Counter::kXmitData};  // even if they are not 0
   std::optional<std::uint64_t> nodes_checked_;
 };
 
