@@ -43,7 +43,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev zlib1g-dev \
-    libarchive-dev libcsv-dev libpugixml-dev libopensm-dev libibumad-dev "$@"
+    libarchive-dev libcsv-dev libpugixml-dev node-d3-zoom libopensm-dev libibumad-dev "$@"
 }
 
 switch_services_off() {
@@ -77,7 +77,7 @@ install_slurm() (
 
 install_test_packages() {
   install_build_packages libgtest-dev libgmock-dev librapidcheck-dev opensm ibsim-utils infiniband-diags ibutils python3 \
-    graphviz chromium dpkg-dev file man-db git time bzip2 xz-utils zstd
+    graphviz chromium firefox-esr dpkg-dev file man-db git time bzip2 xz-utils zstd
   install_slurm
 }
 

@@ -1,24 +1,44 @@
 #include "api/report.h"
 
+#include "analysis/score/even_spreading.h"
 #include "api/lint.h"
 #include "api/words.h"
 
 namespace ibweave::api {
+namespace {
+
+report::RoutingSheet sheet_of(const Fabric& fabric, const std::string& name, const ReportRequest& request,
+                              const Context& context) {
+  const Routing routing = load_routing(fabric, {.tables = name, .with_groups = !request.assumed.is_static}, context);
+  report::RoutingSheet sheet = report::make_routing_sheet(fabric, name, routing, request.tables.size(),
+                                                          {.assumed = request.assumed, .control = context.control});
+  for (const verify::MulticastFault& fault : sheet.verification.multicast_faults)
+    sheet.remarks.push_back(describe(fabric, fault));
+  for (const verify::Fault& fault : sheet.verification.of(verify::Traffic::kBetweenHosts).faults)
+    sheet.remarks.push_back(describe(fabric, fault));
+  if (const std::uint64_t lost = sheet.score.lengths.lost_pairs; lost > 0) {
+    sheet.caveat = describe_lost_pairs(lost);
+    context.warn(name + ": " + sheet.caveat);
+  }
+  if (sheet.routes.lids.size() < lids_in_use(fabric).size()) {
+    context.warn(name + ": these tables are too large for the page, so it shows " +
+                 (sheet.routes.lids.empty() ? "no paths for them" : "only the paths to each host's first LID"));
+  }
+  return sheet;
+}
+
+}  // namespace
 
 ReportResult report(const Fabric& fabric, const ReportRequest& request, const Context& context) {
   require_one_plane(fabric);
-  ReportResult result{{request.title, describe_counts(fabric), lint(fabric, {}, context).findings}, request.file};
-  for (const std::string& name : request.tables) {
-    const Routing routing = load_routing(fabric, {.tables = name, .with_groups = !request.assumed.is_static}, context);
-    report::RoutingSheet& sheet = result.routings.emplace_back(report::make_routing_sheet(
-        fabric, name, routing, request.tables.size(), {.assumed = request.assumed, .control = context.control}));
-    for (const verify::MulticastFault& fault : sheet.verification.multicast_faults)
-      sheet.remarks.push_back(describe(fabric, fault));
-    for (const verify::Fault& fault : sheet.verification.of(verify::Traffic::kBetweenHosts).faults)
-      sheet.remarks.push_back(describe(fabric, fault));
-    if (sheet.packed_tables.empty())
-      context.warn(name + ": these tables are too large for the page, so it shows no paths for them");
-  }
+  LintResult found = lint(fabric, {.plans = request.plans, .counters = request.counters}, context);
+  ReportResult result{{request.title, describe_counts(fabric), std::move(found.findings)}, request.file};
+  if (found.plan) result.plan = describe_plan(*found.plan);
+  if (found.counters) result.errors = lint::find_link_errors(fabric, *found.counters);
+  for (const std::string& name : request.tables) result.routings.push_back(sheet_of(fabric, name, request, context));
+  const analysis::EvenSpreading model = analysis::spread_evenly(fabric);
+  result.model = analysis::spread_loads(*model.routes);
+  if (model.pairs_off_rule > 0) result.model_caveat = describe_off_rule(model.pairs_off_rule);
   if (!request.file.empty())
     write_file(request.file, [&](const formats::TextSink& out) { report::write_report_page(fabric, result, out); });
   return result;

@@ -3,8 +3,10 @@
 
 #include <string>
 
+#include "api/counters.h"
 #include "api/files.h"
 #include "api/json.h"
+#include "api/plans.h"
 #include "report/page.h"
 
 namespace ibweave::api {
@@ -13,6 +15,8 @@ struct ReportRequest {
   std::string title = "Fabric";
   std::vector<std::string> tables;  ///< read one at a time, since each may take gigabytes
   verify::Assumed assumed;
+  PlanSources plans;
+  CounterSources counters;
   std::string file;  ///< where to write, if anywhere
 };
 

@@ -161,10 +161,8 @@ class Scorer {
     if (request_.own_order && !has_own)
       context_.warn(name + ": no order came with these tables, so the hosts go by name");
     if (has_own) scored.order = "the one that came with the tables";
-    if (const std::uint64_t lost = scored.score.lengths.lost_pairs; lost > 0) {
-      context_.warn(fmt::format("{}: no route for {}, so its loads are too low; `ibweave check` gives the cause", name,
-                                counted(lost, "host pair")));
-    }
+    if (const std::uint64_t lost = scored.score.lengths.lost_pairs; lost > 0)
+      context_.warn(name + ": " + describe_lost_pairs(lost));
     return scored;
   }
 

@@ -128,6 +128,11 @@ std::string describe_off_rule(std::uint64_t pairs) {
                      counted(pairs, "host pair"));
 }
 
+std::string describe_lost_pairs(std::uint64_t pairs) {
+  return fmt::format("no route for {}, so its loads are too low; `ibweave check` gives the cause",
+                     counted(pairs, "host pair"));
+}
+
 std::vector<std::string> describe_refusals(const pipeline::RouteResult& result) {
   std::vector<std::string> texts;
   for (const auto& [engine, reason] : result.refusals) texts.push_back(fmt::format("{} refuses: {}", engine, reason));

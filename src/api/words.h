@@ -58,6 +58,8 @@ inline constexpr std::string_view kIdealModel =
     "proves nothing about credit loops";
 /// For the pairs that the model of adaptive routing cannot send up and then down.
 std::string describe_off_rule(std::uint64_t pairs);
+/// Why the figures of tables that lose some pairs mislead.
+std::string describe_lost_pairs(std::uint64_t pairs);
 
 /// "ftree refuses: ...", for each engine that did.
 std::vector<std::string> describe_refusals(const pipeline::RouteResult& result);

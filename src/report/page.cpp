@@ -3,95 +3,47 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nlohmann/json.hpp>
-
-#include "fabric/describe.h"
-#include "fabric/workload.h"
+#include "report/fabric_data.h"
+#include "report/finding_data.h"
 #include "support/text.h"
-#include "topology/places.h"
 
 namespace ibweave::report {
 namespace {
 
-using PageJson = nlohmann::json;
-
-PageJson switch_list(const Fabric& fabric, const topology::Places& places) {
-  PageJson list = PageJson::array();
-  for (const SwitchId id : fabric.switches()) {
-    const topology::Place& place = places.of[id];
-    list.push_back({unquoted_name_of(fabric, Fabric::node_of(id)), to_string(fabric.node(id).guid),
-                    fabric.endpoint(Fabric::endpoint_of(id)).lid.index(), place.island,
-                    place.level ? PageJson(*place.level) : PageJson(), place.pod, place.coordinates});
-  }
-  return list;
-}
-
-PageJson host_list(const Fabric& fabric) {
-  PageJson list = PageJson::array();
-  for (const EndpointId id : hosts_by_name(fabric)) {
-    const Endpoint& host = fabric.endpoint(id);
-    list.push_back({unquoted_name_of(fabric, host.node), to_string(host.guid), host.lid.index(),
-                    host.home.valid() ? PageJson(host.home.index()) : PageJson(), host.home_port.index(),
-                    to_string(fabric.port(host.port).link)});
-  }
-  return list;
-}
-
-PageJson cable_list(const Fabric& fabric, std::span<const PortId> cables) {
-  PageJson list = PageJson::array();
-  for (const PortId id : cables) {
-    const Port& near = fabric.port(id);
-    const Port& far = fabric.port(near.peer);
-    list.push_back(
-        {near.node.index(), near.number.index(), far.node.index(), far.number.index(), to_string(near.link)});
-    if (fabric.label(id).empty() && fabric.label(near.peer).empty()) continue;
-    for (const PortId end : {id, near.peer}) list.back().push_back(printable(fabric.label(end)));
-  }
-  return list;
-}
-
-/// The switches at these ends: two for a cable between switches, one for a host's.
-std::vector<std::size_t> switches_at(const Fabric& fabric, const std::vector<lint::LintEnd>& ends) {
-  std::vector<std::size_t> found;
-  for (const lint::LintEnd& end : ends) {
-    const SwitchId id = fabric.as_switch(fabric.find_node(end.guid));
-    if (id.valid()) found.push_back(id.index());
-  }
-  return found;
-}
-
-PageJson finding_data(const Fabric& fabric, const lint::LintFinding& finding) {
-  constexpr std::size_t kMostCases = 300;
-  PageJson cases = PageJson::array();
-  for (const lint::LintCase& one : std::span(finding.cases).first(std::min(finding.cases.size(), kMostCases))) {
-    const PageJson marks = PageJson::array({switches_at(fabric, one.ends), switches_at(fabric, one.other_ends)});
-    cases.push_back({{"message", one.message}, {"fix", one.fix}, {"marks", marks}});
-  }
-  return {{"kind", to_string(finding.kind)},
-          {"severity", to_string(finding.severity)},
-          {"count", finding.cases.size()},
-          {"cases", std::move(cases)}};
-}
-
 /// A link with any part of a route is not idle.
 std::uint64_t whole_routes(double routes) { return static_cast<std::uint64_t>(std::ceil(routes)); }
 
-PageJson port_set_list(const RoutingSheet& sheet) {
-  PageJson list = PageJson::array();
-  for (const PortSet& ports : sheet.port_sets) {
-    PageJson& numbers = list.emplace_back(PageJson::array());
-    ports.for_each([&](PortNumber port) { numbers.push_back(port.index()); });
-  }
-  return list;
+/// Both directions of each cable.
+std::vector<std::uint64_t> load_list(const Fabric& fabric, const analysis::Score& score) {
+  LinkLoads routes(fabric.switch_ports().size());
+  for (const analysis::LinkLoad& load : score.links) routes[load.link] = whole_routes(load.routes);
+  std::vector<std::uint64_t> loads;
+  for (const PortId id : cables_between_switches(fabric))
+    loads.insert(loads.end(), {routes[id], routes[fabric.port(id).peer]});
+  return loads;
 }
 
-PageJson routing_data(const Fabric& fabric, std::span<const PortId> cables, const RoutingSheet& sheet) {
+PageJson routes_data(const PackedRoutes& routes) {
+  PageJson port_sets = PageJson::array();
+  for (const PortSet& ports : routes.port_sets) {
+    PageJson& numbers = port_sets.emplace_back(PageJson::array());
+    ports.for_each([&](PortNumber port) { numbers.push_back(port.index()); });
+  }
+  const auto numbers_of = [](const std::vector<Lid>& lids) {
+    PageJson list = PageJson::array();
+    for (const Lid lid : lids) list.push_back(lid.index());
+    return list;
+  };
+  return {{"lids", numbers_of(routes.lids)},
+          {"tables", routes.tables},
+          {"portSets", std::move(port_sets)},
+          {"unknownFrom", numbers_of(routes.unknown_from)},
+          {"lanes", routes.lanes}};
+}
+
+PageJson routing_data(const Fabric& fabric, const RoutingSheet& sheet) {
   constexpr std::size_t kMostRemarks = 6;
   const verify::TrafficReport& report = sheet.verification.of(verify::Traffic::kBetweenHosts);
-  LinkLoads routes(fabric.switch_ports().size());
-  for (const analysis::LinkLoad& load : sheet.score.links) routes[load.link] = whole_routes(load.routes);
-  std::vector<std::uint64_t> loads;
-  for (const PortId id : cables) loads.insert(loads.end(), {routes[id], routes[fabric.port(id).peer]});
   PageJson loop = PageJson::array();
   for (const verify::LoopStep& step : report.credit_loop) {
     const Port& port = fabric.port(step.link);
@@ -111,7 +63,7 @@ PageJson routing_data(const Fabric& fabric, std::span<const PortId> cables, cons
           {"disconnected", report.disconnected_pairs},
           {"pathSls", sheet.has_path_sls},
           {"adaptive", sheet.is_adaptive},
-          {"portSets", port_set_list(sheet)},
+          {"caveat", sheet.caveat},
           {"remarks", remarks},
           {"loop", std::move(loop)},
           {"lanes", sheet.verification.lanes},
@@ -119,39 +71,38 @@ PageJson routing_data(const Fabric& fabric, std::span<const PortId> cables, cons
           {"maxRoutes", whole_routes(sheet.score.max_routes)},
           {"meanHops", sheet.score.mean_hops},
           {"idleLinks", sheet.score.idle_links},
-          {"loads", loads},
-          {"tables", sheet.packed_tables}};
+          {"loads", load_list(fabric, sheet.score)},
+          {"routes", routes_data(sheet.routes)}};
 }
 
-/// What page/data.js reads. Long lists hold arrays rather than objects, for size.
+/// What page/data.js reads.
 PageJson page_data(const Fabric& fabric, const ReportContent& content) {
-  std::vector<PortId> cables = fabric.cables();
-  std::erase_if(cables, [&](PortId id) { return !fabric.peer_switch(id).valid(); });
-  const topology::Places places = topology::find_places(fabric);
-  PageJson findings = PageJson::array();
-  for (const lint::LintFinding& finding : lint::merged_by_kind(content.findings))
-    findings.push_back(finding_data(fabric, finding));
   PageJson routings = PageJson::array();
-  for (const RoutingSheet& sheet : content.routings) routings.push_back(routing_data(fabric, cables, sheet));
-  return {{"title", printable(content.title)},
-          {"summary", content.counts + "; " + places.shape},
-          {"lint", lint::summarise(content.findings)},
-          {"findings", std::move(findings)},
-          {"routings", std::move(routings)},
-          {"switches", switch_list(fabric, places)},
-          {"hosts", host_list(fabric)},
-          {"cables", cable_list(fabric, cables)}};
+  for (const RoutingSheet& sheet : content.routings) routings.push_back(routing_data(fabric, sheet));
+  PageJson data = fabric_data(fabric);
+  data.update({{"title", printable(content.title)},
+               {"counts", content.counts},
+               {"lint", lint::summarise(content.findings)},
+               {"plan", content.plan},
+               {"findings", finding_list(fabric, content.findings)},
+               {"errors", content.errors ? error_list(fabric, *content.errors) : PageJson()},
+               {"model",
+                {{"loads", load_list(fabric, content.model)},
+                 {"maxRoutes", whole_routes(content.model.max_routes)},
+                 {"caveat", content.model_caveat}}},
+               {"routings", std::move(routings)}});
+  return data;
 }
 
 }  // namespace
 
 void write_report_page(const Fabric& fabric, const ReportContent& content, const formats::TextSink& out) {
-  constexpr std::string_view kPage =
+  const std::string_view page =
 #include "page.inc"
       ;
   constexpr std::string_view kMark = "/*DATA*/";
   const std::string data = page_data(fabric, content).dump(-1, ' ', true, PageJson::error_handler_t::replace);
-  out(kPage.substr(0, kPage.find(kMark)));
+  out(page.substr(0, page.find(kMark)));
   // In JSON a `<` can only stand in a string. Escaped, no description can end the element that holds the data.
   std::string_view rest = data;
   for (std::size_t at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {
@@ -160,7 +111,7 @@ void write_report_page(const Fabric& fabric, const ReportContent& content, const
     rest.remove_prefix(at + 1);
   }
   out(rest);
-  out(kPage.substr(kPage.find(kMark) + kMark.size()));
+  out(page.substr(page.find(kMark) + kMark.size()));
 }
 
 }  // namespace ibweave::report

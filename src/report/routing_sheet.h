@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/score/score.h"
+#include "report/packed_routes.h"
 #include "verify/verify.h"
 
 namespace ibweave::report {
@@ -16,10 +17,8 @@ struct RoutingSheet {
   bool has_path_sls = false;
   bool is_adaptive = false;
   std::vector<std::string> remarks;  ///< why the verdict is not "safe"; safe to print
-  /// For each switch, its port for each of hosts_by_name(), as zlib and then Base64. Empty if that is too much.
-  /// With groups, the low bytes of each entry's place in `port_sets` follow, and then the high bytes.
-  std::string packed_tables;
-  std::vector<PortSet> port_sets;
+  std::string caveat;                ///< why the figures of `score` mislead, if they do
+  PackedRoutes routes;
 
   [[nodiscard]] verify::Verdict verdict() const { return verification.verdict(verify::Traffic::kBetweenHosts); }
 };

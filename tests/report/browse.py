@@ -1,92 +1,49 @@
 #!/usr/bin/env python3
-"""Open a page in headless Chromium and act on it as a user would.
+"""Open a page in a headless browser and act on it as a user would.
 
-usage: browse.py URL < STEPS
+usage: browse.py chromium|firefox-esr URL < STEPS
 
-STEPS is a JSON list of [verb, argument...], with the verbs of class Page. Prints a JSON object: `results`, one for each
-step, and `problems`, which lists the page's exceptions, dialogs and requests for anything but itself.
+STEPS is a JSON list of [verb, argument...], with the verbs of class Page. A `place` is an expression for a point within
+an element. Prints a JSON object: `results`, one for each step, and `problems`, which lists the page's exceptions and, in
+Chromium, its requests for anything but itself.
 """
 
 import base64
-import fcntl
 import json
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from typing import Any
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--hide-scrollbars",
-         "--remote-debugging-pipe"]
+from chromium import Chromium
+from firefox import Firefox
 
-
-class Browser:
-    """Speaks the DevTools protocol over Chromium's file descriptors 3 and 4, so no port is opened."""
-
-    def __init__(self, profile: str) -> None:
-        its_input, self.commands = os.pipe()
-        self.replies, its_output = os.pipe()
-
-        def pass_pipes() -> None:
-            copies = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 5) for end in (its_input, its_output)]
-            for number, copy in enumerate(copies, 3):
-                os.dup2(copy, number)
-
-        command = [shutil.which("chromium") or "chromium", *FLAGS, f"--user-data-dir={profile}"]
-        if os.geteuid() == 0:
-            command.append("--no-sandbox")  # or it will not start
-        self.process = subprocess.Popen(command, preexec_fn=pass_pipes, close_fds=False, stdout=sys.stderr)
-        os.close(its_input)
-        os.close(its_output)
-        self.unread = b""
-        self.calls = 0
-        self.events: list[Any] = []
-        self.session: dict[str, str] = {}
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
-
-    def call(self, method: str, **params: Any) -> Any:
-        self.calls += 1
-        request = {"id": self.calls, "method": method, "params": params, **self.session}
-        os.write(self.commands, json.dumps(request).encode() + b"\0")
-        while (message := self.receive()).get("id") != self.calls:
-            if message.get("method") == "Page.javascriptDialogOpening":
-                raise RuntimeError(f"the page opened a dialog: {message}")
-            self.events.append(message)
-        if "error" in message:
-            raise RuntimeError(f"{method}: {message['error']}")
-        return message["result"]
-
-    def receive(self) -> Any:
-        while b"\0" not in self.unread:
-            if not (piece := os.read(self.replies, 1 << 20)):
-                raise RuntimeError("Chromium has ended")
-            self.unread += piece
-        text, self.unread = self.unread.split(b"\0", 1)
-        return json.loads(text)
-
-    def close(self) -> None:
-        os.close(self.commands)
-        self.process.wait()
+NEAR_THE_CORNER = "{x: 5, y: 5}"
 
 
 class Page:
-    def __init__(self, browser: Browser, url: str) -> None:
+    def __init__(self, browser: Any, url: str) -> None:
         self.browser = browser
-        for domain in ("Page", "Runtime", "Network"):
-            browser.call(f"{domain}.enable")
         self.resize(1280, 900)
-        browser.call("Page.navigate", url=url)
+        self.load(url)
+
+    def load(self, url: str) -> None:
+        self.browser.navigate("about:blank")
+        self.wait("location.protocol === 'about:'")
+        self.browser.navigate(url)
         self.wait("location.protocol === 'file:' && document.readyState === 'complete'")
+        self.rest()
+
+    def reload(self) -> None:
+        self.load(self.value("location.href"))
+
+    def follow(self, fragment: str) -> None:
+        """Opens another address of this page in the same tab."""
+        self.browser.navigate(self.value("location.href").split("#")[0] + fragment)
+        self.rest()
 
     def value(self, expression: str) -> Any:
-        reply = self.browser.call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
-        if "exceptionDetails" in reply:
-            raise RuntimeError(f"{expression}: {reply['exceptionDetails']}")
-        return reply["result"].get("value")
+        return self.browser.value(expression)
 
     def wait(self, condition: str) -> None:
         deadline = time.monotonic() + 60
@@ -95,52 +52,90 @@ class Page:
                 raise RuntimeError(f"never true: {condition}")
             time.sleep(0.02)
 
+    def rest(self) -> None:
+        """Until the drawing has stopped moving."""
+        self.value("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))")
+        self.wait("!byId('stage').__transition && !byId('drawing').style.transform")
+
     def text(self, selector: str) -> Any:
         return self.value(f"document.querySelector({json.dumps(selector)}).innerText")
 
     def type(self, selector: str, text: str) -> None:
         self.value(f"(field => (field.focus(), field.select()))(document.querySelector({json.dumps(selector)}))")
-        self.browser.call("Input.insertText", text=text)
+        self.browser.insert(text)
+        self.rest()
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self.browser.press(key)
+            self.rest()
+
+    def tab_to(self, selector: str) -> None:
+        for _ in range(200):
+            if self.value(f"document.activeElement.matches({json.dumps(selector)})"):
+                return
+            self.browser.press("Tab")
+        raise RuntimeError(f"the Tab key does not reach {selector}")
 
     def choose(self, selector: str, index: int) -> None:
-        self.value(f"Object.assign(document.querySelector({json.dumps(selector)}), {{selectedIndex: {index}}})"
-                   ".dispatchEvent(new Event('input'))")
+        self.value(f"void Object.assign(document.querySelector({json.dumps(selector)}), {{selectedIndex: {index}}})"
+                   ".dispatchEvent(new Event('input', {bubbles: true}))")
+        self.rest()
 
-    def click(self, selector: str, place: str = "{x: 5, y: 5}") -> None:
-        """`place` is an expression for a point within the element."""
+    def locate(self, selector: str, place: str) -> Any:
         element = f"document.querySelector({json.dumps(selector)})"
-        self.value(f"{element}.scrollIntoView({{block: 'nearest'}})")
-        x, y = self.value(f"((box, at) => [box.x + at.x, box.y + at.y])({element}.getBoundingClientRect(), {place})")
-        for kind in ("mousePressed", "mouseReleased"):
-            self.browser.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        self.value(f"void {element}.scrollIntoView({{block: 'nearest'}})")
+        return self.value(f"((box, at) => [box.x + at.x, box.y + at.y])({element}.getBoundingClientRect(), {place})")
+
+    def point(self, selector: str, place: str = NEAR_THE_CORNER) -> None:
+        self.browser.move(*self.locate(selector, place))
+        self.rest()
+
+    def click(self, selector: str, place: str = NEAR_THE_CORNER) -> None:
+        self.drag(selector, place, 0)
+
+    def drag(self, selector: str, place: str, across: int) -> None:
+        self.browser.drag(*self.locate(selector, place), across)
+        self.rest()
+
+    def wheel(self, selector: str, place: str, turn: int) -> None:
+        self.browser.wheel(*self.locate(selector, place), turn)
+        self.rest()
+
+    def tap(self, selector: str, place: str = NEAR_THE_CORNER) -> None:
+        """Like the next two, only in Chromium."""
+        self.browser.touch([self.locate(selector, place)])
+        self.rest()
+
+    def pinch(self, selector: str, place: str) -> None:
+        x, y = self.locate(selector, place)
+        self.browser.touch(*([(x - gap, y), (x + gap, y)] for gap in (20, 50, 80)))
+        self.rest()
+
+    def prefer(self, scheme: str) -> None:
+        self.browser.prefer(scheme)
+        self.rest()
 
     def resize(self, width: int, height: int) -> None:
-        self.browser.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1,
-                          mobile=False)
+        self.browser.resize(width, height)
 
     def screenshot(self, path: str) -> None:
-        self.value("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.rest()
         with open(path, "wb") as picture:
-            picture.write(base64.b64decode(self.browser.call("Page.captureScreenshot")["data"]))
+            picture.write(base64.b64decode(self.browser.screenshot()))
 
 
-def is_problem(event: Any, url: str) -> bool:
-    if event.get("method") == "Network.requestWillBeSent":
-        return bool(event["params"]["request"]["url"] != url.split("#")[0])
-    return bool(event.get("method") == "Runtime.exceptionThrown")
-
-
-def main(url: str) -> None:
+def main(name: str, url: str) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        browser = Browser(profile)
+        browser = Chromium(profile) if name == "chromium" else Firefox(profile)
         try:
             page = Page(browser, url)
             results = [getattr(page, verb)(*arguments) for verb, *arguments in json.load(sys.stdin)]
+            problems = browser.problems(url.split("#")[0])
         finally:
             browser.close()
-    problems = [event for event in browser.events if is_problem(event, url)]
     json.dump({"results": results, "problems": problems}, sys.stdout)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -14,6 +14,7 @@ void print_report_text(const api::ReportResult& result) {
     print_field("Routing", fmt::format("{}: {}", printable(sheet.name), to_string(sheet.verdict())));
     print_some("", sheet.verification.premises.open_for(verify::Traffic::kBetweenHosts));
   }
+  if (!result.plan.empty()) print_field("Plan", result.plan);
   print_field("Lint", lint::summarise(result.findings));
   print_field("Wrote", printable(result.file));
 }
@@ -28,7 +29,12 @@ void declare_report(Command& program) {
   command.require("--output");
   declare_assume(command, request.assumed);
   const bool& json = command.json_flag();
+  command.group("Evidence");
+  declare_plans(command, request.plans);
+  declare_counters(command, request.counters);
   command.on_run([&] {
+    check_evidence({source.path}, request.plans, request.counters);
+    request.counters.fabric_path = source.path;
     if (request.file == "-") request.file.clear();
     if (request.file.empty() && json) throw InputError("-o - and --json both want standard output", "give -o a file");
     if (source.path != "-") request.title = std::filesystem::path(source.path).filename();

@@ -3,43 +3,76 @@
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
 const {routings, findings} = data;
-const switches = data.switches.map(([name, guid, lid, island, level, pod, coordinates], index) => ({
-  index,
-  name,
-  label: name.replace(/^MF0;([^:]+):.*?( 0x[0-9a-f]{16})?$/, '$1$2'),
-  guid,
-  lid,
-  island,
-  level,
-  pod,
-  coordinates,
-  hosts: 0,
-  ports: new Map(),
-}));
-const hosts = data.hosts.map(([name, guid, lid, home, port, link], index) => ({
-  index,
-  name,
-  guid,
-  lid,
-  home: switches[home],
-  port,
-  link,
-}));
-const cables = data.cables.map(([a, aPort, b, bPort, link, aLabel, bLabel], index) => ({
+const switches = data.switches.map(
+  ([name, label, guid, lid, lidCount, portCount, island, level, pod, coordinates, chassis], index) => ({
+    type: 'switch',
+    index,
+    name,
+    label,
+    guid,
+    lid,
+    lidCount,
+    portCount,
+    island,
+    level,
+    pod,
+    coordinates,
+    chassis,
+    hosts: 0,
+    ports: new Map(),
+    adapters: new Map(),
+    errors: new Map(),
+  }),
+);
+const adapterOf =
+  type =>
+  ([name, guid, lid, lidCount, ownPort, home, port, link, nodeGuid], index) => ({
+    type,
+    index,
+    name,
+    label: name,
+    guid,
+    nodeGuid,
+    lid,
+    lidCount,
+    ownPort,
+    home: switches[home],
+    port,
+    link,
+  });
+const hosts = data.hosts.map(adapterOf('host'));
+const adapters = [...hosts, ...data.others.map(adapterOf('node'))];
+const cables = data.cables.map(([a, aPort, b, bPort, link], index) => ({
+  type: 'cable',
   index,
   a: switches[a],
   aPort,
-  aLabel,
   b: switches[b],
   bPort,
-  bLabel,
   link,
 }));
 for (const host of hosts) if (host.home) ++host.home.hosts;
+for (const adapter of adapters) adapter.home?.adapters.set(adapter.port, adapter);
 for (const cable of cables) {
-  cable.a.ports.set(cable.aPort, {cable, far: cable.b, direction: 0});
-  cable.b.ports.set(cable.bPort, {cable, far: cable.a, direction: 1});
+  cable.a.ports.set(cable.aPort, {cable, far: cable.b, farPort: cable.bPort, direction: 0});
+  cable.b.ports.set(cable.bPort, {cable, far: cable.a, farPort: cable.aPort, direction: 1});
 }
+for (const [index, port, trend, text] of data.errors ?? []) {
+  const link = switches[index].ports.get(port);
+  switches[index].errors.set(port, {trend, text});
+  link?.far.errors.set(link.farPort, {trend, text});
+}
+// A mark is the ends that a cable has at switches. A case without a message is only marked.
+findings.forEach((finding, rank) =>
+  finding.cases.forEach((one, place) =>
+    Object.assign(one, {
+      type: 'finding',
+      id: `${rank}.${place}`,
+      finding,
+      marks: one.marks.map(ends => ends.map(([index, port]) => ({at: switches[index], port}))),
+    }),
+  ),
+);
 
 const formatter = new Intl.NumberFormat('en', {maximumFractionDigits: 3});
 const number = value => formatter.format(value);
@@ -51,30 +84,23 @@ const currentRouting = () => routings[byId('routing').selectedIndex];
 const loadOf = (cable, routing) =>
   routing ? Math.max(routing.loads[2 * cable.index], routing.loads[2 * cable.index + 1]) : 0;
 
-// One scale for all routings. It reaches at least twice the mean, so that an even load does not look hot.
-const meanLoad = ({loads}) => loads.reduce((sum, load) => sum + load, 0) / Math.max(1, loads.filter(Boolean).length);
-const fullLoad = Math.max(
-  1,
-  largest(routings, routing => Math.max(routing.maxRoutes, Math.round(2 * meanLoad(routing)))),
-);
-const RAMP = [
-  [205, 214, 224],
-  [140, 182, 222],
-  [72, 140, 205],
-  [52, 160, 165],
-  [228, 196, 60],
-  [236, 126, 36],
-  [200, 40, 30],
-];
-const INK = {box: '#2b3a4d', plain: '#a9bccf', loop: '#a416b8', path: '#10161d', error: '#c2261d', warning: '#d9730d'};
+const loadOut = (link, routing) => routing.loads[2 * link.cable.index + link.direction];
+const loopHops = routing =>
+  (routing?.loop ?? []).map(([from, port]) => [switches[from], switches[from].ports.get(port).far]);
 
-function loadColour(share) {
-  const at = share * (RAMP.length - 1),
-    low = Math.min(Math.floor(at), RAMP.length - 2);
-  return `rgb(${RAMP[low].map((value, i) => Math.round(value + (RAMP[low + 1][i] - value) * (at - low)))})`;
+function portText(at, port) {
+  const label = at.type === 'switch' && data.portLabels[at.index][port];
+  return label ? `${port} (${label})` : `${port}`;
 }
+const endText = (at, port) => `${at.label} port ${portText(at, port)}`;
+const placeText = s => (s.level === null ? s.coordinates.join(', ') : `level ${s.level + 1}`);
+const titleOf = item =>
+  item.type === 'cable' ? `${endText(item.a, item.aPort)} to ${endText(item.b, item.bPort)}` : item.label;
 
 function add(parent, tag, text = '', className = '') {
   const element = Object.assign(document.createElement(tag), {textContent: text}, className && {className});
   return parent.appendChild(element);
 }
+
+const addButton = (parent, text, onclick, className = 'link') =>
+  Object.assign(add(parent, 'button', text, className), {onclick});

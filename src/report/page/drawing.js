@@ -1,6 +1,6 @@
-// The fabric on two canvases: cables and boxes below, and what changes with the pointer above.
+// The fabric on two canvases: cables below, and above them the boxes and all that changes with a choice.
 let scene;
-const highlight = {path: [], marks: [], spot: null};
+const highlight = {path: [], ends: [], marks: [], spot: null, chosenSwitch: null, isLoop: false};
 
 function penOf(id) {
   const canvas = byId(id),
@@ -29,21 +29,36 @@ function bendOf(a, b) {
   return [x + bend * (right.y - left.y), y - bend * (right.x - left.x)];
 }
 
+// Its start, control point and end. In a tree, cables leave a box at its top or bottom, spread over its width.
+function curveOf(a, b) {
+  if (!isTree || a.y === b.y) return [a.x, a.y, ...bendOf(a, b), b.x, b.y];
+  const leaning = (near, far) =>
+    near.group === far.group && near.group.title
+      ? Math.max(-0.5, Math.min(0.5, (far.base.x - near.base.x) / near.base.room))
+      : far.base.x / scene.width - 0.5;
+  const edge = (near, far) => [
+    near.x + 0.8 * near.width * leaning(near, far),
+    near.y + (Math.sign(far.y - near.y) * near.height) / 2,
+  ];
+  const [from, to] = [edge(a, b), edge(b, a)];
+  return [...from, (from[0] + to[0]) / 2, (from[1] + to[1]) / 2, ...to];
+}
+
 function along(a, b, share) {
-  const [x, y] = bendOf(a, b),
+  const [x0, y0, x, y, x1, y1] = curveOf(a, b),
     mix = (from, bend, to) => (1 - share) ** 2 * from + 2 * share * (1 - share) * bend + share ** 2 * to;
-  return [mix(a.x, x, b.x), mix(a.y, y, b.y)];
+  return [mix(x0, x, x1), mix(y0, y, y1)];
 }
 
 function stroke(pen, pairs, colour, width, dashes = []) {
   Object.assign(pen, {strokeStyle: colour, lineWidth: width}).setLineDash(dashes);
   for (const [a, b] of pairs) {
     // one by one, which is far faster than a path that crosses itself
-    const [x, y] = bendOf(a, b);
+    const [x0, y0, x, y, x1, y1] = curveOf(a, b);
     pen.beginPath();
-    pen.moveTo(a.x, a.y);
-    if (x === (a.x + b.x) / 2 && y === (a.y + b.y) / 2) pen.lineTo(b.x, b.y);
-    else pen.quadraticCurveTo(x, y, b.x, b.y);
+    pen.moveTo(x0, y0);
+    if (x === (x0 + x1) / 2 && y === (y0 + y1) / 2) pen.lineTo(x1, y1);
+    else pen.quadraticCurveTo(x, y, x1, y1);
     pen.stroke();
   }
   pen.setLineDash([]);
@@ -51,7 +66,7 @@ function stroke(pen, pairs, colour, width, dashes = []) {
 
 function drawRoute(pen, hops, colour) {
   const pairs = hops.map(([from, to]) => [from.spot, to.spot]).filter(([a, b]) => a !== b);
-  stroke(pen, pairs, '#fff', 7);
+  stroke(pen, pairs, INK.paper, 7);
   stroke(pen, pairs, colour, 3.5);
   pen.fillStyle = colour;
   for (const [a, b] of pairs) {
@@ -65,195 +80,190 @@ function drawRoute(pen, hops, colour) {
   }
 }
 
-// A mark is the switches at a cable's ends. It gets a badge, and dashes unless its line stands for a whole pod's cables.
-function drawMarks(pen, marks, colour, radius) {
+const isCabled = ([near, far]) => near.at.ports.get(near.port)?.far === far.at;
+
+// A mark gets a badge, and a line unless that would stand for a whole group's cables. A cable that is not there
+// is dashed, and one that is there may keep its own colour.
+function drawMarks(pen, marks, style) {
   const badges = new Map();
-  for (const mark of marks.filter(ends => ends.length)) {
-    const [a, b] = [switches[mark[0]].spot, switches[mark.at(-1)].spot];
-    if (a !== b && a.members.length + b.members.length === 2) stroke(pen, [[a, b]], INK.box, radius / 5, [5, 4]);
-    const [x, y] = a === b ? [a.x + a.width / 2, a.y - a.height / 2 - 2] : along(a, b, 0.5);
-    badges.set(`${x} ${y}`, {x, y, radius, colour, spot: a === b && a});
+  for (const mark of marks) {
+    const [a, b] = [mark[0].at.spot, mark.at(-1).at.spot];
+    if (a !== b && !a.isFolded && !b.isFolded && !(style.keepsColour && isCabled(mark)))
+      stroke(pen, [[a, b]], style.colour, style.width, isCabled(mark) ? [] : [6, 4]);
+    const [x, y] =
+      a === b
+        ? [a.x + (style.isOfPlan ? -1 : 1) * Math.max(0, a.width / 2 - 3), a.y - a.height / 2 - 2]
+        : along(a, b, 0.5);
+    badges.set(`${x} ${y}`, {x, y, ...style});
   }
   return [...badges.values()];
 }
 
-function drawBadge(pen, {x, y, radius, colour}) {
-  Object.assign(pen, {fillStyle: colour, strokeStyle: '#fff', lineWidth: 1}).beginPath();
+function drawBadge(pen, {x, y, radius, colour, sign}) {
+  Object.assign(pen, {fillStyle: colour, strokeStyle: INK.paper, lineWidth: 1}).beginPath();
   pen.arc(x, y, radius, 0, 2 * Math.PI);
   pen.fill();
   pen.stroke();
-  if (radius > 5) Object.assign(pen, {fillStyle: '#fff'}).fillText('!', x, y + 1);
+  if (radius > 5) Object.assign(pen, {fillStyle: INK.paper}).fillText(sign, x, y + 1);
 }
 
-// Names where a whole row has room for them, else the size of a folded pod, else a plain box.
-function sizeBoxes(pen) {
-  const widthOf = text => pen.measureText(text).width + 10;
-  const nameOf = ({members}) => members[0].label + (members.length > 1 ? ` +${members.length - 1}` : '');
-  const rowOf = spot => `${spot.members[0].island > 0} ${spot.members[0].level}`,
-    crowded = new Set();
-  for (const spot of scene.spots)
-    if (!crowded.has(rowOf(spot)) && widthOf(nameOf(spot)) > spot.room - 2) crowded.add(rowOf(spot));
-  for (const spot of scene.spots) {
-    const count =
-      spot.members.length > 1 && widthOf(spot.members.length) - 6 < spot.room ? `${spot.members.length}` : '';
-    spot.text = crowded.has(rowOf(spot)) ? count : nameOf(spot);
-    spot.width = spot.text
-      ? Math.min(spot.room - 2, Math.max(22, widthOf(spot.text)))
-      : Math.max(1.5, Math.min(14, spot.room * 0.7));
-    spot.height = spot.text ? 20 : isTree ? 14 : spot.width;
-  }
+function outline(pen, {x, y, width, height}, margin = 0) {
+  pen.beginPath();
+  pen.roundRect(
+    x - width / 2 - margin,
+    y - height / 2 - margin,
+    width + 2 * margin,
+    height + 2 * margin,
+    Math.min(4, width / 3) + margin,
+  );
 }
 
-function drawBoxes(pen, spots) {
-  for (const {x, y, width, height, text} of spots) {
-    Object.assign(pen, {fillStyle: INK.box}).beginPath();
-    pen.roundRect(x - width / 2, y - height / 2, width, height, Math.min(4, width / 3));
+function drawBoxes(pen, spots, opacity = 1) {
+  for (const spot of spots) {
+    outline(Object.assign(pen, {fillStyle: spot.isFolded ? INK.folded : INK.box, globalAlpha: opacity}), spot);
     pen.fill();
-    if (text) Object.assign(pen, {fillStyle: '#fff'}).fillText(text, x, y + 1);
+    pen.globalAlpha = 1;
+    if (spot.text) write(pen, spot.text, spot.x, spot.y, INK.onBox, spot.isUpright);
   }
 }
 
-// One line for all cables between two spots, in the colour of the busiest; the hottest on top.
+// One line for all cables between two spots, in the colour of the hottest; the hottest on top.
 function drawCables(pen, some, width) {
-  const routing = currentRouting(),
+  const {heatOf, isPlain} = colouring(),
     lines = new Map(),
     SHADES = 32;
   for (const cable of some) {
+    if (!cable.a.spot.isInView && !cable.b.spot.isInView) continue;
     const [a, b] = [cable.a.spot.members[0].index, cable.b.spot.members[0].index];
     const key = Math.min(a, b) * switches.length + Math.max(a, b);
-    if (a !== b && (!lines.has(key) || loadOf(cable, routing) > loadOf(lines.get(key), routing))) lines.set(key, cable);
+    if (a !== b && (!lines.has(key) || heatOf(cable) > heatOf(lines.get(key)))) lines.set(key, cable);
   }
   const shades = Array.from({length: SHADES + 1}, () => []);
-  for (const cable of lines.values())
-    shades[Math.round((SHADES * loadOf(cable, routing)) / fullLoad)].push([cable.a.spot, cable.b.spot]);
+  for (const cable of lines.values()) shades[Math.round(SHADES * heatOf(cable))].push([cable.a.spot, cable.b.spot]);
   width ??= Math.max(
     0.12,
     Math.min(isGrid && axisSizes.length < 3 ? 3 : 2, (isGrid ? 26 : 15) / Math.sqrt(lines.size)),
   );
-  const withinPod = ([a, b]) => a.members[0].pod === b.members[0].pod && a.members.length + b.members.length > 2;
+  const withinPod = ([a, b]) => a.group === b.group && a.isFolded && b.isFolded;
+  let hotter = lines.size;
   shades.forEach((pairs, shade) => {
-    const colour = routing ? loadColour(shade / SHADES) : INK.plain;
+    const colour = isPlain ? INK.plain : loadColour(shade / SHADES);
+    const standsOut = shade > SHADES / 2 && hotter < lines.size / 20;
     stroke(
       pen,
       pairs.filter(pair => !withinPod(pair)),
       colour,
-      shade > 0.75 * SHADES ? Math.max(width, 0.8) : width,
+      standsOut ? Math.max(width, Math.min(2.5, 12 / Math.sqrt(hotter))) : width,
     );
     stroke(pen, pairs.filter(withinPod), colour, Math.max(width, 4));
+    hotter -= pairs.length;
   });
 }
 
-const loopHops = routing =>
-  (routing?.loop ?? []).map(([from, port]) => [switches[from], switches[from].ports.get(port).far]);
+// Ticks for the hosts of a leaf where there is room, and a stub wherever a port without a switch behind it has errors.
+function drawHosts(pen, spot) {
+  const [s] = spot.members,
+    bottom = spot.y + spot.height / 2,
+    step = Math.min(7, (spot.width - 6) / s.hosts);
+  if (s.level === 0 && !spot.isFolded && step >= 2) {
+    pen.fillStyle = INK.plain;
+    for (let i = 0; i < s.hosts; ++i) pen.fillRect(spot.x + (i - (s.hosts - 1) / 2) * step - 0.5, bottom, 1, 7);
+  }
+  const edgeErrors = ({errors, ports}) => [...errors].filter(([port]) => !ports.has(port));
+  const heat = colouring().showsErrors ? largest(spot.members.flatMap(edgeErrors), ([, one]) => errorHeat(one)) : 0;
+  if (heat) Object.assign(pen, {fillStyle: loadColour(heat)}).fillRect(spot.x - 2.5, bottom, 5, 12);
+}
+
 const markedFindings = () => (byId('marks').checked ? findings.filter(finding => finding.severity !== 'note') : []);
+const switchesAt = marks => marks.flat().map(end => end.at);
+const markedSwitches = () =>
+  new Set(switchesAt(markedFindings().flatMap(({cases}) => cases.flatMap(one => one.marks))));
+const highlightedSwitches = () =>
+  new Set([...switchesAt(highlight.marks), ...highlight.path.flat(), ...loopHops(currentRouting()).flat()]);
+const signOf = finding => (finding.ofPlan ? '\u2260' : '!');
 
 function drawFabric() {
-  scene = layOut(byId('stage').clientWidth);
-  byId('stage').style.height = `${scene.height}px`;
-  const pen = penOf('drawing'),
-    marked = markedFindings().reduce((sum, finding) => sum + finding.cases.length, 0);
-  sizeBoxes(pen);
-  drawCables(pen, cables);
-  const badges = markedFindings()
-    .reverse()
-    .flatMap(({cases, severity}) =>
-      drawMarks(
-        pen,
-        cases.flatMap(one => one.marks),
-        INK[severity],
-        marked > 60 ? 3 : 7,
-      ),
-    );
-  drawRoute(pen, loopHops(currentRouting()), INK.loop);
-  drawBoxes(pen, scene.spots);
-  for (const badge of badges) drawBadge(pen, badge);
-  scene.badges = badges;
-  Object.assign(pen, {fillStyle: '#566473', textAlign: 'left'});
-  for (const [text, y] of scene.captions) pen.fillText(text, 0, y);
+  const marked = markedSwitches(),
+    stage = byId('stage'),
+    before = scene;
+  scene = layOut(
+    stage.clientWidth,
+    stage.clientHeight,
+    new Set([...highlightedSwitches(), ...(marked.size <= 24 ? marked : [])]),
+  );
   highlight.spot = null;
-  byId('tip').hidden = true;
-  drawOverlay();
+  keepView(before);
+}
+
+function drawUnderlay() {
+  const pen = penOf('drawing');
+  for (const frame of scene.frames) {
+    outline(Object.assign(pen, {fillStyle: INK.frame, strokeStyle: INK.rule, lineWidth: 1}), frame);
+    pen.fill();
+    pen.stroke();
+  }
+  drawCables(pen, cables);
+  for (const spot of scene.spots) if (spot.isInView) drawHosts(pen, spot);
 }
 
 const linksOf = spot => spot.members.flatMap(s => [...s.ports.values()]);
 
+// The worst on top, and those of the plan above all. Badges shrink where one finding has many in view.
+function drawFindings(pen) {
+  const marked = markedFindings().reverse();
+  return [...marked.filter(one => !one.ofPlan), ...marked.filter(one => one.ofPlan)].flatMap(finding => {
+    const marks = finding.cases.flatMap(one => one.marks).filter(mark => mark.some(end => end.at.spot.isInView));
+    const style = {
+      colour: INK[finding.severity],
+      width: marks.length > 40 ? 0.6 : 2,
+      isOfPlan: finding.ofPlan,
+      keepsColour: !colouring().isPlain,
+    };
+    const badges = drawMarks(pen, marks, style);
+    return badges.map(badge => ({...badge, radius: badges.length > 40 ? 3.5 : 7, sign: signOf(finding)}));
+  });
+}
+
+// While something is chosen or pointed at, all else fades.
 function drawOverlay() {
   const pen = penOf('overlay'),
-    {spot, path, marks} = highlight;
-  const shown = new Set([...path.flat(), ...marks.flat().map(index => switches[index])].map(s => s.spot));
+    {path, marks} = highlight,
+    spot = highlight.spot ?? highlight.chosenSwitch?.spot;
+  const shown = new Set([...highlightedSwitches()].map(s => s.spot)),
+    faded = spot || path.length || marks.length || highlight.isLoop ? 0.3 : 1;
+  byId('drawing').style.opacity = faded;
   if (spot) {
-    Object.assign(pen, {fillStyle: '#ffffffc8'}).fillRect(0, 0, scene.width, scene.height);
+    const links = linksOf(spot);
     drawCables(
       pen,
-      linksOf(spot).map(link => link.cable),
-      2,
+      links.map(link => link.cable),
+      spot.isFolded ? 1.5 : 2,
     );
-    for (const other of [spot, ...linksOf(spot).map(link => link.far.spot)]) shown.add(other);
+    for (const other of [spot, ...links.map(link => link.far.spot)]) shown.add(other);
   }
-  const badges = drawMarks(pen, marks, INK.path, 11);
-  drawRoute(pen, path, INK.path);
-  drawBoxes(pen, shown);
-  for (const badge of [...scene.badges.filter(badge => shown.has(badge.spot)), ...badges]) drawBadge(pen, badge);
-}
-
-function tipOf(spot) {
-  const {members} = spot,
-    routing = currentRouting(),
-    inside = new Set(members.map(s => s.index));
-  const lines = [
-    members.length > 1
-      ? `${members[0].label} to ${members.at(-1).label}: ${counted(members.length, 'switch')}`
-      : members[0].name,
-  ];
-  lines.push(
-    `${counted(
-      members.reduce((sum, s) => sum + s.hosts, 0),
-      'host',
-    )}, ${counted(linksOf(spot).length, 'cable')} to switches`,
+  pen.globalAlpha = faded;
+  const badges = drawFindings(pen);
+  for (const badge of faded < 1 ? badges : []) drawBadge(pen, badge);
+  pen.globalAlpha = 1;
+  drawBoxes(
+    pen,
+    scene.spots.filter(other => other.isInView && !shown.has(other)),
+    (1 + faded) / 2,
   );
-  if (routing)
-    lines.push(
-      `Busiest link: ${counted(
-        largest(linksOf(spot), link => loadOf(link.cable, routing)),
-        'route',
-      )}`,
-    );
-  for (const {kind, cases} of findings) {
-    const count = cases.filter(one => one.marks.flat().some(index => inside.has(index))).length;
-    if (count) lines.push(`Finding: ${kind}${count > 1 ? ` (${count})` : ''}`);
+  drawRoute(pen, loopHops(currentRouting()), INK.loop);
+  drawRoute(pen, path, INK.path);
+  stroke(
+    pen,
+    marks.filter(mark => mark.length > 1).map(mark => mark.map(end => end.at.spot)),
+    INK.paper,
+    7,
+  );
+  drawMarks(pen, marks, {colour: INK.chosen, width: 3.5});
+  drawBoxes(pen, shown);
+  for (const s of new Set(switchesAt(marks))) {
+    outline(Object.assign(pen, {strokeStyle: INK.chosen, lineWidth: 2.5}), s.spot, 3);
+    pen.stroke();
   }
-  if (byId('fold').checked)
-    lines.push(openPods.has(members[0].pod) ? 'Click to fold' : members.length > 1 ? 'Click to unfold' : '');
-  return lines.join('\n').trim();
-}
-
-function spotAt({offsetX, offsetY}) {
-  const distance = ({x, y, width}) => Math.hypot(Math.max(0, Math.abs(x - offsetX) - width / 2), y - offsetY);
-  const nearest = scene.spots.reduce((best, spot) => (distance(spot) < distance(best) ? spot : best), scene.spots[0]);
-  return nearest && distance(nearest) < 16 ? nearest : null;
-}
-
-function pointAt(spot) {
-  if (spot === highlight.spot) return;
-  highlight.spot = spot;
-  drawOverlay();
-  const tip = Object.assign(byId('tip'), {hidden: !spot, textContent: spot ? tipOf(spot) : ''});
-  if (!spot) return;
-  tip.style.left = '0';
-  tip.style.left = `${Math.max(0, Math.min(spot.x + 12, scene.width - tip.offsetWidth - 1))}px`;
-  tip.style.top = `${spot.y > scene.height / 2 ? spot.y - 16 - tip.offsetHeight : spot.y + 16}px`;
-}
-
-// Folds all but the pods that would hide a part of the credit loop.
-function resetPods() {
-  const inLoop = [...new Set(loopHops(currentRouting()).flat())];
-  openPods.clear();
-  for (const s of inLoop)
-    if (inLoop.some(other => other !== s && other.pod === s.pod && other.level === s.level)) openPods.add(s.pod);
-}
-
-function togglePod(spot) {
-  if (!spot || !byId('fold').checked) return;
-  if (!openPods.delete(spot.members[0].pod)) openPods.add(spot.members[0].pod);
-  drawFabric();
+  for (const badge of faded < 1 ? [] : badges) drawBadge(pen, badge);
+  drawLabels(pen, shown, faded === 1 ? [...markedSwitches()].filter(s => s.spot.isInView) : []);
 }

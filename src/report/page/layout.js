@@ -1,6 +1,6 @@
-// Where the switches stand in the drawing. A spot is one box: a switch or, folded, one level of a pod.
-// It has `members`, a place `x`, `y` in pixels, and the `room` that it may take.
-const ordered = [...switches].sort((a, b) => byName(a.name, b.name));
+// Where the switches stand in the drawing. A spot is one box: a switch or, folded, one level of a group.
+// It has `members`, and as `base` its place `x`, `y` in pixels and the `room` that it may take before any zoom.
+const ordered = [...switches].sort((a, b) => byName(a.label, b.label));
 const mainIsland = ordered.filter(s => s.island === 0);
 const otherIslands = ordered.filter(s => s.island > 0).sort((a, b) => a.island - b.island);
 const isTree = mainIsland.some(s => s.level !== null);
@@ -10,58 +10,62 @@ const axisSizes = (mainIsland[0]?.coordinates ?? []).map(
 );
 const isGrid = axisSizes.length > 1;
 const MARGIN = 30;
+const GUTTER = isTree ? 20 : 0;
 
-// For each level, its switches by pod. Pods are in the order of their first names.
-const podsByLevel = (() => {
-  const levels = Array.from({length: levelCount}, () => new Map()),
-    rank = new Map();
-  for (const s of [...mainIsland].sort(
-    (a, b) => a.level - b.level || (axisSizes.length === 1 && a.coordinates[0] - b.coordinates[0]),
-  )) {
-    if (!rank.has(s.pod)) rank.set(s.pod, rank.size);
-    const pods = levels[s.level ?? 0];
-    (pods.get(s.pod) ?? pods.set(s.pod, []).get(s.pod)).push(s);
-  }
-  return levels.map(pods => [...pods.values()].sort((a, b) => rank.get(a[0].pod) - rank.get(b[0].pod)));
-})();
-const canFold = podsByLevel[0].length > 1;
-const openPods = new Set();
-
-// Shares out the stretch from 0 to 1, with a gap between pods. Gives each spot its `at` and `share`.
-function lineUp(pods) {
-  const folded = pod => byId('fold').checked && !openPods.has(pod[0].pod);
-  const spots = [],
-    gap = pods.length > 1 ? 0.5 : 0;
-  let end = 0;
-  for (const pod of pods) {
-    for (const members of folded(pod) ? [pod] : pod.map(s => [s])) spots.push({members, at: end++ + (1 + gap) / 2});
-    end += gap;
-  }
-  return spots.map(({members, at}) => ({members, at: at / end, share: (members.length > 1 ? 1 + gap : 1) / end}));
+// One level of a group, side by side. A folded group still shows its pinned switches one by one.
+function lineUp(group, members, pinned, left, width, y) {
+  const alone = isOpen(group) ? members : members.filter(s => pinned.has(s)),
+    rest = isOpen(group) ? [] : members.filter(s => !pinned.has(s));
+  const share = width / (alone.length + (rest.length ? Math.max(2, alone.length / 2) : 0));
+  const spots = alone.map((s, i) => ({members: [s], x: left + (i + 0.5) * share, y, room: share}));
+  const room = width - alone.length * share;
+  return rest.length ? [...spots, {members: rest, isFolded: true, x: left + width - room / 2, y, room}] : spots;
 }
 
-function inRow(pods, width, y) {
-  const left = isTree && width > 600 ? 56 : 0;
-  return lineUp(pods).map(({members, at, share}) => ({
-    members,
-    x: left + at * (width - left),
-    y,
-    room: share * (width - left),
+// The groups of a band side by side, with a gap between them.
+function inBand(band, pinned, width, levelY) {
+  const breadthOf = group => {
+    const most = largest(group.rows, row => row.length);
+    return isOpen(group)
+      ? most
+      : Math.min(most, 2 + most / 8) + 3 * largest(group.rows, row => row.filter(s => pinned.has(s)).length - 1);
+  };
+  const total = band.reduce((sum, group) => sum + breadthOf(group), 0),
+    gap = band.length > 1 || band[0].title ? Math.min(0.3, total / band.length / 12) + total / 400 / band.length : 0,
+    unit = (width - GUTTER - 8) / (total + gap * band.length);
+  let end = GUTTER + 4 - (gap * unit) / 2;
+  return band.flatMap(group => {
+    const left = end + gap * unit;
+    end = left + breadthOf(group) * unit;
+    return group.rows.flatMap(row => lineUp(group, row, pinned, left, end - left, levelY(row[0].level)));
+  });
+}
+
+function around(count, x, y, across, down) {
+  const room = count > 1 ? 2 * Math.min(across, down) * Math.sin(Math.PI / count) : 2 * across;
+  return Array.from({length: count}, (_, i) => ({
+    x: x + (count > 1 ? across * Math.sin((2 * Math.PI * i) / count) : 0),
+    y: y - (count > 1 ? down * Math.cos((2 * Math.PI * i) / count) : 0),
+    room,
   }));
 }
 
-function inCircle(width, height) {
-  const across = Math.min(width / 2 - MARGIN, height * 0.9),
-    down = height / 2 - MARGIN,
-    spots = lineUp(podsByLevel[0]);
-  return spots.map(({members, at, share}) => {
-    const angle = 2 * Math.PI * (at - spots[0].at);
-    return {
-      members,
-      x: width / 2 + across * Math.sin(angle),
-      y: height / 2 - down * Math.cos(angle),
-      room: Math.min(width / 2, 2 * Math.PI * down * share),
-    };
+// Each group is a small circle on the large one.
+function inCircle(pinned, width, height) {
+  const clusters = bands[0].flatMap(group => (group.title ? [group.rows[0]] : group.rows[0].map(s => [s])));
+  const inset = 2 * MARGIN + (canFold ? Math.min(70, height / clusters.length) : 0),
+    down = (height - inset) / 2 - (canFold ? inset / 8 : 0);
+  const places = around(clusters.length, width / 2, height / 2, Math.min(width / 2 - inset, 1.6 * down), down);
+  return clusters.flatMap((members, i) => {
+    const {x, y, room} = places[i],
+      {group} = members[0],
+      radius = Math.min(0.3 * room, 0.6 * inset);
+    if (!group.title) return [{members, ...places[i]}];
+    const rest = isOpen(group) ? [] : members.filter(s => !pinned.has(s));
+    const ring = around(members.length, x, y, radius, radius).map((place, j) => ({members: [members[j]], ...place}));
+    return rest.length
+      ? [...ring.filter(spot => pinned.has(spot.members[0])), {members: rest, isFolded: true, x, y, room}]
+      : ring;
   });
 }
 
@@ -80,38 +84,28 @@ function inGrid(width, height) {
       members: [s],
       x: MARGIN + (column + 0.25 + slant) * cell[0],
       y: MARGIN + 20 + (row + slant) * cell[1],
-      room: depth ? 11 : Math.min(cell[0], 3 * cell[1]) * 0.8,
+      room: depth
+        ? (Math.min(cell[0], 5 * cell[1]) * depth) / deeper.reduce((product, size) => product * size)
+        : Math.min(cell[0], 3 * cell[1]) * 0.8,
     };
   });
 }
 
-function layOut(width) {
-  const height =
-    mainIsland.length < 3 && !isTree
-      ? 130
-      : isTree
-        ? Math.min(620, 60 + 150 * levelCount)
-        : Math.min(width, mainIsland.length > 30 ? 680 : 420);
-  const levelY = level => height - MARGIN - (level * (height - 2 * MARGIN - 24)) / (levelCount - 1);
-  const spots = isTree
-    ? podsByLevel.flatMap((pods, level) => inRow(pods, width, levelY(level)))
-    : isGrid
-      ? inGrid(width, height)
-      : mainIsland.length < 3
-        ? inRow(podsByLevel[0], width, 80)
-        : inCircle(width, height);
-  const captions = isTree && width > 600 ? podsByLevel.map((_, level) => [`Level ${level + 1}`, levelY(level)]) : [];
-  if (otherIslands.length) {
-    captions.push(['Cut off from the rest', height + 8]);
-    otherIslands.forEach((s, i) =>
-      spots.push({
-        members: [s],
-        x: (width * (i + 0.5)) / otherIslands.length,
-        y: height + 44,
-        room: width / otherIslands.length,
-      }),
-    );
-  }
+function layOut(width, fullHeight, pinned) {
+  const height = fullHeight - (otherIslands.length ? 70 : 0),
+    tallest = isTree ? Math.min(150, (0.5 * (height - 2 * MARGIN)) / (levelCount - 0.5)) : 0;
+  const levelY = level => height - MARGIN - tallest / 2 - (level * (height - 2 * MARGIN - tallest)) / (levelCount - 1);
+  const places = !mainIsland.length
+    ? []
+    : isTree
+      ? bands.flatMap(band => inBand(band, pinned, width, levelY))
+      : isGrid
+        ? inGrid(width, height)
+        : inCircle(pinned, width, height);
+  const captions = isTree ? Array.from({length: levelCount}, (_, level) => [`Level ${level + 1}`, levelY(level)]) : [];
+  const room = (width - GUTTER) / otherIslands.length;
+  otherIslands.forEach((s, i) => places.push({members: [s], x: GUTTER + room * (i + 0.5), y: height + 22, room}));
+  const spots = places.map(({members, isFolded, ...base}) => ({members, isFolded, base, group: members[0].group}));
   for (const spot of spots) for (const s of spot.members) s.spot = spot;
-  return {spots, captions, width, height: height + (otherIslands.length ? 70 : 0)};
+  return {spots, captions, width, height: fullHeight, tallest};
 }

@@ -1,7 +1,7 @@
-// Verdicts, findings, histograms and tables, and the wiring of all controls.
+// Verdicts, findings, the figures of the routings, and their histograms.
 function addCard(tone, verdict, subject, text) {
   const card = add(byId('verdicts'), 'div', '', `verdict ${tone}`);
-  add(card, 'b', verdict);
+  add(card, 'b', verdict).after(' ');
   add(card, 'strong', subject);
   add(card, 'p', text, 'quiet');
   return card;
@@ -18,6 +18,16 @@ function showVerdict(routing) {
     ? `a credit loop of ${counted(routing.loop.length, 'link')} can deadlock`
     : 'no credit loop found';
   const card = addCard(routing.verdict, routing.verdict, routing.name, `${pairs}; ${loop}.`);
+  if (routing.loop.length) {
+    const showLoop = () => {
+      byId('routing').selectedIndex = routings.indexOf(routing);
+      showRouting();
+      choose(CREDIT_LOOP);
+    };
+    addButton(card.lastChild, 'Show the loop', showLoop).before(' ');
+    card.classList.add('leads');
+    card.onclick = event => event.target.closest('button, details') || showLoop();
+  }
   if (routing.pathSls) add(card, 'p', 'This assumes that applications ask for the SL of each path.', 'quiet');
   if (routing.adaptive)
     add(card, 'p', 'The switches route adaptively. The loads are an ideal, with traffic spread evenly.', 'quiet');
@@ -31,21 +41,21 @@ function showVerdict(routing) {
 
 function showFindings() {
   const worst = findings[0]?.severity ?? 'note',
-    kinds = findings
-      .slice(0, 3)
-      .map(finding => finding.kind)
-      .join(', ');
-  addCard(
+    kinds = [...new Set(findings.map(finding => finding.kind))];
+  const card = addCard(
     worst === 'note' ? 'safe' : worst,
     data.lint,
     'Cabling',
     findings.length
-      ? `Found: ${kinds}${findings.length > 3 ? ' and more' : ''}.`
+      ? `Found: ${kinds.slice(0, 3).join(', ')}${kinds.length > 3 ? ' and more' : ''}.`
       : 'Nothing departs from the pattern of the fabric.',
   );
+  if (data.plan) add(card, 'p', `Plan: ${data.plan}.`, 'quiet');
   byId('cabling').hidden = !findings.length;
   byId('marking').hidden = worst === 'note';
-  findings.forEach(({kind, severity, count, cases}, rank) => {
+  findings.forEach(({kind, severity, cases: all}, rank) => {
+    const count = all.length,
+      cases = all.filter(one => one.message);
     const details = Object.assign(add(byId('findings'), 'details', '', severity), {open: rank === 0});
     const summary = add(details, 'summary'),
       list = add(details, 'ul');
@@ -53,40 +63,19 @@ function showFindings() {
     add(summary, 'span', count > 1 ? `${kind}, ${counted(count, 'case')}` : kind);
     const oneFix = cases.every(one => one.fix === cases[0].fix);
     if (oneFix) add(list, 'li', `Fix: ${cases[0].fix}`, 'quiet');
-    for (const {message, fix, marks} of cases) {
-      const item = add(list, 'li', message),
-        show = some => () => {
-          highlight.marks = some;
-          drawOverlay();
-        };
-      if (!oneFix) add(item, 'p', `Fix: ${fix}`, 'quiet');
-      Object.assign(item, {onpointerenter: show(marks), onpointerleave: show([])});
+    for (const one of cases) {
+      const item = add(list, 'li');
+      addChoice(item, one, one.message);
+      if (!oneFix) add(item, 'p', `Fix: ${one.fix}`, 'quiet');
     }
     if (count > cases.length)
       add(list, 'li', `and ${number(count - cases.length)} more, which ibweave lint --all lists`, 'quiet');
   });
 }
 
-function showLegend() {
-  const legend = byId('legend'),
-    key = (text, colour, className) => {
-      add(legend, 'i', className === 'badge' ? '!' : '', className).style.background = colour;
-      add(legend, 'span', text);
-    };
-  legend.replaceChildren();
-  if (routings.length) {
-    add(legend, 'span', 'Routes on a link: 0');
-    add(legend, 'i', '', 'scale').style.background =
-      `linear-gradient(to right, ${RAMP.map(colour => `rgb(${colour})`)})`;
-    add(legend, 'span', number(fullLoad));
-  }
-  if (currentRouting()?.loop.length) key('credit loop', INK.loop, 'line');
-  for (const severity of new Set(markedFindings().map(finding => finding.severity)))
-    key(severity, INK[severity], 'badge');
-}
-
 // On the same axes, for comparison.
 function showHistograms() {
+  byId('histograms').replaceChildren();
   const BINS = 24,
     top = Math.max(
       1,
@@ -115,158 +104,24 @@ function showHistograms() {
   });
 }
 
-// Returns the headings' cells.
-function fillTable(table, headings, rows) {
-  const classOf = cell => (typeof cell === 'number' ? 'number' : '');
-  table.replaceChildren();
-  const top = add(table, 'tr'),
-    cells = headings.map((text, column) => add(top, 'th', text, classOf(rows[0]?.[column])));
-  for (const row of rows) {
-    const line = add(table, 'tr');
-    for (const cell of row) add(line, 'td', typeof cell === 'number' ? number(cell) : cell, classOf(cell));
+function showFigures() {
+  const figures = [
+    ['Verdict', 'verdict'],
+    ['Lanes', 'lanes'],
+    ['Effective bisection bandwidth', 'ebb'],
+    ['Routes on the busiest link', 'maxRoutes'],
+    ['Mean hops', 'meanHops'],
+    ['Idle links', 'idleLinks'],
+  ];
+  const top = add(byId('figures'), 'tr');
+  add(top, 'td');
+  for (const {name, caveat} of routings) {
+    add(top, 'th', caveat ? `${name} *` : name, 'number name');
+    if (caveat) add(byId('caveats'), 'p', `* ${name}: ${caveat}. Its figures do not compare with others.`, 'caveat');
   }
-  return cells;
+  for (const [heading, key] of figures) {
+    const row = add(byId('figures'), 'tr');
+    add(row, 'th', heading, 'name');
+    for (const routing of routings) add(row, 'td', key === 'verdict' ? routing[key] : number(routing[key]), 'number');
+  }
 }
-
-const portText = (port, label) => (label && label !== `${port}` ? `${port} (${label})` : `${port}`);
-const TABLES = {
-  Cables: () => ({
-    headings: [
-      'Switch',
-      'Port',
-      'Other switch',
-      'Port',
-      'Link',
-      ...routings.map(routing => `Routes, busier way${routings.length > 1 ? `: ${routing.name}` : ''}`),
-    ],
-    rows: [...cables]
-      .sort((x, y) => loadOf(y, currentRouting()) - loadOf(x, currentRouting()))
-      .map(cable => [
-        cable.a.name,
-        portText(cable.aPort, cable.aLabel),
-        cable.b.name,
-        portText(cable.bPort, cable.bLabel),
-        cable.link,
-        ...routings.map(routing => loadOf(cable, routing)),
-      ]),
-  }),
-  Switches: () => ({
-    headings: ['Switch', 'GUID', 'LID', 'Place', 'Hosts', 'Cables to switches'],
-    rows: ordered.map(s => [
-      s.name,
-      s.guid,
-      `${s.lid}`,
-      s.level === null ? s.coordinates.join(', ') : `level ${s.level + 1}`,
-      s.hosts,
-      s.ports.size,
-    ]),
-  }),
-  Hosts: () => ({
-    headings: ['Host', 'Port GUID', 'LID', 'Switch', 'Port', 'Link'],
-    rows: hosts.map(host => [
-      host.name,
-      host.guid,
-      `${host.lid}`,
-      host.home?.name ?? '',
-      host.home ? `${host.port}` : '',
-      host.link,
-    ]),
-  }),
-};
-const FIRST_ROWS = 20;
-let lookUp;
-
-function chooseTable() {
-  const {headings, rows} = TABLES[byId('kind').value]();
-  lookUp = {headings, rows: rows.map(cells => ({cells}))};
-  showRows(FIRST_ROWS);
-}
-
-// Numbers start with the largest, and text with the first.
-function sortRows(column) {
-  const numeric = typeof lookUp.rows[0]?.cells[column] === 'number';
-  const sign = (lookUp.sign = lookUp.column === column ? -lookUp.sign : numeric ? -1 : 1);
-  lookUp.column = column;
-  lookUp.rows.sort(({cells: a}, {cells: b}) => sign * (numeric ? a[column] - b[column] : byName(a[column], b[column])));
-  showRows(FIRST_ROWS);
-}
-
-function showRows(limit) {
-  const words = byId('search').value.toLowerCase().split(/\s+/).filter(Boolean);
-  const found = lookUp.rows.filter(row =>
-    words.every(word => (row.text ??= row.cells.join(' ').toLowerCase()).includes(word)),
-  );
-  byId('found').textContent = `${number(Math.min(found.length, limit))} of ${number(found.length)} shown`;
-  Object.assign(byId('more'), {hidden: found.length <= limit, onclick: () => showRows(limit + 200)});
-  fillTable(
-    byId('rows'),
-    lookUp.headings,
-    found.slice(0, limit).map(row => row.cells),
-  ).forEach((heading, column) => {
-    heading.onclick = () => sortRows(column);
-    if (column === lookUp.column) heading.setAttribute('aria-sort', lookUp.sign > 0 ? 'ascending' : 'descending');
-  });
-}
-
-function redraw() {
-  showLegend();
-  drawFabric();
-}
-
-function showRouting() {
-  resetPods();
-  redraw();
-  chooseTable();
-  return showPath();
-}
-
-byId('title').textContent = document.title = data.title;
-byId('summary').textContent = data.summary;
-for (const routing of routings) {
-  showVerdict(routing);
-  add(byId('routing'), 'option', routing.name);
-}
-showFindings();
-showHistograms();
-fillTable(
-  byId('figures'),
-  [
-    'Routing',
-    'Verdict',
-    'Lanes',
-    'Effective bisection bandwidth',
-    'Routes on the busiest link',
-    'Mean hops',
-    'Idle links',
-  ],
-  routings.map(r => [r.name, r.verdict, r.lanes, r.ebb, r.maxRoutes, r.meanHops, r.idleLinks]),
-);
-for (const element of document.querySelectorAll('.routed')) element.hidden = !routings.length;
-byId('folding').hidden = !canFold;
-byId('fold').checked = canFold && switches.length > 200;
-for (const [id, value] of new URLSearchParams(location.hash.slice(1))) {
-  if (['from', 'to', 'search'].includes(id) || (id === 'kind' && Object.hasOwn(TABLES, value))) byId(id).value = value;
-}
-
-byId('routing').oninput = showRouting;
-byId('marks').oninput = redraw;
-byId('fold').oninput = () => {
-  resetPods();
-  drawFabric();
-};
-for (const input of [byId('from'), byId('to')])
-  input.onfocus = input.oninput = () => {
-    suggestHosts(input);
-    return showPath();
-  };
-byId('kind').oninput = chooseTable;
-byId('search').oninput = () => showRows(FIRST_ROWS);
-Object.assign(byId('overlay'), {
-  onpointermove: event => pointAt(spotAt(event)),
-  onpointerleave: () => pointAt(null),
-  onclick: event => togglePod(spotAt(event)),
-});
-new ResizeObserver(() => scene.width === byId('stage').clientWidth || requestAnimationFrame(drawFabric)).observe(
-  byId('stage'),
-);
-showRouting();

@@ -1,15 +1,25 @@
-// The route between two hosts, walked through the tables.
-const NO_ENTRY = 255;
+// The routes between two nodes, there and back, as `ibweave trace` lists them.
 const namesakes = new Map();
 for (const {name} of hosts) namesakes.set(name, 1 + (namesakes.get(name) ?? 0));
 const choiceOf = host => (namesakes.get(host.name) > 1 ? `${host.name} (LID ${host.lid})` : host.name);
 
 // A host name alone stands for its first adapter.
 function findHost(text) {
-  for (const keyOf of [choiceOf, host => host.name.split(' ')[0], host => `${host.lid}`, host => host.guid]) {
-    const found = hosts.find(host => keyOf(host) === text);
-    if (found) return found;
+  const keys = [
+    choiceOf,
+    host => host.label,
+    host => host.name.split(' ')[0],
+    host => `${host.lid}`,
+    host => host.guid,
+    host => host.nodeGuid,
+  ];
+  for (const spelled of [key => key, key => key?.toLowerCase()]) {
+    for (const keyOf of keys) {
+      const found = endpoints.find(host => spelled(keyOf(host)) === spelled(text));
+      if (found) return found;
+    }
   }
+  return ownerOf(Number(text));
 }
 
 // A few at a time: a list of every host makes a browser crawl.
@@ -18,48 +28,6 @@ function suggestHosts(input) {
   input.list.replaceChildren();
   for (const host of hosts.filter(({name}) => name.toLowerCase().includes(text)).slice(0, 30))
     add(input.list, 'option').value = choiceOf(host);
-}
-
-async function unpack(text) {
-  const binary = atob(text),
-    packed = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
-  return new Uint8Array(
-    await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'))).arrayBuffer(),
-  );
-}
-
-// Steps are [text, detail, class]; hops are pairs of switches.
-function walk(routing, entries, from, to) {
-  const steps = [[from.name]],
-    hops = [],
-    end = (...step) => ({steps: [...steps, step], hops});
-  if (from === to) return {steps, hops};
-  if (!from.home) return end('cabled to no switch', '', 'error');
-  for (let at = from.home, seen = new Set(); !seen.has(at);) {
-    seen.add(at);
-    const port = entries[at.index * hosts.length + to.index],
-      link = at.ports.get(port);
-    if (port === NO_ENTRY) return end(at.label, `has no entry for LID ${to.lid}`, 'error');
-    steps.push([
-      at.label,
-      `port ${port}${link ? `, ${counted(routing.loads[2 * link.cable.index + link.direction], 'route')}` : ''}`,
-    ]);
-    if (!link)
-      return at === to.home && port === to.port
-        ? end(to.name)
-        : end(`that port does not lead to ${to.name}`, '', 'error');
-    hops.push([at, link.far]);
-    at = link.far;
-  }
-  return end('forwarding loop', `back at ${hops.at(-1)[1].label}`, 'error');
-}
-
-// The static port, and those of the entry's group but for the way in.
-function choicesOf(routing, entries, at, wayIn, to) {
-  const size = entries.length / 3,
-    place = at.index * hosts.length + to.index;
-  const group = routing.portSets[entries[size + place] + 256 * entries[2 * size + place]];
-  return new Set([entries[place], ...group.filter(port => port !== wayIn)]);
 }
 
 // One step for all the switches that a packet may be at after so many hops.
@@ -74,60 +42,97 @@ function forkStep(forks) {
   ];
 }
 
-// Every way that adaptive switches allow, hop by hop. No way without a loop takes a link twice.
-function walkChoices(routing, entries, from, to) {
-  const steps = [[from.name]],
-    taken = new Map(),
-    end = (...step) => ({steps: [...steps, step], hops: [...taken.values()]});
-  let packets = new Map([[from, [from.home, from.port]]]);
-  for (let hop = 1; packets.size; ++hop) {
-    if (hop > taken.size + 1) return end('forwarding loop', 'by some choices', 'error');
-    const forks = new Map(),
-      next = new Map();
-    for (const [at, wayIn] of packets.values()) {
-      for (const port of choicesOf(routing, entries, at, wayIn, to)) {
-        const link = at.ports.get(port);
-        if (port === NO_ENTRY) return end(at.label, `has no entry for LID ${to.lid}`, 'error');
-        if (!link && (at !== to.home || port !== to.port))
-          return end(at.label, `may choose port ${port}, which does not lead to ${to.name}`, 'error');
-        forks.set(at, (forks.get(at) ?? new Set()).add(port));
-        if (!link) continue;
-        taken.set(link, [at, link.far]);
-        next.set(link, [link.far, link.direction ? link.cable.aPort : link.cable.bPort]);
-      }
-    }
-    if (hop <= 64) steps.push(forkStep(forks));
-    packets = next;
-  }
-  return end(to.name);
+async function findPath(routing, names) {
+  const ends = names.map(findHost);
+  if (!routing || names.includes('')) return {traces: []};
+  if (ends.includes(undefined)) return {refusal: `Nothing is called ${names[ends.indexOf(undefined)]}`};
+  if (ends[0] === ends[1]) return {refusal: `Both ends are ${ends[0].label}`};
+  if (!routing.routes.lids.length) return {refusal: 'These tables are too large for the page; use ibweave trace'};
+  const routes = await (routing.unpacked ??= unpackRoutes(routing.routes).catch(() => null));
+  if (!routes) return {refusal: 'This browser cannot unpack the tables; use a newer one, or ibweave trace'};
+  const lidsNamed = i => (lidsOf(ends[i]).includes(Number(names[i])) ? [Number(names[i])] : lidsOf(ends[i]));
+  const [there, back] = [0, 1].map(i => lidsNamed(1 - i).map(lid => tracePath(routes, ends[i], lid)));
+  const [a, b] = ends.map(end => (end.type === 'switch' ? end : end.home)),
+    areJoined = a || b ? a?.island === b?.island : there[0]?.fate === FATE.arrives;
+  return {
+    traces: [there[0], back[0], ...there.slice(1), ...back.slice(1)],
+    refusal: areJoined ? '' : 'The fabric falls into islands: no cables join these two, so no tables could',
+  };
 }
 
-async function findPath(routing, names) {
-  const ends = names.map(findHost),
-    refuse = (text, className) => ({steps: [[text, '', className]], hops: []});
-  if (!routing || names.includes('')) return {steps: [], hops: []};
-  if (ends.includes(undefined)) return refuse(`No host is called ${names[ends.indexOf(undefined)]}`);
-  if (!routing.tables) return refuse('These tables are too large for the page; use ibweave trace');
-  try {
-    const forks = routing.adaptive && ends[0] !== ends[1] && ends[0].home;
-    return (forks ? walkChoices : walk)(routing, await (routing.entries ??= unpack(routing.tables)), ...ends);
-  } catch {
-    return refuse('This browser cannot unpack the tables; use a newer one, or ibweave trace', 'error');
+function addLinks(parent, trace) {
+  const table = add(add(parent, 'div', '', 'scroll'), 'table', '', 'links'),
+    top = add(table, 'tr');
+  for (const text of ['From', 'Port', 'To', 'Port', 'Link', 'VL']) add(top, 'th', text, text === 'Link' ? 'minor' : '');
+  add(top, 'th', 'Routes', 'number');
+  for (const {at, port, far, farPort, rate, lane, link} of trace.links) {
+    const row = add(table, 'tr');
+    for (const [node, itsPort] of [
+      [at, port],
+      [far, farPort],
+    ]) {
+      addChoice(add(row, 'td', '', 'name'), node);
+      add(row, 'td', portText(node, itsPort));
+    }
+    add(row, 'td', rate, 'minor');
+    add(row, 'td', lane ?? '');
+    add(row, 'td', link ? number(loadOut(link, currentRouting())) : '', 'number');
   }
+}
+
+function addTrace(parent, trace) {
+  const {from, to, lid, sl, fate, where, entry, forks} = trace,
+    box = add(parent, 'div', '', 'trace');
+  const title = `${from.label} (LID ${from.lid}) to ${to.label} (LID ${lid})`;
+  if (!fate) return add(box, 'p', `${title}: the page has no room for this LID; use ibweave trace`, 'caveat');
+  addButton(box, `${title}, SL ${sl}`, () => drawTrace(trace, true), 'link title');
+  addLinks(box, trace);
+  if (fate !== FATE.arrives) {
+    const place = where ? ` at ${entry === undefined ? where.label : `${where.label} port ${entry}`}` : '';
+    const [verdict, tone] = isUnproven(fate) ? ['Unproven', 'unproven'] : ['Does not arrive', 'error'];
+    return add(box, 'p', `${verdict}: ${fate}${place}`, `ending ${tone}`);
+  }
+  add(box, 'p', `Arrives after ${counted(trace.links.length, 'link')}`, 'ending safe');
+  if (!forks) return;
+  add(
+    box,
+    'p',
+    `That is the static one of ${trace.ways < 1e12 ? number(trace.ways) : trace.ways.toPrecision(3)} ways, which all arrive:`,
+  );
+  const list = add(box, 'ol');
+  for (const [text, detail] of forks.map(forkStep)) add(add(list, 'li', text), 'small', ` ${detail}`, 'quiet');
+}
+
+function drawTrace(trace, isAsked) {
+  const hops = trace?.fate ? (trace.choices ?? trace.links).filter(hop => hop.link).map(hop => [hop.at, hop.far]) : [];
+  const ends = trace?.fate ? [trace.from, ...(trace.fate === FATE.arrives ? [trace.to] : [])] : [];
+  const first = trace?.fate && (trace.from.type === 'switch' ? trace.from : trace.from.home);
+  const before = highlight.path;
+  highlight.path = first && !hops.length ? [[first, first]] : hops;
+  highlight.ends = ends.filter(end => end.home);
+  if (before.length || highlight.path.length) drawFabric();
+  if (isAsked) showStage();
+  if (highlight.path.length) bringIntoView(highlight.path.flat());
 }
 
 let pathRequests = 0;
 
 async function showPath() {
   const request = ++pathRequests;
-  const {steps, hops} = await findPath(
+  const {traces = [], refusal} = await findPath(
     currentRouting(),
     ['from', 'to'].map(id => byId(id).value.trim()),
   );
   if (request !== pathRequests) return;
   byId('path').replaceChildren();
-  for (const [text, detail, className] of steps)
-    add(add(byId('path'), 'li', text, className), 'small', detail ? ` ${detail}` : '');
-  highlight.path = hops;
-  drawOverlay();
+  if (refusal) add(byId('path'), 'p', refusal, 'caveat');
+  const pair = add(byId('path'), 'div', '', 'traces');
+  for (const trace of traces.slice(0, 2)) addTrace(pair, trace);
+  if (traces.length > 2) {
+    const details = add(byId('path'), 'details');
+    add(details, 'summary', `${counted(traces.length - 2, 'path')} to their further LIDs`);
+    const more = add(details, 'div', '', 'traces');
+    for (const trace of traces.slice(2)) addTrace(more, trace);
+  }
+  drawTrace(traces[0], false);
 }
