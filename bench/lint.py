@@ -49,7 +49,8 @@ def write_counters(form: str, ports: list[Port], path: Path) -> None:
             else:
                 out.write(f"{'-' * 55}\nPort={port} Lid={lid:#06x} GUID={guid:#018x}\n{'-' * 55}\n")
                 out.writelines(f"{name}={count(name, i):#010x}\n" for name in wide)
-        out.write({"db_csv": "END_PM_INFO\n", "ibqueryerrors": f"## Summary: {len({port[0] for port in ports})} nodes\n"}.get(form, ""))
+        nodes = len({guid for guid, _, _ in ports})
+        out.write({"db_csv": "END_PM_INFO\n", "ibqueryerrors": f"## Summary: {nodes} nodes\n"}.get(form, ""))
 
 
 def main() -> None:

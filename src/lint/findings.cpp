@@ -83,7 +83,7 @@ std::vector<LintFinding> Findings::ranked(const Fabric& fabric) && {
     std::ranges::stable_sort(own, std::greater(), [](const LintFinding& one) { return one.cases.front().harm; });
     std::ranges::move(own, std::back_inserter(found));
   }
-  std::ranges::stable_partition(found, [](const LintFinding& one) {
+  std::stable_partition(found.begin(), found.end(), [](const LintFinding& one) {
     return one.kind == LintKind::kMissingSwitch && one.severity != Severity::kNote;
   });
   return found;

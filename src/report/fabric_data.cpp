@@ -115,7 +115,12 @@ PageJson fabric_data(const Fabric& fabric) {
   const std::vector<Chassis> all_chassis = find_chassis(fabric);
   PageJson chassis_names = PageJson::array();
   for (const Chassis& chassis : all_chassis) chassis_names.push_back(printable(chassis.name));
+  PageJson made_up_lids = PageJson::array();
+  for (const EndpointId id : fabric.endpoints()) {
+    if (fabric.endpoint(id).lid_was_assigned) made_up_lids.push_back(fabric.endpoint(id).lid.index());
+  }
   return {{"shape", places.shape},
+          {"madeUpLids", std::move(made_up_lids)},
           {"switches", switch_list(fabric, places, all_chassis)},
           {"chassis", std::move(chassis_names)},
           {"hosts", adapter_list(fabric, hosts_by_name(fabric))},

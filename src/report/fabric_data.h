@@ -14,7 +14,7 @@ using PageJson = nlohmann::json;
 /// In the page's order, each by the end with the lower id.
 std::vector<PortId> cables_between_switches(const Fabric& fabric);
 
-/// `shape`, `switches`, `chassis`, `hosts`, `others`, `cables` and `portLabels`.
+/// `shape`, `switches`, `chassis`, `hosts`, `others`, `cables`, `portLabels` and `madeUpLids`.
 PageJson fabric_data(const Fabric& fabric);
 
 }  // namespace ibweave::report

@@ -4,8 +4,8 @@
 usage: browse.py chromium|firefox-esr URL < STEPS
 
 STEPS is a JSON list of [verb, argument...], with the verbs of class Page. A `place` is an expression for a point within
-an element. Prints a JSON object: `results`, one for each step, and `problems`, which lists the page's exceptions and, in
-Chromium, its requests for anything but itself.
+an element. Prints a JSON object: `results`, one for each step, and `problems`, which lists the page's exceptions and,
+in Chromium, its requests for anything but itself.
 """
 
 import base64
@@ -127,7 +127,7 @@ class Page:
 
 def main(name: str, url: str) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        browser = Chromium(profile) if name == "chromium" else Firefox(profile)
+        browser: Any = Chromium(profile) if name == "chromium" else Firefox(profile)
         try:
             page = Page(browser, url)
             results = [getattr(page, verb)(*arguments) for verb, *arguments in json.load(sys.stdin)]

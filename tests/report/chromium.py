@@ -98,9 +98,10 @@ class Chromium:
     def touch(self, *moments: list[tuple[float, float]]) -> None:
         """Each moment has the places of all fingers."""
         self.call("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=2)
-        for i, fingers in enumerate([*moments, []]):
-            self.call("Input.dispatchTouchEvent", type="touchEnd" if not fingers else "touchMove" if i else "touchStart",
+        for i, fingers in enumerate(moments):
+            self.call("Input.dispatchTouchEvent", type="touchMove" if i else "touchStart",
                       touchPoints=[{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(fingers)])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
 
     def prefer(self, scheme: str) -> None:
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])

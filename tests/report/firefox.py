@@ -1,6 +1,8 @@
 """Headless Firefox, for browse.py."""
 
 import json
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -36,8 +38,9 @@ class Firefox:
     def __init__(self, profile: str) -> None:
         lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in PREFERENCES.items()]
         Path(profile, "user.js").write_text("".join(lines))
-        self.process = subprocess.Popen(["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile],
-                                        env={"HOME": profile, "PATH": "/usr/local/bin:/usr/bin:/bin"}, stdout=sys.stderr)
+        command = [shutil.which("firefox-esr") or "firefox-esr", "--headless", "--marionette", "--no-remote"]
+        self.process = subprocess.Popen([*command, "--profile", profile], env={**os.environ, "HOME": profile},
+                                        stdout=sys.stderr)
         port = Path(profile, "MarionetteActivePort")
         deadline = time.monotonic() + 120
         while not (port.exists() and port.read_text().strip()):

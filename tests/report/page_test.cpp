@@ -57,6 +57,7 @@ TEST_P(InEachBrowser, LeadsFromTheVerdictToItsLoopAndRunsNoDescription) {
   EXPECT_THAT(browse({{"text", "#verdicts"},
                       {"value", loop},
                       {"click", ".unsafe"},
+                      {"wait", "highlight.isLoop"},
                       {"value", loop},
                       {"text", "#panel"},
                       {"type", "#from", "node00000"},
@@ -159,9 +160,11 @@ TEST_P(InEachBrowser, WorksByTheKeyboardAlone) {
                       {"press", "Enter", "Enter"},
                       {"tab_to", "#rows tbody button"},
                       {"press", "Enter"},
-                      {"text", "#panel h3"}}),
+                      {"text", "#panel h3:focus"},
+                      {"press", "Escape"},
+                      {"value", "!chosen && document.activeElement.matches('#rows button')"}}),
               ElementsAre(StartsWith("Pod 3: 7 switches, leaf14"), "leaf15", R"(["Pod 3",0,2])", "Missing cable",
-                          StartsWith("spine97 port")));
+                          StartsWith("spine97 port"), "true"));
 }
 
 TEST_F(ReportPage, ZoomsAndPansUntilFourteenHundredSwitchesHaveNames) {
@@ -224,6 +227,42 @@ TEST_F(ReportPage, SearchesAsPeopleWriteAndKeepsItsOrder) {
                                    HasSubstr("1 in Hosts"), "true", "true", HasSubstr(",")));
   EXPECT_THAT(browse({{"type", "#search", results.back()}, {"text", "#rows tbody tr"}}),
               ElementsAre(HasSubstr(results.back())));
+}
+
+TEST_F(ReportPage, FindsPlacesPastedLinesAndFreePorts) {
+  const std::string fabric = dir.write("fabric", gen_text(std::string(kLargeTree) + " --no-lids"));
+  make_page({fabric});
+  const nlohmann::json missing = report({"lint", fabric})["findings"][0];
+  const std::string name = missing["ends"][0]["name"];
+  const auto found = [](const std::string& query) -> nlohmann::json::array_t {
+    return {"value", "bestMatches(" + nlohmann::json(query).dump() + ").map(item => item.type).join()"};
+  };
+  EXPECT_THAT(browse({found(R"("leaf1" port 9 -> "spine1" port 2  4xEDR  VL 0)"),
+                      found(R"("leaf1" port 9 to "spine1" port 2: PortRcvErrors is 5)"),
+                      found("leaf1:9"),
+                      found(name + " port " + missing["ends"][0]["port"].dump()),
+                      found(missing["message"]),
+                      {"follow", "#kind=Switches&search=Pod+1+level+2"},
+                      {"text", "#found"},
+                      {"text", "#rows tbody tr"}}),
+              ElementsAre("cable", "cable", "cable", "switch", "finding", "7 of 7 shown", HasSubstr("(made up)")));
+}
+
+TEST_F(ReportPage, StaysAtTheChoiceBesideAPathAndGuessesAtNoName) {
+  make_routed_page(with_factory_names(gen_text("torus 12x12")));
+  EXPECT_THAT(
+      browse({{"follow", "#from=node00000&to=node00077"},
+              {"wait", "highlight.path.length"},
+              {"click", "#zoom-in"},
+              {"click", "#zoom-in"},
+              {"click", ".unsafe"},
+              {"wait", "highlight.isLoop"},
+              {"rest"},
+              {"value",
+               "loopHops(currentRouting()).flat().every(s => s.spot.isInView) && location.hash.includes('show=loop')"},
+              {"type", "#from", "Quantum"},
+              {"text", "#path"}}),
+      ElementsAre("true", StartsWith("144 nodes are called Quantum")));
 }
 
 TEST_F(ReportPage, IsDarkAndFitsAPhoneAndItsFingers) {

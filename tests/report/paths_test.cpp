@@ -93,7 +93,8 @@ TEST_F(ReportPaths, EndForTheSameCauseInBrokenTables) {
   const std::string warning = ibweave({"score", fabric, "broken"}).err;
   ASSERT_THAT(warning, HasSubstr("so its loads are too low"));
   EXPECT_EQ(make_page({fabric, "broken"}), warning);
-  const std::string words(trim(std::string_view(warning).substr(warning.find("broken: no route"))));
+  const std::size_t start = warning.find("broken: no route");
+  const std::string words = warning.substr(start, warning.find(';', start) - start);
   EXPECT_THAT(browse({{"text", "#caveats"}, {"text", "#caveat"}}), testing::Each(HasSubstr(words)));
 }
 
@@ -110,7 +111,7 @@ TEST_F(ReportPaths, FollowEveryAdaptiveChoice) {
   EXPECT_THAT(expect_as_trace(cases + "ibdiagnet2.db_csv", cases + "dead-port.far"), HasSubstr("dead port"));
   EXPECT_THAT(expect_as_trace(cases + "ibdiagnet2.db_csv", cases + "safe.far"), HasSubstr("static one of 2 ways"));
   EXPECT_THAT(browse({{"follow", "#from=5&to=7"}, {"wait", "highlight.path.length == 4"}, {"text", "#path ol"}}),
-              ElementsAre(ContainsRegex("leaf0 ports 3, 4.*spine0, spine1 2 links.*leaf1 port 1")));
+              ElementsAre(ContainsRegex("leaf0 ports 3-4.*spine0 port 2; spine1 port 2.*leaf1 port 1")));
 }
 
 }  // namespace

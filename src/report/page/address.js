@@ -1,5 +1,5 @@
 // The page's state in its address, both ways.
-/* global byId, canFold, chosen, itemWithKey, keyOf, lookUp, switches */
+/* global TABLES, byId, canFold, chosen, itemWithKey, keyOf, lookUp, switches */
 /* exported readAddress, writeAddress */
 
 const FIELDS = ['routing', 'colour', 'from', 'to', 'kind', 'search', 'theme'];
@@ -19,6 +19,8 @@ function readAddress() {
   for (const [id, checked] of Object.entries(CHECKED_AT_FIRST))
     byId(id).checked = given.has(id) ? given.get(id) !== '0' : checked;
   lookUp.sort = given.get('sort') ?? '';
+  const isSortedBy = ({id}) => id === lookUp.sort.replace(/^-/, '');
+  if (lookUp.sort && !TABLES[byId('kind').value].columns().some(isSortedBy)) unknown.push('sort');
   const item = given.has('show') ? itemWithKey(given.get('show')) : null;
   if (item === undefined) unknown.push('show');
   const lacking = unknown.map(id => `${id}=${given.get(id)}`).join(' and ');

@@ -1,23 +1,18 @@
 // The one thing that is chosen: a switch, an adapter, a cable, a case of a finding, or the credit loop.
-/* global adapters, addButton, bringIntoView, currentRouting, drawFabric, findings, highlight, loopHops, openGroups,
-   showPanel, showStage, switches, switchesAt, titleOf, zoomTo */
-/* exported CREDIT_LOOP, addChoice, choose, chosen, itemWithKey, keyOf */
+/* global adapters, addButton, bringIntoView, byId, currentRouting, drawFabric, endsOf, findings, highlight, loopHops,
+   openGroups, showPanel, showStage, switches, switchesAt, titleOf, zoomTo */
+/* exported CREDIT_LOOP, addChoice, choose, chosen, itemWithKey, keyOf, leavePanel */
 
 const CREDIT_LOOP = {type: 'loop'};
 let chosen = null;
+let wayBack = null;
 
 function marksOf(item) {
   if (!item || item === CREDIT_LOOP) return [];
   if (item.type === 'finding') return item.marks;
   if (item.type === 'switch') return [[{at: item}]];
-  if (item.type === 'cable')
-    return [
-      [
-        {at: item.a, port: item.aPort},
-        {at: item.b, port: item.bPort},
-      ],
-    ];
-  return item.home ? [[{at: item.home, port: item.port}]] : [];
+  const ends = endsOf(item).filter(([node]) => node.type === 'switch');
+  return ends.length ? [ends.map(([at, port]) => ({at, port}))] : [];
 }
 
 // How the page's address names it. GUIDs hold for next week's page too.
@@ -50,4 +45,20 @@ function choose(item, {isInSight = false, scrolls = true} = {}) {
   zoomTo(some);
 }
 
-const addChoice = (parent, item, text = titleOf(item)) => addButton(parent, text, () => choose(item));
+// The keyboard follows to the panel, and Escape there leads back.
+function addChoice(parent, item, text = titleOf(item)) {
+  const button = addButton(parent, text, event => {
+    choose(item);
+    if (event.detail > 0 || !button.isConnected) return;
+    wayBack = button;
+    byId('panel').querySelector('h3').focus({preventScroll: true});
+  });
+  return button;
+}
+
+function leavePanel(event) {
+  if (event.key !== 'Escape') return;
+  choose(null);
+  wayBack?.focus();
+  wayBack = null;
+}

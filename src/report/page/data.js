@@ -3,6 +3,7 @@
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
 const {routings, findings} = data;
+for (const routing of routings) routing.caveat = routing.caveat.replaceAll('`', '');
 const switches = data.switches.map(
   ([name, label, guid, lid, lidCount, portCount, island, level, pod, coordinates, chassis], index) => ({
     type: 'switch',
@@ -93,9 +94,30 @@ function portText(at, port) {
   return label ? `${port} (${label})` : `${port}`;
 }
 const endText = (at, port) => `${at.label} port ${portText(at, port)}`;
-const placeText = s => (s.level === null ? s.coordinates.join(', ') : `level ${s.level + 1}`);
+const placeText = s =>
+  [s.group.title, s.level === null ? s.coordinates.join(', ') : `level ${s.level + 1}`].filter(Boolean).join(', ');
+const withoutGuid = name => name.replace(/ 0x[0-9a-f]{16}$/, '');
+const madeUpLids = new Set(data.madeUpLids);
+
+function lidText({lid, lidCount}) {
+  const text = lidCount > 1 ? `${lid} to ${lid + lidCount - 1}` : `${lid}`;
+  return madeUpLids.has(lid) ? `${text} (made up)` : text;
+}
+
+// The ports that a cable or an adapter has, as [node, port].
+function endsOf(item) {
+  if (item.type === 'cable')
+    return [
+      [item.a, item.aPort],
+      [item.b, item.bPort],
+    ];
+  return [[item, item.ownPort], ...(item.home ? [[item.home, item.port]] : [])];
+}
+
 const titleOf = item =>
-  item.type === 'cable' ? `${endText(item.a, item.aPort)} to ${endText(item.b, item.bPort)}` : item.label;
+  item.type === 'cable'
+    ? `${endText(item.a, item.aPort)} to ${endText(item.b, item.bPort)}`
+    : (item.label ?? item.message);
 
 function add(parent, tag, text = '', className = '') {
   const element = Object.assign(document.createElement(tag), {textContent: text}, className && {className});

@@ -31,7 +31,11 @@ function bendOf(a, b) {
 
 // Its start, control point and end. In a tree, cables leave a box at its top or bottom, spread over its width.
 function curveOf(a, b) {
-  if (!isTree || a.y === b.y) return [a.x, a.y, ...bendOf(a, b), b.x, b.y];
+  if (isTree && a.y === b.y && a !== b) {
+    const [x, y] = bendOf(a, b);
+    return [a.x, a.y - a.height / 2, x, y - a.height / 2, b.x, b.y - b.height / 2];
+  }
+  if (!isTree || a === b) return [a.x, a.y, ...bendOf(a, b), b.x, b.y];
   const leaning = (near, far) =>
     near.group === far.group && near.group.title
       ? Math.max(-0.5, Math.min(0.5, (far.base.x - near.base.x) / near.base.room))

@@ -1,8 +1,9 @@
 // The panel beside the drawing, which describes what is chosen.
 /* global CREDIT_LOOP, ERROR_TRENDS, add, addButton, addChoice, byId, cables, casesAt, choiceOf, choose, chosen,
-   colouring, counted, currentRouting, data, endText, errorHeat, errorsOf, findings, foldGroup, hosts, loadColour,
-   loadOf, loadOut, loadsShown, number, openGroups, placeText, portText, routings, showPath, switches, titleOf */
-/* exported showPanel */
+   colouring, counted, currentRouting, data, endText, errorHeat, errorsOf, findings, foldGroup, hosts, lidText,
+   loadColour, loadOf, loadOut, loadsShown, number, openGroups, ownerOf, placeText, portText, routings, showPath,
+   switches, titleOf */
+/* exported runsOf, showPanel */
 
 const panel = byId('panel');
 
@@ -36,7 +37,6 @@ function addCase(item, one) {
 }
 
 const addCases = cases => addList('Findings', cases.filter(one => one.message).slice(0, 8), addCase);
-const lidText = ({lid, lidCount}) => (lidCount > 1 ? `${lid} to ${lid + lidCount - 1}` : `${lid}`);
 const errorText = errors => errors && `${errors.text} (${ERROR_TRENDS[errors.trend].name})`;
 const casesAtPort = (at, port) =>
   casesAt([at]).filter(one => one.marks.flat().some(end => end.at === at && end.port === port));
@@ -85,7 +85,7 @@ function describeSwitch(s) {
     ['Description', s.name !== s.label && s.name],
     ['GUID', s.guid],
     ['LID', lidText(s)],
-    ['Place', [s.group.title, placeText(s)].filter(Boolean).join(', ')],
+    ['Place', placeText(s)],
     ['Cables', `${counted(s.hosts, 'host')}, ${number(s.ports.size)} to switches`],
     ['Free ports', runsOf(ports.filter(port => !isUsed(port)))],
   ]);
@@ -111,7 +111,7 @@ function describeAdapter(adapter) {
     ['Errors', errorText(errorsOf(adapter))],
   ]);
   addPathButtons(adapter);
-  if (!home) return add(panel, 'p', 'It is cabled to no switch.');
+  if (!home) return addList('It is cabled to no switch, but to', [ownerOf(port)].filter(Boolean), addChoice);
   addList(`Its port ${adapter.ownPort} leads to`, [home], item => addChoice(item, home, endText(home, port)));
   addCases(casesAtPort(home, port));
 }
@@ -135,9 +135,8 @@ function describeCase({finding, message, fix, marks}) {
   add(panel, 'p', message);
   add(panel, 'p', `Fix: ${fix}`, 'quiet');
   if (!marks.length) add(panel, 'p', 'It has no place in the drawing.', 'quiet');
-  addList('Ports', marks.flat().slice(0, 300), (item, {at, port}) =>
-    addChoice(item, at, port ? endText(at, port) : at.label),
-  );
+  const ports = new Map(marks.flat().map(({at, port}) => [port ? endText(at, port) : at.label, at]));
+  addList('Ports', [...ports].slice(0, 300), (item, [text, at]) => addChoice(item, at, text));
 }
 
 function describeLoop() {
@@ -158,7 +157,14 @@ function describeLoop() {
 function describeNothing() {
   const MOST = 5;
   add(panel, 'h3', 'Where to look').tabIndex = -1;
-  add(panel, 'p', 'Choose a switch for its ports. Scroll or pinch to zoom, and drag to pan.', 'quiet');
+  add(
+    panel,
+    'p',
+    switches.length
+      ? 'Choose a switch for its ports. Scroll or pinch to zoom, and drag to pan.'
+      : 'There is no switch to draw.',
+    'quiet',
+  );
   if (currentRouting()?.loop.length)
     addList('Routing', [CREDIT_LOOP], (item, loop) => addChoice(item, loop, 'The credit loop'));
   addCases(

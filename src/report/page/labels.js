@@ -1,6 +1,6 @@
 // The words in the drawing: names in the boxes as there is room, the titles of groups, and call-outs for the rest.
 /* global GUTTER, INK, byId, counted, data, groupedBy, highlight, highlightedSwitches, isGrid, isOpen, isTree, outline,
-   scene */
+   scene, withoutGuid */
 /* exported drawLabels, frameGroups, nameInBox, sizeBoxes, textWidth, write */
 
 const LINE = 18;
@@ -41,7 +41,7 @@ function nameInBox({members, isFolded, group}) {
   if (isFolded) return counted(members.length, group.isChassis ? 'chip' : 'switch');
   const {label, chassis} = members[0];
   const prefix = group.isChassis ? `${data.chassis[chassis].split('@')[0]}/` : '';
-  return label.startsWith(prefix) ? label.slice(prefix.length) : label;
+  return withoutGuid(label.startsWith(prefix) ? label.slice(prefix.length) : label);
 }
 
 function sizeLevelBox(spot, name) {
@@ -65,7 +65,7 @@ function sizeRow(spots) {
   const isCount = spots[0].isFolded && !isOneBox(spots[0].group);
   const fitting = spots.filter((spot, i) => textWidth(names[i]) + 10 <= spot.room || spot.room >= 130).length;
   const longest = names.reduce((most, name) => Math.max(most, textWidth(name)), 0);
-  const height = Math.min(spots[0].group.isCutOff ? 44 : scene.tallest, longest + 10);
+  const height = Math.min(spots[0].group.isCutOff ? 40 : scene.tallest, longest + 10);
   spots.forEach((spot, i) => {
     const isLevel = isCount || (spot.isFolded && !isTree) || fitting >= 0.8 * spots.length;
     spot.isUpright = !isLevel && isTree && spot.room >= 13 && (spot.isFolded || isOpen(spot.group));
@@ -76,13 +76,13 @@ function sizeRow(spots) {
     } else {
       sizePlainBox(spot);
     }
-    spot.isNamed = spot.text === names[i];
+    spot.isNamed = spot.text === names[i] && spot.members[0].label.endsWith(names[i]);
   });
 }
 
 function sizeBoxes() {
   const rowOf = ({members, isFolded, group}) =>
-    `${group.isCutOff ? 'cut' : members[0].level} ${isFolded} ${isOpen(group)} ${isOneBox(group)} ${group.isChassis}`;
+    `${group.isCutOff} ${members[0].level} ${isFolded} ${isOpen(group)} ${isOneBox(group)} ${group.isChassis}`;
   for (const row of groupedBy(scene.spots, rowOf)) sizeRow(row);
 }
 
@@ -107,8 +107,11 @@ function frameOf(spots) {
   const top = bounds.top - (hasTitle && !isBelow ? LINE : 0);
   const bottom = bounds.bottom + (hasTitle && isBelow ? LINE + 6 : 0);
   const [from, to] = [Math.max(left, GUTTER), Math.min(right, scene.width)];
-  const fitting = textWidth(group.title) > to - from - 4 ? numberOf(group) || group.title : group.title;
-  const text = hasTitle ? shortened(fitting, to - from) : '';
+  const forms = group.isChassis
+    ? [shortened(group.title, to - from)]
+    : [group.title, numberOf(group) && group.title[0] + numberOf(group), numberOf(group)];
+  const text =
+    (hasTitle && forms.find(form => form.length && textWidth(form) <= to - from - (group.isChassis ? 0 : 4))) || '';
   const title = {text, x: (from + to) / 2, y: isBelow ? bottom - 11 : top + 11, width: textWidth(text), height: LINE};
   return {group, title, x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top};
 }
@@ -185,7 +188,7 @@ function drawLabels(pen, shown, marked) {
   const named = [...new Set([...highlight.ends, ...ends.filter(Boolean)])].slice(0, 12);
   const needed = highlightedSwitches();
   const unnamed = [...new Set([...needed, ...(marked.length <= 24 ? marked : [])])].filter(s =>
-    s.spot.isFolded ? needed.has(s) : !s.spot.isNamed,
+    needed.has(s) ? s.spot.isFolded || !s.spot.isNamed : !s.spot.isFolded && !s.spot.text,
   );
   const wanted = [
     ...named.map(host => ({spot: host.home.spot, name: host.label, isNeeded: true, isHost: true})),

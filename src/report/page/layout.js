@@ -92,7 +92,9 @@ function inGrid(width, height) {
 }
 
 function layOut(width, fullHeight, pinned) {
-  const height = fullHeight - (otherIslands.length ? 70 : 0),
+  const cutRows = otherIslands[0]?.group.rows ?? [],
+    cutStep = Math.min(64, fullHeight / 3 / cutRows.length),
+    height = fullHeight - (cutRows.length ? 20 + cutStep * cutRows.length : 0),
     tallest = isTree ? Math.min(150, (0.5 * (height - 2 * MARGIN)) / (levelCount - 0.5)) : 0;
   const levelY = level => height - MARGIN - tallest / 2 - (level * (height - 2 * MARGIN - tallest)) / (levelCount - 1);
   const places = !mainIsland.length
@@ -103,8 +105,10 @@ function layOut(width, fullHeight, pinned) {
         ? inGrid(width, height)
         : inCircle(pinned, width, height);
   const captions = isTree ? Array.from({length: levelCount}, (_, level) => [`Level ${level + 1}`, levelY(level)]) : [];
-  const room = (width - GUTTER) / otherIslands.length;
-  otherIslands.forEach((s, i) => places.push({members: [s], x: GUTTER + room * (i + 0.5), y: height + 22, room}));
+  cutRows.forEach((row, i) => {
+    const y = height + cutStep * (cutRows.length - i - 0.65);
+    places.push(...lineUp(row[0].group, row, pinned, GUTTER + 4, width - GUTTER - 8, y));
+  });
   const spots = places.map(({members, isFolded, ...base}) => ({members, isFolded, base, group: members[0].group}));
   for (const spot of spots) for (const s of spot.members) s.spot = spot;
   return {spots, captions, width, height: fullHeight, tallest};

@@ -1,7 +1,8 @@
 // The tables of cables, switches and hosts.
 /* global ERROR_TRENDS, add, addButton, addChoice, byId, byName, cables, choose, colouring, currentRouting, data,
-   errorHeat, errorsOf, hosts, loadOf, loadsShown, matcherFor, number, ordered, placeText, portText, routings */
-/* exported FIRST_ROWS, chooseTable, lookUp, showRows */
+   errorHeat, errorsOf, hosts, lidText, loadOf, loadsShown, matcherFor, number, ordered, placeText, portText, routings,
+   showOtherTable */
+/* exported FIRST_ROWS, TABLES, chooseTable, hottestCables, lookUp, showRows */
 
 // A column has an `id` for the page's address, and sorts by `key` with `compare`. `minor` ones give way on a phone.
 const plainOrder = (a, b) => (a < b ? -1 : Number(a > b));
@@ -75,9 +76,9 @@ const TABLES = {
     columns: () => [
       nameColumn('switch', 'Switch', s => s.label),
       valueColumn('guid', 'GUID', s => s.guid, {className: 'name'}),
-      valueColumn('lid', 'LID', s => s.lid),
+      valueColumn('lid', 'LID', s => s.lid, {text: lidText, className: 'name'}),
       minor(nameColumn('description', 'Description', s => s.name)),
-      minor(nameColumn('place', 'Place', s => [placeText(s), s.group.title].filter(Boolean).join(', '))),
+      minor(nameColumn('place', 'Place', placeText)),
       countColumn('hosts', 'Hosts', s => s.hosts),
       countColumn('cables', 'Cables to switches', s => s.ports.size, 'minor'),
     ],
@@ -87,7 +88,7 @@ const TABLES = {
     columns: () => [
       nameColumn('host', 'Host', host => host.name),
       minor(valueColumn('guid', 'Port GUID', host => host.guid)),
-      valueColumn('lid', 'LID', host => host.lid),
+      valueColumn('lid', 'LID', host => host.lid, {text: lidText, className: 'name'}),
       nameColumn('switch', 'Switch', host => host.home?.label ?? ''),
       portColumn(
         'port',
@@ -135,7 +136,7 @@ function offerOtherTables(matches) {
     const count = items().filter(matches).length;
     const change = () => {
       byId('kind').value = kind;
-      chooseTable();
+      showOtherTable();
       byId('search').focus();
     };
     if (count) addButton(byId('found'), `${number(count)} in ${kind}`, change);

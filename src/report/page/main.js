@@ -1,9 +1,9 @@
 // Fills the page, and wires its controls.
 /* global CREDIT_LOOP, FIRST_ROWS, add, byId, canFold, choose, chooseTable, chosen, currentRouting, data, drawFabric,
-   offerColourings, openGroups, prefersDark, readAddress, readTheme, routings, scene, showFigures, showFindings,
-   showHistograms, showLegend, showPanel, showPath, showRows, showVerdict, suggestHosts, wireFinder, wirePointer,
-   writeAddress, zoomBy, zoomToFit */
-/* exported showRouting */
+   leavePanel, lookUp, offerColourings, openGroups, prefersDark, readAddress, readTheme, routings, scene, showFigures,
+   showFindings, showHistograms, showLegend, showPanel, showPath, showRows, showVerdict, suggestHosts, wireFinder,
+   wirePointer, writeAddress, zoomBy, zoomToFit */
+/* exported showOtherTable, showRouting */
 
 function showColours() {
   showLegend();
@@ -18,22 +18,24 @@ function showTheme() {
   showColours();
 }
 
-function dropStaleLoop() {
-  if (chosen === CREDIT_LOOP && !currentRouting().loop.length) choose(null);
-}
-
 function showRouting() {
-  dropStaleLoop();
+  if (chosen === CREDIT_LOOP && !currentRouting().loop.length) choose(null);
   showColours();
-  return showPath();
+  return showPath(!chosen);
 }
 
+// The choice comes last, so that the drawing ends up there.
 async function followAddress() {
   const item = readAddress();
-  dropStaleLoop();
+  choose(null);
   showTheme();
-  choose(item, {scrolls: false});
   await showPath();
+  choose(item, {scrolls: false});
+}
+
+function showOtherTable() {
+  lookUp.sort = '';
+  chooseTable();
 }
 
 function refold() {
@@ -50,7 +52,7 @@ function wireControls() {
     marks: showColours,
     theme: showTheme,
     fold: refold,
-    kind: chooseTable,
+    kind: showOtherTable,
     search: () => showRows(FIRST_ROWS),
   };
   for (const [id, oninput] of Object.entries(onInput)) byId(id).oninput = oninput;
@@ -64,6 +66,7 @@ function wireControls() {
   byId('zoom-in').onclick = () => zoomBy(2);
   byId('zoom-out').onclick = () => zoomBy(0.5);
   byId('zoom-fit').onclick = zoomToFit;
+  byId('panel').onkeydown = leavePanel;
   prefersDark.onchange = showTheme;
   window.onhashchange = followAddress;
   for (const type of ['input', 'click', 'keydown']) document.addEventListener(type, writeAddress);

@@ -19,10 +19,11 @@ function showVerdict(routing) {
     : 'no credit loop found';
   const card = addCard(routing.verdict, routing.verdict, routing.name, `${pairs}; ${loop}.`);
   if (routing.loop.length) {
-    const showLoop = () => {
+    const showLoop = async () => {
       byId('routing').selectedIndex = routings.indexOf(routing);
-      showRouting();
+      await showRouting();
       choose(CREDIT_LOOP);
+      writeAddress();
     };
     addButton(card.lastChild, 'Show the loop', showLoop).before(' ');
     card.classList.add('leads');

@@ -3,23 +3,26 @@ const namesakes = new Map();
 for (const {name} of hosts) namesakes.set(name, 1 + (namesakes.get(name) ?? 0));
 const choiceOf = host => (namesakes.get(host.name) > 1 ? `${host.name} (LID ${host.lid})` : host.name);
 
-// A host name alone stands for its first adapter.
-function findHost(text) {
+// All that a text can mean. A host name alone stands for its first adapter.
+function findHosts(text) {
+  const tidy = name => name?.replaceAll('"', '').replace(/\s+/g, ' ');
   const keys = [
     choiceOf,
     host => host.label,
+    host => withoutGuid(host.name),
     host => host.name.split(' ')[0],
-    host => `${host.lid}`,
     host => host.guid,
+    host => host.guid.slice(2),
     host => host.nodeGuid,
   ];
-  for (const spelled of [key => key, key => key?.toLowerCase()]) {
+  for (const spelled of [tidy, key => tidy(key)?.toLowerCase()]) {
     for (const keyOf of keys) {
-      const found = endpoints.find(host => spelled(keyOf(host)) === spelled(text));
-      if (found) return found;
+      const found = endpoints.filter(host => spelled(keyOf(host)) === spelled(text));
+      const isOneHost = found.every(host => host.type === 'host' && host.name === withoutGuid(host.name));
+      if (found.length) return isOneHost ? found.slice(0, 1) : found;
     }
   }
-  return ownerOf(Number(text));
+  return [ownerOf(Number(text))].filter(Boolean);
 }
 
 // A few at a time: a list of every host makes a browser crawl.
@@ -32,19 +35,21 @@ function suggestHosts(input) {
 
 // One step for all the switches that a packet may be at after so many hops.
 function forkStep(forks) {
-  const named = [...forks].slice(0, 4),
-    links = [...forks.values()].reduce((sum, ports) => sum + ports.size, 0);
-  const more = forks.size > named.length ? ` and ${number(forks.size - named.length)} more` : '';
-  const ports = [...named[0][1]].sort((a, b) => a - b);
-  return [
-    named.map(([at]) => at.label).join(', ') + more,
-    forks.size > 1 ? counted(links, 'link') : `port${links > 1 ? 's' : ''} ${ports.join(', ')}`,
-  ];
+  const named = [...forks]
+    .slice(0, 4)
+    .map(([at, ports]) => `${at.label} port${ports.size > 1 ? 's' : ''} ${runsOf([...ports].sort((a, b) => a - b))}`);
+  return (
+    named.join('; ') + (forks.size > named.length ? `; and ${counted(forks.size - named.length, 'more switch')}` : '')
+  );
 }
 
 async function findPath(routing, names) {
-  const ends = names.map(findHost);
   if (!routing || names.includes('')) return {traces: []};
+  const meanings = names.map(findHosts),
+    ends = meanings.map(found => found[0]),
+    vague = meanings.findIndex(found => found.length > 1);
+  if (vague >= 0)
+    return {refusal: `${number(meanings[vague].length)} nodes are called ${names[vague]}; give a GUID or a LID`};
   if (ends.includes(undefined)) return {refusal: `Nothing is called ${names[ends.indexOf(undefined)]}`};
   if (ends[0] === ends[1]) return {refusal: `Both ends are ${ends[0].label}`};
   if (!routing.routes.lids.length) return {refusal: 'These tables are too large for the page; use ibweave trace'};
@@ -85,7 +90,15 @@ function addTrace(parent, trace) {
     box = add(parent, 'div', '', 'trace');
   const title = `${from.label} (LID ${from.lid}) to ${to.label} (LID ${lid})`;
   if (!fate) return add(box, 'p', `${title}: the page has no room for this LID; use ibweave trace`, 'caveat');
-  addButton(box, `${title}, SL ${sl}`, () => drawTrace(trace, true), 'link title');
+  addButton(
+    box,
+    `${title}, SL ${sl}`,
+    () => {
+      showStage();
+      drawTrace(trace, true);
+    },
+    'link title',
+  );
   addLinks(box, trace);
   if (fate !== FATE.arrives) {
     const place = where ? ` at ${entry === undefined ? where.label : `${where.label} port ${entry}`}` : '';
@@ -100,10 +113,10 @@ function addTrace(parent, trace) {
     `That is the static one of ${trace.ways < 1e12 ? number(trace.ways) : trace.ways.toPrecision(3)} ways, which all arrive:`,
   );
   const list = add(box, 'ol');
-  for (const [text, detail] of forks.map(forkStep)) add(add(list, 'li', text), 'small', ` ${detail}`, 'quiet');
+  for (const fork of forks) add(list, 'li', forkStep(fork));
 }
 
-function drawTrace(trace, isAsked) {
+function drawTrace(trace, moves) {
   const hops = trace?.fate ? (trace.choices ?? trace.links).filter(hop => hop.link).map(hop => [hop.at, hop.far]) : [];
   const ends = trace?.fate ? [trace.from, ...(trace.fate === FATE.arrives ? [trace.to] : [])] : [];
   const first = trace?.fate && (trace.from.type === 'switch' ? trace.from : trace.from.home);
@@ -111,13 +124,13 @@ function drawTrace(trace, isAsked) {
   highlight.path = first && !hops.length ? [[first, first]] : hops;
   highlight.ends = ends.filter(end => end.home);
   if (before.length || highlight.path.length) drawFabric();
-  if (isAsked) showStage();
-  if (highlight.path.length) bringIntoView(highlight.path.flat());
+  if (moves && highlight.path.length) bringIntoView(highlight.path.flat());
 }
 
 let pathRequests = 0;
 
-async function showPath() {
+// The drawing `moves` to a path that is out of sight.
+async function showPath(moves = true) {
   const request = ++pathRequests;
   const {traces = [], refusal} = await findPath(
     currentRouting(),
@@ -134,5 +147,5 @@ async function showPath() {
     const more = add(details, 'div', '', 'traces');
     for (const trace of traces.slice(2)) addTrace(more, trace);
   }
-  drawTrace(traces[0], false);
+  drawTrace(traces[0], moves);
 }

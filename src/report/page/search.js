@@ -1,23 +1,12 @@
 // Which switches, hosts and cables a text means, and the search box above the drawing.
-/* global adapters, add, byId, cables, choose, data, errorsOf, loadOf, number, ordered, placeText, portText, routings,
-   titleOf */
+/* global adapters, add, byId, choose, data, endsOf, errorsOf, findings, hottestCables, loadOf, number, ordered,
+   placeText, portText, routings, titleOf */
 /* exported matcherFor, wireFinder */
-
-// The ports that an item has, each with the names of its node.
-function endsOf(item) {
-  if (item.type === 'cable')
-    return [
-      [item.a, item.aPort],
-      [item.b, item.bPort],
-    ];
-  if (item.type === 'switch') return [];
-  return [[item, item.ownPort], ...(item.home ? [[item.home, item.port]] : [])];
-}
 
 const nodesOf = item => (item.type === 'switch' ? [item] : endsOf(item).map(([node]) => node));
 
 function cellsOf(item) {
-  if (item.type === 'switch') return [item.lid, placeText(item), item.group.title];
+  if (item.type === 'switch') return [item.lid, placeText(item)];
   const ports = endsOf(item).map(([node, port]) => portText(node, port));
   const loads = item.type === 'cable' ? [...routings, data.model].map(routing => loadOf(item, routing)) : [item.lid];
   return [...ports, item.link, errorsOf(item)?.text, ...loads, ...loads.map(number)];
@@ -31,9 +20,12 @@ const wordsOf = item =>
     .toLowerCase()
     .replace(/0x[0-9a-f]{16}/g, ''));
 
-// A GUID may lack its 0x or its first zeros, or have colons as ibstat's GIDs do.
+// A GUID may lack its 0x or its first zeros, or be the end of a GID.
 function guidDigitsIn(word) {
-  const digits = word.replace(/^(0x|[sh]-)/, '').replaceAll(':', '');
+  const digits = word
+    .replace(/^(0x|[sh]-)/, '')
+    .replaceAll(':', '')
+    .slice(-16);
   const isGuid = /^[0-9a-f]*$/.test(digits) && (word.startsWith('0x') || digits.length >= 6);
   return isGuid ? digits : null;
 }
@@ -48,6 +40,13 @@ const endsAName = (names, word) =>
     .slice(1)
     .some(rest => !/^\d/.test(rest));
 
+// A switch stands for its free ports, which have no cable to be found.
+function portsOf(item) {
+  if (item.type !== 'switch') return endsOf(item);
+  const ports = Array.from({length: item.portCount}, (_, i) => i + 1);
+  return ports.filter(port => !item.ports.has(port) && !item.adapters.has(port)).map(port => [item, port]);
+}
+
 function portTest(name, port) {
   const digits = guidDigitsIn(name);
   const isNamed = node => !name || endsAName(lowerNames(node), name) || hasGuid(node, digits);
@@ -56,32 +55,60 @@ function portTest(name, port) {
       .toLowerCase()
       .split(/[ ()]+/)
       .includes(port);
-  return item => endsOf(item).some(([node, its]) => isPort(node, its) && isNamed(node));
+  return item => nodesOf(item).some(isNamed) && portsOf(item).some(([node, its]) => isPort(node, its) && isNamed(node));
 }
 
-// An item must have every word. "NAME port 7" is one end of it, and "LID 7" its LID. So a cable can be pasted as lint
-// or trace prints it.
-function matcherFor(query) {
-  const words = query
+// A number must be a whole one, or 87 would be in every MQM8700.
+function wordTest(word) {
+  const digits = guidDigitsIn(word);
+  const whole = /^[\d,]+$/.test(word) && new RegExp(`(?<!\\d,?)0*${word}(?!,?\\d)`);
+  return item =>
+    (whole ? whole.test(wordsOf(item)) : wordsOf(item).includes(word)) ||
+    nodesOf(item).some(node => hasGuid(node, digits));
+}
+
+const placeTest = place => item =>
+  nodesOf(item).some(node => node.type === 'switch' && placeText(node).toLowerCase().split(', ').includes(place));
+
+// What a word means together with the number after it.
+function phraseTest(before, word, after) {
+  if (!/\d/.test(after)) return null;
+  if (word === 'port') return portTest(before, after);
+  if (word === 'lid') return item => Number(after) >= item.lid && Number(after) < item.lid + item.lidCount;
+  if (!['pod', 'plane', 'group', 'level'].includes(word)) return null;
+  const isThere = placeTest(`${word} ${after}`);
+  return item => isThere(item) || nodesOf(item).some(node => endsAName(lowerNames(node), `${word} ${after}`));
+}
+
+// Without what lint and trace print around a cable, and with NODE:PORT spelled out.
+const wordsIn = query =>
+  query
     .toLowerCase()
-    .replace(/["()]|,(?=\s|$)/g, ' ')
+    .replace(/( port \S*\d.* port [^\s:,]*\d).*/, '$1')
+    .replace(/["()]|[,:](?=\s|$)/g, ' ')
+    .replace(/ (to|->|\u2192) /g, '  ')
     .split(/\s+/)
+    .flatMap(word =>
+      guidDigitsIn(word)?.length === 16 && !word.startsWith('0x')
+        ? word
+        : word.replace(/(?<=.):(?=[\d/]+$)/, ' port ').split(' '),
+    )
     .filter(Boolean);
+
+// An item must have every word.
+function matcherFor(query) {
+  const words = wordsIn(query);
   const tests = [];
-  words.forEach((word, i) => {
-    const [before = '', after] = [words[i - 1], words[i + 1]];
-    const digits = guidDigitsIn(word);
-    if (['port', 'lid'].includes(before) || (i > 0 && ['to', '->', '\u2192'].includes(word))) return;
-    if (word === 'port' && after) tests.push(portTest(['to', '->'].includes(before) ? '' : before, after));
-    else if (word === 'lid' && after)
-      tests.push(item => Number(after) >= item.lid && Number(after) < item.lid + item.lidCount);
-    else if (word !== 'port' || i === 0)
-      tests.push(item => wordsOf(item).includes(word) || nodesOf(item).some(node => hasGuid(node, digits)));
-  });
+  for (let i = 0; i < words.length; ++i) {
+    const phrase = phraseTest(words[i - 1] ?? '', words[i], words[i + 1] ?? '');
+    const isUnfinished = words[i] === 'port' && i > 0 && i + 1 === words.length;
+    if (!isUnfinished) tests.push(phrase ?? wordTest(words[i]));
+    if (phrase) ++i;
+  }
   return item => tests.every(test => test(item));
 }
 
-// First what is called just so, then what has it in its own name, and then the rest.
+// First what is called just so, then what has it in its own name, then the rest, and last the findings that say it.
 function bestMatches(query) {
   const text = query.trim().toLowerCase();
   const digits = guidDigitsIn(text);
@@ -92,8 +119,10 @@ function bestMatches(query) {
     return lowerNames(item).includes(text) || hasGuid(item, digits) ? 1 : 2;
   };
   const ranks = [[], [], [], []];
-  for (const item of [...ordered, ...adapters, ...cables].filter(matcherFor(query))) ranks[rankOf(item)].push(item);
-  return ranks.flat();
+  for (const item of [...ordered, ...adapters, ...hottestCables()].filter(matcherFor(query)))
+    ranks[rankOf(item)].push(item);
+  const cases = findings.flatMap(finding => finding.cases.filter(one => one.message?.toLowerCase().includes(text)));
+  return [...ranks.flat(), ...cases];
 }
 
 const finder = {matches: [], active: 0};
@@ -115,10 +144,10 @@ function listMatches(isShown) {
   finder.matches.forEach((item, i) => {
     const option = Object.assign(add(list, 'li', titleOf(item)), {id: `match-${i}`, onclick: () => takeMatch(item)});
     option.setAttribute('role', 'option');
-    add(option, 'small', item.type === 'cable' ? 'cable' : `${item.type} ${item.guid}`, 'quiet');
+    add(option, 'small', `${item.type} ${item.guid ?? ''}`, 'quiet');
   });
   if (all.length > MOST || !all.length)
-    add(list, 'li', all.length ? `and ${number(all.length - MOST)} more; Look up lists them` : 'No match', 'quiet');
+    add(list, 'li', all.length ? `and ${number(all.length - MOST)} more; add a word to see them` : 'No match', 'quiet');
   showActiveMatch();
 }
 
