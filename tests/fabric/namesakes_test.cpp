@@ -108,7 +108,7 @@ TEST(Namesakes, HaveTheirGuidInEveryCommand) {
                 testing::ContainsRegex("\n# twin_1 is 0x[0-9a-f]{16}\n[A-Za-z]+=twin_1 "));
   }
   ASSERT_EQ(run_ibweave({"report", "f", "-o", "page"}, {.directory = dir.path()}).status, 0);
-  EXPECT_THAT(dir.read("page"), HasSubstr("[\"" + unquoted_name_of(fabric, NodeId(0)) + "\","));
+  EXPECT_THAT(dir.read("page"), HasSubstr(",\"" + unquoted_name_of(fabric, NodeId(0)) + "\","));
 }
 
 TEST(Namesakes, KeepTheirGuidThroughShards) {
