@@ -81,7 +81,7 @@ void read_csv(std::string_view text, char separator, std::string_view file, cons
 }
 
 std::string csv_cell(std::string_view text) {
-  const std::string guarded = (needs_a_guard(trim(text)) ? "'" : "") + printable(trim(text));
+  std::string guarded = (needs_a_guard(trim(text)) ? "'" : "") + printable(trim(text));
   if (guarded.find_first_of(",;|\"") == std::string::npos) return guarded;
   std::string quoted(csv_write(nullptr, 0, guarded.data(), guarded.size()), '\0');
   csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size());

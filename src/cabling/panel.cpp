@@ -44,6 +44,12 @@ std::size_t number_on_panel(std::span<const std::size_t> numbers, std::size_t pe
   return per_cage * (numbers[0] - 1) + per_cage / 2 * (numbers[1] - 1) + split + 1;
 }
 
+/// In lower case; empty if the words give only a port.
+std::string adapter_named_in(const PortWords& words) {
+  if (words.chip > 0) return fmt::format("hca-{}", words.chip);
+  return words.part.empty() && words.numbers.size() == 2 ? fmt::format("hca-{}", words.numbers[0]) : words.part;
+}
+
 /// mlx5_0 and mlx5_1 are two adapters, but mlx5_0, HCA-1 and ib0 may be names of one.
 bool is_named_alike(std::string_view own, std::string_view planned) {
   const auto stem = [](std::string_view name) { return lower_case(name.substr(0, name.find_first_of("0123456789"))); };
@@ -174,6 +180,28 @@ std::vector<Socket> Panel::find(const PlannedEnd& end, const PlannedCable& cable
   return found;
 }
 
+/// Without a number, any port of the adapter will do.
+std::vector<Socket> Panel::find_on_adapter(const std::vector<NodeId>& nodes, std::string_view adapter,
+                                           std::size_t number) const {
+  std::vector<Socket> found;
+  for (const NodeId node : nodes) {
+    if (lower_case(adapter_name(fabric_.node(node))) != adapter) continue;
+    for (std::size_t n = 1; n <= fabric_.node(node).port_count; ++n) {
+      if (number == 0 || n == number) found.push_back({socket_of(fabric_.port_id(node, PortNumber(n)))});
+    }
+  }
+  return found;
+}
+
+/// A host's port 3 is its third adapter, by --plan-adapters or else by the usual names.
+std::vector<Socket> Panel::find_nth_adapter(const std::vector<NodeId>& nodes, std::size_t number) const {
+  if (!adapters_.empty())
+    return number <= adapters_.size() ? find_on_adapter(nodes, lower_case(adapters_[number - 1]), 0)
+                                      : std::vector<Socket>();
+  std::vector<Socket> found = find_on_adapter(nodes, fmt::format("mlx5_{}", number - 1), 0);
+  return found.empty() ? find_on_adapter(nodes, fmt::format("hca-{}", number), 0) : found;
+}
+
 std::vector<Socket> Panel::find_on_host(const std::vector<NodeId>& nodes, const PlannedEnd& end, const PortWords& words,
                                         bool is_by_number) const {
   std::vector<Socket> found;
@@ -181,33 +209,19 @@ std::vector<Socket> Panel::find_on_host(const std::vector<NodeId>& nodes, const 
     const PortId port = number == 0 ? PortId() : fabric_.port_id(node, PortNumber(number));
     if (port.valid()) found.push_back({socket_of(port), is_guess});
   };
-  // Without a number, any port of the adapter will do.
-  const auto add_named = [&](std::string_view adapter, std::size_t number) {
-    for (const NodeId node : nodes) {
-      if (lower_case(adapter_name(fabric_.node(node))) != adapter) continue;
-      for (std::size_t n = 1; n <= fabric_.node(node).port_count; ++n)
-        add(node, number == 0 || n == number ? n : 0, false);
-    }
-    return !found.empty();
-  };
   const std::size_t number = words.numbers.empty() ? 0 : words.numbers.back();
-  const std::string named = words.chip > 0                                    ? fmt::format("hca-{}", words.chip)
-                            : words.part.empty() && words.numbers.size() == 2 ? fmt::format("hca-{}", words.numbers[0])
-                                                                              : words.part;
   const Node& first = fabric_.node(nodes.front());
   const bool is_adapter = formats::starts_with_0x(end.device) ||
                           (!adapter_name(first).empty() && end.device.find(' ') != std::string::npos);
-  if (!named.empty()) {
-    if (!add_named(named, number) && nodes.size() == 1 && (is_adapter || !is_named_alike(adapter_name(first), named)))
+  if (const std::string named = adapter_named_in(words); !named.empty()) {
+    found = find_on_adapter(nodes, named, number);
+    if (found.empty() && nodes.size() == 1 && (is_adapter || !is_named_alike(adapter_name(first), named)))
       add(nodes[0], std::max<std::size_t>(number, 1), true);
     return found;
   }
   if (!is_adapter && !is_by_number && number > 0) {
-    if (!adapters_.empty()) {
-      if (number <= adapters_.size()) add_named(lower_case(adapters_[number - 1]), 0);
-      return found;
-    }
-    if (add_named(fmt::format("mlx5_{}", number - 1), 0) || add_named(fmt::format("hca-{}", number), 0)) return found;
+    found = find_nth_adapter(nodes, number);
+    if (!found.empty() || !adapters_.empty()) return found;
   }
   // Some formats make a node of each port.
   const bool is_one_adapter =

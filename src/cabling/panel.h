@@ -63,6 +63,9 @@ class Panel {
  private:
   void add_names(NodeId id);
   void join_planes();
+  [[nodiscard]] std::vector<Socket> find_on_adapter(const std::vector<NodeId>& nodes, std::string_view adapter,
+                                                    std::size_t number) const;
+  [[nodiscard]] std::vector<Socket> find_nth_adapter(const std::vector<NodeId>& nodes, std::size_t number) const;
   [[nodiscard]] std::vector<Socket> find_on_host(const std::vector<NodeId>& nodes, const PlannedEnd& end,
                                                  const PortWords& words, bool is_by_number) const;
   [[nodiscard]] PortId find_by_label(SwitchId id, const PortWords& words) const;

@@ -48,6 +48,6 @@ void read_plan(std::string bytes, const std::string& name, const std::vector<std
 std::string read_plan_bytes(const std::string& path);
 
 /// A CSV sheet that read_plan() takes, with each cable once. Links within a box are left out.
-void write_cables(const Fabric& fabric, const formats::TextSink& out);
+void write_cables(const Fabric& captured, const formats::TextSink& out);
 
 }  // namespace ibweave::cabling

@@ -96,6 +96,7 @@ class CauseFinder {
       }
     }
     std::vector<SharedPart> parts;
+    parts.reserve(modules.size() + switches.size());
     for (auto& [key, part] : modules) parts.push_back(std::move(part));
     for (auto& [key, part] : switches) parts.push_back(std::move(part));
     for (auto& [key, part] : slots) parts.push_back(std::move(part));

@@ -187,6 +187,11 @@ class ChangeLister {
       if (lost) found.went_with = went_with_[id];
       add_change(kind, std::move(found), first);
     }
+    list_unmatched_cables(one, other, kind);
+  }
+
+  void list_unmatched_cables(const CaptureSide& one, const CaptureSide& other, LintKind kind) {
+    const bool lost = kind == LintKind::kLost;
     for (const PortId cable : one.fabric.cables()) {
       const bool both_stay = one.is_matched(cable) && one.is_matched(one.peer(cable));
       if (!both_stay || (lost ? moved_from_ : moved_to_).contains(cable) || one.has_same_cable(cable, other)) continue;

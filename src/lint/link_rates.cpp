@@ -48,6 +48,7 @@ class RateCheck {
     add_slower_than_peers(found);
     add_slower_than_possible(found);
     std::vector<SlowLink> links;
+    links.reserve(found.size());
     for (const auto& [id, link] : found) links.push_back(link);
     return links;
   }

@@ -1,6 +1,7 @@
 #include "topology/missing_switches.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -211,7 +212,7 @@ class ImprintPairing {
   void pair(const Imprints& imprints) {
     std::vector<Imprint> below = imprints.below;
     std::vector<Imprint> above = imprints.above;
-    std::ranges::stable_partition(above, &Imprint::has_gaps);
+    std::stable_partition(above.begin(), above.end(), std::mem_fn(&Imprint::has_gaps));
     for (const Imprint& upper : above) {
       const auto lower = std::ranges::max_element(below, {}, [&](const Imprint& one) {
         return std::tuple(one.count == upper.count, one.has_gaps, !are_joined(upper, one));

@@ -29,18 +29,7 @@ Vacancies::Vacancies(const SwitchGraph& graph, const Tiers& tiers, std::span<con
   std::array<Votes<bool>, 2> as_usual;  // the other cables, and those up
   Votes<bool> in_runs;
   for (std::size_t level = 0; level < levels_.size(); ++level) {
-    std::vector<std::vector<Facing>> all;
-    for (const Vertex v : tiers.members[level]) {
-      const std::vector<Facing>& uses = all.emplace_back(uses_of(v));
-      for (std::size_t number = 1; number < uses.size(); ++number) {
-        if (uses[number] != Facing::kFree) levels_[level].uses[number].add(uses[number]);
-      }
-      for (const Facing way : {Facing::kUp, Facing::kDown}) {
-        const auto cables = static_cast<std::size_t>(std::ranges::count(uses, way));
-        if (cables > 0) levels_[level].cables[static_cast<std::size_t>(way)].add(cables);
-      }
-    }
-    for (std::size_t i = 0; i < all.size(); ++i) find_at(tiers.members[level][i], all[i]);
+    const std::vector<std::vector<Facing>> all = survey(level);
     // All cables of the top level lead one way.
     if (level + 1 == levels_.size()) break;
     for (const std::vector<Facing>& uses : all) in_runs.add(has_long_runs(uses));
@@ -58,6 +47,23 @@ Vacancies::Vacancies(const SwitchGraph& graph, const Tiers& tiers, std::span<con
     ++side(gap.near, Facing::kUp).missing_cables;
     ++side(gap.far, Facing::kDown).missing_cables;
   }
+}
+
+/// Returns uses_of() each switch of the level.
+std::vector<std::vector<Facing>> Vacancies::survey(std::size_t level) {
+  std::vector<std::vector<Facing>> all;
+  for (const Vertex v : tiers_.members[level]) {
+    const std::vector<Facing>& uses = all.emplace_back(uses_of(v));
+    for (std::size_t number = 1; number < uses.size(); ++number) {
+      if (uses[number] != Facing::kFree) levels_[level].uses[number].add(uses[number]);
+    }
+    for (const Facing way : {Facing::kUp, Facing::kDown}) {
+      const auto cables = static_cast<std::size_t>(std::ranges::count(uses, way));
+      if (cables > 0) levels_[level].cables[static_cast<std::size_t>(way)].add(cables);
+    }
+  }
+  for (std::size_t i = 0; i < all.size(); ++i) find_at(tiers_.members[level][i], all[i]);
+  return all;
 }
 
 std::size_t Vacancies::unexplained(Vertex v, Facing way) const {

@@ -56,6 +56,7 @@ class Vacancies {
   [[nodiscard]] Facing usual_use(Vertex v, std::size_t number) const;
   [[nodiscard]] Facing facing_of_gap(Vertex v, std::span<const Facing> uses, std::size_t number) const;
   [[nodiscard]] bool lacks_cables(Vertex v, std::span<const Facing> uses, Facing way, std::size_t more) const;
+  std::vector<std::vector<Facing>> survey(std::size_t level);
   void find_at(Vertex v, std::span<const Facing> uses);
 
   const SwitchGraph& graph_;
