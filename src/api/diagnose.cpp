@@ -68,9 +68,7 @@ DiagnoseResult diagnose(const Fabric& fabric, const Routing& routing, const Diag
   }
   if (counters) {
     result.links_with_counters = std::ranges::count_if(job.links, [&](PortId link) {
-      return std::ranges::any_of(std::span(kCounterKinds).first(kErrorCounters + 1), [&](const CounterKind& kind) {
-        return counters->now.at(link, kind.counter).is_given;
-      });
+      return counters->now.has_error_counters(link) || counters->now.at(link, Counter::kXmitWait).is_given;
     });
   }
   result.suspects = diagnose::find_suspects(job, counters ? &*counters : nullptr);

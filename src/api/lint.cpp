@@ -66,9 +66,11 @@ LintResult lint(const Fabric& fabric, const LintRequest& request, const Context&
   if (!request.plans.paths.empty()) result.plan = compare_with_plans(fabric, request.plans, context);
   result.findings = lint::lint(fabric, {request.against, result.plan ? &*result.plan : nullptr,
                                         result.counters ? &*result.counters : nullptr, hosts.absent});
-  if (!accepted.empty()) result.accepted_but_gone = lint::sift(fabric, result.findings, accepted).gone;
-  if (!request.hosts.empty())
+  std::optional<std::size_t> gone_from_whole;  // a case that --hosts leaves out is not gone
+  if (!request.hosts.empty()) {
+    if (!accepted.empty()) gone_from_whole = lint::sift(fabric, result.findings, accepted).gone;
     result.findings = lint::keep_those_of_hosts(fabric, result.findings, hosts.present, hosts.absent);
+  }
   if (!request.write_accept.empty())
     write_file(request.write_accept,
                [&](const formats::TextSink& out) { lint::write_accepted(fabric, result.findings, out); });
@@ -76,6 +78,7 @@ LintResult lint(const Fabric& fabric, const LintRequest& request, const Context&
   lint::Sifted sifted = lint::sift(fabric, result.findings, accepted);
   result.findings = std::move(sifted.findings);
   result.accepted = sifted.accepted;
+  result.accepted_but_gone = gone_from_whole.value_or(sifted.gone);
   return result;
 }
 

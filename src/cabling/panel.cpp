@@ -62,10 +62,11 @@ Panel::Panel(const Fabric& fabric, std::vector<std::string> adapters)
     : fabric_(fabric), adapters_(std::move(adapters)), box_(fabric.switches().size()), far_(fabric.ports().size()) {
   nodes_.reserve(2 * fabric.nodes().size());
   for (const NodeId id : fabric.nodes()) add_names(id);
-  for (const Chassis& chassis : find_chassis(fabric)) {
+  const std::vector<Chassis> all_chassis = find_chassis(fabric);
+  for (const Chassis& chassis : all_chassis) {
     for (const SwitchId id : chassis.switches) box_[id] = chassis.switches.front();
   }
-  if (fabric.has_planes()) join_planes();
+  if (fabric.has_planes()) join_planes(all_chassis);
   for (const PortId port : fabric.ports()) {
     if (!far_[socket_of(port)].valid()) far_[socket_of(port)] = socket_of(fabric.port(port).peer);
   }
@@ -92,12 +93,12 @@ void Panel::add_names(NodeId id) {
   if (!chip.chassis.empty()) add(fmt::format("{}/{}", chip.chassis, chip.position));
 }
 
-void Panel::join_planes() {
+void Panel::join_planes(const std::vector<Chassis>& all_chassis) {
   for (const PortId port : fabric_.ports()) {
     const EndpointId id = fabric_.port(port).endpoint;
     sockets_.add(id.valid() ? fabric_.endpoint(fabric_.endpoint(id).first_plane).port : port);
   }
-  for (const Chassis& chassis : find_chassis(fabric_)) {
+  for (const Chassis& chassis : all_chassis) {
     if (!are_planes_of_one_switch(fabric_, chassis.switches)) continue;
     for (const SwitchId id : chassis.switches) {
       for (const PortId port : fabric_.ports(id)) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cabling/plan.h"
+#include "fabric/chassis.h"
 #include "fabric/fabric.h"
 
 namespace ibweave::cabling {
@@ -62,7 +63,7 @@ class Panel {
 
  private:
   void add_names(NodeId id);
-  void join_planes();
+  void join_planes(const std::vector<Chassis>& all_chassis);
   [[nodiscard]] std::vector<Socket> find_on_adapter(const std::vector<NodeId>& nodes, std::string_view adapter,
                                                     std::size_t number) const;
   [[nodiscard]] std::vector<Socket> find_nth_adapter(const std::vector<NodeId>& nodes, std::size_t number) const;

@@ -53,7 +53,7 @@ class SheetReader {
       if (std::ranges::all_of(*by_place_, [&](std::size_t i) { return i < row.size() && !row[i].empty(); }))
         columns_ = by_place_;
     } else {
-      columns_ = chosen_.empty() ? find_columns(row, where) : find_chosen_columns(row, chosen_);
+      columns_ = columns_headed_in(row, where);
     }
     if (columns_) first_heading_ = row[columns_->front()];
     return has_columns() || ++title_rows_ < kMostTitleRows;
@@ -78,6 +78,11 @@ class SheetReader {
   }
 
  private:
+  [[nodiscard]] std::optional<PlanColumns> columns_headed_in(std::span<const std::string> row,
+                                                             const Location& where) const {
+    return chosen_.empty() ? find_columns(row, where) : find_chosen_columns(row, chosen_);
+  }
+
   /// Joined sheets repeat their headings, perhaps in another order. A cable has digits in its ports.
   bool is_heading(std::span<const std::string> row, const std::array<std::string_view, 4>& cells,
                   const Location& where) {
@@ -86,7 +91,7 @@ class SheetReader {
     };
     if (by_place_) return !cells[1].empty() && !cells[3].empty() && !has_digit(cells[1]) && !has_digit(cells[3]);
     if ((has_digit(cells[1]) || has_digit(cells[3])) && cells[0] != first_heading_) return false;
-    const std::optional found = chosen_.empty() ? find_columns(row, where) : find_chosen_columns(row, chosen_);
+    const std::optional found = columns_headed_in(row, where);
     if (found) columns_ = found;
     return found.has_value();
   }

@@ -46,9 +46,9 @@ void Findings::withdraw(LintKind kind, const std::function<bool(const LintCase&)
   }
 }
 
-void Findings::for_each(const std::function<void(Severity, LintKind, LintCase&)>& visit) {
-  for (auto& [key, cases] : cases_) {
-    for (LintCase& one : cases) visit(key.first, key.second, one);
+void Findings::for_each(const std::function<void(Severity, const LintCase&)>& visit) const {
+  for (const auto& [key, cases] : cases_) {
+    for (const LintCase& one : cases) visit(key.first, one);
   }
 }
 

@@ -31,7 +31,7 @@ class Findings {
   /// of what was guessed about those ports.
   void add_missing_switch(Severity severity, LintCase found);
 
-  void for_each(const std::function<void(Severity, LintKind, LintCase&)>& visit);
+  void for_each(const std::function<void(Severity, const LintCase&)>& visit) const;
 
   /// Cases with one cause make one finding, and so do the others of a kind if they are more than a few.
   [[nodiscard]] std::vector<LintFinding> ranked(const Fabric& fabric) &&;

@@ -74,7 +74,7 @@ std::vector<LintFinding> merged_by_kind(const std::vector<LintFinding>& findings
     }
     std::vector<LintCase>& cases = merged.back().cases;
     if (finding.cause) {
-      cases.push_back({finding.cause->message, finding.cause->fix, finding.cases[0].ends, finding.cases[1].ends});
+      cases.push_back({finding.cause->message, finding.cause->fix});
     } else {
       cases.insert(cases.end(), finding.cases.begin(), finding.cases.end());
     }

@@ -147,7 +147,7 @@ class ServerCheck {
 
 void check_absent_hosts(std::span<const std::string> names, Findings& findings) {
   std::set<std::string, std::less<>> named;
-  findings.for_each([&](Severity severity, LintKind /*kind*/, const LintCase& one) {
+  findings.for_each([&](Severity severity, const LintCase& one) {
     if (severity == Severity::kNote) return;
     for (const std::string& host : one.hosts) named.insert({host, std::string(first_word(host))});
   });

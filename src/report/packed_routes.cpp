@@ -39,9 +39,8 @@ std::optional<std::string> pack(const Bytes& bytes, std::size_t room) {
 }
 
 /// The first LIDs of hosts come first. Neighbours in the fabric have like routes, so side by side they pack best.
-std::vector<Lid> lids_by_place(const Fabric& fabric) {
+std::vector<Lid> lids_by_place(const Fabric& fabric, std::vector<Lid> lids) {
   const topology::Places places = topology::find_places(fabric);
-  std::vector<Lid> lids = lids_in_use(fabric);
   std::ranges::stable_sort(lids, {}, [&](Lid lid) {
     const Endpoint& owner = fabric.endpoint(fabric.owner(lid));
     const bool has_home = owner.home.valid();
@@ -51,9 +50,8 @@ std::vector<Lid> lids_by_place(const Fabric& fabric) {
   return lids;
 }
 
-std::optional<std::string> pack_tables(const Fabric& fabric, const Routing& routing, std::span<const Lid> lids,
-                                       std::size_t room) {
-  const bool adapts = routing.adapts(fabric);
+std::optional<std::string> pack_tables(const Fabric& fabric, const Routing& routing, bool adapts,
+                                       std::span<const Lid> lids, std::size_t room) {
   const std::size_t bytes = fabric.switches().size() * lids.size() * (adapts ? 3 : 1);
   if (bytes > kMostBytes || (adapts && routing.groups.sets().size() > UINT16_MAX)) return std::nullopt;
   Bytes entries;
@@ -115,9 +113,9 @@ std::optional<std::string> pack_lanes(const Fabric& fabric, const Routing& routi
   return text.size() > 2 * kMostBytes ? std::nullopt : pack({text.begin(), text.end()}, room);
 }
 
-Lid first_unknown(const Fabric& fabric, const ForwardingTables& tables, SwitchId id) {
+Lid first_unknown(const ForwardingTables& tables, SwitchId id, std::span<const Lid> rising_lids) {
   if (!tables.is_partial(id)) return {};
-  for (const Lid lid : lids_in_use(fabric)) {
+  for (const Lid lid : rising_lids) {
     if (tables.is_unknown(id, lid)) return lid;
   }
   return {};
@@ -125,20 +123,21 @@ Lid first_unknown(const Fabric& fabric, const ForwardingTables& tables, SwitchId
 
 }  // namespace
 
-PackedRoutes pack_routes(const Fabric& fabric, const Routing& routing, std::size_t room) {
+PackedRoutes pack_routes(const Fabric& fabric, const Routing& routing, bool adapts, std::size_t room) {
   if (fabric.switches().size() * fabric.hosts().size() > kMostBytes) return {};
   const std::optional lanes = pack_lanes(fabric, routing, room);
   if (!lanes) return {};
-  const std::vector<Lid> lids = lids_by_place(fabric);
+  const std::vector<Lid> rising_lids = lids_in_use(fabric);
+  const std::vector<Lid> lids = lids_by_place(fabric, rising_lids);
   for (const std::size_t width : {lids.size(), fabric.hosts().size()}) {
-    std::optional tables = pack_tables(fabric, routing, std::span(lids).first(width), room - lanes->size());
+    std::optional tables = pack_tables(fabric, routing, adapts, std::span(lids).first(width), room - lanes->size());
     if (!tables) continue;
     PackedRoutes packed{.lids = {lids.begin(), lids.begin() + static_cast<std::ptrdiff_t>(width)},
                         .tables = std::move(*tables),
                         .lanes = *lanes};
     for (const SwitchId id : fabric.switches())
-      packed.unknown_from.push_back(first_unknown(fabric, routing.tables, id));
-    if (!routing.adapts(fabric)) return packed;
+      packed.unknown_from.push_back(first_unknown(routing.tables, id, rising_lids));
+    if (!adapts) return packed;
     for (const PortSetId set : routing.groups.sets()) packed.port_sets.push_back(routing.groups.ports(set));
     return packed;
   }

@@ -22,7 +22,7 @@ struct PackedRoutes {
   std::string lanes;
 };
 
-/// The texts take at most `room` bytes together.
-PackedRoutes pack_routes(const Fabric& fabric, const Routing& routing, std::size_t room);
+/// The texts take at most `room` bytes together. `adapts` is Routing::adapts().
+PackedRoutes pack_routes(const Fabric& fabric, const Routing& routing, bool adapts, std::size_t room);
 
 }  // namespace ibweave::report

@@ -10,7 +10,7 @@ const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 function readTheme() {
   document.documentElement.dataset.theme = byId('theme').value || (prefersDark.matches ? 'dark' : 'light');
   const style = getComputedStyle(document.documentElement);
-  const names = 'paper text quiet rule frame box folded onBox plain loop path chosen error warning note ramp';
+  const names = 'paper text quiet rule frame box folded onBox plain loop path chosen error warning ramp';
   for (const name of names.split(' ')) INK[name] = style.getPropertyValue(`--${name}`).trim();
   INK.ramp = INK.ramp.split(/,\s*/);
 }

@@ -96,6 +96,9 @@ function portText(at, port) {
 const endText = (at, port) => `${at.label} port ${portText(at, port)}`;
 const placeText = s =>
   [s.group.title, s.level === null ? s.coordinates.join(', ') : `level ${s.level + 1}`].filter(Boolean).join(', ');
+const portNumbers = s => Array.from({length: s.portCount}, (_, i) => i + 1);
+const isFreePort = (s, port) => !s.ports.has(port) && !s.adapters.has(port);
+const freePorts = s => portNumbers(s).filter(port => isFreePort(s, port));
 const withoutGuid = name => name.replace(/ 0x[0-9a-f]{16}$/, '');
 const madeUpLids = new Set(data.madeUpLids);
 

@@ -1,8 +1,8 @@
 // The panel beside the drawing, which describes what is chosen.
 /* global CREDIT_LOOP, ERROR_TRENDS, add, addButton, addChoice, byId, cables, casesAt, choiceOf, choose, chosen,
-   colouring, counted, currentRouting, data, endText, errorHeat, errorsOf, findings, foldGroup, hosts, lidText,
-   loadColour, loadOf, loadOut, loadsShown, number, openGroups, ownerOf, placeText, portText, routings, showPath,
-   switches, titleOf */
+   colouring, counted, currentRouting, data, endText, errorHeat, errorsOf, findings, foldGroup, freePorts, hosts,
+   isFreePort, lidText, loadColour, loadOf, loadOut, loadsShown, number, openGroups, ownerOf, placeText, portNumbers,
+   portText, routings, showPath, switches, titleOf */
 /* exported runsOf, showPanel */
 
 const panel = byId('panel');
@@ -78,8 +78,6 @@ function runsOf(ports) {
 }
 
 function describeSwitch(s) {
-  const ports = Array.from({length: s.portCount}, (_, i) => i + 1);
-  const isUsed = port => s.ports.has(port) || s.adapters.has(port);
   addHeading('Switch', s.label);
   addFacts([
     ['Description', s.name !== s.label && s.name],
@@ -87,7 +85,7 @@ function describeSwitch(s) {
     ['LID', lidText(s)],
     ['Place', placeText(s)],
     ['Cables', `${counted(s.hosts, 'host')}, ${number(s.ports.size)} to switches`],
-    ['Free ports', runsOf(ports.filter(port => !isUsed(port)))],
+    ['Free ports', runsOf(freePorts(s))],
   ]);
   const bar = addPathButtons(s) ?? add(panel, 'p', '', 'actions');
   if (byId('fold').checked && openGroups.has(s.group) && s.group.title && !s.group.isCutOff)
@@ -97,7 +95,7 @@ function describeSwitch(s) {
   const top = add(table, 'tr');
   for (const text of ['Port', 'Leads to']) add(top, 'th', text);
   if (loadsShown()) add(top, 'th', 'Routes out', 'number');
-  for (const port of ports.filter(one => isUsed(one) || s.errors.has(one))) addPortRow(table, s, port);
+  for (const port of portNumbers(s).filter(one => !isFreePort(s, one) || s.errors.has(one))) addPortRow(table, s, port);
 }
 
 function describeAdapter(adapter) {

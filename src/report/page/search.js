@@ -1,6 +1,6 @@
 // Which switches, hosts and cables a text means, and the search box above the drawing.
-/* global adapters, add, byId, choose, data, endsOf, errorsOf, findings, hottestCables, loadOf, number, ordered,
-   placeText, portText, routings, titleOf */
+/* global adapters, add, byId, choose, data, endsOf, errorsOf, findings, freePorts, hottestCables, loadOf, number,
+   ordered, placeText, portText, routings, titleOf */
 /* exported matcherFor, wireFinder */
 
 const nodesOf = item => (item.type === 'switch' ? [item] : endsOf(item).map(([node]) => node));
@@ -41,11 +41,7 @@ const endsAName = (names, word) =>
     .some(rest => !/^\d/.test(rest));
 
 // A switch stands for its free ports, which have no cable to be found.
-function portsOf(item) {
-  if (item.type !== 'switch') return endsOf(item);
-  const ports = Array.from({length: item.portCount}, (_, i) => i + 1);
-  return ports.filter(port => !item.ports.has(port) && !item.adapters.has(port)).map(port => [item, port]);
-}
+const portsOf = item => (item.type === 'switch' ? freePorts(item).map(port => [item, port]) : endsOf(item));
 
 function portTest(name, port) {
   const digits = guidDigitsIn(name);
