@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(ibweave VERSION 1.0.0 DESCRIPTION "InfiniBand routing toolkit" LANGUAGES CXX)
 
 option(IBWEAVE_PROGRAMS "Build the command and the plugin besides the library, and install them" ${PROJECT_IS_TOP_LEVEL})
+option(IBWEAVE_PYTHON "Build the Python package" OFF)
 option(IBWEAVE_TESTS "Build the tests and the benchmarks' helpers" OFF)
 option(IBWEAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IBWEAVE_RACES "Build with ThreadSanitizer" OFF)
@@ -19,6 +20,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -26,7 +28,12 @@ include(cmake/CompilerOptions.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(src EXCLUDE_FROM_ALL) # each layer is built when something needs it
+add_subdirectory(apps/flags EXCLUDE_FROM_ALL)
 add_subdirectory(apps/library)
+
+if(IBWEAVE_PYTHON)
+  add_subdirectory(apps/python)
+endif()
 
 if(IBWEAVE_PROGRAMS)
   find_path(OPENSM_INCLUDE_DIR opensm/osm_opensm.h PATH_SUFFIXES infiniband)

@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack put where. The plugin is a component of its own.
+# What `cmake --install` and CPack put where. The plugin and the Python package are components of their own.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -43,6 +43,16 @@ if(TARGET ibweave_opensm)
   set(CPACK_DEBIAN_PLUGIN_PACKAGE_NAME ibweave-opensm)
   set(CPACK_DEBIAN_PLUGIN_PACKAGE_DEPENDS "opensm (>= ${CMAKE_MATCH_1}), opensm (<< ${CMAKE_MATCH_1}.0)")
   set(CPACK_DEBIAN_PLUGIN_DESCRIPTION "The routing engine `ibweave` as a plugin for ${opensm_version}.")
+endif()
+
+if(IBWEAVE_PYTHON)
+  install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/python3-ibweave" COMPONENT python)
+  install(FILES "${D3_LICENSE}" RENAME LICENSE.d3 DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/python3-ibweave" COMPONENT python)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-ibweave)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_SECTION python)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS "python${IBWEAVE_PYTHON_VERSION}, python3-numpy")
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_SUGGESTS python3-networkx)
+  set(CPACK_DEBIAN_PYTHON_DESCRIPTION "All that the command does, as the Python package ibweave.")
 endif()
 
 set(CPACK_OUTPUT_CONFIG_FILE "${PROJECT_BINARY_DIR}/CPackConfig.cmake")

@@ -46,6 +46,10 @@ install_build_packages() {
     libarchive-dev libcsv-dev libpugixml-dev node-d3-zoom libopensm-dev libibumad-dev "$@"
 }
 
+install_python_packages() {
+  install_build_packages python3-dev pybind11-dev python3-numpy python3-pip python3-setuptools python3-wheel "$@"
+}
+
 switch_services_off() {
   local service
   for service; do
@@ -76,8 +80,9 @@ install_slurm() (
 )
 
 install_test_packages() {
-  install_build_packages libgtest-dev libgmock-dev librapidcheck-dev opensm ibsim-utils infiniband-diags ibutils python3 \
-    graphviz chromium firefox-esr dpkg-dev file man-db git time bzip2 xz-utils zstd
+  install_python_packages libgtest-dev libgmock-dev librapidcheck-dev opensm ibsim-utils infiniband-diags ibutils python3 \
+    graphviz chromium firefox-esr dpkg-dev file man-db git time bzip2 xz-utils zstd \
+    python3-pytest python3-networkx python3-matplotlib python3-venv mypy
   install_slurm
 }
 
@@ -87,4 +92,14 @@ build() {
   shift
   cmake --preset "$preset" --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" "$@"
   cmake --build --preset "$preset" --parallel "$(nproc)"
+}
+
+# The one that the packages above are for. Another, such as pyenv's, may come first in PATH.
+system_python() {
+  command -p -v python3 || command -v python3
+}
+
+# build_with_python [CMAKE_ARGUMENT...]
+build_with_python() {
+  build release -DIBWEAVE_PYTHON=ON -DPython_EXECUTABLE="$(realpath "$(system_python)")" "$@"
 }

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.h"
+#include "flags/shared.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -26,18 +28,7 @@ std::map<std::string, void (*)(Command&)>& registry() {
   return commands;
 }
 
-std::string refuse_empty(const std::string& value) { return value.empty() ? "the value is empty" : ""; }
-
-/// CLI11's own conversion would read 010 as octal and let -1 wrap round.
-std::size_t parse_number(const std::string& names, const std::string& text, Bounds bounds) {
-  const std::optional value = parse_unsigned(text);
-  if (value && *value >= bounds.least && *value <= bounds.most) return *value;
-  const std::string range = bounds.most == SIZE_MAX ? fmt::format("of {} or more", bounds.least)
-                                                    : fmt::format("from {} to {}", bounds.least, bounds.most);
-  throw CLI::ValidationError(names, fmt::format("{} is not a whole number {}", excerpt(text), range));
-}
-
-[[noreturn]] void fail_usage(const CLI::App& program, const CLI::ParseError& error) {
+[[noreturn]] void fail_usage(const CLI::App& program, const std::exception& error) {
   const CLI::App* app = &program;
   std::string path = app->get_name();
   while (!app->get_subcommands().empty()) path += " " + (app = app->get_subcommands().front())->get_name();
@@ -81,48 +72,17 @@ void Command::flag(const std::string& names, bool& target, const std::string& he
   parser_->app.add_flag(names, target, help);
 }
 
-void Command::option(const std::string& names, std::string& target, const std::string& value, const std::string& help) {
-  parser_->app.add_option(names, target, help)->type_name(value)->check(refuse_empty)->capture_default_str();
-}
+api::Context Command::context() const { return console(); }
 
-void Command::option(const std::string& names, const Take& take, const std::string& value, const std::string& help) {
-  parser_->app.add_option_function<std::string>(names, take, help)->type_name(value)->check(refuse_empty);
-}
-
-void Command::repeatable(const std::string& names, const Take& take, const std::string& value,
-                         const std::string& help) {
-  parser_->app.add_option(names, help)->type_name(value)->take_all()->check(refuse_empty)->each(take);
-}
-
-void Command::option(const std::string& names, std::vector<std::string>& target, const std::string& value,
-                     const std::string& help) {
-  const auto append = [&target](const std::string& text) { target.push_back(text); };
-  repeatable(names, append, value, help);
-}
-
-void Command::list(const std::string& names, std::vector<std::string>& target, const std::string& value,
-                   const std::string& help) {
-  parser_->app.add_option(names, target, help)->type_name(value)->check(refuse_empty);
-}
-
-void Command::choice(const std::string& names, const Take& take, const std::vector<std::string>& choices,
-                     const std::string& help) {
-  parser_->app.add_option_function<std::string>(names, take, help)
-      ->type_name(fmt::format("{{{}}}", join(choices, ",")))
-      ->check(CLI::IsMember(choices).description(""));
-}
-
-void Command::number(const std::string& names, std::size_t& target, Bounds bounds, const std::string& help) {
-  const auto store = [=, &target](const std::string& text) { target = parse_number(names, text, bounds); };
-  parser_->app.add_option_function<std::string>(names, store, help)
-      ->type_name("N")
-      ->default_str(std::to_string(target));
-}
-
-void Command::number(const std::string& names, std::optional<std::size_t>& target, Bounds bounds,
-                     const std::string& help) {
-  const auto store = [=, &target](const std::string& text) { target = parse_number(names, text, bounds); };
-  parser_->app.add_option_function<std::string>(names, store, help)->type_name("N");
+void Command::add(const Option& option, const flags::Take& take) {
+  const auto take_all = [take](const CLI::results_t& values) {
+    std::ranges::for_each(values, take);
+    return true;
+  };
+  CLI::Option* const added = parser_->app.add_option(option.names, CLI::callback_t(take_all), option.help);
+  added->type_name(option.value)->default_str(option.shown_default);
+  if (option.arity != Arity::kOne) added->take_all();
+  if (option.arity == Arity::kList) added->expected(1, -1)->allow_extra_args();
 }
 
 void Command::require(const std::string& name) { parser_->app.get_option(name)->required()->default_str(""); }
@@ -137,8 +97,7 @@ const bool& Command::json_flag() {
 
 void Command::on_run(std::function<ExitCode()> action) {
   group("Options");
-  number("--threads", parser_->program.threads, {.least = 1},
-         "Threads to use (default: all cores); never changes a result");
+  declare_threads(*this, parser_->program.threads);
   parser_->app.callback([&program = parser_->program, action = std::move(action)] { program.action = action; });
 }
 
@@ -160,6 +119,8 @@ ExitCode run_program(int argc, const char* const* argv) {
     return ExitCode::kFine;
   } catch (const CLI::ParseError& error) {
     if (argc == 1) print(app.help());
+    fail_usage(app, error);
+  } catch (const flags::BadValue& error) {
     fail_usage(app, error);
   }
   ExitCode code = ExitCode::kFine;

@@ -92,6 +92,18 @@ void print_some(std::string_view heading, const std::vector<std::string>& items)
   if (items.size() > kItemsShown) print_field("", fmt::format("and {} more", with_commas(items.size() - kItemsShown)));
 }
 
+void print_table(const Table& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const auto& row : rows) {
+    std::string line = fmt::format("{:{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i) line += fmt::format("   {:>{}}", row[i], widths[i]);
+    print_line(line);
+  }
+}
+
 /// ASCII only, so that no description can drive a terminal; bytes that are not UTF-8 become U+FFFD.
 void print_json(const api::Json& object) { print_line(object.dump(2, ' ', true, api::Json::error_handler_t::replace)); }
 

@@ -19,6 +19,10 @@ void print_field(std::string_view heading, std::string_view text);
 void print_verbatim_field(std::string_view heading, std::string_view text);
 /// The first few items, and how many more there are.
 void print_some(std::string_view heading, const std::vector<std::string>& items);
+
+using Table = std::vector<std::vector<std::string>>;
+/// The first column to the left, the others to the right.
+void print_table(const Table& rows);
 void print_json(const api::Json& object);
 
 /// A command's result, in either form.

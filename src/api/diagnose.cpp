@@ -15,13 +15,15 @@ namespace {
 std::string options_of(const DiagnoseRequest& request) {
   const formats::FabricSupplements& more = request.source.supplements;
   std::string text;
-  for (const auto& [flag, value] : {std::pair("--node-name-map", more.node_name_map),
-                                    {"--guid2lid", more.guid2lid},
-                                    {"--vls", more.data_lanes > 0 ? std::to_string(more.data_lanes) : ""},
-                                    {"--lmc", request.source.lmc ? std::to_string(*request.source.lmc) : ""},
-                                    {"--path-sl", request.tables.path_sls},
-                                    {"--sl2vl", request.tables.sl2vl},
-                                    {"--far", request.tables.far}}) {
+  for (const auto& [flag, value] :
+       {std::pair("--node-name-map", more.node_name_map),
+        {"--guid2lid", more.guid2lid},
+        {"--vls", more.data_lanes > 0 ? std::to_string(more.data_lanes) : ""},
+        {"--hosts-per-switch", more.hosts_per_switch ? std::to_string(*more.hosts_per_switch) : ""},
+        {"--lmc", request.source.lmc ? std::to_string(*request.source.lmc) : ""},
+        {"--path-sl", request.tables.path_sls},
+        {"--sl2vl", request.tables.sl2vl},
+        {"--far", request.tables.far}}) {
     if (!value.empty()) text += fmt::format(" {} {}", flag, shell_quoted(value));
   }
   return text;

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "api/files.h"
+#include "api/route_sheets.h"
 #include "api/sets.h"
 #include "cabling/plan.h"
 #include "fabric/workload.h"
@@ -16,6 +16,17 @@
 
 namespace ibweave::api {
 namespace {
+
+constexpr auto kTextExports = std::to_array<TextExport>({
+    {"slurm", TextFormat::kSlurm, Planes::kRefused},
+    {"ranks", TextFormat::kRanks, Planes::kRefused, true},
+    {"roots", TextFormat::kRoots, Planes::kHandled},
+    {"cables", TextFormat::kCables, Planes::kHandled},
+    {"paths", TextFormat::kPaths, Planes::kRefused, true, true},
+    {"loads", TextFormat::kLoads, Planes::kRefused, true, true},
+    {"dot", TextFormat::kDot, Planes::kHandled},
+    {"graphml", TextFormat::kGraphml, Planes::kHandled},
+});
 
 std::vector<EndpointId> rank_order(const Fabric& fabric, const ExportRequest& request, Warnings& warnings) {
   std::vector<EndpointId> order = request.tables != nullptr ? request.tables->host_order : std::vector<EndpointId>();
@@ -53,13 +64,24 @@ void write_text(const Fabric& fabric, const ExportRequest& request, Warnings& wa
     const auto write = request.format == TextFormat::kDot ? formats::write_dot : formats::write_graphml;
     return write(fabric, topology::find_places(fabric), !request.switches_only, out);
   }
-  require_one_plane(fabric);
   if (request.format == TextFormat::kRanks)
     return formats::write_host_file(fabric, rank_order(fabric, request, warnings), warnings, out);
   const std::vector<EndpointId> chosen = hosts_of(fabric, request.hosts);
   const auto write = request.block ? formats::write_slurm_blocks : formats::write_slurm_tree;
   write(fabric, request.hosts.empty() ? fabric.hosts() : std::span(chosen),
         request.yaml ? formats::SlurmSyntax::kYaml : formats::SlurmSyntax::kConf, warnings, out);
+}
+
+void write_sheet(const Fabric& fabric, const ExportRequest& request, const Context& context,
+                 const formats::TextSink& out) {
+  const Routing& routing = *request.tables;
+  if (request.format == TextFormat::kLoads) return write_loads(fabric, routing, out);
+  if (routing.adapts(fabric))
+    context.warn(
+        "these tables route adaptively, and the paths are only those of the static ports; `ibweave trace` shows the "
+        "others");
+  write_paths(fabric, routing, request.hosts.empty() ? hosts_by_name(fabric) : hosts_of(fabric, request.hosts),
+              context.control, out);
 }
 
 void warn_of_ibdmchk_limits(const Fabric& fabric, const Routing& routing, const Context& context) {
@@ -108,12 +130,25 @@ IbdmFiles write_ibdm_files(const Fabric& fabric, const Routing& routing, const s
 
 }  // namespace
 
-std::string export_text(const Fabric& fabric, const ExportRequest& request, const Context& context) {
-  return context.with_warnings([&](Warnings& warnings) {
+const TextExport& text_export(std::string_view name) {
+  const auto* const found = std::ranges::find(kTextExports, name, &TextExport::name);
+  if (found != kTextExports.end()) return *found;
+  throw InputError(fmt::format("unexpected argument {}", excerpt(name)), "see `ibweave export --help`");
+}
+
+void export_text(const Fabric& fabric, const ExportRequest& request, const formats::TextSink& out,
+                 const Context& context) {
+  const TextExport& kind = *std::ranges::find(kTextExports, request.format, &TextExport::format);
+  if (kind.planes == Planes::kRefused) require_one_plane(fabric);
+  if (kind.needs_tables && request.tables == nullptr)
+    throw InputError(fmt::format("{} needs tables", kind.name), "give some");
+  if (request.format == TextFormat::kPaths || request.format == TextFormat::kLoads)
+    return write_sheet(fabric, request, context, out);  // as it goes, since all paths may take gigabytes
+  out(context.with_warnings([&](Warnings& warnings) {
     std::string text;
     write_text(fabric, request, warnings, [&](std::string_view piece) { text += piece; });
     return text;
-  });
+  }));
 }
 
 IbdmFiles export_ibdm(const Fabric& fabric, const Routing& routing, const std::string& folder, const Context& context) {

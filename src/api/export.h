@@ -4,24 +4,37 @@
 #include <string>
 #include <vector>
 
-#include "api/context.h"
+#include "api/files.h"
 #include "api/json.h"
 
 namespace ibweave::api {
 
-enum class TextFormat : std::uint8_t { kSlurm, kRanks, kRoots, kDot, kGraphml, kCables };
+enum class TextFormat : std::uint8_t { kSlurm, kRanks, kRoots, kDot, kGraphml, kCables, kPaths, kLoads };
+
+/// A format that is one text file.
+struct TextExport {
+  std::string_view name;
+  TextFormat format;
+  Planes planes;
+  bool needs_tables = false;
+  bool follows_groups = false;
+};
+
+/// Throws InputError if there is none of this name.
+const TextExport& text_export(std::string_view name);
 
 struct ExportRequest {
   TextFormat format = TextFormat::kSlurm;
-  const Routing* tables = nullptr;  ///< for kRanks
-  std::string hosts;                ///< for kSlurm and kRanks: only this set
+  const Routing* tables = nullptr;  ///< for the formats that need them
+  std::string hosts;                ///< for kSlurm, kRanks and kPaths: only this set
   bool block = false;               ///< for kSlurm: topology/block instead of topology/tree
   bool yaml = false;                ///< for kSlurm: topology.yaml instead of topology.conf
   bool switches_only = false;       ///< for the graphs
 };
 
 /// Refuses the roots of what is no tree.
-std::string export_text(const Fabric& fabric, const ExportRequest& request, const Context& context = {});
+void export_text(const Fabric& fabric, const ExportRequest& request, const formats::TextSink& out,
+                 const Context& context = {});
 
 struct IbdmFiles {
   std::vector<std::string> names;

@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "api/context.h"
+#include "formats/graph/plain_graph.h"
 #include "formats/output/file_set.h"
 #include "formats/tables/routing_files.h"
 #include "formats/topology/fabric_file.h"
+#include "verify/premises.h"
 
 namespace ibweave::api {
 
@@ -24,6 +26,7 @@ struct FabricSource {
 enum class Planes : std::uint8_t { kRefused, kHandled };
 
 Fabric load_fabric(const FabricSource& source, const Context& context = {}, Planes planes = Planes::kHandled);
+Fabric load_fabric(const formats::PlainGraph& graph, const FabricSource& source, const Context& context = {});
 /// Throws InputError for a multi-plane fabric.
 void require_one_plane(const Fabric& fabric, const Location& where = {});
 
@@ -32,6 +35,29 @@ Routing load_routing(const Fabric& fabric, const formats::RoutingPaths& paths, c
 /// Leaves it to the caller to tell of those gaps.
 formats::LoadedRouting load_with_gaps(const Fabric& fabric, const formats::RoutingPaths& paths,
                                       const Context& context = {});
+void warn_of_gaps(const formats::LoadedRouting& loaded, const Context& context);
+
+/// As if the routing had been read without the groups of `far_file`.
+Routing without_groups(Routing routing, const std::string& far_file);
+
+/// Routings in files, which are read one at a time since each may take gigabytes, and then those in memory.
+struct TableSources {
+  struct Given {
+    std::string name;
+    const Routing* routing = nullptr;
+  };
+
+  std::vector<std::string> paths;
+  std::vector<Given> given;
+
+  [[nodiscard]] std::size_t size() const { return paths.size() + given.size(); }
+  void for_each(const Fabric& fabric, verify::Assumed assumed, const Context& context,
+                const std::function<void(const std::string& name, const Routing&)>& visit) const;
+};
+
+/// These throw InputError.
+void refuse_shared_standard_input(const std::vector<std::string>& inputs);
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
 /// Replaces the file as a whole, or not at all.
 void write_file(const std::string& path, const formats::FileContent& content);

@@ -18,8 +18,9 @@ analysis::FlowReport follow_flows(const Fabric& fabric, const Routing& routing, 
 FlowsResult flows(const Fabric& fabric, const Routing& routing, const FlowsRequest& request, const Context& context) {
   require_one_plane(fabric);
   const NameIndex names(fabric);
-  const std::vector<EndpointId> from = endpoints_of(names, request.from);
-  const std::vector<EndpointId> to = endpoints_of(names, request.to);
+  const auto members = request.pairwise ? endpoints_in_turn : endpoints_of;
+  const std::vector<EndpointId> from = members(names, request.from);
+  const std::vector<EndpointId> to = members(names, request.to);
   if (request.pairwise && from.size() != to.size()) {
     throw InputError(fmt::format("--from names {} and --to {}", counted(from.size(), "port"), to.size()),
                      "give --pairwise two sets of the same size");

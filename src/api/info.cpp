@@ -11,6 +11,46 @@
 namespace ibweave::api {
 namespace {
 
+std::optional<double> oversubscription_of(const SwitchGraph& graph, const topology::Levels& levels) {
+  const Fabric& fabric = graph.fabric();
+  std::vector<double> of_hosts(levels.count);
+  std::vector<double> upwards(levels.count);
+  for (const Vertex v : graph.vertices()) {
+    for (const EndpointId host : graph.hosts(v))
+      of_hosts[levels.of[v]] += fabric.megabits_per_second(fabric.endpoint(host).port);
+    for (const Channel c : graph.out(v)) {
+      if (levels.of[graph.to(c)] > levels.of[v]) upwards[levels.of[v]] += fabric.megabits_per_second(graph.port(c));
+    }
+  }
+  std::optional<double> worst;
+  double below = 0;
+  for (std::size_t level = 0; level < levels.count; ++level) {
+    below += of_hosts[level];
+    if (below > 0 && upwards[level] > 0) worst = std::max(worst.value_or(0), below / upwards[level]);
+  }
+  return worst;
+}
+
+Size size_of(const InfoResult& result) {
+  const Fabric& fabric = result.fabric;
+  IdVector<SwitchId, const Chassis*> box(fabric.switches().size());
+  for (const Chassis& chassis : result.chassis) {
+    for (const SwitchId id : chassis.switches) box[id] = &chassis;
+  }
+  Size size{fabric.hosts().size(), fabric.switches().size()};
+  for (const PortId cable : fabric.cables()) {
+    ++size.cables;
+    const SwitchId far = fabric.peer_switch(cable);  // switches come first, so the near end is one too
+    if (!far.valid()) continue;
+    ++size.switch_cables;
+    if (box[far] != nullptr && box[far] == box[fabric.switch_at(cable)]) ++size.chassis_cables;
+  }
+  if (!result.islands.empty()) size.oversubscription = result.islands.front().oversubscription;
+  return size;
+}
+
+Json ratio_json(std::optional<double> ratio) { return ratio ? Json(*ratio) : Json(); }
+
 void add_tree(const SwitchGraph& graph, const topology::Levels& levels, Island& island) {
   island.levels.resize(levels.count);
   for (const Vertex v : graph.vertices()) {
@@ -19,6 +59,7 @@ void add_tree(const SwitchGraph& graph, const topology::Levels& levels, Island& 
     level.hosts += graph.hosts(v).size();
     for (const Channel c : graph.out(v)) level.cables_up += levels.of[graph.to(c)] > levels.of[v] ? 1U : 0U;
   }
+  island.oversubscription = oversubscription_of(graph, levels);
   island.sideways_cables = levels.sideways_cables;
   const topology::Tiers tiers = topology::arrange_tiers(graph, levels);
   island.missing_cables = topology::count_missing(topology::compare_with_tree(graph, tiers, {graph, &tiers}));
@@ -68,7 +109,8 @@ Json island_json(const Island& island) {
           {"pods", island.pods},
           {"core_planes", island.planes},
           {"rails", island.rails},
-          {"missing_cables", island.missing_cables}};
+          {"missing_cables", island.missing_cables},
+          {"oversubscription", ratio_json(island.oversubscription)}};
 }
 
 Json chassis_json(const Chassis& chassis) {
@@ -88,6 +130,7 @@ InfoResult info(const Fabric& fabric, const Context& context) {
     result.islands.push_back(summarise_island({fabric, switches}, servers));
   }
   if (fabric.has_planes()) result.planes = main_planes(fabric);
+  result.size = size_of(result);
   return result;
 }
 
@@ -101,7 +144,10 @@ Json to_json(const InfoResult& result) {
           {"ca_ports", fabric.hosts().size() + fabric.count(Role::kAggregationNode)},
           {"hosts", fabric.hosts().size()},
           {"router_ports", fabric.count(Role::kRouter)},
-          {"cables", fabric.cables().size()},
+          {"cables", result.size.cables},
+          {"switch_cables", result.size.switch_cables},
+          {"chassis_cables", result.size.chassis_cables},
+          {"oversubscription", ratio_json(result.size.oversubscription)},
           {"planes", fabric.plane_count()},
           {"lmc", fabric.max_lmc()},
           {"ports_without_lid", fabric.assigned_lid_count()},

@@ -1,6 +1,7 @@
 // What a fabric holds, and the shape of each of its islands.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,6 +30,17 @@ struct Island {
   std::size_t planes = 0;
   std::size_t rails = 0;
   std::size_t missing_cables = 0;
+  /// In a tree, at the level where it is highest: the bandwidth of the hosts up to there over that of the cables up.
+  std::optional<double> oversubscription;
+};
+
+struct Size {
+  std::size_t hosts = 0;
+  std::size_t switches = 0;
+  std::size_t cables = 0;
+  std::size_t switch_cables = 0;
+  std::size_t chassis_cables = 0;          ///< those of them that join two chips of one chassis
+  std::optional<double> oversubscription;  ///< of the largest island
 };
 
 struct InfoResult {
@@ -37,6 +49,7 @@ struct InfoResult {
   std::vector<std::size_t> planes;  ///< the place of each in `islands`; empty in a fabric without planes
   std::vector<Chassis> chassis;
   std::vector<std::pair<Link, std::size_t>> speeds;  ///< the cables of each width and speed, the most common first
+  Size size;
 };
 
 InfoResult info(const Fabric& fabric, const Context& context = {});

@@ -58,6 +58,18 @@ bool LintResult::reaches(lint::Severity severity) const {
   return std::ranges::any_of(findings, [&](const lint::LintFinding& one) { return one.severity <= severity; });
 }
 
+void check_paths(const LintRequest& request, const std::vector<std::string>& fabrics) {
+  const PlanSources& plans = request.plans;
+  std::vector<std::string> inputs = {request.accept};
+  for (const auto* const more : {&fabrics, &plans.paths, &request.counters.now, &request.counters.before})
+    inputs.insert(inputs.end(), more->begin(), more->end());
+  refuse_shared_standard_input(inputs);
+  if (plans.paths.empty() && !(plans.columns + plans.adapters).empty())
+    throw InputError("--plan-columns and --plan-adapters say how to read a plan", "give one with --plan");
+  if (request.write_accept == "-") throw InputError("--write-accept needs a file", "give a path");
+  refuse_to_overwrite(request.write_accept, {inputs.begin() + 1, inputs.end()});
+}
+
 LintResult lint(const Fabric& fabric, const LintRequest& request, const Context& context) {
   context.control.checkpoint("linting", 0, 1);
   const lint::Accepted accepted = load_accepted(request.accept);

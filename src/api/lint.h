@@ -20,6 +20,7 @@ struct LintRequest {
   std::string hosts;         ///< a set: only what matters to these, and those of them that are not there
   std::string accept;        ///< the path of a file of findings to leave out
   std::string write_accept;  ///< where to write all findings as such a file
+  lint::Severity fail_on = lint::Severity::kError;  ///< for the caller, with LintResult::reaches()
 };
 
 struct LintResult {
@@ -32,6 +33,9 @@ struct LintResult {
   /// Whether there is a finding of this severity, or a worse one.
   [[nodiscard]] bool reaches(lint::Severity severity) const;
 };
+
+/// Throws InputError for paths that do not go together, or with those of the `fabrics`.
+void check_paths(const LintRequest& request, const std::vector<std::string>& fabrics);
 
 LintResult lint(const Fabric& fabric, const LintRequest& request = {}, const Context& context = {});
 Json to_json(const LintResult& result);

@@ -1,5 +1,7 @@
 #include "api/report.h"
 
+#include <filesystem>
+
 #include "analysis/score/even_spreading.h"
 #include "api/lint.h"
 #include "api/words.h"
@@ -7,9 +9,8 @@
 namespace ibweave::api {
 namespace {
 
-report::RoutingSheet sheet_of(const Fabric& fabric, const std::string& name, const ReportRequest& request,
-                              const Context& context) {
-  const Routing routing = load_routing(fabric, {.tables = name, .with_groups = !request.assumed.is_static}, context);
+report::RoutingSheet sheet_of(const Fabric& fabric, const std::string& name, const Routing& routing,
+                              const ReportRequest& request, const Context& context) {
   report::RoutingSheet sheet = report::make_routing_sheet(fabric, name, routing, request.tables.size(),
                                                           {.assumed = request.assumed, .control = context.control});
   for (const verify::MulticastFault& fault : sheet.verification.multicast_faults)
@@ -29,13 +30,19 @@ report::RoutingSheet sheet_of(const Fabric& fabric, const std::string& name, con
 
 }  // namespace
 
+void ReportRequest::name_after(const std::string& path) {
+  if (!path.empty() && path != "-") title = std::filesystem::path(path).filename();
+}
+
 ReportResult report(const Fabric& fabric, const ReportRequest& request, const Context& context) {
   require_one_plane(fabric);
   LintResult found = lint(fabric, {.plans = request.plans, .counters = request.counters}, context);
   ReportResult result{{request.title, describe_counts(fabric), std::move(found.findings)}, request.file};
   if (found.plan) result.plan = describe_plan(*found.plan);
   if (found.counters) result.errors = lint::find_link_errors(fabric, *found.counters);
-  for (const std::string& name : request.tables) result.routings.push_back(sheet_of(fabric, name, request, context));
+  request.tables.for_each(fabric, request.assumed, context, [&](const std::string& name, const Routing& routing) {
+    result.routings.push_back(sheet_of(fabric, name, routing, request, context));
+  });
   const analysis::EvenSpreading model = analysis::spread_evenly(fabric);
   result.model = analysis::spread_loads(*model.routes);
   if (model.pairs_off_rule > 0) result.model_caveat = describe_off_rule(model.pairs_off_rule);

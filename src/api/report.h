@@ -13,11 +13,14 @@ namespace ibweave::api {
 
 struct ReportRequest {
   std::string title = "Fabric";
-  std::vector<std::string> tables;  ///< read one at a time, since each may take gigabytes
+  TableSources tables;
   verify::Assumed assumed;
   PlanSources plans;
   CounterSources counters;
   std::string file;  ///< where to write, if anywhere
+
+  /// Takes the title from the path of the fabric, if that has one.
+  void name_after(const std::string& path);
 };
 
 /// write_report_page() makes the page of it.

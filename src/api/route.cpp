@@ -153,11 +153,17 @@ std::string opensm_command(const Fabric& fabric, const pipeline::Publication& pu
                      shell_quoted((place / "opensm-lfts.dump").string()), lmc > 0 ? fmt::format(" -l {}", lmc) : "");
 }
 
-RouteResult route(const Fabric& fabric, const RouteRequest& request, const Context& context) {
+const Routing* RouteDraft::routing() const {
+  if (unproven) return &unproven->routing;
+  return result.routed.verified ? &result.routed.verified->routing() : nullptr;
+}
+
+RouteDraft draft_routes(const Fabric& fabric, const RouteRequest& request, const Context& context) {
   Stopwatch stopwatch;
   pipeline::RouteRequest resolved = resolve(fabric, request.routing, request.assumed, context);
-  RouteResult result{
-      .fabric = fabric, .groups = load_groups(fabric, request.groups, context), .folder = request.folder};
+  RouteDraft draft{{.fabric = fabric, .groups = load_groups(fabric, request.groups, context)}};
+  RouteResult& result = draft.result;
+  if (!request.routing.avoid.empty()) draft.avoided = resolved.auto_options.avoid;
   resolved.groups = result.groups;
   resolved.previous = request.previous;
   resolved.with_transition = request.with_transition;
@@ -168,15 +174,29 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request, const Conte
   }
   result.read_seconds = stopwatch.lap();
 
-  result.routed = pipeline::route(fabric, resolved);
+  if (request.previous != nullptr) {
+    result.routed = pipeline::route(fabric, resolved);
+  } else {
+    draft.unproven = pipeline::run_engines(fabric, resolved, result.routed);
+  }
   announce_refusals(result.routed, context);
+  return draft;
+}
+
+RouteResult finish_routes(RouteDraft draft, const RouteRequest& request, const Context& context) {
+  RouteResult result = std::move(draft.result);
+  const Fabric& fabric = result.fabric;
+  result.folder = request.folder;
+  if (draft.unproven)
+    pipeline::prove(fabric, std::move(*draft.unproven), {.assumed = request.assumed, .control = context.control},
+                    result.routed);
   if (!result.routed.verified) return result;
-  if (!request.routing.avoid.empty() && result.verdict() == verify::Verdict::kSafe && !fabric.has_planes()) {
+  if (draft.avoided && result.verdict() == verify::Verdict::kSafe && !fabric.has_planes()) {
     const Routing& routing = result.routed.verified->routing();
-    result.drained = pipeline::find_drained(fabric, resolved.auto_options.avoid, routing.tables, routing.multicast);
+    result.drained = pipeline::find_drained(fabric, *draft.avoided, routing.tables, routing.multicast);
   }
   if (!request.folder.empty()) {
-    stopwatch.lap();
+    Stopwatch stopwatch;
     const auto comments = request.no_guids ? formats::EntryComments::kNone : formats::EntryComments::kGuids;
     result.publication =
         pipeline::publish(fabric, *result.routed.verified, request.folder,
@@ -190,6 +210,15 @@ RouteResult route(const Fabric& fabric, const RouteRequest& request, const Conte
   warn_of_old_gaps(fabric, *result.routed.verified, context);
   warn_of_deployment(result, context);
   return result;
+}
+
+RouteResult route(const Fabric& fabric, const RouteRequest& request, const Context& context) {
+  return finish_routes(draft_routes(fabric, request, context), request, context);
+}
+
+std::string describe_refusal(const RouteResult& result) {
+  const auto& [engine, reason] = result.routed.refusals.back();
+  return fmt::format("{} refuses this fabric: {}. Nothing was written; `-R auto` routes any fabric", engine, reason);
 }
 
 Json to_json(const RouteResult& result) {

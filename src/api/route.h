@@ -49,7 +49,23 @@ void warn_of_top_lid(const Fabric& fabric, const Context& context);
 /// What has it load the tables that were published in `folder`.
 std::string opensm_command(const Fabric& fabric, const pipeline::Publication& publication, const std::string& folder);
 
+/// Tables that are not yet written. Fresh ones are not yet proven either, which takes as long as routing a whole tree.
+struct RouteDraft {
+  RouteResult result;
+  std::optional<pipeline::UnprovenRouting> unproven;
+  std::optional<Equipment> avoided;
+
+  /// Null if every engine refused.
+  [[nodiscard]] const Routing* routing() const;
+};
+
+RouteDraft draft_routes(const Fabric& fabric, const RouteRequest& request, const Context& context = {});
+/// Proves the tables, and writes them as the request says.
+RouteResult finish_routes(RouteDraft draft, const RouteRequest& request, const Context& context = {});
+/// Both.
 RouteResult route(const Fabric& fabric, const RouteRequest& request, const Context& context = {});
+/// For a result without tables.
+std::string describe_refusal(const RouteResult& result);
 Json to_json(const RouteResult& result);
 
 }  // namespace ibweave::api

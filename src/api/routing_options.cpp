@@ -115,7 +115,7 @@ void drop_unread_options(RoutingOptions& options, const Context& context) {
   drop_unless(kSteering, "--effort", options.effort);
   drop_unless(kSteering, "--avoid", options.avoid);
   drop_unless(kSteering, "--jobs", options.jobs_file);
-  drop_unless(kSteering, "--traffic", options.traffic_file);
+  drop_unless(kSteering, "--traffic", options.traffic);
   drop_unless(kSteering, "--order", options.order);
   drop_unless(kRoots, "-a (root_guid_file)", options.files.roots);
   drop_unless(kHostClasses, "-u (cn_guid_file)", options.files.compute_ports);
@@ -164,7 +164,7 @@ engines::AutoOptions auto_options_of(const Fabric& fabric, const RoutingOptions&
   steering.io_hosts = pipeline::read_hosts(fabric, files.io_ports, warnings);
   steering.roots =
       pipeline::read_roots(fabric, files.roots, {files.port_groups, options.port_groups_are_lost}, warnings);
-  steering.traffic = load_traffic(fabric, options.traffic_file);
+  steering.traffic = load_traffic(fabric, options.traffic);
   steering.ranks = hosts_of(fabric, options.order);
   if (steering.ranks.size() == 1) warnings.add("--order names one host, so there are no shifts to tune for");
   if (options.avoid.empty() && options.jobs_file.empty()) return steering;
@@ -210,10 +210,13 @@ void settle(RoutingOptions& options, bool repairs, const Context& context) {
     throw InputError("--refresh goes all the way, so it takes no budget", "leave out --max-changes or --refresh");
 }
 
-Fabric load_fabric(const FabricSource& source, const RoutingOptions& options, const Context& context, Planes planes) {
-  Fabric fabric = load_fabric(source, context, planes);
+Fabric with_lmc(Fabric fabric, const RoutingOptions& options, const Context& context) {
   if (!options.lmc) return fabric;
   return context.with_warnings([&](Warnings& warnings) { return pipeline::with_lmc(fabric, *options.lmc, warnings); });
+}
+
+Fabric load_fabric(const FabricSource& source, const RoutingOptions& options, const Context& context, Planes planes) {
+  return with_lmc(load_fabric(source, context, planes), options, context);
 }
 
 pipeline::RouteRequest resolve(const Fabric& fabric, RoutingOptions options, verify::Assumed assumed,

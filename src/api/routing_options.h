@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/files.h"
+#include "api/sets.h"
 #include "pipeline/classic_files.h"
 #include "pipeline/route.h"
 
@@ -24,7 +25,7 @@ struct RoutingOptions {
   std::optional<engines::Effort> effort;
   std::vector<std::string> avoid;  ///< sets of nodes and cables
   std::string jobs_file;
-  std::string traffic_file;
+  TrafficSource traffic;
   std::string order;  ///< a set of hosts, by rank
   std::optional<std::size_t> max_changes;
   bool refresh = false;
@@ -63,7 +64,9 @@ std::vector<engines::Engine> parse_engines(std::string_view list, const Context&
 /// `repairs` says whether there are old tables.
 void settle(RoutingOptions& options, bool repairs, const Context& context = {});
 
-/// Reads a fabric and gives it the LMC of settled options. Of all options, only that one acts on the fabric.
+/// Gives a fabric the LMC of settled options. Of all options, only that one acts on the fabric.
+Fabric with_lmc(Fabric fabric, const RoutingOptions& options, const Context& context);
+/// The same for one that is read.
 Fabric load_fabric(const FabricSource& source, const RoutingOptions& options, const Context& context, Planes planes);
 
 /// Reads the files and looks the names up. Warns of each GUID that the fabric lacks. The options need not be settled.

@@ -110,11 +110,13 @@ class Scorer {
         request_(request),
         context_(context),
         ranks_(hosts_of(whole, request.order)),
-        traffic_(load_traffic(whole, request.traffic_file)) {
+        traffic_(load_traffic(whole, request.traffic)) {
     if (scored.hosts().size() < 2) {
       context.warn(fmt::format("{} fewer than two hosts, so there is no traffic to score",
                                request.hosts.empty() ? "the fabric has" : "--hosts names"));
     }
+    if (std::ranges::count_if(scored.islands().hosts, [](std::size_t hosts) { return hosts > 0; }) > 1)
+      context.warn("the fabric falls into islands, and the flows between them count as getting no bandwidth");
     if (&whole != &scored) {
       const Renumbering now(whole, scored);
       const auto those_left = [&](const std::vector<EndpointId>& hosts) {
@@ -135,7 +137,7 @@ class Scorer {
       context.warn(fmt::format("--order names {} host{}, so the shift, ring and doubling patterns have no flows",
                                order_.empty() ? "no" : "one", request.hosts.empty() ? "" : " of --hosts"));
     if (!traffic_.empty() && busiest_host(scored, scored_traffic_) == 0)
-      throw InputError({request.traffic_file}, "none of this traffic runs among --hosts", "name more hosts");
+      throw InputError({request.traffic.path}, "none of this traffic runs among --hosts", "name more hosts");
   }
 
   /// So that auto tunes for what it is scored by.
@@ -215,7 +217,7 @@ void settle(ScoreRequest& request, const Context& context) {
   if (request.own_order && !request.order.empty())
     throw InputError("--own-order does not go with --order", "give one of them");
   if (!request.routing.engines.empty()) return settle(request.routing, false, context);
-  if (request.tables.empty() && !request.adaptive)
+  if (request.tables.size() == 0 && !request.adaptive)
     throw InputError("there is nothing to score", "give TABLES, --engines all, or --adaptive");
   if (request.routing == RoutingOptions()) return;
   throw InputError("options such as --lanes, -a and -F steer engines, and none is to run",
@@ -246,12 +248,11 @@ ScoreResult score(const Fabric& fabric, const ScoreRequest& request, const Conte
     context.control.checkpoint("scoring", result.routings.size(), request.tables.size() + engines.size());
     return result.routings.emplace_back(scorer.score(name, routing));
   };
-  for (const std::string& name : request.tables) {
-    const Routing routing = load_routing(fabric, {.tables = name, .with_groups = !request.assumed.is_static}, context);
+  request.tables.for_each(fabric, request.assumed, context, [&](const std::string& name, const Routing& routing) {
     ScoredRouting& scored = add(name, routing);
     if (result.compares_engines)
       scored.verification = verify::verify(fabric, routing, {.assumed = request.assumed, .control = context.control});
-  }
+  });
   pipeline::RouteRequest resolved;
   if (result.compares_engines) resolved = resolve(fabric, request.routing, request.assumed, context);
   scorer.steer(resolved.auto_options);

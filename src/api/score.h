@@ -16,13 +16,13 @@
 namespace ibweave::api {
 
 struct ScoreRequest {
-  std::vector<std::string> tables;  ///< read one at a time, since each may take gigabytes
-  RoutingOptions routing;           ///< each of its engines routes on its own; without any, none does
+  TableSources tables;
+  RoutingOptions routing;  ///< each of its engines routes on its own; without any, none does
   verify::Assumed assumed;
   std::string order;       ///< a set of hosts, in the order of their ranks; by default all, by name
   bool own_order = false;  ///< each routing in the order that came with it, where one did
   std::string hosts;       ///< a set: only these send and receive
-  std::string traffic_file;
+  TrafficSource traffic;
   bool adaptive = false;  ///< add the model of adaptive routing, as the last
   std::size_t top = 5;    ///< how many of the busiest links to list
 };

@@ -39,14 +39,19 @@ std::filesystem::path stage_folder(const std::string& folder, std::size_t number
   return std::filesystem::path(folder) / fmt::format("stage-{}", number);
 }
 
+void rename_stage(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  if (error) throw InputError({from.native()}, "cannot move it: " + error.message(), "move it yourself");
+}
+
 /// Whoever applies every stage that is there would otherwise end in the tables of an earlier update.
 void move_later_stages_aside(const std::string& folder, std::size_t stages, const Context& context) {
   std::error_code error;
   while (std::filesystem::exists(stage_folder(folder, ++stages), error)) {
     const std::filesystem::path stale = stage_folder(folder, stages);
     const std::filesystem::path place = formats::spare_path(stale);
-    std::filesystem::rename(stale, place, error);
-    if (error) throw InputError({stale.native()}, "cannot move it aside: " + error.message(), "move it yourself");
+    rename_stage(stale, place);
     context.warn(fmt::format("{} is of another update, so it is now {}", stale.string(), place.filename().string()));
   }
 }
@@ -57,20 +62,35 @@ void write_stages(const Routing& before, const pipeline::VerifiedRouting& goal, 
   const pipeline::PublishOptions options{
       request.no_guids ? formats::EntryComments::kNone : formats::EntryComments::kGuids, true, context.control};
   bool suits_file_engine = !before.needs_lanes();
+  // Stages of two updates are no proven sequence, so there is no stage-1 until the last is written.
+  const std::filesystem::path first = stage_folder(request.folder, 1);
+  std::filesystem::path first_for_now = first;
+  if (std::error_code error; update.stages.size() > 1 && std::filesystem::is_directory(first, error))
+    rename_stage(first, first_for_now = formats::spare_path(first));
   move_later_stages_aside(request.folder, update.stages.size(), context);
   const auto write = [&](const pipeline::VerifiedRouting& stage) {
     const std::string& folder = result.folders.emplace_back(stage_folder(request.folder, result.folders.size() + 1));
-    const pipeline::Publication publication = pipeline::publish(result.fabric, stage, folder, options);
+    const pipeline::Publication publication =
+        pipeline::publish(result.fabric, stage, result.folders.size() == 1 ? first_for_now.string() : folder, options);
     for (const std::string& message : publication.warnings) context.warn(message);
     suits_file_engine = suits_file_engine && publication.suits_file_engine;
     result.commands.push_back(opensm_command(result.fabric, publication, folder));
   };
-  pipeline::for_each_stage(before, goal.routing(), update, [&](const Routing& /*earlier*/, Routing stage) {
+  const auto write_next = [&](const Routing& /*earlier*/, Routing stage) {
     if (result.folders.size() + 1 == update.stages.size()) return write(goal);
     stage.host_order = goal.routing().host_order;
     write({result.fabric, std::move(stage), update.traffic, {.control = context.control}});
     result.commands.back() += " -o";
-  });
+  };
+  try {
+    pipeline::for_each_stage(before, goal.routing(), update, write_next);
+  } catch (...) {
+    if (first_for_now != first || result.folders.size() > 1)
+      context.warn(
+          fmt::format("some stages in {} were replaced and others were not, so load none of them", request.folder));
+    throw;
+  }
+  if (first_for_now != first) rename_stage(first_for_now, first);
   if (!suits_file_engine) return result.commands.clear();
   warn_of_top_lid(result.fabric, context);
 }
@@ -80,6 +100,13 @@ void write_stages(const Routing& before, const pipeline::VerifiedRouting& goal, 
 verify::Verdict UpdateResult::verdict() const {
   const bool new_are_unsafe = verification.verdict(verify::Traffic::kBetweenHosts) == verify::Verdict::kUnsafe;
   return verify::verdict_of(new_are_unsafe || (update && !is_hitless() && !allow_drops), !update);
+}
+
+void refuse_to_replace(const std::string& old_tables, const std::string& folder) {
+  std::error_code error;
+  const std::filesystem::path inside = std::filesystem::relative(old_tables, folder, error);
+  if (folder.empty() || !inside.native().starts_with("stage-")) return;
+  throw InputError({old_tables}, "these stages would replace the tables that OpenSM runs on", "give -o a new folder");
 }
 
 UpdateResult update(const Fabric& fabric, Routing before, Routing after, const UpdateRequest& request,

@@ -37,6 +37,9 @@ struct UpdateResult {
   [[nodiscard]] verify::Verdict verdict() const;
 };
 
+/// OpenSM reads its file again at every sweep, so this throws InputError if the old tables are a stage in `folder`.
+void refuse_to_replace(const std::string& old_tables, const std::string& folder);
+
 UpdateResult update(const Fabric& fabric, Routing before, Routing after, const UpdateRequest& request,
                     const Context& context = {});
 Json to_json(const UpdateResult& result);

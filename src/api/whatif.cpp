@@ -52,7 +52,9 @@ std::vector<Equipment> failures_to_try(const Fabric& fabric, const WhatifRequest
   std::vector<Equipment> singles = analysis::single_failures(fabric, kind);
   if (!request.random) return singles;
   const auto [count, percent] = request.up_to.value_or(kDefaultUpTo);
-  const auto share = static_cast<std::size_t>(std::ceil(percent / 100 * static_cast<double>(singles.size())));
+  constexpr double kRounding = 1e-9;  // 7% of 100 is not quite 7
+  const auto share =
+      static_cast<std::size_t>(std::ceil(percent * static_cast<double>(singles.size()) / 100 - kRounding));
   return analysis::random_failures(fabric, kind,
                                    {count + share, request.trials.value_or(kDefaultTrials), request.seed.value_or(1)});
 }
@@ -116,6 +118,11 @@ void check_options(const WhatifRequest& request) {
             "--up-to, --trials and --seed are for --random");
   refuse_if(request.top && (request.random || !request.remove.empty()), "--top is for --each");
   refuse_if(request.shard && !request.is_series(), "--shard is for --each and --random");
+}
+
+void warn_of_idle_options(const WhatifRequest& request, bool has_tables, const Context& context) {
+  if (has_tables || request.routing != RoutingOptions())
+    context.warn("--adaptive models the fabric alone, so TABLES and the options for routing have no effect");
 }
 
 WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Context& context) {

@@ -56,6 +56,8 @@ struct WhatifResult {
 
 /// Throws InputError for options that do not go together.
 void check_options(const WhatifRequest& request);
+/// For a request with `adaptive`.
+void warn_of_idle_options(const WhatifRequest& request, bool has_tables, const Context& context);
 WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Context& context = {});
 /// That of a shard is what merge_whatif() reads.
 Json to_json(const WhatifResult& result);

@@ -15,6 +15,7 @@ struct TrafficRow {
   double weight = 1;
 };
 using TrafficMatrix = std::vector<TrafficRow>;
+inline constexpr double kMostTrafficWeight = 1e30;  // leaves room for sums
 
 /// The most that one host sends or receives.
 double busiest_host(const Fabric& fabric, const TrafficMatrix& traffic);

@@ -1,1 +1,1 @@
-ibweave_layer(formats USES tables topology LIBRARIES Iconv::Iconv LibArchive::LibArchive ZLIB::ZLIB)
+ibweave_layer(formats USES tables topology LIBRARIES Iconv::Iconv LibArchive::LibArchive pugixml::pugixml ZLIB::ZLIB)

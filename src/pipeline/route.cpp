@@ -18,16 +18,16 @@ engines::EngineResult run_engine(const engines::Engine& engine, const Fabric& fa
   return fabric.has_planes() ? route_plane_by_plane(fabric, request, run) : run(fabric, request);
 }
 
-/// Leaves no tables in `result` if the engine refuses.
-void route_and_verify(const engines::Engine& engine, const Fabric& fabric, const RouteRequest& request,
-                      RouteResult& result) {
+std::optional<UnprovenRouting> try_engine(const engines::Engine& engine, const Fabric& fabric,
+                                          const RouteRequest& request, RouteResult& result) {
   Stopwatch stopwatch;
   engines::EngineResult outcome = run_engine(engine, fabric, request);
   result.engine = engine.name;
   result.route_seconds += stopwatch.lap();
-  result.verified.reset();
-  if (const auto* refusal = std::get_if<engines::Refusal>(&outcome))
-    return result.refusals.push_back({result.engine, refusal->reason});
+  if (const auto* refusal = std::get_if<engines::Refusal>(&outcome)) {
+    result.refusals.push_back({result.engine, refusal->reason});
+    return std::nullopt;
+  }
   auto& [routing, notes, lag] = std::get<engines::Solution>(outcome);
   result.notes = std::move(notes);
   result.lag = request.previous != nullptr ? lag : std::nullopt;
@@ -35,9 +35,15 @@ void route_and_verify(const engines::Engine& engine, const Fabric& fabric, const
       engine.promise == engines::Promise::kAllLids ? verify::Traffic::kAll : verify::Traffic::kBetweenHosts;
   routing.provenance.reset();  // a repair may have started from a copy of the old tables
   routing.groups = {};
-  result.verified.emplace(fabric, std::move(routing), promise,
-                          verify::VerifyOptions{.control = request.control, .standing = request.standing});
-  result.verify_seconds += stopwatch.lap();
+  return UnprovenRouting{std::move(routing), promise};
+}
+
+/// Leaves no tables in `result` if the engine refuses.
+void route_and_verify(const engines::Engine& engine, const Fabric& fabric, const RouteRequest& request,
+                      RouteResult& result) {
+  result.verified.reset();
+  if (std::optional unproven = try_engine(engine, fabric, request, result))
+    prove(fabric, std::move(*unproven), {.control = request.control, .standing = request.standing}, result);
 }
 
 void compare_with_old(const Fabric& fabric, const RouteRequest& request, const VerifiedRouting& verified,
@@ -52,6 +58,19 @@ void compare_with_old(const Fabric& fabric, const RouteRequest& request, const V
 }
 
 }  // namespace
+
+std::optional<UnprovenRouting> run_engines(const Fabric& fabric, const RouteRequest& request, RouteResult& result) {
+  for (const engines::Engine& engine : request.engines) {
+    if (std::optional unproven = try_engine(engine, fabric, request, result)) return unproven;
+  }
+  return std::nullopt;
+}
+
+void prove(const Fabric& fabric, UnprovenRouting unproven, const verify::VerifyOptions& options, RouteResult& result) {
+  Stopwatch stopwatch;
+  result.verified.emplace(fabric, std::move(unproven.routing), unproven.promise, options);
+  result.verify_seconds += stopwatch.lap();
+}
 
 RouteResult route(const Fabric& fabric, const RouteRequest& request) {
   RouteResult result;

@@ -47,6 +47,17 @@ struct RouteResult {
   double lag_seconds = 0;
 };
 
+/// What the engines have made, before the verifier has seen it.
+struct UnprovenRouting {
+  Routing routing;
+  verify::Traffic promise = verify::Traffic::kBetweenHosts;
+};
+
+/// The first half of route(), for a request without old tables. Nothing if every engine refuses.
+std::optional<UnprovenRouting> run_engines(const Fabric& fabric, const RouteRequest& request, RouteResult& result);
+/// The second half.
+void prove(const Fabric& fabric, UnprovenRouting unproven, const verify::VerifyOptions& options, RouteResult& result);
+
 /// A repair that the verifier rejects is followed by a fresh routing.
 RouteResult route(const Fabric& fabric, const RouteRequest& request);
 

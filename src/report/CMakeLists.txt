@@ -11,7 +11,7 @@ function(append_files text)
 endfunction()
 
 # The page zooms with d3-zoom. The library alone writes no page, so a project that fetches it need not have d3.
-if(IBWEAVE_PROGRAMS)
+if(IBWEAVE_PROGRAMS OR IBWEAVE_PYTHON)
   find_path(D3_MODULES_DIR d3-zoom/dist/d3-zoom.min.js PATHS /usr/share/nodejs REQUIRED)
   find_file(D3_LICENSE NAMES LICENSE copyright PATHS "${D3_MODULES_DIR}/d3-zoom" /usr/share/doc/node-d3-zoom
                        NO_DEFAULT_PATH REQUIRED)

@@ -4,14 +4,18 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
 namespace ibweave {
 inline namespace support {
 
-/// Runs `work` with its parallel loops on at most `threads` threads; 0 means all cores.
-void run_with_threads(std::size_t threads, const std::function<void()>& work);
+/// Runs `work` with its parallel loops on at most `threads` threads; 0 means all cores. Once `stop` is requested, those
+/// loops and throw_if_stopped() throw Cancelled, so that work can be stopped where it has no Control.
+void run_with_threads(std::size_t threads, const std::function<void()>& work, const std::stop_token& stop = {});
+
+void throw_if_stopped();
 
 /// Calls `body` for 0 to count - 1, in any order and on any thread, and rethrows what it throws.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);

@@ -12,11 +12,11 @@ namespace ibweave {
 inline namespace support {
 namespace {
 
-/// Controls, surrogates, and the characters that break a line or change the direction of the text around them.
+/// Controls, what XML forbids, and the characters that break a line or change the direction of the text around them.
 bool is_harmful(char32_t code) {
   const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
   return code < 0x20 || within(0x7f, 0x9f) || code == 0x61c || within(0x200e, 0x200f) || within(0x2028, 0x202e) ||
-         within(0x2066, 0x2069) || within(0xd800, 0xdfff);
+         within(0x2066, 0x2069) || within(0xd800, 0xdfff) || within(0xfffe, 0xffff);
 }
 
 /// The length of the harmless UTF-8 character that `text` starts with, or 0.
@@ -71,6 +71,8 @@ std::string shell_quoted(std::string_view text) {
 }
 
 std::string with_commas(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string rounded(double amount) { return with_commas(static_cast<std::uint64_t>(std::llround(amount))); }
 
 std::string amount_with_commas(double amount) {
   const auto hundredths = static_cast<std::uint64_t>(std::llround(100 * amount));

@@ -25,6 +25,9 @@ std::string with_commas(std::uint64_t number);
 /// The same, with two decimals unless the amount is whole: "667.06".
 std::string amount_with_commas(double amount);
 
+/// The same, to the nearest whole number.
+std::string rounded(double amount);
+
 /// "1 host", "2,048 hosts", "3 switches".
 std::string counted(std::uint64_t number, std::string_view noun);
 

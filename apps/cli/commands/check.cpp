@@ -110,10 +110,7 @@ void declare_check(Command& program) {
   const auto& source = declare_fabric(command);
   auto& tables = declare_tables(command);
   auto& request = command.make<api::CheckRequest>();
-  command.flag("--all", request.all, "Judge the traffic to and from switches too, instead of warning about it");
-  command.option("--expect", request.expected, "HOSTS",
-                 "Fail if one of these is missing: a host list, @FILE, or a number of host ports");
-  declare_assume(command, request.assumed);
+  declare_request(command, request);
   const bool& json = command.json_flag();
   command.on_run([&] {
     Stopwatch stopwatch;

@@ -54,9 +54,7 @@ void declare_diagnose(Command& program) {
   declare_assume_static(command, tables);
   auto& request = command.make<api::DiagnoseRequest>();
   auto& top = command.make<std::size_t>() = 5;
-  command.option("--hosts", request.hosts, "SET", "The job's hosts: a host list or @FILE");
-  command.require("--hosts");
-  declare_counters(command, request.counters);
+  declare_request(command, request);
   command.number("--top", top, {1, SIZE_MAX}, "The most suspects to print; JSON has all");
   const bool& json = command.json_flag();
   command.on_run([&] {

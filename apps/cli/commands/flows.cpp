@@ -40,12 +40,7 @@ void declare_flows(Command& program) {
   auto& tables = declare_tables(command);
   declare_assume_static(command, tables);
   auto& request = command.make<api::FlowsRequest>();
-  command.option("--from", request.from, "SET", "The senders: a Slurm host list or @FILE");
-  command.option("--to", request.to, "SET", "The receivers");
-  command.require("--from");
-  command.require("--to");
-  command.flag("--pairwise", request.pairwise, "The first sends to the first, and so on, instead of all to all");
-  command.number("--top", request.top, {}, "How many shared links to name (default: 10, or all with --json)");
+  declare_request(command, request);
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);

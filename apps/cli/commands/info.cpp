@@ -7,6 +7,7 @@
 
 #include "api/words.h"
 #include "cli/arguments.h"
+#include "cli/designs.h"
 
 namespace ibweave::cli {
 namespace {
@@ -49,6 +50,7 @@ void print_island(const api::Island& island, bool alone) {
   if (island.planes > 1) parts.push_back(counted(island.planes, "core plane"));
   if (island.rails > 1) parts.push_back(counted(island.rails, "rail"));
   if (island.missing_cables > 0) parts.push_back(counted(island.missing_cables, "missing cable"));
+  if (island.oversubscription) parts.push_back("oversubscription " + describe_ratio(*island.oversubscription));
   if (!parts.empty()) print_field("", join(parts, ", "));
 }
 
@@ -87,8 +89,14 @@ void declare_info(Command& program) {
   Command command = program.subcommand("info", "Summarise a fabric: counts, shape, levels, chassis and speeds",
                                        "ibweave info fabric.topo");
   const auto& source = declare_fabric(command);
+  auto& more = command.make<std::vector<std::string>>();
+  command.positional("MORE", more, 0, "More fabrics, to set side by side");
   const bool& json = command.json_flag();
   command.on_run([&] {
+    if (!more.empty()) {
+      show(json, compare_designs(source, more, std::nullopt), print_designs);
+      return ExitCode::kFine;
+    }
     const Fabric fabric = api::load_fabric(source, console());
     show(json, api::info(fabric, console()), print_info_text);
     return ExitCode::kFine;

@@ -232,15 +232,7 @@ void declare_plan(Command& linktest) {
   const auto& source = declare_fabric(command);
   const auto& tables = declare_tables(command);
   auto& request = command.make<api::PlanRequest>();
-  command.option("-o,--output", request.folder, "DIR", "Write plan.txt, plan.csv and run.sh here");
-  command.require("--output");
-  command.flag("--locate", request.locate, "Add the stages that let `linktest locate` name one cable");
-  command.flag("--base-lids", request.base_lids, "Send only to each port's first LID, if perftest fails at others");
-  command.option("--hosts", request.hosts, "SET", "Use only these hosts: a Slurm host list or @FILE");
-  command.option("--exclude", request.excluded, "SET", "Do not use these hosts");
-  command.option("--links", request.links, "SET", "Test only these cables (NODE:PORT), or those of these nodes");
-  command.number("--sl", request.sl, {.most = kSlCount - 1},
-                 "Send on this SL, such as one that adaptive routing spares");
+  declare_request(command, request);
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);
@@ -257,14 +249,7 @@ void declare_locate(Command& linktest) {
   const auto& source = declare_fabric(command);
   const auto& tables = declare_tables(command);
   auto& request = command.make<api::LocateRequest>();
-  command.positional("PLAN", request.plan_file, "The plan.txt that was run");
-  command.positional("RESULTS", request.results_file, "The plan's rows with a fourth column, Gb/s");
-  command.number("--efficiency", request.efficiency, {1, 100},
-                 "The percentage of line rate that a healthy flow gets (default: taken from the results)");
-  command.option("-o,--output", request.folder, "DIR", "If suspects cannot be told apart, write here a plan that can");
-  command.flag("--base-lids", request.base_lids, "Have that plan send only to each port's first LID");
-  command.number("--sl", request.sl, {.most = kSlCount - 1},
-                 "The SL that the test was planned with, and that plan gets");
+  declare_request(command, request);
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);

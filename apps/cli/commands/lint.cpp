@@ -1,7 +1,5 @@
 #include "api/lint.h"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "api/words.h"
@@ -13,7 +11,6 @@ namespace {
 struct LintArguments {
   api::LintRequest request;
   std::string against;
-  lint::Severity fail_on = lint::Severity::kError;
   bool all = false;
   bool prometheus = false;
   std::string output;
@@ -54,34 +51,18 @@ void print_lint(const Fabric& fabric, const api::LintResult& result, bool all) {
 }
 
 void check_lint_arguments(const api::FabricSource& source, const LintArguments& given, bool json) {
-  const api::LintRequest& request = given.request;
-  check_evidence({source.path, given.against, request.accept}, request.plans, request.counters);
-  if (request.write_accept == "-") throw InputError("--write-accept needs a file", "give a path");
-  for (const std::string& path : {source.path, given.against}) {
-    if (std::error_code error; std::filesystem::equivalent(path, request.write_accept, error))
-      throw InputError({path}, "--write-accept would replace this capture", "give another path");
-  }
+  api::check_paths(given.request, {source.path, given.against});
+  api::refuse_to_overwrite(given.output, {source.path, given.against});
   if (json && given.prometheus) throw InputError("--json and --prometheus both want the output", "give one of them");
   if (!given.output.empty() && !given.prometheus)
     throw InputError("-o writes the metrics of --prometheus", "add that flag, or redirect the output");
 }
 
 void declare_lint_options(Command& command, LintArguments& given) {
-  api::LintRequest& request = given.request;
   command.flag("--all", given.all, "List every case of a repeated finding");
   command.group("Evidence");
   command.option("--against", given.against, "OLD_FABRIC", "Also list what was added, lost, moved or slowed since");
-  declare_plans(command, request.plans);
-  declare_counters(command, request.counters);
-  command.group("For cron and CI");
-  command.option("--hosts", request.hosts, "SET", "Only what matters to these, and those of them that are missing");
-  const auto take_severity = [&](const std::string& word) {
-    given.fail_on = *std::ranges::find(lint::kSeverities, word, [](lint::Severity one) { return to_string(one); });
-  };
-  command.choice("--fail-on", take_severity, {"error", "warning", "note"},
-                 "Exit with 1 for this or worse; error by default");
-  command.option("--accept", request.accept, "FILE", "Leave out the findings in this file");
-  command.option("--write-accept", request.write_accept, "FILE", "Write today's findings as such a file");
+  declare_request(command, given.request);
   command.flag("--prometheus", given.prometheus, "Print metrics for the node exporter");
   command.option("-o,--output", given.output, "FILE", "Write those metrics here, replacing the file as a whole");
 }
@@ -99,7 +80,8 @@ void declare_lint(Command& program) {
     std::optional<Fabric> old;
     if (!given.against.empty()) {
       const api::FabricSource earlier{.path = given.against,
-                                      .supplements = {.node_name_map = source.supplements.node_name_map}};
+                                      .supplements = {.node_name_map = source.supplements.node_name_map,
+                                                      .hosts_per_switch = source.supplements.hosts_per_switch}};
       given.request.against = &old.emplace(api::load_fabric(earlier, console()));
     }
     given.request.counters.fabric_path = source.path;
@@ -109,7 +91,7 @@ void declare_lint(Command& program) {
     } else {
       show(json, result, [&](const api::LintResult& found) { print_lint(fabric, found, given.all); });
     }
-    return result.reaches(given.fail_on) ? ExitCode::kNo : ExitCode::kFine;
+    return result.reaches(given.request.fail_on) ? ExitCode::kNo : ExitCode::kFine;
   });
 }
 

@@ -1,7 +1,5 @@
 #include "api/report.h"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "cli/arguments.h"
@@ -24,20 +22,18 @@ void declare_report(Command& program) {
                                        "ibweave report fabric.topo routes /var/log/opensm-lfts.dump -o report.html");
   const auto& source = declare_fabric(command);
   auto& request = command.make<api::ReportRequest>();
-  command.positional("TABLES", request.tables, 0, "Table files or folders, to show side by side");
+  command.positional("TABLES", request.tables.paths, 0, "Table files or folders, to show side by side");
   command.option("-o,--output", request.file, "FILE", "Write the page here; - for standard output");
   command.require("--output");
-  declare_assume(command, request.assumed);
   const bool& json = command.json_flag();
-  command.group("Evidence");
-  declare_plans(command, request.plans);
-  declare_counters(command, request.counters);
+  declare_request(command, request);
   command.on_run([&] {
-    check_evidence({source.path}, request.plans, request.counters);
+    api::check_paths({.plans = request.plans, .counters = request.counters}, {source.path});
+    api::refuse_to_overwrite(request.file, {source.path});
     request.counters.fabric_path = source.path;
     if (request.file == "-") request.file.clear();
     if (request.file.empty() && json) throw InputError("-o - and --json both want standard output", "give -o a file");
-    if (source.path != "-") request.title = std::filesystem::path(source.path).filename();
+    request.name_after(source.path);
     const Fabric fabric = load_one_plane(source);
     const api::ReportResult result = api::report(fabric, request, console());
     request.file.empty() ? report::write_report_page(fabric, result, print) : show(json, result, print_report_text);

@@ -133,11 +133,7 @@ ExitCode run_route(const api::FabricSource& source, const std::string& from, api
   api::RouteResult result = api::route(fabric, request, console());
   result.read_seconds += loading;
   show(json, result, print_route_text);
-  if (!result.routed.verified) {
-    const auto& [engine, reason] = result.routed.refusals.back();
-    print_error(
-        fmt::format("{} refuses this fabric: {}. Nothing was written; `-R auto` routes any fabric", engine, reason));
-  }
+  if (!result.routed.verified) print_error(api::describe_refusal(result));
   return exit_code_for(result.verdict());
 }
 
@@ -147,22 +143,9 @@ void declare_route(Command& program) {
   const auto& source = declare_fabric(command, /*with_lmc=*/false);
   auto& request = command.make<api::RouteRequest>();
   auto& from = command.make<std::string>();
-  command.option("-o,--output", request.folder, "DIR", "Write the tables here; without it, only report");
-  declare_steering(command, request.routing);
-  declare_workload(command, request.routing);
   command.option("--from", from, "TABLES", "Repair these tables: keep the routes that still work");
-  command.number("--max-changes", request.routing.max_changes, {},
-                 "With --from: change only what must, then what helps most, up to so many entries");
-  command.flag("--refresh", request.routing.refresh, "With --from: go all the way to fresh tables");
-  command.option("--mcast", request.groups, "GROUPS",
-                 "Build multicast trees too: a file with a name and a host list a line, or all");
-  command.flag("--no-guids", request.no_guids, "Leave the comment off each entry, for a much smaller file");
-  command.flag("--allow-unsafe", request.allow_unsafe, "Write the tables even if they are unsafe");
-  command.flag("--top-lid-on-switch", request.top_lid_on_switch,
-               "Write a guid2lid that gives a switch the top LID, so that `opensm -R file` can start with hosts off");
-  declare_assume(command, request.assumed);
   const bool& json = command.json_flag();
-  declare_engines(command, request.routing);
+  declare_request(command, request);
   command.on_run([&] { return run_route(source, from, request, json); });
 }
 

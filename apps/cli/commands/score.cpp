@@ -1,13 +1,13 @@
 #include "api/score.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 #include <fmt/core.h>
 
 #include "api/words.h"
 #include "cli/arguments.h"
+#include "cli/designs.h"
 #include "fabric/describe.h"
 
 namespace ibweave::cli {
@@ -17,23 +17,6 @@ bool has_mixed_rates(const Fabric& fabric) {
   if (fabric.hosts().empty()) return false;
   const std::uint32_t reference = reference_rate(fabric);
   return std::ranges::any_of(fabric.cables(), [&](PortId id) { return fabric.megabits_per_second(id) != reference; });
-}
-
-std::string rounded(double routes) { return with_commas(static_cast<std::uint64_t>(std::llround(routes))); }
-
-using Table = std::vector<std::vector<std::string>>;
-
-/// The first column to the left, the others to the right.
-void print_table(const Table& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  for (const auto& row : rows) {
-    std::string line = fmt::format("{:{}}", row[0], widths[0]);
-    for (std::size_t i = 1; i < row.size(); ++i) line += fmt::format("   {:>{}}", row[i], widths[i]);
-    print_line(line);
-  }
 }
 
 /// Adds a row to a table that has a column for each routing.
@@ -221,25 +204,18 @@ void declare_score(Command& program) {
                                        "ibweave score fabric.topo /var/log/opensm-lfts.dump routes");
   const auto& source = declare_fabric(command);
   auto& request = command.make<api::ScoreRequest>();
-  command.positional("TABLES", request.tables, 0, "Table files or folders, one for each routing");
-  command.option("--order", request.order, "SET",
-                 "Hosts in rank order, as a host list or @FILE, for the patterns (default: by name)");
-  command.flag("--own-order", request.own_order, "Give each routing the order of ranks that came with it");
-  command.option("--hosts", request.hosts, "SET", "Count only the traffic among these hosts");
-  command.option("--traffic", request.traffic_file, "FILE", "Also score this traffic: rows of FROM TO WEIGHT");
-  command.flag("--adaptive", request.adaptive, "Add an ideal model of adaptive routing, which needs no TABLES");
-  command.number("--top", request.top, {}, "How many of the busiest links to name");
-  declare_assume(command, request.assumed);
+  auto& are_fabrics = command.make<bool>();
+  command.positional("TABLES", request.tables.paths, 0,
+                     "Table files or folders, one for each routing; or more fabrics, to compare designs");
+  command.flag("--fabrics", are_fabrics, "TABLES are more fabrics; needed only if they are pipes");
   const bool& json = command.json_flag();
-  command.group("Comparing engines");
-  const auto take_engines = [&](const std::string& list) {
-    request.routing.engines = api::parse_engine_set(list, console());
-  };
-  command.option("--engines", take_engines, engine_names({"all"}),
-                 "Route with each of a list of engines, and score it");
-  declare_steering(command, request.routing);
-  declare_opensm_options(command, request.routing);
+  declare_request(command, request);
   command.on_run([&] {
+    if (are_fabrics || std::ranges::any_of(request.tables.paths, formats::holds_a_fabric)) {
+      const api::Designs designs = compare_designs(source, std::exchange(request.tables.paths, {}), request);
+      show(json, designs, print_designs);
+      return designs.any_is_refused() ? ExitCode::kNo : ExitCode::kFine;
+    }
     api::settle(request, console());
     const Fabric fabric = api::load_fabric(source, request.routing, console(), api::Planes::kRefused);
     const api::ScoreResult result = api::score(fabric, request, console());

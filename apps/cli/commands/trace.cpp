@@ -63,9 +63,7 @@ void declare_trace(Command& program) {
   auto& tables = declare_tables(command);
   declare_assume_static(command, tables);
   auto& request = command.make<api::TraceRequest>();
-  command.positional("A", request.from, "A node: its description, host name, GUID or LID");
-  command.positional("B", request.to, "Another node");
-  command.number("--sl", request.sl, {.most = kSlCount - 1}, "Send on this SL instead of the path's");
+  declare_request(command, request);
   const bool& json = command.json_flag();
   command.on_run([&] {
     const Fabric fabric = api::load_fabric(source, console());

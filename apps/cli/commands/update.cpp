@@ -1,7 +1,5 @@
 #include "api/update.h"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "cli/arguments.h"
@@ -93,14 +91,6 @@ void print_update_text(const api::UpdateResult& result) {
   print_some("Open", result.open_questions);
 }
 
-/// OpenSM reads its file again at every sweep.
-void refuse_to_replace(const std::string& old_tables, const std::string& folder) {
-  std::error_code error;
-  const std::filesystem::path inside = std::filesystem::relative(old_tables, folder, error);
-  if (folder.empty() || !inside.native().starts_with("stage-")) return;
-  throw InputError({old_tables}, "these stages would replace the tables that OpenSM runs on", "give -o a new folder");
-}
-
 void declare_update(Command& program) {
   Command command = program.subcommand("update", "Go from old tables to new ones in stages that drop no packet",
                                        "ibweave update fabric.topo routes drained -o stages");
@@ -110,13 +100,10 @@ void declare_update(Command& program) {
   auto& request = command.make<api::UpdateRequest>();
   command.positional("OLD", old_tables.tables, "What the switches hold: a table file or folder");
   command.positional("NEW", new_tables.tables, "What they should hold");
-  command.option("-o,--output", request.folder, "DIR", "Write stage-1, stage-2, ... here; without it, only report");
-  command.flag("--allow-drops", request.allow_drops, "Write the stages even if working routes are interrupted");
-  command.flag("--no-guids", request.no_guids, "Leave the comment off each entry, for much smaller files");
-  declare_assume(command, request.assumed);
+  declare_request(command, request);
   const bool& json = command.json_flag();
   command.on_run([&] {
-    refuse_to_replace(old_tables.tables, request.folder);
+    api::refuse_to_replace(old_tables.tables, request.folder);
     const Fabric fabric = load_one_plane(source);
     Routing before = api::load_with_gaps(fabric, old_tables, console()).routing;
     Routing after = api::load_with_gaps(fabric, new_tables, console()).routing;

@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::size_t kRowsOfText = 10;
 
-std::string count_of(double value) { return with_commas(static_cast<std::uint64_t>(std::llround(value))); }
-
 std::string node_text(const analysis::PartName& part) {
   return name_of(part.description, printable(part.guid), part.has_namesake);
 }
@@ -46,7 +44,7 @@ void print_unevenness(const analysis::Impact& impact) {
                                     counted(impact.uneven->links_above, "link"), excess_text(*impact.uneven)));
   for (const auto& [ends, routes, even_routes] : impact.uneven->worst) {
     print_verbatim_field("", fmt::format("{}: {} routes, where the cables allow {}", part_text(ends, " -> "),
-                                         count_of(routes), count_of(even_routes)));
+                                         rounded(routes), rounded(even_routes)));
   }
 }
 
@@ -76,7 +74,7 @@ void print_totals(const analysis::FailureStatistics& totals, bool is_ideal) {
                                    with_commas(totals.losing_hosts)));
   if (!totals.ebb || !totals.max_routes) return;
   print_field("", fmt::format("ebb {:.4f} to {:.4f}; {} to {} routes on the busiest link", totals.ebb->min,
-                              totals.ebb->max, count_of(totals.max_routes->min), count_of(totals.max_routes->max)));
+                              totals.ebb->max, rounded(totals.max_routes->min), rounded(totals.max_routes->max)));
 }
 
 void print_ranking(const analysis::Impact& before, const std::vector<analysis::TriedFailure>& failures) {
@@ -119,7 +117,7 @@ void print_plot(const analysis::Impact& before, const analysis::FailureSeries& s
   for (const auto& [count, point] : analysis::statistics_by_count(series.failures)) {
     print_line(fmt::format(kRow, with_commas(count), safety(with_commas(point.not_safe)),
                            fmt::format("{:.1f}", point.hosts_lost.value().mean),
-                           point.max_routes ? count_of(point.max_routes->mean) : "-",
+                           point.max_routes ? rounded(point.max_routes->mean) : "-",
                            point.ebb ? fmt::format("{:.4f}", point.ebb->mean) : "-",
                            point.ebb ? bar(point.ebb->min, point.ebb->max, full) : "refused"));
   }
@@ -169,8 +167,7 @@ api::WhatifResult run_whatif(const api::FabricSource& source, WhatifFiles files,
   check_whatif_arguments(source, files, request);
   if (!files.merge.empty()) return api::merge_whatif(files.merge, request.top);
   if (request.adaptive) {
-    if (!files.tables.empty() || request.routing != api::RoutingOptions())
-      console().warn("--adaptive models the fabric alone, so TABLES and the options for routing have no effect");
+    api::warn_of_idle_options(request, !files.tables.empty(), console());
     return api::whatif(load_one_plane(source), request, console());
   }
   api::settle(request.routing, true, console());
@@ -186,31 +183,12 @@ void declare_whatif(Command& program) {
   const auto& source = declare_fabric(command, /*with_lmc=*/false);
   auto& files = command.make<WhatifFiles>();
   auto& request = command.make<api::WhatifRequest>();
-  const auto take_each = [&](const std::string& word) {
-    request.each = word == "switch" ? analysis::PartKind::kSwitch : analysis::PartKind::kCable;
-  };
-  const auto take_up_to = [&](const std::string& text) { request.up_to = api::parse_count_or_share("--up-to", text); };
-  const auto take_shard = [&](const std::string& text) { request.shard = api::parse_shard(text); };
   command.waive("FABRIC");
   command.positional("TABLES", files.tables, 0, "The tables before the failure; by default, fresh ones");
   command.option("--from", files.from, "TABLES", "The same, as `route` spells it");
-  command.list("--remove", request.remove, "NODE|CABLE", "These nodes and cables (NODE:PORT) fail together");
-  command.choice("--each", take_each, {"cable", "switch"}, "Try every cable between switches, or every switch");
-  command.flag("--adaptive", request.adaptive, "Judge by an ideal model of adaptive routing, without tables");
-  command.number("--top", request.top, {.least = 1}, "List the N worst (default: 10, and all in JSON)");
-  command.flag("--random", request.random, "Plot quality as more cables fail; switches with --each switch");
-  command.option("--up-to", take_up_to, "N|P%", "The most that fail together (default 10%)");
-  command.number("--trials", request.trials, {1, 1000}, "Random orders of failure (default 5)");
-  command.number("--seed", request.seed, {}, "Their seed (default 1)");
-  command.option("--shard", take_shard, "I/N", "Do the Ith of N parts of the series; keep its --json output");
   command.list("--merge", files.merge, "FILE", "Report the series that these shards make up; takes no FABRIC");
-  declare_assume(command, request.assumed);
   const bool& json = command.json_flag();
-  command.group("Routing");
-  declare_steering(command, request.routing);
-  declare_workload(command, request.routing);
-  command.number("--max-changes", request.routing.max_changes, {}, "Repair as `route --max-changes` does");
-  declare_engines(command, request.routing);
+  declare_request(command, request);
   command.on_run([&] {
     const api::WhatifResult result = run_whatif(source, files, request);
     show(json, result, print_whatif_text);

@@ -126,6 +126,11 @@ void list_loads(const Fabric& fabric, Score& score, RoutesOn routes_on) {
   std::ranges::stable_sort(score.links, std::greater(), &LinkLoad::weighted_routes);
 }
 
+void list_static_loads(const Fabric& fabric, const ForwardingTables& tables, Score& score) {
+  const LinkLoads loads = count_routes(fabric, tables);
+  list_loads(fabric, score, [&](PortId link) { return static_cast<double>(loads[link]); });
+}
+
 /// To a score that has its lengths.
 void add_patterns(const Routes& routes, std::span<const EndpointId> order, Score& score) {
   const RailOrder rails(routes.fabric, order);
@@ -144,8 +149,7 @@ void add_patterns(const Routes& routes, std::span<const EndpointId> order, Score
 Score score_tables(const Fabric& fabric, const ForwardingTables& tables, std::span<const EndpointId> order) {
   const NextHops routes(fabric, tables);
   Score score{.lengths = measure_paths(routes)};
-  const LinkLoads loads = count_routes(fabric, tables);
-  list_loads(fabric, score, [&](PortId link) { return static_cast<double>(loads[link]); });
+  list_static_loads(fabric, tables, score);
   add_patterns(routes, order, score);
   return score;
 }
@@ -185,6 +189,17 @@ Score score_spread(const SpreadRoutes& routes, std::span<const EndpointId> order
 Score score_routing(const Fabric& fabric, const Routing& routing, std::span<const EndpointId> order) {
   return routing.adapts(fabric) ? score_spread({fabric, first_lids(fabric, fabric.hosts()), routing}, order)
                                 : score_tables(fabric, routing.tables, order);
+}
+
+std::vector<LinkLoad> link_loads(const Fabric& fabric, const Routing& routing) {
+  Score score;
+  if (routing.adapts(fabric)) {
+    score = spread_loads({fabric, first_lids(fabric, fabric.hosts()), routing});
+  } else {
+    list_static_loads(fabric, routing.tables, score);
+  }
+  std::ranges::sort(score.links, {}, &LinkLoad::link);
+  return std::move(score.links);
 }
 
 std::vector<std::size_t> load_histogram(const Score& score, std::uint64_t width) {

@@ -50,6 +50,9 @@ Score score_spread(const SpreadRoutes& routes, std::span<const EndpointId> order
 /// By its groups, if it adapts.
 Score score_routing(const Fabric& fabric, const Routing& routing, std::span<const EndpointId> order);
 
+/// Every link between switches, by rising id. By the groups, if the routing adapts.
+std::vector<LinkLoad> link_loads(const Fabric& fabric, const Routing& routing);
+
 /// Only the figures of the links.
 Score spread_loads(const SpreadRoutes& routes);
 

@@ -6,36 +6,17 @@
 #include <fmt/core.h>
 
 #include "formats/config/list_files.h"
+#include "formats/text/fields.h"
 #include "support/text.h"
 
 namespace ibweave::formats {
 namespace {
 
-/// Blanks part them, but not within double quotes.
-std::vector<std::string> fields_of_row(std::string_view line) {
-  std::vector<std::string> fields;
-  bool is_quoted = false;
-  bool is_open = false;
-  for (const char c : line) {
-    is_quoted = is_quoted != (c == '"');
-    const bool was_open = std::exchange(is_open, is_quoted || (c != ' ' && c != '\t'));
-    if (is_open && !was_open && c == '#') break;
-    if (is_open) (was_open ? fields.back() : fields.emplace_back()) += c;
-  }
-  return fields;
-}
-
-/// A host list reads its own quotes, but a path or a number has none.
-std::string unquoted(const std::string& field) {
-  const bool is_quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
-  return is_quoted ? field.substr(1, field.size() - 2) : field;
-}
-
 double weight_of_row(const std::string& text, const LineScanner& scanner) {
-  constexpr double kMost = 1e30;  // leaves room for sums
   double weight = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), weight);
-  if (error == std::errc() && end == text.data() + text.size() && weight >= 0 && weight <= kMost) return weight;
+  if (error == std::errc() && end == text.data() + text.size() && weight >= 0 && weight <= kMostTrafficWeight)
+    return weight;
   scanner.fail(fmt::format("{} is no weight", excerpt(text)),
                "give a number from 0 to 1e30, like 10 or 0.5, and start any heading with #");
 }
@@ -51,9 +32,10 @@ TrafficMatrix read_traffic(LineScanner& scanner, const HostsOfSet& hosts_of) {
       scanner.fail(fmt::format("expected FROM TO WEIGHT in {}", excerpt(scanner.line())),
                    "put blanks between the three, and double quotes around a name that has blanks");
     }
-    const double weight = weight_of_row(unquoted(fields[2]), scanner);
+    const double weight = weight_of_row(unquoted_field(fields[2]), scanner);
+    // A host list reads its own quotes, but a path has none.
     const auto hosts_in = [&](const std::string& set) {
-      return hosts_of(set.starts_with("\"@") ? unquoted(set) : set, scanner.location());
+      return hosts_of(set.starts_with("\"@") ? unquoted_field(set) : set, scanner.location());
     };
     TrafficRow row{hosts_in(fields[0]), hosts_in(fields[1]), weight};
     count.add(row.from.size() + row.to.size(), scanner);

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "fabric/limits.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace ibweave::formats {
@@ -119,6 +120,7 @@ void LineScanner::skip_to(std::size_t place, std::size_t lines) {
 }
 
 bool LineScanner::refill() {
+  throw_if_stopped();
   if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
   if (end_ >= kMaxLineBytes) {

@@ -50,7 +50,7 @@ void StrayLines::start_file() {
 }
 
 void StrayLines::refuse_file(const LineScanner& scanner, std::string_view lacks, std::string_view cure) {
-  warnings_ = earlier_warnings_;
+  take_back_warnings();
   if (first_lines_.empty()) throw InputError({scanner.name()}, lacks, cure);
   if (const std::optional kind = guess_file_kind(first_lines_)) {
     throw InputError({scanner.name(), first_line_numbers_[kind->evidence]},

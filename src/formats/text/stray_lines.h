@@ -22,6 +22,9 @@ class StrayLines {
   /// For a reader of several files, before each.
   void start_file();
 
+  /// For lines that have turned out to be data.
+  void take_back_warnings() { warnings_ = earlier_warnings_; }
+
   /// For a file that has turned out to be of another kind. Takes back the warnings about it, and throws an InputError
   /// that says what it `lacks` and what it seems to be instead.
   [[noreturn]] void refuse_file(const LineScanner& scanner, std::string_view lacks, std::string_view cure);

@@ -1,6 +1,7 @@
 // Reads a fabric from a file in any supported format, which is recognised by content.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "fabric/builder.h"
@@ -16,13 +17,19 @@ struct FabricSupplements {
   std::string node_name_map;
   /// The path of OpenSM's cache of LID ranges. As in OpenSM, they replace the LIDs that the ports have.
   std::string guid2lid;
+  /// For a graph that gives no hosts. An edge list is read only with this.
+  std::optional<std::size_t> hosts_per_switch;
 };
 
 /// Throws InputError.
 void apply_supplements(const FabricSupplements& supplements, FabricBuilder& builder, Warnings& warnings);
 
 /// What the file says, with the place of each node and cable. The scanner must outlive it.
-FabricBuilder read_fabric_draft(LineScanner& scanner, Warnings& warnings);
+FabricBuilder read_fabric_draft(LineScanner& scanner, Warnings& warnings,
+                                std::optional<std::size_t> hosts_per_switch = {});
+
+/// Whether its first lines are a fabric's. A pipe can be read only once, so it is not looked at.
+bool holds_a_fabric(const std::string& path);
 
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements = {});
 
