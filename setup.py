@@ -1,4 +1,4 @@
-"""Has CMake build the package's native part for pip. IBWEAVE_BUILD_DIR names a build folder to reuse."""
+"""Has CMake build the package's native part for pip. IBWEAVE_BUILD_DIR names a folder where it is built already."""
 import importlib.util
 import os
 import re
@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from setuptools import Extension, setup  # type: ignore[import]
-from setuptools.command.build_ext import build_ext  # type: ignore[import]
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 SOURCE = Path(__file__).resolve().parent
 WORK = "build/setuptools"
@@ -23,7 +23,7 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
                 options.append(f"-DCMAKE_PREFIX_PATH={Path(pybind11.origin).parent}")
             options += shlex.split(os.environ.get("CMAKE_ARGS", ""))
             subprocess.run(["cmake", "-S", SOURCE, "-B", folder, "-G", "Ninja", *options], check=True)
-        subprocess.run(["cmake", "--build", folder, "--target", "ibweave_python"], check=True)
+            subprocess.run(["cmake", "--build", folder, "--target", "ibweave_python"], check=True)
         target = Path(self.get_ext_fullpath(extension.name))
         target.parent.mkdir(parents=True, exist_ok=True)
         self.copy_file(str(Path(folder, "python", "ibweave", target.name)), str(target))

@@ -8,8 +8,9 @@ from pathlib import Path
 
 # The runs of each section. A word with SITE in it is left out unless --site is given.
 SECTIONS = {
-    "quality": ["quality.py", "lookahead.py"],
+    "quality": ["quality.py", "quality.py SITE:sssp", "lookahead.py"],
     "routing": ["route.py trees general directors SITE:auto:dfsssp classic"],
+    "python": ["python.py tree3-11664"],
     "floor": ["floor.py tree3-11664 tree3-43904 SITE"],
     "repair": ["repair.py quality", "repair.py stages", "repair.py speed", "repair.py life", "repair.py soak"],
     "whatif": ["whatif.py tree3-1024:ftree SITE:dfsssp"],

@@ -193,6 +193,11 @@ def run_opensm(fabric: Path, engine: str, *, roots: Path | None = None, lanes: i
         return EngineRun(outcome, float(seconds))
 
 
+def figures(routing: Any) -> str:
+    """One routing of `score --json`, as a cell."""
+    return f"{routing['ebb']:.3f} / {routing['max_routes']:,} / {routing['shift']['bandwidth']:.2f}"
+
+
 def print_header(*headings: str) -> None:
     print_row(*headings)
     print("|" + "---|" * len(headings))

@@ -17,8 +17,7 @@ CASES = ["tree2-648:ftree", "tree3-1024:ftree", "tree2-648-cut:ftree+roots", "tr
 
 
 def figures(fabric: Path, tables: Path) -> str:
-    routing = harness.run_ibweave(["score", fabric, tables, "--json"]).json["routings"][0]
-    return f"{routing['ebb']:.3f} / {routing['max_routes']:,} / {routing['shift']['bandwidth']:.2f}"
+    return harness.figures(harness.run_ibweave(["score", fabric, tables, "--json"]).json["routings"][0])
 
 
 def run_case(case: str) -> None:

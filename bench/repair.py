@@ -4,7 +4,7 @@
 quality  entries moved and bandwidth kept after failures, and after the cables return
 stages   how many stages `update` takes to drain each switch that is no leaf
 speed    failed cables: `route --from`, and the plugin in a running OpenSM, beside OpenSM's ftree
-life     a cold boot and a firmware update under the real OpenSM; the switches' tables are held against fresh ones
+life     a cold boot, failures and a firmware update under the real OpenSM, with the plugin and with its own engines
 soak     seeded failures, returns, restarts and handovers under the real OpenSM, judged after each
 """
 
@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 
 import harness
-from subnet import Subnet, subnet_of
+from subnet import PLUGIN, Subnet, subnet_of
 
 
 def damaged(name: str, cables: str, folder: Path, *flags: str) -> Path:
@@ -93,31 +93,51 @@ def against_fresh(subnet: Subnet, lanes: str) -> tuple[bool, float, float]:
     return is_safe, ours["ebb"] / fresh["ebb"], ours["max_routes"] / fresh["max_routes"]
 
 
-def life(options: argparse.Namespace) -> None:
-    with harness.scratch() as folder, \
-            subnet_of(damaged(options.fabric or "tree3-1024", "0", folder, "--no-lids"), folder) as subnet:
-        harness.print_header("Story", "Safe", "ebb, % of fresh", "max_routes, %", "Updates", "Hitless")
+def live_through(name: str, engines: str) -> None:
+    with harness.scratch() as folder, subnet_of(damaged(name, "0", folder, "--no-lids"), folder) as subnet:
+        subnet.master.engines = engines
+        earlier = folder / "earlier.fts"
 
         def report(story: str, start: int) -> None:
-            is_safe, ebb, most = against_fresh(subnet, "1")
+            fabric, tables = subnet.read_back()
+            verdict = harness.run_timed([harness.IBWEAVE, "check", fabric, tables, "--json"]).json["verdict"]
+            held, fresh = harness.run_ibweave(["score", fabric, tables, "--engines", "auto", "--json"]).json["routings"]
+            moved = ""
+            if earlier.exists():
+                changes = harness.run_timed([harness.IBWEAVE, "diff", fabric, earlier, tables, "--json"]).json
+                moved = f"{changes['host_entries']:,}"
+            tables.replace(earlier)
             ways = re.findall(r"ibweave: .*; safe in \d+ lanes?; (.*)", subnet.master.log()[start:])
-            harness.print_row(story, "yes" if is_safe else "no", f"{100 * ebb:.1f}", f"{100 * most:.1f}", len(ways),
-                              sum("hitless" in way for way in ways))
+            harness.print_row(story, "the plugin" if engines == PLUGIN else engines, verdict, harness.figures(held),
+                              f"{100 * held['ebb'] / fresh['ebb']:.1f}", moved,
+                              f"{sum('hitless' in way for way in ways)} of {len(ways)}" if ways else "")
 
-        hosts = random.Random(1).sample(subnet.hosts[1:], len(subnet.hosts) - 1)
+        def tell(story: str, steps: list[tuple[str, list[str]]]) -> None:
+            start = len(subnet.master.log())
+            for command, parts in steps:
+                subnet.change(command, parts)
+            report(story, start)
+
+        chance = random.Random(1)
+        hosts = chance.sample(subnet.hosts[1:], len(subnet.hosts) - 1)
         subnet.tell("Unlink", hosts)
         subnet.master.start()
         if harness.table_size(subnet.fabric)[1] % 64 == 0:
             hosts.pop()  # it stays off, since dump_fts would leave out such a top LID
         waves = [0, 2, *(len(hosts) // share for share in (32, 8, 3, 2, 1))]
-        for first, last in zip(waves, waves[1:]):
-            subnet.change("ReLink", hosts[first:last])
-        report("Cold boot", 0)
-        start = len(subnet.master.log())
-        for switch in subnet.upper:
-            subnet.change("Unlink", [switch])
-            subnet.change("ReLink", [switch])
-        report("Firmware update", start)
+        tell("Cold boot", [("ReLink", hosts[first:last]) for first, last in zip(waves, waves[1:])])
+        cables = chance.sample(subnet.cables, 20)
+        tell("One cable fails", [("Unlink", cables[:1])])
+        tell("19 more fail", [("Unlink", [cable]) for cable in cables[1:]])
+        tell("All return", [("ReLink", cables)])
+        tell("Firmware update", [(command, [switch]) for switch in subnet.upper for command in ("Unlink", "ReLink")])
+
+
+def life(options: argparse.Namespace) -> None:
+    harness.print_header("Story", "Routed by", "Verdict", "The switches' tables", "ebb, % of fresh", "Entries moved",
+                         "Hitless updates")
+    for engines in (PLUGIN, "ftree,updn"):
+        live_through(options.fabric or "tree3-1024", engines)
 
 
 def soak_one(name: str, lanes: str, events: int) -> bool:

@@ -1,4 +1,4 @@
-"""The real OpenSM with our plugin, on a simulated fabric whose cables can be pulled."""
+"""The real OpenSM, with our plugin or its own engines, on a simulated fabric whose cables can be pulled."""
 
 import contextlib
 import os
@@ -12,6 +12,8 @@ from pathlib import Path
 
 import harness
 
+PLUGIN = "ibweave,no_fallback"
+
 
 class Manager:
     """One OpenSM, attached at a node, with a folder of its own."""
@@ -19,6 +21,7 @@ class Manager:
     def __init__(self, folder: Path, environment: dict[str, str], node: str, flags: Sequence[str]) -> None:
         self.folder, self.flags, self.priority = folder, flags, 15
         self.environment = environment | {"OSM_CACHE_DIR": str(folder), "OSM_TMP_DIR": str(folder), "SIM_HOST": node}
+        self.engines = PLUGIN
         self.process: subprocess.Popen[bytes] | None = None
         folder.mkdir(exist_ok=True)
 
@@ -29,7 +32,7 @@ class Manager:
                                                  "transaction_timeout 5000\nsminfo_polling_timeout 1000000\n")
         (self.folder / "opensm.log").write_text("")
         command = ["ibsim-run", "opensm", "-F", "opensm.conf", "-f", "opensm.log", "-s", "0", "-d2", "-R",
-                   "ibweave,no_fallback", "--dump_files_dir", str(self.folder), "-p", str(self.priority), *self.flags]
+                   self.engines, "--dump_files_dir", str(self.folder), "-p", str(self.priority), *self.flags]
         self.process = subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.DEVNULL)
         self.wait_for(saying)
 
@@ -80,9 +83,9 @@ class Subnet:
         """OpenSM may miss the trap, so SIGHUP follows. Its sweep ends the wait, since it finds nothing new."""
         seen = len(self.master.log())
         self.tell(command, parts)
-        for saying in (r"[-+]\d", "no change"):
+        for saying in (r"ibweave: [-+]\d", "ibweave: no change") if self.master.engines == PLUGIN else ("", ""):
             self.master.sweep()
-            self.master.wait_for(f"ibweave: {saying}.*SUBNET UP", seen)
+            self.master.wait_for(f"{saying}.*SUBNET UP" if saying else "SUBNET UP", seen)
             seen = len(self.master.log())
 
     def hand_over(self) -> None:

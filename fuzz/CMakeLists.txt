@@ -13,7 +13,7 @@ set(src "${PROJECT_SOURCE_DIR}/../src")
 set(patterns support fabric tables verify formats cabling)
 list(TRANSFORM patterns REPLACE ".+" "${src}/\\0/*.cpp")
 file(GLOB_RECURSE layers CONFIGURE_DEPENDS ${patterns})
-list(FILTER layers EXCLUDE REGEX "/formats/export/")
+list(FILTER layers EXCLUDE REGEX "/formats/export/|fabric_to_graph")
 set(others lint/accepted lint/causes lint/findings lint/lint_words linktest/flow linktest/plan_files live/settings pipeline/classic_files pipeline/group_file)
 list(TRANSFORM others REPLACE ".+" "${src}/\\0.cpp")
 

@@ -94,6 +94,12 @@ inline void try_fabric(Trial& trial) {
   formats::write_ibnetdiscover(formats::read_fabric(scanner, trial.warnings), "", trial.sink());
 }
 
+inline void try_graph(Trial& trial) {
+  formats::LineScanner scanner = trial.scanner();
+  formats::write_ibnetdiscover(formats::read_fabric(scanner, trial.warnings, {.hosts_per_switch = 1}), "",
+                               trial.sink());
+}
+
 inline void try_guid2lid(Trial& trial) {
   formats::write_guid2lid(trial.setting.ring({.guid2lid = trial.saved_as("input")}), trial.sink());
 }
@@ -289,13 +295,15 @@ inline void try_accepted(Trial& trial) {
     trial.result += fmt::format("{} {}\n", key, to_string(severity));
 }
 
-inline constexpr std::array<Target, 35> kTargets = {{{"ibnetdiscover", try_fabric},
+inline constexpr std::array<Target, 37> kTargets = {{{"ibnetdiscover", try_fabric},
                                                      {"port_list", try_fabric},
                                                      {"iblinkinfo", try_fabric},
                                                      {"subnet_list", try_fabric},
                                                      {"db_csv", try_fabric},
                                                      {"net_dump", try_fabric},
                                                      {"ibdm_topo", try_fabric},
+                                                     {"graphml", try_graph},
+                                                     {"edge_list", try_graph},
                                                      {"ibnl", try_ibnl},
                                                      {"guid2lid", try_guid2lid},
                                                      {"node_names", try_node_names},

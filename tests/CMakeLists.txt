@@ -58,8 +58,15 @@ add_executable(route_and_check ../examples/route_and_check/main.cpp)
 target_link_libraries(route_and_check PRIVATE ibweave::ibweave)
 
 if(NOT IBWEAVE_SANITIZE AND NOT IBWEAVE_RACES)
-  foreach(case IN ITEMS readme install package fetch without_opensm)
+  set(cases readme guides install package fetch without_opensm)
+  if(IBWEAVE_PYTHON)
+    list(APPEND cases pip)
+    add_test(NAME python COMMAND "${IBWEAVE_PYTHON_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/python")
+    set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  endif()
+  foreach(case IN LISTS cases)
     add_test(NAME shipped_${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh" ${case}
-                                          "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+                                          "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}" "${IBWEAVE_PYTHON_EXECUTABLE}")
+    set_tests_properties(shipped_${case} PROPERTIES TIMEOUT 1800) # some build everything again
   endforeach()
 endif()

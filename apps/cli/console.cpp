@@ -104,8 +104,7 @@ void print_table(const Table& rows) {
   }
 }
 
-/// ASCII only, so that no description can drive a terminal; bytes that are not UTF-8 become U+FFFD.
-void print_json(const api::Json& object) { print_line(object.dump(2, ' ', true, api::Json::error_handler_t::replace)); }
+void print_json(const api::Json& object) { print_line(api::dump(object)); }
 
 void write_or_print(const std::string& path, const formats::FileContent& content) {
   path.empty() || path == "-" ? content(print) : api::write_file(path, content);

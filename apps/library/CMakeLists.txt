@@ -1,4 +1,5 @@
-add_library(ibweave_library SHARED library.cpp)
+add_library(ibweave_library SHARED library.cpp results.cpp)
+target_include_directories(ibweave_library PRIVATE ..)
 add_library(ibweave::ibweave ALIAS ibweave_library)
 target_sources(ibweave_library PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include"
                                       FILES "${PROJECT_SOURCE_DIR}/include/ibweave/ibweave.h")

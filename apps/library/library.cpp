@@ -1,43 +1,17 @@
-// The public library: a thin skin over src/api.
+// The public library's fabrics and tables: a thin skin over src/api.
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "api/route.h"
 #include "api/words.h"
 #include "fabric/describe.h"
-#include "fabric/name_index.h"
-#include "support/parallel.h"
-#include "support/text.h"
 #include "tables/carry_over.h"
 // Last, since it gives some of their names a second meaning.
-#include "ibweave/ibweave.h"
+#include "library/state.h"
 
 namespace ibweave {
 inline namespace v1 {
-
-struct Fabric::State {
-  fabric::Fabric fabric;
-  std::vector<std::string> warnings;
-};
-
-struct Tables::State {
-  Fabric fabric;
-  std::optional<Routing> as_read;
-  pipeline::RouteResult result;  ///< has no routing if they were read
-  std::vector<std::string> notes;
-
-  [[nodiscard]] const Routing& routing() const {
-    return result.verified ? result.verified->routing() : as_read.value();
-  }
-};
-
-struct Options::State {
-  api::RouteRequest request;
-  std::size_t threads = 0;
-  std::vector<std::string> engine_notes;
-};
 
 struct Report::State {
   verify::Verdict verdict = verify::Verdict::kUnproven;
@@ -48,55 +22,25 @@ struct Report::State {
   std::vector<std::string> assumptions;
 };
 
-struct Access {
-  template <class Public>
-  using StateOf = typename Public::State;
-
-  template <class Public>
-  static Public make(StateOf<Public> state) {
-    return Public(std::make_shared<const StateOf<Public>>(std::move(state)));
-  }
-  template <class Public>
-  static const auto& state(const Public& object) {
-    return *object.state_;
-  }
-};
-
 namespace {
 
-const fabric::Fabric& inside(const Fabric& fabric) { return Access::state(fabric).fabric; }
-
-/// Runs `work` on the threads allowed, and lets only the public exceptions out.
-template <class Work>
-auto guarded(const Options& options, Work work) {
-  try {
-    std::optional<decltype(work())> result;
-    run_with_threads(Access::state(options).threads, [&] { result.emplace(work()); });
-    return std::move(result).value();
-  } catch (const InputError& error) {
-    throw BadInput(printable(error.what()));
-  } catch (const Error&) {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw Error(printable(error.what()));
-  }
-}
-
 verify::VerifyOptions verify_options(const Options& options) {
-  return {.assumed = Access::state(options).request.assumed};
+  return {.assumed = Access::state(options).request.assumed, .control = control_of(options)};
 }
 
-api::Context collecting(std::vector<std::string>& warnings) {
-  return {.on_warning = [&warnings](std::string_view message) { warnings.emplace_back(message); }};
+Fabric read_source(const api::FabricSource& source) {
+  return guarded(Options(), [&] {
+    std::vector<std::string> warnings;
+    fabric::Fabric fabric = api::load_fabric(source, collecting(warnings));
+    return Access::make<Fabric>({std::move(fabric), std::move(warnings), source.lasting_path()});
+  });
 }
 
 Tables run_engines(const Fabric& fabric, const Routing* previous, const Options& options) {
   api::RouteRequest request = Access::state(options).request;
   request.previous = previous;
   request.with_transition = false;
-  pipeline::RouteResult result = api::route(inside(fabric), request).routed;
+  pipeline::RouteResult result = api::route(inside(fabric), request, {control_of(options)}).routed;
   const std::vector<std::string> refusals = api::describe_refusals(result);
   if (!result.verified) throw Refused(join(refusals, "; "));
   std::vector<std::string> notes = Access::state(options).engine_notes;
@@ -136,11 +80,11 @@ const std::vector<std::string>& Fabric::warnings() const { return state_->warnin
 
 Fabric Fabric::without(std::string_view parts) const {
   return guarded(Options(), [&] {
+    std::vector<std::string> warnings;
     Equipment failed;
     NameIndex(state_->fabric).add_equipment(parts, failed);
-    Warnings warnings;
-    fabric::Fabric remains = to_builder(state_->fabric, failed).build(warnings);
-    return Access::make<Fabric>({std::move(remains), warnings.messages()});
+    fabric::Fabric remains = api::without(state_->fabric, failed, collecting(warnings));
+    return Access::make<Fabric>({std::move(remains), std::move(warnings), state_->path});
   });
 }
 
@@ -196,6 +140,18 @@ Options Options::assume(std::string_view what) const {
   });
 }
 
+Options Options::allow_drops() const {
+  State state = *state_;
+  state.allow_drops = true;
+  return Access::make<Options>(std::move(state));
+}
+
+Options Options::progress(std::function<bool(std::string_view, std::size_t, std::size_t)> report) const {
+  State state = *state_;
+  state.progress = std::move(report);
+  return Access::make<Options>(std::move(state));
+}
+
 Report::Report(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 std::uint64_t Report::pairs() const { return state_->traffic.pairs; }
 std::uint64_t Report::unreachable_pairs() const { return state_->traffic.unreachable_pairs; }
@@ -205,25 +161,21 @@ const std::vector<std::string>& Report::credit_loop() const { return state_->cre
 const std::vector<std::string>& Report::open_questions() const { return state_->open_questions; }
 const std::vector<std::string>& Report::assumptions() const { return state_->assumptions; }
 
-Safety Report::safety() const {
-  if (state_->verdict == verify::Verdict::kSafe) return Safety::kSafe;
-  return state_->verdict == verify::Verdict::kUnsafe ? Safety::kUnsafe : Safety::kUnproven;
-}
+Safety Report::safety() const { return safety_of(state_->verdict); }
 
-Fabric read_fabric(const std::filesystem::path& file) {
-  return guarded(Options(), [&] {
-    std::vector<std::string> warnings;
-    fabric::Fabric fabric = api::load_fabric({file.string()}, collecting(warnings));
-    return Access::make<Fabric>({std::move(fabric), std::move(warnings)});
-  });
+Fabric read_fabric(const std::filesystem::path& file) { return read_source({file.string()}); }
+
+Fabric read_graph(const std::filesystem::path& file, std::size_t hosts_per_switch) {
+  return read_source({.path = file.string(), .supplements = {.hosts_per_switch = hosts_per_switch}});
 }
 
 Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_folder) {
   return guarded(Options(), [&] {
     std::vector<std::string> warnings;
-    Routing routing = api::load_routing(inside(fabric), {.tables = file_or_folder.string(), .with_groups = true},
-                                        collecting(warnings));
-    return Access::make<Tables>({fabric, std::move(routing), {}, std::move(warnings)});
+    formats::LoadedRouting loaded = api::load_with_gaps(
+        inside(fabric), {.tables = file_or_folder.string(), .with_groups = true}, collecting(warnings));
+    api::warn_of_gaps(loaded, collecting(warnings));
+    return Access::make<Tables>({fabric, std::move(loaded.routing), {}, std::move(warnings), loaded.paths});
   });
 }
 
@@ -266,7 +218,7 @@ std::vector<std::string> write_tables(const Tables& tables, const std::filesyste
     if (verified.verdict() != verify::Verdict::kSafe)
       throw Refused(
           fmt::format("the tables are {}, so they were not written; check() says why", to_string(verified.verdict())));
-    return pipeline::publish(fabric, verified, folder, {}).files;
+    return pipeline::publish(fabric, verified, folder, {.control = control_of(options)}).files;
   });
 }
 

@@ -129,6 +129,7 @@ int build_lid_matrices(void* context) {
     offer_sl2vl(plugin);
   };
   plugin.rollout.reset();
+  plugin.drained.clear();  // these routes may cross what the last ones had left
   const bool has_routed = plugin.guarded("declined to route", work);
   plugin.last_router = has_routed ? live::LastRouter::kThisOne : live::LastRouter::kUnknown;
   return has_routed ? kDone : kTryNextEngine;

@@ -21,9 +21,14 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" -E touch copied
   DEPENDS ${python_files}
   VERBATIM)
-add_custom_target(python_package ALL DEPENDS copied ibweave_python)
+add_custom_target(python_package ALL DEPENDS copied)
+# Python cannot load what needs a sanitizer's run-time library, so those builds have these files only for clang-tidy.
+if(IBWEAVE_SANITIZE OR IBWEAVE_RACES)
+  set_target_properties(ibweave_python PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 set(IBWEAVE_PYTHON_DIR "lib/python3/dist-packages" CACHE STRING "Where the Python package goes, below the prefix")
 install(TARGETS ibweave_python LIBRARY DESTINATION "${IBWEAVE_PYTHON_DIR}/ibweave" COMPONENT python)
 install(FILES ${python_files} DESTINATION "${IBWEAVE_PYTHON_DIR}/ibweave" COMPONENT python)
 set(IBWEAVE_PYTHON_VERSION "${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}" PARENT_SCOPE)
+set(IBWEAVE_PYTHON_EXECUTABLE "${Python_EXECUTABLE}" PARENT_SCOPE)

@@ -1,5 +1,4 @@
 // The calls that make and show fabrics.
-#include <filesystem>
 
 #include "api/words.h"
 #include "flags/families.h"
@@ -15,8 +14,7 @@ Answer read_fabric_file(Invocation& call) {
   call.positional("FABRIC", source.path, "");
   declare_supplements(call, source);
   call.refuse_the_rest();
-  return holding({api::load_fabric(source, call.context()), source,
-                  source.path == "-" ? source.path : std::filesystem::absolute(source.path).string()});
+  return holding({api::load_fabric(source, call.context()), source, source.lasting_path()});
 }
 
 /// Nodes are [id, attributes], edges [source, target, attributes], and all values are text.
@@ -50,9 +48,9 @@ Answer show_graph(Invocation& call) {
   const auto edge_json = [](const auto& edge) {
     return api::Json::array({edge.source, edge.target, typed_json(edge.attributes)});
   };
-  return {dumped({{"graph", typed_json(graph.attributes)},
-                  {"nodes", api::json_list(graph.nodes, node_json)},
-                  {"edges", api::json_list(graph.edges, edge_json)}})};
+  return {api::dump({{"graph", typed_json(graph.attributes)},
+                     {"nodes", api::json_list(graph.nodes, node_json)},
+                     {"edges", api::json_list(graph.edges, edge_json)}})};
 }
 
 Answer generate_fabric(Invocation& call) {
@@ -71,7 +69,10 @@ Answer generate_fabric(Invocation& call) {
 
 Answer remove_parts(Invocation& call) {
   const api::WhatifRequest request = call.request<api::WhatifRequest>();
-  return holding({api::without(call.fabric(), request.remove, call.context()), {}, call.held_fabric()->absolute_path});
+  return holding(
+      {api::without(call.fabric(), api::equipment_of(NameIndex(call.fabric()), request.remove), call.context()),
+       {},
+       call.held_fabric()->absolute_path});
 }
 
 Answer list_nodes(Invocation& call) {
@@ -82,8 +83,8 @@ Answer list_nodes(Invocation& call) {
     return api::joined(api::endpoint_json(fabric, id),
                        {{"switch", home.valid() ? api::Json(home.index()) : api::Json()}});
   };
-  return {dumped({{"switches", api::json_list(fabric.switches(), switch_json)},
-                  {"hosts", api::json_list(hosts_by_name(fabric), host_json)}})};
+  return {api::dump({{"switches", api::json_list(fabric.switches(), switch_json)},
+                     {"hosts", api::json_list(hosts_by_name(fabric), host_json)}})};
 }
 
 Answer count_nodes(Invocation& call) { return {.text = api::describe_counts(call.fabric())}; }

@@ -59,14 +59,9 @@ class Invocation final : public flags::Flags {
   std::deque<Routing> adapted_;
 };
 
-/// Bytes that are not UTF-8 become U+FFFD, as in the command's output.
-inline std::string dumped(const api::Json& json) {
-  return json.dump(-1, ' ', true, api::Json::error_handler_t::replace);
-}
-
 template <class Result>
 Answer answer_with(const Result& result, bool is_fine = true) {
-  return {dumped(to_json(result)), is_fine};
+  return {api::dump(to_json(result)), is_fine};
 }
 
 struct Entry {

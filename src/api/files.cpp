@@ -20,6 +20,8 @@ Fabric with_lmc_of(const FabricSource& source, Fabric fabric, const Location& wh
 
 }  // namespace
 
+std::string FabricSource::lasting_path() const { return path == "-" ? path : std::filesystem::absolute(path).string(); }
+
 Fabric load_fabric(const FabricSource& source, const Context& context, Planes planes) {
   return context.with_warnings([&](Warnings& warnings) {
     formats::LineScanner scanner(source.path);

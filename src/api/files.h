@@ -20,6 +20,9 @@ struct FabricSource {
   std::string path;
   std::optional<std::size_t> lmc;
   formats::FabricSupplements supplements;
+
+  /// For counters that are read later, perhaps in another working directory.
+  [[nodiscard]] std::string lasting_path() const;
 };
 
 /// Whether the caller is right on a multi-plane fabric.

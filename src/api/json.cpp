@@ -14,6 +14,8 @@ Json port_json(const Fabric& fabric, PortId id, std::string_view label) {
 
 }  // namespace
 
+std::string dump(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace); }
+
 Json joined(Json object, const Json& more) {
   object.update(more);
   return object;

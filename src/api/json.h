@@ -20,6 +20,9 @@ Json json_list(const Items& items, Convert convert) {
   return list;
 }
 
+/// ASCII only, so that no description can drive a terminal; bytes that are not UTF-8 become U+FFFD.
+std::string dump(const Json& json);
+
 /// The members of both objects.
 Json joined(Json object, const Json& more);
 

@@ -38,7 +38,8 @@ Json plan_json(const cabling::Comparison& plan) {
 }
 
 std::string describe_plan(const cabling::Comparison& plan) {
-  std::string text = fmt::format("{} of {} match", with_commas(plan.matched), counted(plan.planned, "cable"));
+  std::string text = fmt::format("{} of {} match{}", with_commas(plan.matched), counted(plan.planned, "cable"),
+                                 plan.planned == 1 ? "es" : "");
   for (const auto& [count, state] :
        {std::pair(plan.missing, "missing"), {plan.mismatched, "miscabled"}, {plan.unplanned.size(), "unplanned"}}) {
     if (count > 0) text += fmt::format(", {} {}", with_commas(count), state);

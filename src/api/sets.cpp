@@ -113,8 +113,7 @@ Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& s
   return equipment;
 }
 
-Fabric without(const Fabric& fabric, const std::vector<std::string>& sets, const Context& context) {
-  const Equipment failed = equipment_of(NameIndex(fabric), sets);
+Fabric without(const Fabric& fabric, const Equipment& failed, const Context& context) {
   return context.with_warnings([&](Warnings& warnings) { return to_builder(fabric, failed).build(warnings); });
 }
 

@@ -50,8 +50,8 @@ TrafficMatrix traffic_of_weights(std::span<const EndpointId> hosts, std::span<co
 /// The nodes and NODE:PORT cables of some sets.
 Equipment equipment_of(const NameIndex& names, const std::vector<std::string>& sets);
 
-/// The fabric after those have failed.
-Fabric without(const Fabric& fabric, const std::vector<std::string>& sets, const Context& context = {});
+/// The fabric after a failure.
+Fabric without(const Fabric& fabric, const Equipment& failed, const Context& context = {});
 
 /// One of the two is 0.
 struct CountOrShare {

@@ -13,7 +13,8 @@ namespace ibweave::api {
 namespace {
 
 /// The one LID of `to` that `name` gives, or else all that it has.
-IdRange<Lid> lids_named(const Endpoint& to, std::string_view name) {
+IdRange<Lid> lids_named(const Fabric& fabric, const Endpoint& to, std::string_view name) {
+  if (host_name(fabric.node(to.node)) == name) return to.lids();
   const std::uint64_t number =
       (name.starts_with("0x") ? parse_unsigned(name.substr(2), 16) : parse_unsigned(name)).value_or(0);
   return number <= kMaxUnicastLid && to.lids().contains(Lid(number)) ? IdRange<Lid>(number, number + 1) : to.lids();
@@ -74,7 +75,7 @@ TraceResult trace(const Fabric& fabric, const Routing& routing, const TraceReque
   for (const auto& [from, to, name] : {std::tuple(a, b, request.to), std::tuple(b, a, request.from)}) {
     for (const EndpointId plane : planes_toward(model, from, to)) {
       is_joined = is_joined && are_joined(model, plane, to);
-      for (const Lid lid : lids_named(fabric.endpoint(to), name)) {
+      for (const Lid lid : lids_named(fabric, fabric.endpoint(to), name)) {
         const verify::Fate fate = result.traces.emplace_back(analysis::trace_path(model, {plane, lid}, sl)).fate;
         const bool is_open = verify::is_unproven(fate);
         result.verdict = worse(result.verdict, verify::verdict_of(fate != verify::Fate::kArrives && !is_open, is_open));

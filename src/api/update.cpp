@@ -35,6 +35,17 @@ void add_new_texts(const std::vector<std::string>& texts, std::vector<std::strin
   }
 }
 
+/// What the stages need to know, though a verdict on the tables themselves may do without it.
+std::string obstacle_to_stages(const Fabric& fabric, const Routing& routing) {
+  if (!routing.groups.empty()) return "stages are proven only for static tables, and these have adaptive groups";
+  for (const SwitchId id : fabric.switches()) {
+    if (!routing.tables.is_partial(id)) continue;
+    return fmt::format("the dump lacks some entries of {}; OpenSM's own opensm-lfts.dump has them",
+                       name_of(fabric, id));
+  }
+  return {};
+}
+
 std::filesystem::path stage_folder(const std::string& folder, std::size_t number) {
   return std::filesystem::path(folder) / fmt::format("stage-{}", number);
 }
@@ -121,6 +132,7 @@ UpdateResult update(const Fabric& fabric, Routing before, Routing after, const U
     const verify::Premises premises = verify::find_premises(fabric, *routing, request.assumed);
     add_new_texts(premises.open_for(verify::Traffic::kBetweenHosts), result.open_questions);
     add_new_texts({verify::doubt_about_lanes(*routing, request.assumed)}, result.open_questions);
+    if (result.open_questions.empty()) add_new_texts({obstacle_to_stages(fabric, *routing)}, result.open_questions);
     add_new_texts(premises.assumptions, result.assumptions);
   }
   result.assumptions.emplace_back("Multicast closes no credit loop on the way: the stages are proven for unicast.");

@@ -59,6 +59,13 @@ std::vector<Equipment> failures_to_try(const Fabric& fabric, const WhatifRequest
                                    {count + share, request.trials.value_or(kDefaultTrials), request.seed.value_or(1)});
 }
 
+/// Those that change a repair, even where they leave the tables before it as they are.
+std::string repair_options(const pipeline::RouteRequest& request) {
+  const std::optional most = request.repair.max_changes;
+  return fmt::format("lanes={} effort={} max_changes={}", request.auto_options.lanes,
+                     static_cast<int>(request.auto_options.effort), most ? std::to_string(*most) : "any");
+}
+
 Removal with_names(const Fabric& fabric, analysis::Aftermath after) {
   Removal removal{std::move(after)};
   for (const EndpointId host : hosts_by_name(fabric)) {
@@ -148,6 +155,7 @@ WhatifResult whatif(const Fabric& fabric, const WhatifRequest& request, const Co
     const auto examine = [&](const Equipment& failed) { return study.examine(failed).impact; };
     result.series = analysis::try_failures({fabric, &before->tables, result.engine, examine}, failures, request.random,
                                            request.shard, context.control);
+    result.series->options = repair_options(resolved);
   } else {
     Removal& removal = result.removal.emplace(with_names(fabric, study.examine(failures.front())));
     removal.notes = remarks_on(removal.result);

@@ -61,6 +61,7 @@ Json series_json(const analysis::FailureSeries& series, std::size_t top, bool is
       {"failures", json_list(is_ranked ? analysis::worst_first(series.failures, top) : series.failures, failure_json)}};
   if (series.shard) {
     object["sweep"].update({{"shard", series.shard->index + 1}, {"shards", series.shard->count}});
+    if (!series.options.empty()) object["sweep"]["options"] = series.options;
     return object;
   }
   object["totals"] = statistics_json(analysis::statistics_of(series.failures), is_ideal);
@@ -131,6 +132,7 @@ analysis::FailureSeries series_from(const Json& report) {
   const Json& head = report.at("sweep");
   analysis::FailureSeries series{head.at("mode") == "random", head.at("failures"), head.at("id"),
                                  analysis::Shard{head.at("shard").get<std::size_t>() - 1, head.at("shards")}};
+  series.options = head.value("options", "");
   for (const Json& row : report.at("failures")) {
     analysis::TriedFailure failure{row.at("index"), impact_from(row)};
     if (series.is_random) {

@@ -63,13 +63,14 @@ void read_csv(std::string_view text, char separator, std::string_view file, cons
   std::size_t width = 0;        // of the last row
   std::size_t whole_lines = 0;  // of the open row, that have as many cells by themselves
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);  // to libcsv, either ends a row
+    const std::string_view line = text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
     text.remove_prefix(line.size());
     if (first_line == 0 && trim(line).empty()) continue;
     if (first_line == 0) first_line = number;
     if (width >= 4 && static_cast<std::size_t>(std::ranges::count(line, separator)) + 1 >= width && ++whole_lines > 1)
       throw InputError({file, first_line}, "a quote in this row takes in the rows below", "close or remove it");
-    if (!parser.feed(line) && (line.ends_with('\n') || !parser.feed("\n"))) continue;
+    if (!parser.feed(line) && (!text.empty() || !parser.feed("\n"))) continue;
     const Location where{file, std::exchange(first_line, 0)};
     width = parser.count();
     whole_lines = 0;

@@ -151,6 +151,7 @@ PortId Panel::find_by_label(SwitchId id, const PortWords& words) const {
 PortId Panel::find_on(SwitchId id, const PortWords& words, bool is_by_number) const {
   if (words.numbers.empty()) return {};
   if (const PortId port = is_by_number ? PortId() : find_by_label(id, words); port.valid()) return socket_of(port);
+  if (words.is_cage && words.numbers.back() > 2) return {};
   const std::size_t per_cage = words.numbers.size() == 1 ? 1 : words.is_cage ? 2 : ports_per_cage(fabric_, id);
   const std::size_t number = number_on_panel(words.numbers, per_cage);
   return number == 0 || number > kMaxPorts ? PortId() : socket_of(fabric_.port_id(id, PortNumber(number)));
@@ -207,7 +208,7 @@ std::vector<Socket> Panel::find_on_host(const std::vector<NodeId>& nodes, const 
                                         bool is_by_number) const {
   std::vector<Socket> found;
   const auto add = [&](NodeId node, std::size_t number, bool is_guess) {
-    const PortId port = number == 0 ? PortId() : fabric_.port_id(node, PortNumber(number));
+    const PortId port = number == 0 || number > kMaxPorts ? PortId() : fabric_.port_id(node, PortNumber(number));
     if (port.valid()) found.push_back({socket_of(port), is_guess});
   };
   const std::size_t number = words.numbers.empty() ? 0 : words.numbers.back();

@@ -11,6 +11,7 @@
 #include <pugixml.hpp>
 
 #include "cabling/sheet.h"
+#include "fabric/limits.h"
 #include "support/text.h"
 
 namespace ibweave::cabling {
@@ -100,6 +101,9 @@ class WorkbookReader {
       throw InputError({file_},
                        fmt::format("the file is a zip archive, but no xlsx workbook: it lacks {}", excerpt(name)),
                        kSaveAgain);
+    if (static_cast<std::size_t>(std::ranges::count_if(part.mapped(), is_xml_mark)) > kMaxXmlMarks)
+      throw InputError({file_}, fmt::format("the workbook's {} is too large", excerpt(name)),
+                       "save only the cables, or save it as CSV");
     pugi::xml_document document;
     if (!document.load_buffer(part.mapped().data(), part.mapped().size(),
                               pugi::parse_default | pugi::parse_ws_pcdata_single))

@@ -6,6 +6,7 @@
 
 #include "graph/adjacency_array.h"
 #include "graph/incremental_order.h"
+#include "support/parallel.h"
 
 namespace ibweave::deadlock {
 namespace {
@@ -45,6 +46,7 @@ void BufferOrder::rebuild(std::vector<WeightedDependency> dependencies, std::siz
   const auto node = [&](Buffer b) { return static_cast<IncrementalOrder::Node>(ranks_[b] / kSpacing - 1); };
   IncrementalOrder graph(ranks_.size());
   for (const auto& [from, to, weight] : dependencies) {
+    throw_if_stopped();
     graph.try_add(node(from), node(to), weight >= WeightedDependency::kEssential ? SIZE_MAX : patience);
   }
   for (const Buffer b : ranks_.ids()) ranks_[b] = static_cast<Rank>(graph.height(node(b))) + kMiddle;
@@ -63,6 +65,7 @@ void BufferOrder::improve(std::span<const WeightedDependency> dependencies, std:
   for (std::size_t pass = 0; pass < passes; ++pass) {
     spread_ranks();
     for (const Buffer b : ranks_.ids()) {
+      throw_if_stopped();
       around.clear();
       for (const auto& [other, gain] : neighbours[b]) around.emplace_back(ranks_[other], gain);
       if (around.empty()) continue;

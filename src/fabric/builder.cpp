@@ -41,7 +41,10 @@ void FabricBuilder::connect(DraftPort near, DraftPort far, Link link, const Loca
   cables.push_back({near, far, link, origin, state});
 }
 
-void FabricBuilder::set_label(DraftPort port, std::string text) { labels.push_back({port, std::move(text)}); }
+void FabricBuilder::set_label(DraftPort port, std::string text) {
+  check_description(text, nodes[port.node].origin);
+  labels.push_back({port, std::move(text)});
+}
 
 FabricBuilder copy_ports(const Fabric& fabric, std::span<const PortId> ports, const IdVector<PortId, bool>& left_out) {
   FabricBuilder builder;
@@ -83,18 +86,10 @@ IdVector<PortId, bool> cable_ends_of(const Fabric& fabric, const Equipment& equi
 
 FabricBuilder to_builder(const Fabric& fabric, const Equipment& removed) {
   IdVector<NodeId, bool> is_removed(fabric.nodes().size());
-  IdVector<PortId, bool> left_out(fabric.ports().size());
-  const auto unplug = [&](PortId id) {
-    if (fabric.port(id).peer.valid()) left_out[id] = left_out[fabric.port(id).peer] = true;
-  };
-  for (const PortId id : removed.cables) unplug(id);
-  for (const NodeId node : removed.nodes) {
-    is_removed[node] = true;
-    for (const PortId id : fabric.ports(node)) unplug(id);
-  }
+  for (const NodeId node : removed.nodes) is_removed[node] = true;
   std::vector<PortId> ports = fabric.ports().to_vector();
   std::erase_if(ports, [&](PortId id) { return is_removed[fabric.port(id).node]; });
-  FabricBuilder builder = copy_ports(fabric, ports, left_out);
+  FabricBuilder builder = copy_ports(fabric, ports, cable_ends_of(fabric, removed));
   builder.capture = fabric.capture();
   return builder;
 }

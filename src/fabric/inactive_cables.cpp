@@ -1,5 +1,7 @@
 #include "fabric/inactive_cables.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "fabric/builder.h"
@@ -50,6 +52,11 @@ const Fabric& as_cabled(const Fabric& fabric, std::optional<Fabric>& storage) {
   if (fabric.capture().inactive_cables.empty()) return fabric;
   FabricBuilder builder = to_builder(fabric);
   forget_assigned_lids(fabric, builder);
+  for (const NodeId id : fabric.nodes()) {  // to_builder() drops an adapter without a cable, and its ids with it
+    const auto is_cabled = [&](PortId port) { return fabric.port(port).peer.valid(); };
+    if (!fabric.as_switch(id).valid() && std::ranges::none_of(fabric.ports(id).to_vector(), is_cabled))
+      builder.add_node(fabric.node(id));
+  }
   std::map<Guid, DraftId> switches;
   for (const DraftId id : builder.nodes.ids()) {
     if (builder.nodes[id].node.kind == NodeKind::kSwitch) switches[builder.nodes[id].node.guid] = id;

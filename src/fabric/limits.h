@@ -34,8 +34,9 @@ inline constexpr std::size_t kLaneBytesPerEntry = 64;
 void check_lane_memory(std::size_t bytes, std::size_t entries, const Location& where);
 
 inline constexpr std::size_t kMaxGraphmlBytes = std::size_t{256} << 20;
-/// Its lines, tags and XML attributes together, each of which takes some memory however short it is.
-inline constexpr std::size_t kMaxGraphmlMarks = 20'000'000;
+/// The tags and attributes of one XML document, each of which takes some memory however short it is.
+inline constexpr std::size_t kMaxXmlMarks = 20'000'000;
+constexpr bool is_xml_mark(char c) { return c == '<' || c == '='; }
 
 /// Lines between a switch's heading and its groups, in a .far file.
 inline constexpr std::size_t kMaxFarSettings = 1000;

@@ -79,6 +79,9 @@ NameIndex::NameIndex(const Fabric& fabric) : fabric_(fabric) {
   }
   by_description_.erase("");
   by_short_name_.erase("");
+  const auto is_number = [](const auto& entry) { return parse_unsigned(entry.first).has_value(); };
+  are_names_numbers_ =
+      fabric.capture().made_up_guids == MadeUpGuids::kAll && std::ranges::any_of(by_description_, is_number);
   add_chassis();
 }
 
@@ -103,7 +106,7 @@ EndpointId NameIndex::addressed_endpoint(std::string_view name) const {
   const std::optional guid = parse_guid(name);
   if (guid && fabric_.find_endpoint(*guid).valid()) return fabric_.find_endpoint(*guid);
   if (guid && fabric_.find_node(*guid).valid()) return {};
-  const std::uint64_t lid = guid ? raw(*guid) : parse_unsigned(name).value_or(0);
+  const std::uint64_t lid = guid ? raw(*guid) : (are_names_numbers_ ? 0 : parse_unsigned(name).value_or(0));
   return lid <= kMaxUnicastLid ? fabric_.owner(Lid(lid)) : EndpointId();
 }
 

@@ -67,6 +67,7 @@ class NameIndex {
   [[nodiscard]] bool is_a_pattern(std::string_view name) const;
 
   const Fabric& fabric_;
+  bool are_names_numbers_ = false;  // as in many graphs, where a number that names nothing is then no LID either
   NodesByName by_description_;
   NodesByName by_short_name_;
   NodesByNewName by_escaped_description_;  // where printable() changes it

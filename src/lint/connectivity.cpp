@@ -168,9 +168,11 @@ void check_islands(const Fabric& fabric, Findings& findings) {
     if (std::ranges::count(planes, i) > 0) continue;
     const std::size_t hosts = islands.hosts[i];
     // The gap that a lone switch has left is no second finding.
-    if (islands.switches[i].size() == 1)
-      findings.withdraw(LintKind::kMissingSwitch, [](const LintCase& /*any*/) { return true; });
     const SwitchId first = islands.switches[i].front();
+    const auto could_fill = [&](const LintCase& gap) {
+      return gap.ends.size() + hosts <= fabric.node(first).port_count;
+    };
+    if (islands.switches[i].size() == 1) findings.withdraw(LintKind::kMissingSwitch, could_fill);
     const std::size_t others = islands.switches[i].size() - 1;
     findings.add(
         LintKind::kIsland, hosts > 0 ? Severity::kError : Severity::kWarning,

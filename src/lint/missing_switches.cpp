@@ -125,7 +125,7 @@ class SwitchReport {
     if (!found.hosts.empty()) {
       found.message += describe_hosts_lost(found.hosts, "by the names that are left, ");
     } else if (hosts > 0) {
-      found.message += fmt::format("; by its fellows, that takes away about {}", counted(hosts, "host"));
+      found.message += fmt::format("; judging by the other leaves, that takes away about {}", counted(hosts, "host"));
     }
     found.has_unknown_hosts = hosts > 0;
     const bool is_doubtful = missing_.doubtful || (missing_.may_be_empty_slot && found.hosts.empty());

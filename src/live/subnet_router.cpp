@@ -255,10 +255,16 @@ void SubnetRouter::conclude(const Rollout& rollout) {
       }
     };
   };
+  if (save_is_due_->exchange(false)) is_saved_ = false;
   if (!state_folder_.empty() && !std::exchange(is_saved_, true)) {
-    const auto save = [goal = rollout.goal, aims = aims_, folder = state_folder_, time = text_time_](
-                          const std::stop_token&, const LiveLog& log) {
-      save_state(*goal, aims.to_text(), folder, time, log);
+    const auto save = [goal = rollout.goal, aims = aims_, folder = state_folder_, time = text_time_,
+                       is_due = save_is_due_](const std::stop_token&, const LiveLog& log) {
+      try {
+        save_state(*goal, aims.to_text(), folder, time, log);
+      } catch (const InputError&) {
+        *is_due = true;
+        throw;
+      }
     };
     writer_.start(in_background("could not save the tables", save));
   }

@@ -4,6 +4,7 @@
 // between two stages, so nothing counts as done before conclude().
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -75,6 +76,7 @@ class SubnetRouter {
   bool is_behind_ = false;
   std::optional<Routing> under_way_;  // from the start of an update to its end: the stage that was sent last
   bool is_saved_ = false;
+  std::shared_ptr<std::atomic<bool>> save_is_due_ = std::make_shared<std::atomic<bool>>(false);  // after one has failed
   std::optional<engines::AutoOptions> to_compare_;  // if the current routing's lag is still to be measured
   Notes last_notes_;
   mutable std::mutex current_guard_;

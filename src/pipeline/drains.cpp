@@ -21,6 +21,15 @@ Equipment cables_in_use(const Fabric& fabric, const ForwardingTables& tables) {
     std::ranges::copy_if(loads.ids().to_vector(), std::back_inserter(used.cables),
                          [&](PortId link) { return loads[link] > 0; });
   }
+  const NextHops routes(fabric, tables);
+  const std::vector<SourceGroup> groups = group_by_home(fabric, senders);
+  for (const EndpointId id : senders) {
+    if (fabric.endpoint(id).is_host()) continue;  // count_routes() goes to hosts alone
+    for (const Lid lid : fabric.endpoint(id).lids()) {
+      for (const SourceGroup& group : groups)
+        routes.follow(group.home, lid, [&](PortId link) { used.cables.push_back(link); });
+    }
+  }
   return used;
 }
 

@@ -46,7 +46,9 @@ void prove(const Fabric& fabric, const Routing& before, const Routing& after, Up
   std::size_t done = 0;
   for_each_stage(before, after, update, [&](const Routing& earlier, const Routing& later) {
     control.checkpoint("proving stages", done++, update.stages.size());
-    update.is_free_of_loops &= verify::judge_mixtures(fabric, earlier, later, update.traffic).safe();
+    const verify::Transition mixtures = verify::judge_mixtures(fabric, earlier, later, update.traffic);
+    update.is_free_of_loops &= mixtures.safe();
+    update.interrupted += mixtures.lids_with_drops;  // one route each, at least
     const verify::Interruptions found = verify::count_interruptions(fabric, earlier.tables, later.tables, after.tables);
     update.interrupted += found.passing;
     update.given_up += found.lasting;

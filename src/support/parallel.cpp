@@ -96,7 +96,9 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   const auto step = stoppable(body);
   if (count == 1) return step(0);
   // Isolation keeps a thread that waits in a nested loop from taking up an outer item, and with it its own scratch.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, step); });
+  // A context of its own keeps a failure in an outer loop from making this one return half done.
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, step, own); });
 }
 
 std::size_t thread_count() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }

@@ -97,6 +97,14 @@ Routing carry_over(const Fabric& before, const Routing& routing, const Fabric& a
   carried.escape_tree = now(routing.escape_tree);
   std::erase_if(carried.escape_tree, [&](PortId port) { return !after.peer_switch(port).valid(); });
   carried.provenance = routing.provenance;
+  if (!carried.provenance) return carried;
+  for (const SwitchId id : after.switches()) {
+    const SwitchId old = former_switch(id);
+    carried.tables.set_partial(id, old.valid() && routing.tables.is_partial(old));
+  }
+  std::vector<SwitchId>& missing = carried.provenance->missing_tables;
+  for (SwitchId& id : missing) id = now(id);
+  std::erase(missing, SwitchId());
   return carried;
 }
 

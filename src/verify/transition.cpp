@@ -52,6 +52,7 @@ class MixtureWalker {
   template <class Depend>
   bool walk(Lid lid, Depend depend) {
     known_ = true;
+    drops_ = false;
     for (const Sl sl : IdRange<Sl>(0, mixture_.sls)) {
       ++round_;
       start(lid, sl);
@@ -66,6 +67,8 @@ class MixtureWalker {
     }
     return known_;
   }
+  /// In the last walk.
+  [[nodiscard]] bool drops() const { return drops_; }
 
  private:
   void start(Lid lid, Sl sl) {
@@ -99,6 +102,7 @@ class MixtureWalker {
         LaneUse unused;
         const Hop hop = mapping.send(packet, out, sl, unused);
         known_ = known_ && !is_unproven(hop.fate);
+        drops_ = drops_ || hop.fate == Fate::kDropped;
         if (hop.goes_on()) visit(hop);
       }
     }
@@ -115,10 +119,15 @@ class MixtureWalker {
   std::uint32_t round_ = 0;
   std::vector<Hop> open_;
   bool known_ = true;
+  bool drops_ = false;
 };
 
-/// Returns false if a way is unknown.
-bool add_mixed_dependencies(const Mixture& mixture, const std::vector<Lid>& lids, DependencyGraph& dependencies) {
+struct MixedWays {
+  bool are_known = true;
+  std::size_t lids_with_drops = 0;
+};
+
+MixedWays add_mixed_dependencies(const Mixture& mixture, const std::vector<Lid>& lids, DependencyGraph& dependencies) {
   const auto add = dependencies.adder(Traffic::kBetweenHosts);
   for (const SwitchModel& model : mixture.models) {
     LaneUse unused;
@@ -126,12 +135,14 @@ bool add_mixed_dependencies(const Mixture& mixture, const std::vector<Lid>& lids
   }
   PerThread<MixtureWalker> walkers([&] { return MixtureWalker(mixture); });
   std::atomic<bool> known = true;
+  std::atomic<std::size_t> with_drops = 0;
   parallel_blocks(lids.size(), kLidsPerTask, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       if (!walkers.local().walk(lids[i], add)) known = false;
+      if (walkers.local().drops()) ++with_drops;
     }
   });
-  return known;
+  return {known, with_drops};
 }
 
 /// The rows give at least the dependencies of the LIDs that stay as they are, so only the others need a walk.
@@ -252,14 +263,15 @@ Transition find_forwarding_loop(const Mixture& mixture) {
 Transition judge_mixtures(const Fabric& fabric, const Routing& before, const Routing& after, Traffic traffic) {
   const Mixture mixture{fabric, {SwitchModel(fabric, before, false), SwitchModel(fabric, after, false)}, traffic};
   Transition transition = find_forwarding_loop(mixture);  // the usual fault, and the quickest to find
-  bool known = true;
+  MixedWays ways;
   if (!transition.looping_lid.valid() && !is_safe_by_rows(mixture)) {
     DependencyGraph dependencies(mixture.models[1], mixture.lanes);
-    known = add_mixed_dependencies(mixture, mixture.in_use(lids_in_use(fabric)), dependencies);
+    ways = add_mixed_dependencies(mixture, mixture.in_use(lids_in_use(fabric)), dependencies);
     for (const Buffer buffer : dependencies.find_cycle(Traffic::kBetweenHosts))
       transition.credit_loop.push_back(buffer.link);
   }
-  transition.verdict = verdict_of(transition.looping_lid.valid() || !transition.credit_loop.empty(), !known);
+  transition.verdict = verdict_of(transition.looping_lid.valid() || !transition.credit_loop.empty(), !ways.are_known);
+  transition.lids_with_drops = ways.lids_with_drops;
   transition.traffic = traffic;
   return transition;
 }

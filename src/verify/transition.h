@@ -22,6 +22,9 @@ struct Transition {
   std::vector<PortId> credit_loop;
   Traffic traffic = Traffic::kBetweenHosts;  ///< what was judged
   std::vector<std::string> open_questions;
+  /// The LIDs for which some mixture sends a packet to lane 15, where it is dropped. Not counted after a forwarding
+  /// loop.
+  std::size_t lids_with_drops = 0;
 
   [[nodiscard]] bool safe() const { return verdict == Verdict::kSafe; }
 };

@@ -40,6 +40,62 @@ TEST_F(Library, LeavesUnprovenWhatTheFilesLeaveOpen) {
   EXPECT_THROW(static_cast<void>(Options().assume("luck")), BadInput);
 }
 
+TEST_F(Library, ScoresLintsTracesAndUpdatesAsTheCommandsDo) {
+  const Fabric fabric = generated({"tree", "--radix", "8", "--fail-cables", "1"});
+  const auto printed = [&](const Arguments& arguments) {
+    const std::string out = run_ibweave(arguments + Arguments{"--json"}).out;
+    return out.substr(0, out.size() - 1);
+  };
+  const std::string file = dir() / "fabric";
+  const std::string old = dir() / "old";
+  write_tables(route(fabric), old);
+  const Tables tables = read_tables(fabric, old);
+  const Score figures = score(tables);
+  EXPECT_EQ(figures.json(), printed({"score", file, old}));
+  EXPECT_GT(figures.ebb(), 0.5);
+  EXPECT_GE(figures.max_routes(), 28);
+  EXPECT_DOUBLE_EQ(figures.mean_hops(), 2.0 * 28 / 31);
+
+  EXPECT_EQ(lint(fabric).json(), printed({"lint", file}));
+  EXPECT_EQ(lint(fabric).findings().at(0).kind, "missing_cable");
+  EXPECT_EQ(lint(fabric.without("leaf0"), fabric).findings().at(0).severity, Severity::kError);
+
+  const Trace way = trace(tables, "node00000", "node00031");
+  EXPECT_EQ(way.json(), printed({"trace", file, old, "node00000", "node00031"}));
+  EXPECT_EQ(way.arrival(), Safety::kSafe);
+  EXPECT_EQ(way.hops().size(), 4U);
+  EXPECT_THROW(trace(tables, "node00000", "nobody"), BadInput);
+
+  const Update stages = update(tables, repair(fabric.without("spine0"), tables), dir() / "stages");
+  EXPECT_TRUE(stages.is_hitless());
+  EXPECT_EQ(stages.safety(), Safety::kSafe);
+  ASSERT_EQ(stages.folders().size(), stages.stages());
+  const Tables running = read_tables(fabric.without("spine0"), stages.folders().back());
+  EXPECT_THROW(update(running, running, dir() / "stages"), BadInput);
+}
+
+TEST_F(Library, PlansNoUpdateOfAdaptiveTablesUnlessToldThatTheyAreStatic) {
+  const std::string cases = source_path("tests/cases/adaptive/");
+  const Tables tables = read_tables(read_fabric(cases + "ibdiagnet2.db_csv"), cases + "safe.far");
+  EXPECT_EQ(update(tables, tables).safety(), Safety::kUnproven);
+  EXPECT_EQ(update(tables, tables, {}, Options().assume("static")).safety(), Safety::kSafe);
+}
+
+TEST_F(Library, ReportsProgressAndStopsWhenAsked) {
+  const Fabric fabric = read_graph(dir().write("edges", "a b\nb c\nc d\nd e\ne a\na c\n"), 3);
+  EXPECT_EQ(fabric.hosts().size(), 15U);
+  std::size_t reports = 0;
+  const auto count = [&](std::string_view /*stage*/, std::size_t done, std::size_t total) {
+    return ++reports > 0 && done <= total;
+  };
+  EXPECT_EQ(check(route(fabric, Options().progress(count))).safety(), Safety::kSafe);
+  EXPECT_GT(reports, 1U);
+  const Options stop = Options().progress([](std::string_view, std::size_t, std::size_t) { return false; });
+  EXPECT_THROW(route(fabric, stop), Stopped);
+  EXPECT_THROW(write_tables(route(fabric), dir() / "out", stop), Stopped);
+  EXPECT_FALSE(dir().has("out"));
+}
+
 TEST_F(Library, WritesWhatTheCommandWritesAndReadsItBack) {
   const Fabric fabric = generated({"torus", "8", "--hosts", "1"});
   EXPECT_EQ(fabric.switches().size(), 8U);

@@ -29,7 +29,7 @@ void print_verdict(const Fabric& fabric, const pipeline::VerifiedRouting& verifi
       print_field("Faults", api::describe(fabric, fault));
   }
   const std::size_t groups = verified.routing().multicast.size();
-  if (fabric.has_planes()) {
+  if (fabric.has_planes() || verified.routing().needs_lanes()) {
     return print_field("", fmt::format("The proof covers unicast{}, without adaptive routing.",
                                        groups > 0 ? " and the trees of " + counted(groups, "group") : ""));
   }

@@ -212,7 +212,8 @@ void declare_score(Command& program) {
   declare_request(command, request);
   command.on_run([&] {
     if (are_fabrics || std::ranges::any_of(request.tables.paths, formats::holds_a_fabric)) {
-      const api::Designs designs = compare_designs(source, std::exchange(request.tables.paths, {}), request);
+      const std::vector<std::string> more = std::exchange(request.tables.paths, {});
+      const api::Designs designs = compare_designs(source, more, request);
       show(json, designs, print_designs);
       return designs.any_is_refused() ? ExitCode::kNo : ExitCode::kFine;
     }

@@ -26,7 +26,7 @@ void print_stages(const api::UpdateResult& result, const pipeline::Update& updat
 
 void print_proof(const Fabric& fabric, const pipeline::Update& update) {
   const std::string no_loop =
-      fmt::format("within a stage, no mixture of old and new entries has a forwarding or credit loop {}",
+      fmt::format("within a stage, no mixture of old and new entries has a forwarding or credit loop ({})",
                   api::describe_scope(update.traffic));
   if (update.is_hitless()) {
     print_field("Verdict", fmt::format("hitless: {}, and no working route is interrupted", no_loop));

@@ -64,8 +64,10 @@ def route(fabric: Fabric, *, lanes: int | None = None, engine: Words = None, eff
     """
     handles(Fabric, [fabric])
     file, matrix = split_traffic(traffic)
-    options = dict(lanes=lanes, routing_engine=joined(engine), effort=effort, avoid=repeated(avoid), order=joined(order),
-                   jobs=jobs, traffic=file, mcast=mcast, max_changes=max_changes, refresh=refresh, assume=repeated(assume),
+    options = dict(lanes=lanes, routing_engine=joined(engine), effort=effort, avoid=repeated(avoid),
+                   order=joined(order),
+                   jobs=jobs, traffic=file, mcast=mcast, max_changes=max_changes, refresh=refresh,
+                   assume=repeated(assume),
                    threads=threads)
     answer = run("route", with_opensm(options, opensm), fabric, [] if old is None else [old], matrix, progress)
     return Tables(answer.tables, fabric if answer.fabric is None else Fabric(answer.fabric, fabric._name), answer.text)
@@ -89,7 +91,8 @@ def score(subject: Tables | Fabric, *more: Tables, engines: Words = None, adapti
     """
     file, matrix = split_traffic(traffic)
     options = dict(engines=joined(engines), adaptive=adaptive, hosts=joined(hosts), order=joined(order),
-                   own_order=own_order, traffic=file, top=top, lanes=lanes, effort=effort, avoid=repeated(avoid), jobs=jobs,
+                   own_order=own_order, traffic=file, top=top, lanes=lanes, effort=effort, avoid=repeated(avoid),
+                   jobs=jobs,
                    assume=repeated(assume), threads=threads)
     answer = run("score", with_opensm(options, opensm), subject, _tables_among(subject, more), matrix, progress)
     return result_of(results.Score, answer)
@@ -142,7 +145,8 @@ def lint(fabric: Fabric, *, against: Fabric | None = None, plan: Paths = None, p
          accept: Path | None = None, write_accept: Path | None = None, threads: int | None = None) -> results.Lint:
     """Finds dead switches, miscabling, slow links and errors. The result is ok unless a finding reaches `fail_on`."""
     options = dict(plan=repeated(plan), plan_columns=joined(plan_columns), plan_adapters=joined(plan_adapters),
-                   counters=repeated(counters), counters_before=repeated(counters_before), counters_interval=counters_interval,
+                   counters=repeated(counters), counters_before=repeated(counters_before),
+                   counters_interval=counters_interval,
                    hosts=joined(hosts), fail_on=fail_on, accept=accept, write_accept=write_accept, threads=threads)
     fabrics = handles(Fabric, [fabric] if against is None else [fabric, against])
     return result_of(results.Lint, _jobs.run("lint", options, fabrics))
@@ -187,7 +191,8 @@ def report(subject: Tables | Fabric, *more: Tables, output: Path | None = None, 
            threads: int | None = None) -> results.Report:
     """Draws a fabric and any tables on one HTML page, which a notebook shows."""
     options = dict(output=output, plan=repeated(plan), plan_columns=joined(plan_columns),
-                   plan_adapters=joined(plan_adapters), counters=repeated(counters), counters_before=repeated(counters_before),
+                   plan_adapters=joined(plan_adapters), counters=repeated(counters),
+                   counters_before=repeated(counters_before),
                    counters_interval=counters_interval, assume=repeated(assume), threads=threads)
     return result_of(results.Report, run("report", options, subject, _tables_among(subject, more)))
 

@@ -183,7 +183,8 @@ class Tables:
         if folder is None:
             raise BadInput("there is no folder to write to; give one")
         return result_of(Route, self._run("route.write", output=folder, no_guids=no_guids, allow_unsafe=allow_unsafe,
-                                          top_lid_on_switch=top_lid_on_switch, assume=repeated(assume), threads=threads))
+                                          top_lid_on_switch=top_lid_on_switch, assume=repeated(assume),
+                                          threads=threads))
 
     def _run(self, command: str, **options: object) -> _jobs.Answer:
         return run(command, options, self._fabric, [self])

@@ -1,6 +1,5 @@
 """Typed, read-only views of a command's JSON."""
 import copy
-import functools
 import html
 import types
 import typing
@@ -8,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 _ITEMS_SHOWN = 20
 
+_known_fields: dict[type, dict[str, Any]] = {}
 
-@functools.cache
+
 def _fields(kind: type) -> dict[str, Any]:
-    return {name: hint for name, hint in typing.get_type_hints(kind).items() if not name.startswith("_")}
+    if kind not in _known_fields:
+        _known_fields[kind] = {name: hint for name, hint in typing.get_type_hints(kind).items() if name[0] != "_"}
+    return _known_fields[kind]
 
 
 def _typed(hint: Any, value: Any) -> Any:

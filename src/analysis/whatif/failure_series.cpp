@@ -127,7 +127,9 @@ FailureSeries merge_shards(std::span<const FailureSeries> shards, std::span<cons
   FailureSeries merged{shards[0].is_random, shards[0].size, shards[0].id};
   std::map<std::size_t, std::string_view> seen;
   for (std::size_t i = 0; i < shards.size(); ++i) {
-    if (identity(shards[i]) != identity(shards[0])) {
+    if (merged.options.empty()) merged.options = shards[i].options;
+    const bool has_other_options = !shards[i].options.empty() && shards[i].options != merged.options;
+    if (identity(shards[i]) != identity(shards[0]) || has_other_options) {
       throw InputError({paths[i]}, fmt::format("this is of another series than {}", seen.begin()->second),
                        "run every shard with the same fabric, tables and options");
     }

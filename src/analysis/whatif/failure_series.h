@@ -46,6 +46,7 @@ struct FailureSeries {
   std::string id;        ///< the same only for the same engines, failures, fabric and tables
   std::optional<Shard> shard;
   std::vector<TriedFailure> failures;  ///< by index
+  std::string options;                 ///< that steer the repairs; not every release's shards have them
 };
 
 /// How a failure is judged.

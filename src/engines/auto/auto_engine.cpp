@@ -78,10 +78,11 @@ class AutoEngine {
   /// Rivals route the whole fabric, and know nothing of what steers auto.
   [[nodiscard]] bool has_rivals(const SwitchGraph& graph, const Demand& demand) const {
     const auto has_cables = [](const std::vector<SwitchId>& island) { return island.size() > 1; };
-    const std::size_t work = graph.host_count() * graph.channels().size();
-    return work > 0 && work <= tuning::preset(options_.effort).rivals && demand.is_uniform() &&
-           options_.ranks.empty() && options_.avoid.nodes.empty() && options_.avoid.cables.empty() &&
-           fabric_.max_lmc() == 0 && std::ranges::count_if(fabric_.islands().switches, has_cables) == 1;
+    const std::size_t work = std::max(graph.host_count(), graph.vertices().size()) * graph.channels().size();
+    return graph.host_count() > 0 && work > 0 && work <= tuning::preset(options_.effort).rivals &&
+           demand.is_uniform() && options_.ranks.empty() && options_.avoid.nodes.empty() &&
+           options_.avoid.cables.empty() && fabric_.max_lmc() == 0 &&
+           std::ranges::count_if(fabric_.islands().switches, has_cables) == 1;
   }
 
   void meet_rivals(const SwitchGraph& graph) {
@@ -109,7 +110,7 @@ class AutoEngine {
     } else if (tree->to_beat) {
       general = try_to_beat(graph, shape, demand, *tree);
     }
-    if ((general || !tree->is_ideal) && has_rivals(graph, demand)) contested_ = graph;
+    if ((general || !tree.value().is_ideal) && has_rivals(graph, demand)) contested_ = graph;
     if (general && !options_.ranks.empty())
       solution_.notes.push_back({"Only a fat tree's routes are tuned for the order of ranks, so these are not."});
     if (general && general->plan.uses_sls()) write_path_sls(graph, general->plan);

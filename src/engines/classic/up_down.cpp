@@ -123,6 +123,7 @@ SearchResult search_all(const Fabric& fabric, const Wiring& wiring, unsigned pen
   PerThread<Search> searches([&] { return Search(fabric, wiring); });
   parallel_blocks(wiring.size(), kDestinationsPerTask, [&](std::size_t first, std::size_t last) {
     for (const SwitchId home : IdRange<SwitchId>(first, last)) {
+      throw_if_stopped();
       if (prepare) prepare(searches.local(), home);
       searches.local().run(home, penalty, result.min_hops);
     }

@@ -6,6 +6,7 @@
 #include "engines/by_switch.h"
 #include "engines/general/negotiator.h"
 #include "engines/tuning.h"
+#include "support/parallel.h"
 
 namespace ibweave::engines {
 namespace {
@@ -155,6 +156,7 @@ GeneralRouting route_without_traffic(const SwitchGraph& graph, ForwardingTables&
   DestinationTrees to_switches = trees_for_switches(graph, graph.vertices().to_vector());
   DestinationTree routes(graph);
   for (const Vertex home : graph.vertices()) {
+    throw_if_stopped();
     routes.home = home;
     routes.next = tree.toward(home);
     routes.sort();

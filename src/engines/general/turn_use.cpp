@@ -15,6 +15,7 @@ class Counter {
       : turns_(turns), plan_(plan), tree_(turns.graph()), use_(turns.size() * plan.states()) {}
 
   void count(const Demand& demand, const DestinationTrees& trees, std::size_t index) {
+    throw_if_stopped();
     const SwitchGraph& graph = turns_.graph();
     const deadlock::LanePlan::State states = plan_.states();
     const Vertex home = trees.destination(index).home;

@@ -55,6 +55,7 @@ void follow_all_routes(const RepairState& state, const NextChannels& entries, Vi
   const SwitchGraph& graph = state.graph;
   CountedTree tree(graph);
   for (const Lid lid : state.lids) {
+    throw_if_stopped();
     tree.load(state, entries, lid);
     for (const Vertex v : graph.vertices()) {
       if (!tree.arrives(v) || v == tree.home) continue;

@@ -83,7 +83,7 @@ Notes Mending::notes_on(std::uint64_t forced) const {
     returned += options_.renewal == Renewal::kNone ? 0 : island.inspection().returned.size() / 2;
   }
   Notes notes{{damaged == 0 ? "The old tables still reach every LID."
-                            : fmt::format("Repaired the old tables, in which routes to {} were broken or missing.",
+                            : fmt::format("Repaired the old tables, in which routes to {} had to change.",
                                           counted(damaged, "LID")),
                true}};
   if (std::ranges::any_of(islands_, [](const IslandRepair& island) { return island.inspection().is_unsafe; })) {

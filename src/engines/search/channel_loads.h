@@ -4,6 +4,8 @@
 // on a channel: routes to one host merge, and routes to different hosts part. A steep term holds down the maximum.
 #pragma once
 
+#include <algorithm>
+
 #include "engines/search/demand.h"
 #include "engines/tuning.h"
 #include "tables/link_loads.h"
@@ -31,7 +33,8 @@ class ChannelLoads {
   }
   [[nodiscard]] float fullness(Channel c, Load load) const { return static_cast<float>(load) * per_load_[c]; }
   static float steep_price(float fullness) {
-    const float square = fullness * fullness;
+    constexpr float kFullest = 16'000;  // a path's price must stay finite, since an infinite one means "barred"
+    const float square = std::min(fullness, kFullest) * std::min(fullness, kFullest);
     const float fourth = square * square;
     return tuning::kSteepWeight * fourth * fourth;
   }

@@ -41,7 +41,7 @@ class CounterReader {
     while (scanner_.next()) read_line(scanner_.line());
     if (records_ == 0 && !nodes_checked_) {
       strays_.refuse_file(scanner_, "the file has no port counters",
-                          "give ibdiagnet2.db_csv, ibdiagnet2.pm, or the output of ibqueryerrors or `perfquery -x`");
+                          "give ibdiagnet2.db_csv, ibdiagnet2.pm, or the output of ibqueryerrors or perfquery");
     }
     const Location stranger{scanner_.name(), first_stranger_};
     if (strangers_ > 0 && strangers_ == records_) {
@@ -127,7 +127,7 @@ class CounterReader {
     const std::uint64_t number = scanner_.require(cursor.decimal(), "a port number");
     block_ = {.separator = ':', .width = width};
     if (number == kAllPorts) {
-      scanner_.fail("these counters are sums over all ports", "ask for each port, as `perfquery -x -l LID 255` does");
+      scanner_.fail("these counters are sums over all ports", "ask for each port, as `perfquery -l LID 255` does");
     }
     const EndpointId owner = lid <= kMaxUnicastLid ? fabric_.owner(Lid(lid)) : EndpointId();
     const bool is_known = owner.valid() && !fabric_.endpoint(owner).lid_was_assigned;

@@ -19,9 +19,8 @@ class GraphmlReader {
       if (line_starts_.empty()) first_line_ = scanner.location().line;
       line_starts_.push_back(text_.size());
       text_.append(scanner.raw_line()).push_back('\n');
-      marks += 1 + static_cast<std::size_t>(
-                       std::ranges::count_if(scanner.line(), [](char c) { return c == '<' || c == '='; }));
-      if (text_.size() > kMaxGraphmlBytes || marks > kMaxGraphmlMarks)
+      marks += 1 + static_cast<std::size_t>(std::ranges::count_if(scanner.line(), is_xml_mark));
+      if (text_.size() > kMaxGraphmlBytes || marks > kMaxXmlMarks)
         scanner.fail("the GraphML is too large", "leave out the attributes that are not needed");
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <iterator>
 #include <string>
@@ -90,17 +91,26 @@ class OutputFile {
   throw_system_error(path.native(), "create it", kCure);
 }
 
-void write_to_device(const fs::path& path, const FileContent& content) {
-  const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+/// `own` is a descriptor of this process that the path stands for, or negative.
+void write_to_device(const fs::path& path, int own, const FileContent& content) {
+  const Descriptor device(own >= 0 ? fcntl(own, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
   if (!device.is_open()) fail_to_create(path);
   OutputFile(device, path).fill(content);
+}
+
+/// 1 for /proc/self/fd/1, and -1 for any other kind of path.
+int descriptor_at(const fs::path& path) {
+  std::error_code error;
+  if (!fs::equivalent(path.parent_path(), "/proc/self/fd", error)) return -1;
+  const std::optional number = parse_unsigned(path.filename().native());
+  return number && *number <= INT_MAX ? static_cast<int>(*number) : -1;
 }
 
 /// A link stays a link, even if a killed run has left it dangling.
 fs::path behind_links(fs::path path) {
   constexpr int kMostLinks = 40;
   std::error_code error;
-  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error); ++links)
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error) && descriptor_at(path) < 0; ++links)
     path = path.parent_path() / fs::read_symlink(path, error);
   return path;
 }
@@ -133,9 +143,10 @@ void FileSet::make_folders(const fs::path& folder) {
 void FileSet::write(const fs::path& path, const FileContent& content) {
   std::error_code error;
   const fs::file_status old = fs::status(path, error);
-  if (exists(old) && !is_regular_file(old)) return write_to_device(path, content);
-
   const fs::path target = behind_links(path);
+  const int own = descriptor_at(target);  // /dev/stdout may lead to a file, which is then not ours to replace
+  if (own >= 0 || (exists(old) && !is_regular_file(old))) return write_to_device(path, own, content);
+
   Pending& pending = pending_.emplace_back(Pending{.target = target});
   ++temporary_files;  // before the flag is read: either this thread sees the signal, or the signal sees the file
   stop_if_interrupted();

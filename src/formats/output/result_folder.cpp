@@ -101,6 +101,7 @@ std::string move_aside(const fs::path& path) {
   if (!fs::copy_file(path, place, error)) {
     throw InputError({path.native()}, "cannot move it aside: " + error.message(), "move it yourself");
   }
+  if (const Descriptor copy(open(place.c_str(), O_RDONLY | O_CLOEXEC)); copy.is_open()) fdatasync(copy.number());
   return fmt::format("{} is not known to be ibweave's own and was in the way, so it is now {}", path.string(),
                      place.filename().string());
 }

@@ -116,10 +116,12 @@ class LftReader {
 
   void read_lines(LineScanner& scanner) {
     constexpr std::size_t kMostLinesBeforeTables = 3;  // to warn about: more, and the file is of another kind
+    constexpr std::size_t kMostGaps = 1000;
     const std::size_t earlier = headings_;
     for (std::size_t stray_count = 0; scanner.next_data();) {
       const std::string_view line = scanner.line();
       if (is_read_failure(line)) {
+        if (file_gaps_.size() >= kMostGaps) continue;
         file_gaps_.push_back(
             fmt::format("{}: a block of some table could not be read, and what was printed for it is false",
                         to_string(scanner.location())));

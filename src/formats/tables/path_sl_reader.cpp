@@ -37,6 +37,12 @@ class PathSlReader {
       strays.refuse_file(scanner_, "the file holds no path SL", "write lines of 0xNODEGUID LID SL");
     }
     if (!any_known_) warnings.add({scanner_.name()}, "the file is empty, so every path has SL 0");
+    if (other_lids_ > 0)
+      warnings.add({scanner_.name()},
+                   fmt::format("ignored the SLs to LIDs that the fabric lacks ({})", with_commas(other_lids_)));
+    if (may_end_inside_an_sl_)
+      gaps.push_back(printable(to_string(scanner_.location())) +
+                     ": the last line has no end, so its SL 1 may be the start of 10 to 15");
     note_a_cut(gaps);
     return merge_equal_rows();
   }
@@ -65,6 +71,8 @@ class PathSlReader {
     }
     if (written > kMaxUnicastLid) scanner_.fail_expecting("a unicast LID, 49151 at most,");
     const Lid lid = lids_[Lid(written)];
+    if (*sl == 1 && scanner_.line_is_unfinished() && scanner_.line().ends_with('1')) may_end_inside_an_sl_ = true;
+    if (!lid.valid() || !fabric_.owner(lid).valid()) ++other_lids_;
     if (!lid.valid()) return;
     ++entries_;
     for (const NodeId source : sources_) {
@@ -156,7 +164,9 @@ class PathSlReader {
   IdVector<NodeId, Row> rows_;
   std::size_t entries_ = 0;
   std::size_t pages_ = 0;
+  std::size_t other_lids_ = 0;
   bool any_known_ = false;
+  bool may_end_inside_an_sl_ = false;
   std::optional<Guid> source_guid_;
   std::vector<NodeId> sources_;
   UnknownNodes unknown_;

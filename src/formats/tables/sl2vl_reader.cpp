@@ -53,12 +53,16 @@ class Sl2VlReader {
       map_ = in_bytes ? read_bytes(cursor) : read_lanes(cursor);
       if (!cursor.at_end() && !cursor.take("#")) scanner_.fail_expecting("no more than sixteen lanes");
     }
+    if (!in_bytes && scanner_.line_is_unfinished() && scanner_.line().ends_with(" 1"))
+      scanner_.fail("the file may be cut short inside its last lane, such as 15", "save it again, or end the line");
     if (std::max(in, out) > kMaxPorts) scanner_.fail_expecting("ports from 0 to 254");
     // Some formats do not tell how many ports lie above the last cable, and no packet uses those.
     if (!switch_.valid() || std::max(in, out) >= fabric_.ports(switch_).size()) return;
     const std::size_t ports = fabric_.ports(switch_).size();
     if (!tables_.has_rows(switch_)) bytes_ += ports * ports * sizeof(LaneMap);
     check_lane_memory(bytes_, ++rows_, scanner_.location());
+    if (tables_.has_rows(switch_) && tables_.map(switch_, PortNumber(in), PortNumber(out)).value_or(map_) != map_)
+      scanner_.fail("these ports have other lanes further up", "give each pair of ports one row");
     tables_.set(fabric_, switch_, PortNumber(in), PortNumber(out), map_);
     any_in_bytes_ = any_in_bytes_ || in_bytes;
     only_opensm_zeros_ = only_opensm_zeros_ && !in_bytes && map_ == LaneMap(Lane(0));

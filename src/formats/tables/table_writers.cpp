@@ -14,6 +14,9 @@
 namespace ibweave::formats {
 namespace {
 
+/// OpenSM reads 1,024 bytes at a time, and would take the rest of a longer line for another. A byte may print as four.
+std::string name_in_dump(const Node& node) { return printable(std::string_view(node.description).substr(0, 200)); }
+
 std::string_view type_name(NodeKind kind) {
   constexpr std::array<std::string_view, 3> kNames = {"Switch", "Channel Adapter", "Router"};
   return kNames[static_cast<std::size_t>(kind)];
@@ -31,8 +34,8 @@ class EntryLines {
       text_ += fmt::format("0x{:04x} 000", lid.index());
       const bool is_on_top = owner.lids().contains(fabric.top_lid());
       if (comments == EntryComments::kGuids || (comments == EntryComments::kTopLidOnly && is_on_top)) {
-        text_ += fmt::format(" # {} portguid {}: '{}'", type_name(node.kind), to_string(owner.guid),
-                             printable(node.description));
+        text_ +=
+            fmt::format(" # {} portguid {}: '{}'", type_name(node.kind), to_string(owner.guid), name_in_dump(node));
       }
       text_ += '\n';
     }
@@ -76,8 +79,7 @@ void write_lfts(const Fabric& fabric, const ForwardingTables& tables, EntryComme
     control.checkpoint("writing", id.index(), fabric.switches().size());
     const Node& node = fabric.node(id);
     out(fmt::format("Unicast lids [0-{}] of switch Lid {} guid {} ('{}'):\n", top,
-                    fabric.endpoint(Fabric::endpoint_of(id)).lid.index(), to_string(node.guid),
-                    printable(node.description)));
+                    fabric.endpoint(Fabric::endpoint_of(id)).lid.index(), to_string(node.guid), name_in_dump(node)));
     lines.write(tables.row(id), out);
     out(fmt::format("{} lids dumped\n", top));
   }

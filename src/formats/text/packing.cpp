@@ -110,7 +110,12 @@ class ZlibUnpacker final : public Unpacker {
         stream_.next_in = reinterpret_cast<Bytef*>(block.data());
         stream_.avail_in = static_cast<uInt>(block.size());
       }
-      if (between_members_ && (stream_.avail_in == 0 || *stream_.next_in == 0)) break;  // zeros may pad the last
+      if (between_members_ && stream_.avail_in == 0) break;
+      if (between_members_ && *stream_.next_in == 0) {  // zeros may pad a member
+        ++stream_.next_in;
+        --stream_.avail_in;
+        continue;
+      }
       const int status = inflate(&stream_, Z_NO_FLUSH);
       between_members_ = status == Z_STREAM_END;
       if ((between_members_ ? inflateReset(&stream_) : status) != Z_OK) fail();

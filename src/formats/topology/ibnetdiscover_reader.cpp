@@ -160,7 +160,8 @@ class IbnetdiscoverReader {
     const std::string_view key = preamble_key(scanner.line());
     Cursor cursor(scanner.line().substr(key.size()));
     const std::optional value = cursor.hex();
-    if (!value) scanner.fail(fmt::format("expected a hex number after {}", key), kCutShortCure);
+    const bool runs_on = !cursor.at_end() && cursor.rest().find_first_of("(#") != 0;
+    if (!value || runs_on) scanner.fail(fmt::format("expected a hex number after {}", key), kCutShortCure);
     preamble_.started = true;
     if (key == "vendid=") {
       preamble_.node.vendor_id = static_cast<std::uint32_t>(*value);
@@ -201,7 +202,7 @@ class IbnetdiscoverReader {
   }
 
   void add_node(const LineScanner& scanner) {
-    const NodeLine line = parse_node_line(scanner);
+    NodeLine line = parse_node_line(scanner);
     current_ = mention(line.id);
     if (records_[current_].defined) {
       scanner.fail(fmt::format("duplicate GUID or id: \"{}\" is already defined at {}", line.id,
@@ -211,6 +212,7 @@ class IbnetdiscoverReader {
     records_[current_].defined = true;
     records_[current_].first_address = builder_.addresses.size();
     tell_chip_from_system(preamble_, line.id);
+    line.address.guid = preamble_.port_guid;
     Node node = std::exchange(preamble_, {}).node;
     node.kind = line.kind;
     node.guid = choose_guid(line, node.guid);

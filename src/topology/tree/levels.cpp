@@ -132,6 +132,17 @@ bool is_tree(const SwitchGraph& graph, const Levelling& levelling) {
          4 * levels.hosts_above_leaves <= 3 * hosts && (4 * levelling.odd_hosts <= hosts || is_under_directors);
 }
 
+/// Any graph with hosts on few of its switches can be levelled by the distance from them. But its leaves are then much
+/// further apart than up and down again, even across joined clusters, or it is deep and many of its cables fit no
+/// level.
+bool only_mimics_a_tree(const SwitchGraph& graph, const Levelling& levelling) {
+  const Levels& levels = levelling.levels;
+  const Vertex leaf(static_cast<std::size_t>(std::ranges::find(levels.of, 0U) - levels.of.begin()));
+  const bool is_wide = std::ranges::max(hops_from(graph, std::span(&leaf, 1))) > 6 * (levels.count - 1) + 2;
+  return is_wide ||
+         (levels.count >= 3 && levelling.mistakes() > std::max<std::size_t>(16, graph.channels().size() / 16));
+}
+
 /// Keeps the least odd of the levellings that make a tree.
 class LevelSearch {
  public:
@@ -146,7 +157,7 @@ class LevelSearch {
     if (const std::optional parity = find_parity(graph_)) try_without_sideways_cables(*parity);
     if (!is_decided()) try_by_hosts_alone();
     if (!best_ || best_->mistakes() > std::max<std::size_t>(4, graph_.channels().size() / 16)) go_by_distance();
-    return best_ ? std::optional(std::move(best_->levels)) : std::nullopt;
+    return best_ && !only_mimics_a_tree(graph_, *best_) ? std::optional(std::move(best_->levels)) : std::nullopt;
   }
 
  private:
