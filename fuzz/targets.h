@@ -94,7 +94,7 @@ inline void try_fabric(Trial& trial) {
   formats::write_ibnetdiscover(formats::read_fabric(scanner, trial.warnings), "", trial.sink());
 }
 
-inline void try_graph(Trial& trial) {
+inline void try_edge_list(Trial& trial) {
   formats::LineScanner scanner = trial.scanner();
   formats::write_ibnetdiscover(formats::read_fabric(scanner, trial.warnings, {.hosts_per_switch = 1}), "",
                                trial.sink());
@@ -302,8 +302,8 @@ inline constexpr std::array<Target, 37> kTargets = {{{"ibnetdiscover", try_fabri
                                                      {"db_csv", try_fabric},
                                                      {"net_dump", try_fabric},
                                                      {"ibdm_topo", try_fabric},
-                                                     {"graphml", try_graph},
-                                                     {"edge_list", try_graph},
+                                                     {"graphml", try_fabric},
+                                                     {"edge_list", try_edge_list},
                                                      {"ibnl", try_ibnl},
                                                      {"guid2lid", try_guid2lid},
                                                      {"node_names", try_node_names},

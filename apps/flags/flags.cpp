@@ -25,7 +25,8 @@ Take appending_to(std::vector<std::string>& target) {
 }  // namespace
 
 void Flags::add_text(const Option& option, const Take& take) {
-  add(option, [name = option.names.substr(option.names.find("--")), take](const std::string& text) {
+  const std::string long_names = option.names.substr(option.names.find("--"));
+  add(option, [name = long_names.substr(0, long_names.find(',')), take](const std::string& text) {
     if (text.empty()) throw BadValue(name + ": the value is empty");
     take(text);
   });

@@ -32,7 +32,7 @@ Fabric read_source(const api::FabricSource& source) {
   return guarded(Options(), [&] {
     std::vector<std::string> warnings;
     fabric::Fabric fabric = api::load_fabric(source, collecting(warnings));
-    return Access::make<Fabric>({std::move(fabric), std::move(warnings), source.lasting_path()});
+    return Access::make<Fabric>({std::move(fabric), std::move(warnings), api::CaptureFile(source.path)});
   });
 }
 
@@ -84,7 +84,7 @@ Fabric Fabric::without(std::string_view parts) const {
     Equipment failed;
     NameIndex(state_->fabric).add_equipment(parts, failed);
     fabric::Fabric remains = api::without(state_->fabric, failed, collecting(warnings));
-    return Access::make<Fabric>({std::move(remains), std::move(warnings), state_->path});
+    return Access::make<Fabric>({std::move(remains), std::move(warnings), state_->file});
   });
 }
 
@@ -175,7 +175,8 @@ Tables read_tables(const Fabric& fabric, const std::filesystem::path& file_or_fo
     formats::LoadedRouting loaded = api::load_with_gaps(
         inside(fabric), {.tables = file_or_folder.string(), .with_groups = true}, collecting(warnings));
     api::warn_of_gaps(loaded, collecting(warnings));
-    return Access::make<Tables>({fabric, std::move(loaded.routing), {}, std::move(warnings), loaded.paths});
+    return Access::make<Tables>(
+        {fabric, std::move(loaded.routing), {}, std::move(warnings), loaded.paths, api::files_of(loaded)});
   });
 }
 

@@ -3,7 +3,6 @@
 #include "api/score.h"
 #include "api/trace.h"
 #include "api/update.h"
-#include "tables/carry_over.h"
 // Last, since it gives some of their names a second meaning.
 #include "library/state.h"
 
@@ -52,8 +51,8 @@ Severity severity_of(lint::Severity severity) {
 
 Lint lint_against(const Fabric& fabric, const fabric::Fabric* earlier, const Options& options) {
   return result_of<Lint>(options, [&](auto& state, const api::Context& context) {
-    const api::LintResult found = api::lint(
-        inside(fabric), {.against = earlier, .counters = {.fabric_path = Access::state(fabric).path}}, context);
+    const api::LintResult found =
+        api::lint(inside(fabric), {.against = earlier, .counters = {.capture = Access::state(fabric).file}}, context);
     for (const lint::LintFinding& finding : found.findings) {
       for (const lint::LintCase& one : finding.cases)
         state.findings.push_back(
@@ -119,9 +118,9 @@ Trace trace(const Tables& tables, std::string_view from, std::string_view to, co
 Update update(const Tables& old, const Tables& next, const std::filesystem::path& folder, const Options& options) {
   return result_of<Update>(options, [&](auto& state, const api::Context& context) {
     const fabric::Fabric& fabric = inside(next.fabric());
-    api::refuse_to_replace(Access::state(old).paths.tables, folder);
+    for (const std::string& file : Access::state(old).files) api::refuse_to_replace(file, folder);
     Routing before = static_routing(old);
-    if (&inside(old.fabric()) != &fabric) before = carry_over(inside(old.fabric()), before, fabric);
+    if (&inside(old.fabric()) != &fabric) before = api::applied_to(inside(old.fabric()), before, fabric, context);
     const auto& given = Access::state(options);
     const api::UpdateResult found = api::update(fabric, std::move(before), static_routing(next),
                                                 {given.request.assumed, folder, given.allow_drops}, context);

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "api/counters.h"
 #include "api/route.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -15,7 +16,7 @@ inline namespace v1 {
 struct Fabric::State {
   fabric::Fabric fabric;
   std::vector<std::string> warnings;
-  std::string path;  ///< absolute, for its counters
+  api::CaptureFile file;
 };
 
 struct Tables::State {
@@ -24,6 +25,7 @@ struct Tables::State {
   pipeline::RouteResult result;  ///< has no routing if they were read
   std::vector<std::string> notes;
   formats::RoutingPaths paths;  ///< if they were read
+  std::vector<std::string> files;
 
   [[nodiscard]] const Routing& routing() const {
     return result.verified ? result.verified->routing() : as_read.value();

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "api/counters.h"
 #include "api/route.h"
 
 namespace ibweave::python {
@@ -15,7 +16,7 @@ namespace ibweave::python {
 struct HeldFabric {
   Fabric fabric;
   api::FabricSource source;
-  std::string absolute_path;  ///< for its counters, which are read only when they are needed
+  api::CaptureFile file;
 };
 using FabricPointer = std::shared_ptr<const HeldFabric>;
 
@@ -24,6 +25,7 @@ struct HeldTables {
   api::RouteDraft draft;  ///< has a routing
   formats::RoutingPaths paths;
   std::string far_file;
+  std::vector<std::string> files;
 
   [[nodiscard]] const Routing& routing() const { return *draft.routing(); }
 };

@@ -64,7 +64,7 @@ Answer call_diff(Invocation& call) {
 
 Answer call_update(Invocation& call) {
   const auto request = call.request<api::UpdateRequest>();
-  api::refuse_to_replace(call.held_tables(0).paths.tables, request.folder);
+  for (const std::string& file : call.held_tables(0).files) api::refuse_to_replace(file, request.folder);
   const api::UpdateResult result =
       api::update(call.fabric(), call.routing(0, false), call.routing(1, false), request, call.context());
   return answer_with(result, is_safe(result.verdict()));
@@ -73,10 +73,10 @@ Answer call_update(Invocation& call) {
 Answer call_lint(Invocation& call) {
   auto request = call.request<api::LintRequest>();
   std::vector<std::string> captures;
-  for (const auto& [name, held] : call.call().fabrics) captures.push_back(held->absolute_path);
+  for (const auto& [name, held] : call.call().fabrics) captures.push_back(held->file.absolute_path);
   api::check_paths(request, captures);
   if (captures.size() > 1) request.against = &call.call().fabrics[1].second->fabric;
-  request.counters.fabric_path = captures.at(0);
+  request.counters.capture = call.held_fabric()->file;
   const api::LintResult result = api::lint(call.fabric(), request, call.context());
   Answer found = answer_with(result, !result.reaches(request.fail_on));
   found.text = api::to_prometheus(call.fabric(), result);
@@ -86,7 +86,7 @@ Answer call_lint(Invocation& call) {
 Answer call_diagnose(Invocation& call) {
   const Routing& routing = routing_to_follow(call);
   auto request = call.request<api::DiagnoseRequest>();
-  request.counters.fabric_path = call.held_fabric()->absolute_path;
+  request.counters.capture = call.held_fabric()->file;
   request.source = call.held_fabric()->source;
   request.tables = call.held_tables().paths;
   const api::DiagnoseResult result = api::diagnose(call.fabric(), routing, request, call.context());
@@ -121,10 +121,10 @@ Answer call_report(Invocation& call) {
   const HeldFabric& held = *call.held_fabric();
   const std::string file = call.take("output");
   auto request = call.request<api::ReportRequest>();
-  api::check_paths({.plans = request.plans, .counters = request.counters}, {held.absolute_path});
-  api::refuse_to_overwrite(file, {held.absolute_path});
+  api::check_paths({.plans = request.plans, .counters = request.counters}, {held.file.absolute_path});
+  api::refuse_to_overwrite(file, {held.file.absolute_path});
   request.name_after(held.source.path);
-  request.counters.fabric_path = held.absolute_path;
+  request.counters.capture = held.file;
   request.tables = call.all_routings(request.assumed);
   api::ReportResult result = api::report(held.fabric, request, call.context());
   result.file = file;
@@ -158,8 +158,8 @@ Answer call_export(Invocation& call) {
   const api::TextExport& kind = api::text_export(name);
   const Routing* const routing = has_tables ? &routing_to_follow(call) : nullptr;
   const auto request = call.request(api::ExportRequest{kind.format, routing});
-  api::refuse_to_overwrite(file,
-                           {call.held_fabric()->absolute_path, has_tables ? call.held_tables().paths.tables : ""});
+  api::refuse_to_overwrite(file, {call.held_fabric()->file.absolute_path});
+  if (has_tables) api::refuse_to_overwrite(file, call.held_tables().files);
   const auto content = [&](const formats::TextSink& out) {
     api::export_text(call.fabric(), request, out, call.context());
   };

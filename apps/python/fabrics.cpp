@@ -14,7 +14,7 @@ Answer read_fabric_file(Invocation& call) {
   call.positional("FABRIC", source.path, "");
   declare_supplements(call, source);
   call.refuse_the_rest();
-  return holding({api::load_fabric(source, call.context()), source, source.lasting_path()});
+  return holding({api::load_fabric(source, call.context()), source, api::CaptureFile(source.path)});
 }
 
 /// Nodes are [id, attributes], edges [source, target, attributes], and all values are text.
@@ -72,7 +72,7 @@ Answer remove_parts(Invocation& call) {
   return holding(
       {api::without(call.fabric(), api::equipment_of(NameIndex(call.fabric()), request.remove), call.context()),
        {},
-       call.held_fabric()->absolute_path});
+       call.held_fabric()->file});
 }
 
 Answer list_nodes(Invocation& call) {

@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "tables/carry_over.h"
-
 namespace ibweave::python {
 
 std::optional<std::vector<std::string>> Invocation::take_values(const std::string& names) {
@@ -52,7 +50,7 @@ void Invocation::adopt(const api::RoutingOptions& options) {
   if (!options.lmc) return;
   const HeldFabric& held = *held_fabric();
   adopted_ = std::make_shared<const HeldFabric>(
-      HeldFabric{api::with_lmc(held.fabric, options, context_), held.source, held.absolute_path});
+      HeldFabric{api::with_lmc(held.fabric, options, context_), held.source, held.file});
 }
 
 const Routing& Invocation::routing(std::size_t index, bool with_groups) {
@@ -61,7 +59,8 @@ const Routing& Invocation::routing(std::size_t index, bool with_groups) {
   const Routing* routing = &held.routing();
   if (!with_groups && !routing->groups.empty())
     routing = &adapted_.emplace_back(api::without_groups(*routing, held.far_file));
-  return is_of_another ? adapted_.emplace_back(carry_over(held.of->fabric, *routing, fabric())) : *routing;
+  return is_of_another ? adapted_.emplace_back(api::applied_to(held.of->fabric, *routing, fabric(), context_))
+                       : *routing;
 }
 
 api::TableSources Invocation::all_routings(verify::Assumed assumed) {

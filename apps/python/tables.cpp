@@ -18,7 +18,7 @@ Answer read_table_files(Invocation& call) {
   api::RouteDraft draft{{.fabric = call.fabric(), .routed = {.engine = "file"}, .read_seconds = stopwatch.lap()},
                         pipeline::UnprovenRouting{std::move(loaded.routing)}};
   return {.tables = std::make_shared<const HeldTables>(
-              HeldTables{call.held_fabric(), std::move(draft), paths, loaded.paths.far})};
+              HeldTables{call.held_fabric(), std::move(draft), paths, loaded.paths.far, api::files_of(loaded)})};
 }
 
 Answer compute_tables(Invocation& call) {

@@ -35,14 +35,29 @@ CounterHistory read_history(const Fabric& fabric, const std::vector<std::string>
 
 }  // namespace
 
+CaptureFile::CaptureFile(const std::string& given) : path(given) {
+  std::error_code error;
+  absolute_path = given == "-" ? given : std::filesystem::absolute(given, error).string();
+  written = std::filesystem::last_write_time(absolute_path, error);
+}
+
+bool CaptureFile::can_be_read_again() const {
+  std::error_code error;
+  return path != "-" && std::filesystem::is_regular_file(absolute_path, error) &&
+         std::filesystem::last_write_time(absolute_path, error) == written;
+}
+
 std::optional<CounterHistory> load_counters(const Fabric& fabric, const CounterSources& sources,
                                             const Context& context) {
   std::vector<std::string> now = sources.now;
   if (std::error_code error; now.empty() && fabric.capture().has_counters) {
-    if (sources.fabric_path != "-" && std::filesystem::is_regular_file(sources.fabric_path, error)) {
-      now = {sources.fabric_path};
+    const CaptureFile& file = sources.capture;
+    if (file.can_be_read_again()) {
+      now = {std::filesystem::equivalent(file.path, file.absolute_path, error) ? file.path : file.absolute_path};
     } else {
-      context.warn("the fabric's counters are not read from a pipe; name the file, or give it to --counters");
+      context.warn(
+          "the fabric's counters are not read from a pipe, a copy, or a file that has changed since; name the file, or "
+          "give it to --counters");
     }
   }
   if (now.empty() && !sources.before.empty())

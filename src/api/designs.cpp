@@ -11,10 +11,11 @@ Designs::Designs(std::optional<ScoreRequest> request, const Context& context) : 
 }
 
 Fabric Designs::load(const FabricSource& source, const Context& context) const {
-  return request_ ? load_fabric(source, request_->routing, context, Planes::kRefused) : load_fabric(source, context);
+  return load_fabric(source, context, request_ ? Planes::kRefused : Planes::kHandled);
 }
 
-void Designs::add(const std::string& name, const Fabric& fabric, const Context& context) {
+void Designs::add(const std::string& name, Fabric fabric, const Context& context) {
+  if (request_) fabric = with_lmc(std::move(fabric), request_->routing, context);
   const InfoResult summary = info(fabric, context);
   Design design{name, summary.size, summary.islands};
   design.json = joined({{"name", name}}, to_json(summary));

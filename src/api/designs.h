@@ -27,7 +27,7 @@ class Designs {
   explicit Designs(std::optional<ScoreRequest> request, const Context& context = {});
 
   [[nodiscard]] Fabric load(const FabricSource& source, const Context& context = {}) const;
-  void add(const std::string& name, const Fabric& fabric, const Context& context = {});
+  void add(const std::string& name, Fabric fabric, const Context& context = {});
 
   /// Those that were asked for, whether refused or not.
   [[nodiscard]] std::vector<std::string> routing_names() const;

@@ -5,7 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "fabric/describe.h"
+#include "fabric/renumbering.h"
 #include "pipeline/readdress.h"
+#include "tables/carry_over.h"
 
 namespace ibweave::api {
 namespace {
@@ -19,8 +22,6 @@ Fabric with_lmc_of(const FabricSource& source, Fabric fabric, const Location& wh
 }
 
 }  // namespace
-
-std::string FabricSource::lasting_path() const { return path == "-" ? path : std::filesystem::absolute(path).string(); }
 
 Fabric load_fabric(const FabricSource& source, const Context& context, Planes planes) {
   return context.with_warnings([&](Warnings& warnings) {
@@ -65,6 +66,37 @@ Routing load_routing(const Fabric& fabric, const formats::RoutingPaths& paths, c
   return std::move(loaded.routing);
 }
 
+Routing applied_to(const Fabric& own, const Routing& routing, const Fabric& fabric, const Context& context) {
+  const Renumbering now(own, fabric);
+  std::vector<SwitchId> shared = own.switches().to_vector();
+  std::erase_if(shared, [&](SwitchId id) { return !now(id).valid(); });
+  if (shared.empty() && !own.switches().empty()) {
+    throw InputError(fmt::format("the fabric has none of these switches, such as {}", name_of(own, SwitchId(0))),
+                     "give the tables of this fabric");
+  }
+  const auto renamed = std::ranges::find_if(
+      shared, [&](SwitchId id) { return own.node(id).description != fabric.node(now(id)).description; });
+  if (renamed != shared.end() && fabric.capture().made_up_guids == MadeUpGuids::kAll) {
+    context.warn(
+        fmt::format("the GUIDs are made up, and that of {} is now that of {}, so the old tables hardly fit; remove "
+                    "parts with without()",
+                    name_of(own, *renamed), name_of(fabric, now(*renamed))));
+  }
+  Routing carried = carry_over(own, routing, fabric);
+  for (const MulticastTree& tree : routing.multicast)
+    carried.multicast.push_back({tree.mlid, tree.sl, now(tree.ports)});
+  return carried;
+}
+
+std::vector<std::string> files_of(const formats::LoadedRouting& loaded) {
+  const formats::RoutingPaths& paths = loaded.paths;
+  std::vector<std::string> files = {paths.tables, paths.path_sls, paths.sl2vl, paths.multicast, paths.far};
+  files.insert(files.end(), loaded.table_files.begin(), loaded.table_files.end());
+  std::erase(files, "");
+  for (std::string& file : files) file = std::filesystem::absolute(file);
+  return files;
+}
+
 Routing without_groups(Routing routing, const std::string& far_file) {
   if (!routing.groups.empty() && routing.provenance) routing.provenance->adaptive_file = printable(far_file);
   routing.groups = {};
@@ -87,7 +119,7 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   for (const std::string& path : inputs) {
     if (std::error_code error;
         std::filesystem::is_regular_file(path, error) && std::filesystem::equivalent(path, output, error))
-      throw InputError({path}, "the output would replace this capture", "give another path");
+      throw InputError({path}, "the output would replace this input", "give another path");
   }
 }
 

@@ -20,9 +20,6 @@ struct FabricSource {
   std::string path;
   std::optional<std::size_t> lmc;
   formats::FabricSupplements supplements;
-
-  /// For counters that are read later, perhaps in another working directory.
-  [[nodiscard]] std::string lasting_path() const;
 };
 
 /// Whether the caller is right on a multi-plane fabric.
@@ -39,6 +36,12 @@ Routing load_routing(const Fabric& fabric, const formats::RoutingPaths& paths, c
 formats::LoadedRouting load_with_gaps(const Fabric& fabric, const formats::RoutingPaths& paths,
                                       const Context& context = {});
 void warn_of_gaps(const formats::LoadedRouting& loaded, const Context& context);
+
+/// The routing of one state of a fabric as if it had been read for another. Throws InputError if they share no switch.
+Routing applied_to(const Fabric& own, const Routing& routing, const Fabric& fabric, const Context& context);
+
+/// All that it was read from, as absolute paths.
+std::vector<std::string> files_of(const formats::LoadedRouting& loaded);
 
 /// As if the routing had been read without the groups of `far_file`.
 Routing without_groups(Routing routing, const std::string& far_file);

@@ -73,6 +73,7 @@ void write_stages(const Routing& before, const pipeline::VerifiedRouting& goal, 
   const pipeline::PublishOptions options{
       request.no_guids ? formats::EntryComments::kNone : formats::EntryComments::kGuids, true, context.control};
   bool suits_file_engine = !before.needs_lanes();
+  bool moves_a_switch = false;
   // Stages of two updates are no proven sequence, so there is no stage-1 until the last is written.
   const std::filesystem::path first = stage_folder(request.folder, 1);
   std::filesystem::path first_for_now = first;
@@ -85,6 +86,7 @@ void write_stages(const Routing& before, const pipeline::VerifiedRouting& goal, 
         pipeline::publish(result.fabric, stage, result.folders.size() == 1 ? first_for_now.string() : folder, options);
     for (const std::string& message : publication.warnings) context.warn(message);
     suits_file_engine = suits_file_engine && publication.suits_file_engine;
+    moves_a_switch = publication.moved_switch.valid();
     result.commands.push_back(opensm_command(result.fabric, publication, folder));
   };
   const auto write_next = [&](const Routing& /*earlier*/, Routing stage) {
@@ -103,7 +105,7 @@ void write_stages(const Routing& before, const pipeline::VerifiedRouting& goal, 
   }
   if (first_for_now != first) rename_stage(first_for_now, first);
   if (!suits_file_engine) return result.commands.clear();
-  warn_of_top_lid(result.fabric, context);
+  if (!moves_a_switch) warn_of_top_lid(result.fabric, context);
 }
 
 }  // namespace

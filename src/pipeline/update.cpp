@@ -139,7 +139,10 @@ Update plan_update(const Fabric& fabric, const Routing& before, const VerifiedRo
   using enum verify::Traffic;
   const Routing& goal = after.routing();
   for (const verify::Traffic traffic : {kAll, kBetweenHosts}) {
-    if (!after.verification().of(traffic).credit_loop.empty()) continue;
+    const verify::TrafficReport& found = after.verification().of(traffic);
+    if (!found.credit_loop.empty() ||
+        std::ranges::count(found.faults, verify::Fate::kDropped, &verify::Fault::fate) > 0)
+      continue;
     if (std::optional update = UpdatePlanner(fabric, before, goal, traffic, control).plan()) return std::move(*update);
   }
   Update at_once{.stages = {{differences(fabric, before.tables, goal.tables), true}}, .traffic = kBetweenHosts};

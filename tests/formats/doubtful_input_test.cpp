@@ -84,6 +84,7 @@ TEST_F(DoubtfulInput, AnUncabledAdapterDoesNotShiftTheCounters) {
 TEST_F(DoubtfulInput, OutputReplacesNeitherTheCaptureNorARedirectedFile) {
   EXPECT_EQ(ibweave({"export", "dot", "fabric", "-o", "fabric"}).status, 2);
   EXPECT_EQ(dir.read("fabric"), kLeaf);
+  EXPECT_EQ(ibweave({"export", "loads", "fabric", "tables", "-o", "tables/opensm-lfts.dump"}).status, 2);
   const std::string script = "{ echo before; \"$0\" export dot fabric -o /dev/stdout; echo after; } >log";
   ASSERT_EQ(run({"sh", "-c", script, build_path("ibweave")}, {.directory = dir.path()}).status, 0);
   EXPECT_EQ(dir.read("log"), "before\n" + ibweave({"export", "dot", "fabric"}).out + "after\n");

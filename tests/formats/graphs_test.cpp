@@ -36,6 +36,10 @@ TEST_F(GraphInput, AnEdgeListGivesTheSameFabricInAnyOrderAndSpelling) {
 TEST_F(GraphInput, WhatAnEdgeListCannotMeanIsNamed) {
   EXPECT_THAT(exported("a b\nb c\nc\n").err, HasSubstr("error: graph:3: expected two switch names"));
   EXPECT_THAT(exported("a b\n(0, 0) (0, 1) {}\n").err, HasSubstr("error: graph:2: expected two switch names"));
+  for (const char* row : {"c,,4xHDR", ",source,target", "c 4xHDR", "switch1 switch2 4xHRD", "ibwarn: failed"})
+    EXPECT_THAT(exported(std::string(row) + "\na,b\nb,c\n").err, HasSubstr("error: graph:1: expected two")) << row;
+  EXPECT_THAT(exported("0x0001 node1\n0x0002 node2\n").err, HasSubstr("it seems to be a host order"));
+  EXPECT_THAT(exported("sep=;\n\"Rack #1\";Rack 2;\n;;\nRack 2\tRack 3\n").out, HasSubstr(">Rack #1<"));
   EXPECT_THAT(exported("a b 2.5\nb c 1\n").err, HasSubstr("graph:1: ignored the edges' 'weight'"));
   EXPECT_THAT(exported("a b\nb a\n").err, HasSubstr("both directions"));
   EXPECT_THAT(exported("left right\na b\nb c\n").err, HasSubstr("graph:1: these two switches have no other cable"));
@@ -79,6 +83,10 @@ TEST_F(GraphInput, BadGraphmlIsRefusedAtItsLine) {
            {"<node id='a'><data key='kind'>leaf</data></node>", "give switch, host"},
            {"<node id='a'><graph/></node>", "graph:3: the graph is nested"},
            {"<data key='ibweave_format'>2</data>", "newer ibweave"},
+           {"<node id='a'/><node id='b'/><edge directed='true' source='a' target='b'><data "
+            "key='link'>4xHDR</data></edge>\n<edge directed='true' source='b' target='a'><data "
+            "key='link'>1xSDR</data></edge>",
+            "graph:4: the edge from 'b' to 'a' cannot have '1xSDR'"},
            {"<node id='a'>", "graph:4: the XML is damaged"},
            {"", "the graph has no cables"}}) {
     const Outcome outcome = exported(graphml(body));
@@ -126,6 +134,24 @@ TEST_F(GraphInput, AGridWithHostsOnAFewSwitchesIsNoTree) {
   }
   dir.write("graph", graphml(body));
   EXPECT_EQ(report({"info", "graph"})["islands"][0]["shape"], "torus");
+}
+
+TEST_F(GraphInput, ADragonflyPlusWithAnEmptyGroupIsStillATree) {
+  constexpr int kGroups = 7;
+  constexpr int kSize = kGroups - 1;
+  std::string body;
+  for (int group = 0; group < kGroups; ++group) {
+    for (int i = 0; i < kSize; ++i) {
+      body += fmt::format("<node id='s{0}.{1}'/><node id='l{0}.{1}'><data key='hosts'>{2}</data></node>\n", group, i,
+                          group == 0 ? 0 : kSize);
+      for (int leaf = 0; leaf < kSize; ++leaf)
+        body += fmt::format("<edge source='s{0}.{1}' target='l{0}.{2}'/>", group, i, leaf);
+      for (int other = 0; other < group; ++other)
+        body += fmt::format("<edge source='s{0}.{1}' target='s{2}.{1}'/>", group, i, other);
+    }
+  }
+  dir.write("graph", graphml(body));
+  EXPECT_EQ(report({"info", "graph"})["islands"][0]["shape"], "tree");
 }
 
 TEST_F(GraphInput, OneVerySlowCableOnACutStillGetsRoutes) {

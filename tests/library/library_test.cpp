@@ -58,7 +58,7 @@ TEST_F(Library, ScoresLintsTracesAndUpdatesAsTheCommandsDo) {
 
   EXPECT_EQ(lint(fabric).json(), printed({"lint", file}));
   EXPECT_EQ(lint(fabric).findings().at(0).kind, "missing_cable");
-  EXPECT_EQ(lint(fabric.without("leaf0"), fabric).findings().at(0).severity, Severity::kError);
+  EXPECT_EQ(lint(fabric.without("leaf0"), fabric).findings().at(0).severity, Severity::kWarning);
 
   const Trace way = trace(tables, "node00000", "node00031");
   EXPECT_EQ(way.json(), printed({"trace", file, old, "node00000", "node00031"}));

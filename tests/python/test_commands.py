@@ -173,12 +173,14 @@ def test_files_and_text_are_the_commands():
         assert Path("written", name).read_bytes() == Path("torus-auto", name).read_bytes()
 
 
-def test_nothing_unproven_is_written_and_no_running_stage_is_replaced():
+def test_nothing_unproven_is_written_and_no_running_stage_is_replaced(monkeypatch):
     for refused in (ibweave.route(fabric("torus"), engine="minhop"), tables(DB, FAR),
                     tables(TREE, "files/partial.dump")):
         with pytest.raises(ibweave.Refused):
             refused.write("out")
     assert not Path("out").exists()
     last = ibweave.update(*pair(TREE, "auto", "drained"), "stages").folders[-1]
+    running = pair(TREE, last, "auto")
+    monkeypatch.chdir("auto")
     with pytest.raises(ibweave.BadInput, match="OpenSM runs on"):
-        ibweave.update(*pair(TREE, last, "auto"), "stages")
+        ibweave.update(*running, "../stages")

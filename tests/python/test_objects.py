@@ -3,8 +3,10 @@ import concurrent.futures
 import copy
 import gc
 import inspect
+import os
 import pickle
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -104,6 +106,49 @@ def test_tables_are_repaired_and_updated_across_states_of_a_fabric():
     assert ibweave.diff(partial, ibweave.route(partial.fabric.without("leaf3"))).unknown_entries > 0
 
 
+def test_tables_keep_their_multicast_on_another_reading_and_fit_no_other_fabric():
+    ring = ibweave.generate("torus", 5, output="ring")
+    ibweave.route(ring).write("tables")
+    flooded = "".join(f"Switch {switch.guid}\n0xC000 : 0x001 0x002 0x003\n" for switch in ring.switches)
+    Path("tables/opensm.mcfdbs").write_text(flooded)
+    looping = ibweave.read_tables(ring, "tables")
+    assert ibweave.report(ibweave.read_fabric("ring"), looping).routings[0].verdict == "unsafe"
+    with pytest.raises(ibweave.BadInput, match="none of these switches"):
+        ibweave.update(looping, ibweave.route(ibweave.Fabric.from_networkx(networkx.cycle_graph(5), 1)), "stages")
+    before, after = (ibweave.Fabric.from_networkx(networkx.cycle_graph(nodes), 1) for nodes in ("abcd", "bcd"))
+    with pytest.warns(ibweave.FabricWarning, match="made up"):
+        ibweave.route(after, old=ibweave.route(before))
+
+
+def test_a_fabric_gets_its_own_counters_or_a_warning():
+    shutil.copy("cases/counters/ibdiagnet2.db_csv", "db")
+    fabric = ibweave.read_fabric("db")
+    assert ibweave.lint(fabric).totals.cases["link_errors"] == 3
+    assert "counters are not read" in ibweave.lint(pickle.loads(pickle.dumps(fabric))).warnings[0]
+    os.utime("db", (0, 0))
+    assert "counters are not read" in ibweave.lint(fabric).warnings[0]
+
+
+def test_arguments_that_would_be_misread_are_refused():
+    tables = ibweave.route(ibweave.generate("tree", radix=4, fail_cables=1), name="mine")
+    for call in (lambda: bool(tables), lambda: tables.write(False), lambda: ibweave.score(tables, order={"node00000"})):
+        with pytest.raises(TypeError):
+            call()
+    for call in (lambda: ibweave.route(tables.fabric, opensm={"output": "x"}), lambda: ibweave.compare([]),
+                 lambda: ibweave.export("dot", tables, "-"), lambda: ibweave.score(tables, hosts=[])):
+        with pytest.raises(ibweave.BadInput):
+            call()
+    found = ibweave.score(tables).routings[0]
+    assert found.name == "mine" and ibweave.check(tables, all=numpy.True_)
+    assert ibweave.info(tables.fabric.without(found.busiest_links[0])).switch_cables == 6
+
+
+def test_shards_merge_from_results():
+    tables = ibweave.route(ibweave.generate("tree", radix=4))
+    shards = [ibweave.whatif(tables, each="cable", shard=f"{index}/2") for index in (1, 2)]
+    assert ibweave.whatif_merge(shards) == ibweave.whatif(tables, each="cable")
+
+
 def test_a_notebook_gets_names_as_text():
     fabric = ibweave.Fabric.from_networkx(networkx.Graph([("<b>a\"", "$b$</iframe>")]), 1)
     tables = ibweave.route(fabric)
@@ -142,18 +187,26 @@ except KeyboardInterrupt:
 
 def test_the_interpreter_may_exit_or_fork_while_a_thread_works():
     outcome = python(ENDLESS + """
+def fork():
+    if os.fork() == 0:
+        try:
+            os._exit(0 if ibweave.check(ibweave.route(ibweave.generate("torus", "5x5"))) else 1)
+        except ibweave.Error:
+            os._exit(2)
+    return os.waitstatus_to_exitcode(os.wait()[1])
+idle = fork()
 working = threading.Event()
 threading.Thread(target=endless, args=[lambda *step: working.set()], daemon=True).start()
-if os.fork() == 0:
-    os._exit(0 if ibweave.check(ibweave.route(ibweave.generate("torus", "5x5"))) else 1)
-print(os.wait()[1], working.wait())
+working.wait()
+print(idle, fork())
 """)
-    assert (outcome.returncode, outcome.stdout, outcome.stderr) == (0, "0 True\n", "")
+    assert (outcome.returncode, outcome.stdout, outcome.stderr) == (0, "0 2\n", "")
 
 
 def test_an_exception_from_progress_stops_the_work():
     with pytest.raises(ZeroDivisionError):
-        ibweave.route(ibweave.generate("random", 40), progress=lambda *step: 1 / 0)
+        ibweave.whatif(ibweave.generate("tree", radix=24, levels=3), random=True, trials=1000, up_to="30%",
+                       progress=lambda *step: 1 / 0)
 
 
 def test_any_arguments_give_a_result_or_an_exception():

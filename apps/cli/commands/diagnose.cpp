@@ -60,7 +60,7 @@ void declare_diagnose(Command& program) {
   command.on_run([&] {
     const Fabric fabric = load_one_plane(source);
     const Routing routing = api::load_routing(fabric, tables, console());
-    request.counters.fabric_path = source.path;
+    request.counters.capture = api::CaptureFile(source.path);
     request.source = source;
     request.tables = tables;
     const api::DiagnoseResult result = api::diagnose(fabric, routing, request, console());

@@ -40,10 +40,15 @@ void declare_text_export(Command& parent, const api::TextExport& kind, const std
   command.option("-o,--output", output, "FILE", "Write here instead of to standard output");
   declare_request(command, request);
   command.on_run([&] {
-    api::refuse_to_overwrite(output, {source.path, tables.tables});
+    api::refuse_to_overwrite(output, {source.path});
     const Fabric fabric = api::load_fabric(source, console(), kind.planes);
     std::optional<Routing> routing;
-    if (kind.needs_tables) request.tables = &routing.emplace(api::load_routing(fabric, tables, console()));
+    if (kind.needs_tables) {
+      formats::LoadedRouting loaded = api::load_with_gaps(fabric, tables, console());
+      api::warn_of_gaps(loaded, console());
+      api::refuse_to_overwrite(output, api::files_of(loaded));
+      request.tables = &routing.emplace(std::move(loaded.routing));
+    }
     write_or_print(output, [&](const formats::TextSink& out) { api::export_text(fabric, request, out, console()); });
     return ExitCode::kFine;
   });

@@ -84,7 +84,7 @@ void declare_lint(Command& program) {
                                                       .hosts_per_switch = source.supplements.hosts_per_switch}};
       given.request.against = &old.emplace(api::load_fabric(earlier, console()));
     }
-    given.request.counters.fabric_path = source.path;
+    given.request.counters.capture = api::CaptureFile(source.path);
     const api::LintResult result = api::lint(fabric, given.request, console());
     if (given.prometheus) {
       write_or_print(given.output, [&](const formats::TextSink& out) { out(api::to_prometheus(fabric, result)); });

@@ -30,7 +30,7 @@ void declare_report(Command& program) {
   command.on_run([&] {
     api::check_paths({.plans = request.plans, .counters = request.counters}, {source.path});
     api::refuse_to_overwrite(request.file, {source.path});
-    request.counters.fabric_path = source.path;
+    request.counters.capture = api::CaptureFile(source.path);
     if (request.file == "-") request.file.clear();
     if (request.file.empty() && json) throw InputError("-o - and --json both want standard output", "give -o a file");
     request.name_after(source.path);

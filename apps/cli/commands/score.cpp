@@ -1,6 +1,7 @@
 #include "api/score.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 
 #include <fmt/core.h>
@@ -199,6 +200,17 @@ void print_score_text(const api::ScoreResult& result) {
   }
 }
 
+bool are_more_fabrics(const std::vector<std::string>& paths, const api::FabricSource& first) {
+  const auto is_fabric = [&](const std::string& path) { return formats::holds_a_fabric(path, first.supplements); };
+  if (std::ranges::none_of(paths, is_fabric)) return false;
+  for (const std::string& path : paths) {
+    if (std::error_code error; std::filesystem::is_directory(path, error))
+      throw InputError({path}, "tables do not go with several fabrics",
+                       "give one fabric with its tables, or only fabrics");
+  }
+  return true;
+}
+
 void declare_score(Command& program) {
   Command command = program.subcommand("score", "Measure how well tables spread traffic, for one routing or several",
                                        "ibweave score fabric.topo /var/log/opensm-lfts.dump routes");
@@ -211,7 +223,7 @@ void declare_score(Command& program) {
   const bool& json = command.json_flag();
   declare_request(command, request);
   command.on_run([&] {
-    if (are_fabrics || std::ranges::any_of(request.tables.paths, formats::holds_a_fabric)) {
+    if (are_fabrics || are_more_fabrics(request.tables.paths, source)) {
       const std::vector<std::string> more = std::exchange(request.tables.paths, {});
       const api::Designs designs = compare_designs(source, more, request);
       show(json, designs, print_designs);

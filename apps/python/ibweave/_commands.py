@@ -1,10 +1,14 @@
 """A function for each command. A keyword is the command's long flag, with _ for -."""
+import json
 import os
+import pathlib
+import tempfile
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from . import _jobs, results
-from ._arguments import Options, Path, Paths, Set, Traffic, Words, joined, repeated, split_traffic, with_opensm
+from ._arguments import Options, Path, Paths, Set, Traffic, Words, joined, ordered, repeated, split_traffic, with_opensm
+from ._errors import BadInput
 from ._jobs import Progress
 from ._model import Fabric, Tables, handles, result_of, run
 
@@ -52,25 +56,27 @@ def info(fabric: Fabric) -> results.Info:
 def route(fabric: Fabric, *, lanes: int | None = None, engine: Words = None, effort: Effort | None = None,
           avoid: Set | None = None, order: Set | None = None, jobs: Path | None = None, traffic: Traffic = None,
           mcast: Path | None = None, old: Tables | None = None, max_changes: int | None = None, refresh: bool = False,
-          assume: Words = None, opensm: Options = None, threads: int | None = None,
+          assume: Words = None, opensm: Options = None, name: str | None = None, threads: int | None = None,
           progress: Progress | None = None) -> Tables:
     """Computes tables, or repairs `old` ones, which may be of an earlier state of the fabric.
 
     The default engine routes any fabric safely. OpenSM's, such as "updn", may give unsafe tables or raise Refused. They
     take their options in `opensm`: {"root_guid_file": "roots", "connect_roots": True}. `traffic` is a file, or a
-    matrix with a row for each sender and a column for each receiver of fabric.hosts.
+    matrix with a row for each sender and a column for each receiver of fabric.hosts. `name` is what score() and
+    report() call the tables; by default it is the engine's.
 
     Fresh tables are proven by check(), Tables.result and Tables.write(), and not yet here.
     """
     handles(Fabric, [fabric])
     file, matrix = split_traffic(traffic)
-    options = dict(lanes=lanes, routing_engine=joined(engine), effort=effort, avoid=repeated(avoid),
-                   order=joined(order),
+    options = dict(lanes=lanes, routing_engine=ordered(engine), effort=effort, avoid=repeated(avoid),
+                   order=ordered(order),
                    jobs=jobs, traffic=file, mcast=mcast, max_changes=max_changes, refresh=refresh,
                    assume=repeated(assume),
                    threads=threads)
     answer = run("route", with_opensm(options, opensm), fabric, [] if old is None else [old], matrix, progress)
-    return Tables(answer.tables, fabric if answer.fabric is None else Fabric(answer.fabric, fabric._name), answer.text)
+    routed = fabric if answer.fabric is None else Fabric(answer.fabric, fabric._name)
+    return Tables(answer.tables, routed, name or answer.text)
 
 
 def check(tables: Tables, *, all: bool = False, expect: Set | int | None = None, assume: Words = None,
@@ -90,7 +96,7 @@ def score(subject: Tables | Fabric, *more: Tables, engines: Words = None, adapti
     All are scored on the fabric of the first argument. compare() sets different fabrics side by side.
     """
     file, matrix = split_traffic(traffic)
-    options = dict(engines=joined(engines), adaptive=adaptive, hosts=joined(hosts), order=joined(order),
+    options = dict(engines=joined(engines), adaptive=adaptive, hosts=joined(hosts), order=ordered(order),
                    own_order=own_order, traffic=file, top=top, lanes=lanes, effort=effort, avoid=repeated(avoid),
                    jobs=jobs,
                    assume=repeated(assume), threads=threads)
@@ -100,15 +106,19 @@ def score(subject: Tables | Fabric, *more: Tables, engines: Words = None, adapti
 
 def compare(fabrics: Iterable[Fabric] | Mapping[str, Fabric], *, engines: Words = None, adaptive: bool = False,
             hosts: Set | None = None, order: Set | None = None, traffic: Path | None = None, lanes: int | None = None,
-            effort: Effort | None = None, threads: int | None = None,
-            progress: Progress | None = None) -> results.Comparison:
+            effort: Effort | None = None, avoid: Set | None = None, jobs: Path | None = None, top: int | None = None,
+            opensm: Options = None, threads: int | None = None, progress: Progress | None = None) -> results.Comparison:
     """Routes and scores several fabrics, as `ibweave score A B` does. The keys of a mapping are their names."""
     named = handles(Fabric, fabrics.values() if isinstance(fabrics, Mapping) else fabrics)
+    if not named:
+        raise BadInput("there is nothing to compare; give some fabrics")
     if isinstance(fabrics, Mapping):
         named = [(name, handle) for name, (_, handle) in zip(fabrics, named)]
-    options = dict(engines=joined(engines), adaptive=adaptive, hosts=joined(hosts), order=joined(order),
-                   traffic=traffic, lanes=lanes, effort=effort, threads=threads)
-    return result_of(results.Comparison, _jobs.run("score.compare", options, named, progress=progress))
+    options = dict(engines=joined(engines), adaptive=adaptive, hosts=joined(hosts), order=ordered(order),
+                   traffic=traffic, lanes=lanes, effort=effort, avoid=repeated(avoid), jobs=jobs, top=top,
+                   threads=threads)
+    answer = _jobs.run("score.compare", with_opensm(options, opensm), named, progress=progress)
+    return result_of(results.Comparison, answer)
 
 
 def trace(tables: Tables, a: object, b: object, *, sl: int | None = None, assume: Words = None) -> results.Trace:
@@ -119,7 +129,8 @@ def trace(tables: Tables, a: object, b: object, *, sl: int | None = None, assume
 def flows(tables: Tables, senders: Set, receivers: Set, *, pairwise: bool = False, top: int | None = None,
           assume: Words = None, threads: int | None = None) -> results.Flows:
     """Finds the links that the flows from all senders to all receivers share, or those of the `pairwise` flows."""
-    options = {"from": joined(senders), "to": joined(receivers), "pairwise": pairwise, "top": top,
+    listed = ordered if pairwise else joined
+    options = {"from": listed(senders), "to": listed(receivers), "pairwise": pairwise, "top": top,
                "assume": repeated(assume), "threads": threads}
     return result_of(results.Flows, run("flows", options, tables, [tables]))
 
@@ -173,16 +184,22 @@ def whatif(subject: Tables | Fabric, *, remove: Set | None = None, each: Literal
     """
     file, matrix = split_traffic(traffic)
     options = dict(remove=repeated(remove), each=each, random=random, up_to=up_to, trials=trials, seed=seed, top=top,
-                   shard=shard, adaptive=adaptive, lanes=lanes, routing_engine=joined(engine), effort=effort,
-                   avoid=repeated(avoid), order=joined(order), jobs=jobs, traffic=file, max_changes=max_changes,
+                   shard=shard, adaptive=adaptive, lanes=lanes, routing_engine=ordered(engine), effort=effort,
+                   avoid=repeated(avoid), order=ordered(order), jobs=jobs, traffic=file, max_changes=max_changes,
                    assume=repeated(assume), threads=threads)
     answer = run("whatif", with_opensm(options, opensm), subject, _tables_among(subject), matrix, progress)
     return result_of(results.Whatif, answer)
 
 
-def whatif_merge(files: Iterable[Path], *, top: int | None = None) -> results.Whatif:
-    """Puts together the shards of a series, each of which was saved as JSON."""
-    return result_of(results.Whatif, _jobs.run("whatif.merge", dict(merge=repeated(files), top=top)))
+def whatif_merge(shards: Iterable[results.Whatif | Path], *, top: int | None = None) -> results.Whatif:
+    """Puts together the shards of a series. Each is a result of whatif(), or a file with its JSON."""
+    with tempfile.TemporaryDirectory() as folder:
+        files: list[object] = [shards] if isinstance(shards, (str, os.PathLike)) else list(shards)
+        for index, shard in enumerate(files):
+            if isinstance(shard, results.Whatif):
+                files[index] = path = pathlib.Path(folder, f"result {index + 1}")
+                path.write_text(json.dumps(shard.to_dict(), indent=0))
+        return result_of(results.Whatif, _jobs.run("whatif.merge", dict(merge=repeated(files), top=top)))
 
 
 def report(subject: Tables | Fabric, *more: Tables, output: Path | None = None, plan: Paths = None,

@@ -21,8 +21,10 @@ _TICK_MS = 100
 # Work stops at its next step, unless it is stuck at a pipe. It is then left behind.
 _PATIENCE_MS = 5000
 
-_running: set[object] = set()
+# The calls under way, each with its job once that has started.
+_running: dict[object, object] = {}
 _exiting = threading.Event()
+_forked_during_work = threading.Event()
 
 
 @dataclass(frozen=True)
@@ -43,18 +45,17 @@ def run(command: str, options: Mapping[str, object], fabrics: Sequence[tuple[str
     """Gives the call's warnings, and then its answer or its exception."""
     if _exiting.is_set() and threading.current_thread().daemon:
         raise SystemExit
-    job = _core.start(command, to_keywords(options), _named(fabrics), _named(tables), data)
+    if _forked_during_work.is_set():
+        raise Error("this process was forked while another thread was in ibweave, so a call could hang; fork at "
+                    "another time, or use multiprocessing's spawn or forkserver")
+    call = object()
     try:
-        _running.add(job)
+        _running[call] = None
+        job = _running[call] = _core.start(command, to_keywords(options), _named(fabrics), _named(tables), data)
         _wait(job, progress)
-    except BaseException:
-        _core.stop(job)
-        if _has_ended(job, _PATIENCE_MS):
-            _core.finish(job)
-        raise
+        messages, kind, error, text_of_json, ok, text, fabric, made, view = _core.finish(job)
     finally:
-        _running.discard(job)
-    messages, kind, error, text_of_json, ok, text, fabric, made, view = _core.finish(job)
+        _running.pop(call, None)
     for message in messages:
         warnings.warn(message, FabricWarning, stacklevel=_depth_of_caller())
     if kind == "stopped":  # by the interpreter's exit, and this ends a daemon thread in silence
@@ -75,12 +76,16 @@ def _has_ended(job: object, milliseconds: int) -> bool:
 
 
 def _wait(job: object, progress: Progress | None) -> None:
-    ended = False
     reported = ("", 0, 0)
-    while not ended:
-        ended = _has_ended(job, _TICK_MS)
-        if progress is not None and (now := _core.progress(job)) != reported:
-            progress(*(reported := now))
+    try:
+        while not _has_ended(job, _TICK_MS):
+            if progress is not None and (now := _core.progress(job)) != reported:
+                progress(*(reported := now))
+    except BaseException:
+        _core.stop(job)
+        if _has_ended(job, _PATIENCE_MS):
+            _core.finish(job)
+        raise
 
 
 def _depth_of_caller() -> int:
@@ -97,11 +102,18 @@ def _depth_of_caller() -> int:
 def _stop_all() -> None:
     """The work of daemon threads must end before the libraries under it are torn down."""
     _exiting.set()
-    jobs = list(_running)
+    jobs = [job for job in list(_running.values()) if job is not None]
     for job in jobs:
         _core.stop(job)
     for job in jobs:
         _has_ended(job, _PATIENCE_MS)
 
 
-os.register_at_fork(after_in_child=_running.clear)
+def _after_fork() -> None:
+    """The child has the locks of the parent's threads, but not the threads."""
+    if _running:
+        _forked_during_work.set()
+    _running.clear()
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -2,12 +2,12 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from . import _jobs
 from ._arguments import Path, Set, Words, repeated
-from ._errors import BadInput
 from ._record import Result, to_html
 from .results import Endpoint, Route
 
@@ -66,6 +66,8 @@ class Fabric:
 
         A node may have a number of `hosts`, or be of the `kind` "host" itself. If none does, every switch gets
         `hosts_per_switch`. An edge may have a `link` rate such as "4xHDR". Switches are named str(node).
+
+        GUIDs and ports are numbered anew for each graph. To keep old tables fitting, remove parts with without().
         """
         return _from_graph(graph.graph, graph.nodes(data=True), graph.edges(data=True), str(graph.name),
                            graph.is_directed(), hosts_per_switch)
@@ -177,14 +179,12 @@ class Tables:
         """What `ibweave route` prints with --json."""
         return self.result.to_dict()
 
-    def write(self, folder: Path, *, no_guids: bool = False, allow_unsafe: bool = False,
+    def write(self, output: Path, *, no_guids: bool = False, allow_unsafe: bool = False,
               top_lid_on_switch: bool = False, assume: Words = None, threads: int | None = None) -> Route:
-        """Proves the tables and writes them for OpenSM, as `route -o` does. Raises Refused unless they are safe."""
-        if folder is None:
-            raise BadInput("there is no folder to write to; give one")
-        return result_of(Route, self._run("route.write", output=folder, no_guids=no_guids, allow_unsafe=allow_unsafe,
-                                          top_lid_on_switch=top_lid_on_switch, assume=repeated(assume),
-                                          threads=threads))
+        """Proves the tables and writes them to a folder, as `route -o` does. Raises Refused unless they are safe."""
+        answer = self._run("route.write", output=os.fspath(output), no_guids=no_guids, allow_unsafe=allow_unsafe,
+                           top_lid_on_switch=top_lid_on_switch, assume=repeated(assume), threads=threads)
+        return result_of(Route, answer)
 
     def _run(self, command: str, **options: object) -> _jobs.Answer:
         return run(command, options, self._fabric, [self])
@@ -196,6 +196,9 @@ class Tables:
         found = self.result
         return to_html({"Tables": self._name, "Fabric": self._fabric._run("info.counts").text, "Notes": found.notes,
                         "Verdict": found.verdict, "Lanes": found.lanes, "Busiest link": f"{found.max_routes:,} routes"})
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("tables are neither true nor false; ibweave.check(tables) says whether they are safe")
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("tables cannot be pickled; use write() and read_tables()")

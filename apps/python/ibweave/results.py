@@ -386,7 +386,7 @@ class Fork(Record):
     ports: list[int]
 
 
-class Path(Record):
+class TracedPath(Record):
     """The way of one packet."""
 
     from_: Endpoint
@@ -402,7 +402,7 @@ class Path(Record):
 class Trace(Result):
     """What trace() has found: the paths there, and then those back."""
 
-    paths: list[Path]
+    paths: list[TracedPath]
 
 
 class Flow(Record):

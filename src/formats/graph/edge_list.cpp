@@ -25,31 +25,53 @@ bool is_heading_word(std::string_view name) {
   return std::ranges::count(kWords, lower_case(name)) > 0;
 }
 
-/// NetworkX puts a dictionary or a weight after the names.
-std::optional<PlainGraph::Edge> edge_in(std::string_view line) {
-  PlainGraph::Edge edge;
-  line = trim(line.substr(0, line.find(" #")));
-  if (const std::size_t open = line.find('{'); open != std::string_view::npos && line.ends_with('}')) {
-    if (line.substr(open) != "{}") edge.attributes["dictionary"] = "";
-    line = trim(line.substr(0, open));
+std::string_view without_remark(std::string_view line) {
+  bool is_quoted = false;
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    is_quoted = is_quoted != (line[i - 1] == '"');
+    if (!is_quoted && line[i] == '#' && (line[i - 1] == ' ' || line[i - 1] == '\t')) return trim(line.substr(0, i));
   }
-  std::vector<std::string> fields = fields_of_row(line, ",;\t");
-  if (fields.size() < 2) fields = fields_of_row(line);
+  return line;
+}
+
+/// Not a rate in the wrong column, half a tuple, a prompt, or the start of a tool's message.
+bool is_switch_name(const std::string& name) {
+  const auto is_balanced = [&](char open, char close) {
+    return std::ranges::count(name, open) == std::ranges::count(name, close);
+  };
+  return !name.empty() && name.size() <= kMaxDescriptionBytes && name.find('"') == std::string::npos &&
+         !name.ends_with(':') && is_balanced('(', ')') && is_balanced('[', ']') && !parse_link(name);
+}
+
+std::optional<PlainGraph::Edge> edge_of_fields(std::vector<std::string> fields) {
+  if (fields.size() != 2 && fields.size() != 3) return std::nullopt;
   for (std::string& field : fields) field = unquoted_field(trim(field));
-  if (fields.size() == 3 && parse_link(fields[2])) {
+  if (!is_switch_name(fields[0]) || !is_switch_name(fields[1])) return std::nullopt;
+  PlainGraph::Edge edge{fields[0], fields[1]};
+  if (fields.size() == 2) return edge;
+  const bool is_heading = is_heading_word(fields[0]) && fields[2].find_first_of("0123456789") == std::string::npos;
+  if (parse_link(fields[2])) {
     edge.attributes["link"] = fields[2];
-  } else if (fields.size() == 3 && (is_weight(fields[2]) || is_heading_word(fields[0]))) {
+  } else if (is_weight(fields[2]) || is_heading) {
     edge.attributes["weight"] = "";
-  } else if (fields.size() != 2) {
+  } else {
     return std::nullopt;
   }
-  const auto is_name = [](const std::string& name) {
-    return !name.empty() && name.size() <= kMaxDescriptionBytes && name.find('"') == std::string::npos &&
-           std::ranges::count(name, '(') == std::ranges::count(name, ')');
-  };
-  if (!is_name(fields[0]) || !is_name(fields[1])) return std::nullopt;
-  edge.source = std::move(fields[0]);
-  edge.target = std::move(fields[1]);
+  return edge;
+}
+
+/// NetworkX puts a dictionary or a weight after the names.
+std::optional<PlainGraph::Edge> edge_in(std::string_view line) {
+  const std::string_view dictionary = line.ends_with('}') ? line.substr(std::min(line.find('{'), line.size())) : "";
+  line = trim(line.substr(0, line.size() - dictionary.size()));
+  line = line.substr(0, line.find_last_not_of(",;") + 1);
+  const bool has_empty_cell = line.find_first_of(",;") == 0 || line.find(",,") != std::string_view::npos ||
+                              line.find(";;") != std::string_view::npos;
+  if (has_empty_cell) return std::nullopt;
+  const std::vector<std::string> cells = fields_of_row(line, ",;");
+  std::optional edge = edge_of_fields(cells.size() > 1 ? cells : fields_of_row(line));
+  if (!edge && cells.size() == 1) edge = edge_of_fields(fields_of_row(line, "\t"));  // names with blanks
+  if (edge && !dictionary.empty() && dictionary != "{}") edge->attributes["dictionary"] = "";
   return edge;
 }
 
@@ -64,18 +86,28 @@ bool is_listed_from_both_ends(const std::vector<PlainGraph::Edge>& edges) {
 }  // namespace
 
 void EdgeList::add(const LineScanner& scanner) {
-  if (scanner.line().starts_with('%')) return;  // a comment, in KONECT's files
-  std::optional edge = edge_in(scanner.line());
+  const std::string_view line = without_remark(scanner.line());
+  // KONECT's comments, and a spreadsheet's empty rows and its hint at the separator.
+  if (line.starts_with('%') || line.find_first_not_of(",;") == std::string_view::npos || line.starts_with("sep="))
+    return;
+  std::optional edge = edge_in(line);
   ++(edge ? cable_lines_ : other_lines_);
   if (first_error_) return;
   if (!edge) {
-    first_error_.emplace(scanner.location(), fmt::format("expected two switch names in {}", excerpt(scanner.line())),
-                         "put blanks or a comma between them, and double quotes around a name that has either");
+    first_error_.emplace(
+        scanner.location(), fmt::format("expected two switch names in {}", excerpt(scanner.line())),
+        "give no other column but a rate, and put double quotes around a name with a blank, comma or semicolon");
     return;
   }
   graph_.origin = {scanner.name()};
   edge->origin = scanner.location();
   graph_.edges.push_back(std::move(*edge));
+}
+
+bool EdgeList::repeats_a_name() const {
+  std::set<std::string_view> names;
+  for (const PlainGraph::Edge& edge : graph_.edges) names.insert({edge.source, edge.target});
+  return names.size() < 2 * graph_.edges.size();
 }
 
 /// Switches may be called u and v, but then they come up again.

@@ -15,9 +15,12 @@ class EdgeList {
   /// Takes the scanner's line, which need not be a cable.
   void add(const LineScanner& scanner);
 
+  [[nodiscard]] bool empty() const { return cable_lines_ + other_lines_ == 0; }
   [[nodiscard]] bool is_whole() const { return cable_lines_ > 0 && other_lines_ == 0; }
   /// Whether it seems meant as one, in spite of some lines.
   [[nodiscard]] bool is_likely() const { return cable_lines_ > 0 && cable_lines_ >= other_lines_; }
+  /// As a graph does, but not a list of pairs such as hosts and their LIDs.
+  [[nodiscard]] bool repeats_a_name() const;
 
   /// Throws InputError at the first line that is no cable. The origins refer to the scanner.
   PlainGraph finish(Warnings& warnings) &&;

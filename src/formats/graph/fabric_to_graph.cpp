@@ -25,7 +25,8 @@ PlainGraph::Node graph_node(const Fabric& fabric, const topology::Places& places
   Attributes attributes = {{"name", name},
                            {"kind", std::string(kGraphNodeKinds.at(static_cast<std::size_t>(node.kind)))},
                            {"guid", to_string(node.guid)}};
-  if (name != node.description) attributes["description"] = escape_bytes(node.description);
+  if (description_of_name(name, node.guid) != node.description)
+    attributes["description"] = escape_bytes(node.description);
   if (node.system_guid != Guid{}) attributes["system_guid"] = to_string(node.system_guid);
   add_number(attributes, "ports", node.port_count);
   add_number(attributes, "vendor_id", node.vendor_id);

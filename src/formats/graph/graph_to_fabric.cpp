@@ -19,7 +19,7 @@ constexpr std::uint64_t kFirstGraphAdapter = 0x10000000;
 
 std::optional<NodeKind> kind_called(std::string_view text) {
   const std::string word = lower_case(text);
-  if (word == "host" || word == "hca") return NodeKind::kCa;
+  if (word == "host" || word == "hca" || word == "server") return NodeKind::kCa;
   const auto* const found = std::ranges::find(kGraphNodeKinds, word);
   if (found == kGraphNodeKinds.end()) return std::nullopt;
   return static_cast<NodeKind>(found - kGraphNodeKinds.begin());
@@ -32,19 +32,54 @@ NodeKind kind_in(const GraphValues& values) {
   values.fail("kind", "give switch, host, ca or router");
 }
 
+Guid guid_of_graph_node(const PlainGraph::Node& node, const GraphValues& values) {
+  const bool id_is_one = node.id.size() == 18 && node.id.starts_with("0x");
+  return Guid{values.number("guid").value_or(id_is_one ? parse_unsigned(node.id.substr(2), 16).value_or(0) : 0)};
+}
+
 std::string description_in(const PlainGraph::Node& node, const GraphValues& values) {
   const bool is_ours = !values.text("guid").empty();
   if (is_ours && !values.text("description").empty()) return unescape_bytes(values.text("description"));
-  if (is_ours && values.text("name") == values.text("guid")) return "";
   for (const char* key : {"name", "label"}) {
-    if (!values.text(key).empty()) return std::string(values.text(key));
+    if (!values.text(key).empty()) return description_of_name(values.text(key), guid_of_graph_node(node, values));
   }
   return node.id;
 }
 
-Guid guid_of_graph_node(const PlainGraph::Node& node, const GraphValues& values) {
-  const bool id_is_one = node.id.size() == 18 && node.id.starts_with("0x");
-  return Guid{values.number("guid").value_or(id_is_one ? parse_unsigned(node.id.substr(2), 16).value_or(0) : 0)};
+GraphValues values_of(const PlainGraph::Edge& edge) {
+  return {edge.attributes, fmt::format("the edge from {} to {}", excerpt(edge.source), excerpt(edge.target)),
+          edge.origin};
+}
+
+/// Of two opposite edges, the one that says more. The other must agree with it.
+const PlainGraph::Edge* one_for_both(const PlainGraph::Edge* one, const PlainGraph::Edge* other) {
+  if (other->attributes.size() > one->attributes.size()) std::swap(one, other);
+  const GraphValues kept = values_of(*one);
+  const GraphValues dropped = values_of(*other);
+  for (const char* key : {"link", "lanes", "inactive"}) {
+    if (!dropped.text(key).empty() && dropped.text(key) != kept.text(key))
+      dropped.fail(key, "it is one cable with the opposite edge, so give both the same");
+  }
+  return one;
+}
+
+/// An edge for each cable.
+std::vector<const PlainGraph::Edge*> undirected_edges(const PlainGraph& graph) {
+  std::vector<const PlainGraph::Edge*> edges;
+  std::multimap<std::pair<std::string_view, std::string_view>, std::size_t> unanswered;
+  for (const PlainGraph::Edge& edge : graph.edges) {
+    check_port_total(2 * edges.size(), edge.origin);
+    const bool may_pair = edge.is_directed && edge.source != edge.target;
+    const auto [opposite, end] = unanswered.equal_range({edge.target, edge.source});
+    if (may_pair && opposite != end) {
+      edges[opposite->second] = one_for_both(edges[opposite->second], &edge);
+      unanswered.erase(opposite);
+      continue;
+    }
+    if (may_pair) unanswered.insert({{edge.source, edge.target}, edges.size()});
+    edges.push_back(&edge);
+  }
+  return edges;
 }
 
 Address address_in(const GraphValues& values, const std::string& prefix) {
@@ -67,7 +102,7 @@ class GraphDrafter {
     add_hosts(hosts_per_switch);
     const bool has_states = std::ranges::any_of(cables, &Cable::is_inactive);
     for (const Cable& cable : cables) connect(cable, has_states);
-    if (builder_.cables.empty())
+    if (builder_.cables.empty() && !graph_.attributes.contains("ibweave_format"))
       throw InputError(graph_.origin, "the graph has no cables", "give it edges, or hosts with --hosts-per-switch");
     warn_of_the_unused();
     return std::move(builder_);
@@ -80,10 +115,6 @@ class GraphDrafter {
     bool is_inactive = false;
   };
 
-  static GraphValues values_of(const PlainGraph::Edge& edge) {
-    return {edge.attributes, fmt::format("the edge from {} to {}", excerpt(edge.source), excerpt(edge.target)),
-            edge.origin};
-  }
   [[nodiscard]] bool is_switch(DraftId id) const { return builder_.nodes[id].node.kind == NodeKind::kSwitch; }
 
   void add_nodes() {
@@ -153,18 +184,7 @@ class GraphDrafter {
   /// In the order in which they get their ports: those of hosts first, and then by the nodes that they join.
   [[nodiscard]] std::vector<Cable> find_cables() const {
     std::vector<Cable> cables;
-    std::map<std::pair<std::string_view, std::string_view>, std::size_t> unanswered;
-    for (const PlainGraph::Edge& edge : graph_.edges) {
-      check_port_total(2 * cables.size(), edge.origin);
-      if (edge.is_directed && edge.source != edge.target) {
-        if (std::size_t& opposite = unanswered[{edge.target, edge.source}]; opposite > 0) {
-          --opposite;
-          continue;
-        }
-        ++unanswered[{edge.source, edge.target}];
-      }
-      cables.push_back(cable_of(edge));
-    }
+    for (const PlainGraph::Edge* edge : undirected_edges(graph_)) cables.push_back(cable_of(*edge));
     std::ranges::stable_sort(cables, {}, [&](const Cable& cable) {
       const auto [low, high] = std::minmax(cable.ends[0].node, cable.ends[1].node);
       return std::tuple(is_switch(low) && is_switch(high), low, high);

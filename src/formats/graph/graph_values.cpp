@@ -14,6 +14,7 @@ namespace {
 void for_each_capture_fact(auto& capture, auto visit) {
   visit("link_states", capture.link_states, LinkStates::kNoneActive);
   visit("made_up_guids", capture.made_up_guids, MadeUpGuids::kAll);
+  visit("has_counters", capture.has_counters, true);
   visit("adaptive_routing", capture.adaptive_routing, AdaptiveRouting::kCutOff);
   visit("adaptive_sls", capture.adaptive_traffic.sls, UINT16_MAX);
   visit("hashed_sls", capture.adaptive_traffic.hashed_sls, UINT16_MAX);
@@ -33,6 +34,8 @@ std::string_view GraphValues::text(std::string_view key) const {
 std::optional<std::uint64_t> GraphValues::number(std::string_view key, std::uint64_t most) const {
   std::string_view digits = text(key);
   if (digits.empty() || lower_case(digits) == "nan") return std::nullopt;  // igraph and pandas fill gaps with NaN
+  if (most == 1 && (lower_case(digits) == "true" || lower_case(digits) == "false"))
+    return lower_case(digits) == "true" ? 1 : 0;
   if (digits.ends_with(".0")) digits.remove_suffix(2);
   const std::optional value = parse_hex_or_decimal(digits);
   if (value && *value <= most) return value;
@@ -68,6 +71,12 @@ std::string unescape_bytes(std::string_view text) {
     text.remove_prefix(code ? 4 : 1);
   }
   return bytes;
+}
+
+std::string description_of_name(std::string_view name, Guid guid) {
+  const std::string suffix = " " + to_string(guid);
+  if (name == to_string(guid)) return "";
+  return std::string(name.ends_with(suffix) ? name.substr(0, name.size() - suffix.size()) : name);
 }
 
 void add_capture(const Capture& capture, Attributes& attributes) {

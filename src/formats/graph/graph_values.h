@@ -32,6 +32,9 @@ class GraphValues {
 std::string escape_bytes(std::string_view text);
 std::string unescape_bytes(std::string_view text);
 
+/// Takes off the GUID that unquoted_name_of() may have added.
+std::string description_of_name(std::string_view name, Guid guid);
+
 /// What a verdict needs to know of the file that a fabric first came from.
 void add_capture(const Capture& capture, Attributes& attributes);
 Capture capture_of(const PlainGraph& graph);

@@ -36,11 +36,12 @@ FabricBuilder read_any_format(LineScanner& scanner, Warnings& warnings, std::opt
     edges.add(scanner);
   }
   // Without the flag, the two words of a capture that failed would pass for a healthy fabric.
-  if (hosts_per_switch && (edges.is_whole() || (edges.is_likely() && !strays.show_a_known_kind()))) {
+  const bool is_other_kind = strays.show_a_known_kind() && !(edges.is_whole() && edges.repeats_a_name());
+  if (hosts_per_switch && !edges.empty() && !is_other_kind) {
     strays.take_back_warnings();
     return draft_graph(std::move(edges).finish(warnings), hosts_per_switch, warnings);
   }
-  const bool hint = edges.is_likely() && !strays.show_a_known_kind();
+  const bool hint = edges.is_likely() && !is_other_kind;
   strays.refuse_file(
       scanner, kNoFabric,
       hint ? "if it is an edge list, give --hosts-per-switch N; or save the fabric with `ibnetdiscover > FILE`"
@@ -63,7 +64,7 @@ FabricBuilder read_fabric_draft(LineScanner& scanner, Warnings& warnings, std::o
   return scanner.blaming_damage([&] { return read_any_format(scanner, warnings, hosts_per_switch); });
 }
 
-bool holds_a_fabric(const std::string& path) {
+bool holds_a_fabric(const std::string& path, const FabricSupplements& supplements) {
   constexpr std::size_t kLinesTried = 100;
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return false;
   Warnings left_to_the_reader;
@@ -76,7 +77,7 @@ bool holds_a_fabric(const std::string& path) {
       return true;
     edges.add(scanner);
   }
-  return edges.is_whole();
+  return supplements.hosts_per_switch && edges.is_whole();
 }
 
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements) {

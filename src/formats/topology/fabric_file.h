@@ -29,7 +29,7 @@ FabricBuilder read_fabric_draft(LineScanner& scanner, Warnings& warnings,
                                 std::optional<std::size_t> hosts_per_switch = {});
 
 /// Whether its first lines are a fabric's. A pipe can be read only once, so it is not looked at.
-bool holds_a_fabric(const std::string& path);
+bool holds_a_fabric(const std::string& path, const FabricSupplements& supplements);
 
 Fabric read_fabric(LineScanner& scanner, Warnings& warnings, const FabricSupplements& supplements = {});
 

@@ -42,5 +42,7 @@ function writeAddress() {
   }
   if (lookUp.sort) state.set('sort', lookUp.sort);
   if (chosen) state.set('show', keyOf(chosen));
+  // In a notebook the page is in a frame, and has no address.
+  if (location.protocol === 'about:') return;
   if (`${state}` !== location.hash.slice(1)) history.replaceState(null, '', `#${state}`);
 }

@@ -133,14 +133,15 @@ bool is_tree(const SwitchGraph& graph, const Levelling& levelling) {
 }
 
 /// Any graph with hosts on few of its switches can be levelled by the distance from them. But its leaves are then much
-/// further apart than up and down again, even across joined clusters, or it is deep and many of its cables fit no
-/// level.
+/// further apart than up and down again, even across joined clusters. Or else many of its cables fit no level, and its
+/// leaves hardly share spines, which those of a dragonfly+ with an empty group do.
 bool only_mimics_a_tree(const SwitchGraph& graph, const Levelling& levelling) {
   const Levels& levels = levelling.levels;
   const Vertex leaf(static_cast<std::size_t>(std::ranges::find(levels.of, 0U) - levels.of.begin()));
-  const bool is_wide = std::ranges::max(hops_from(graph, std::span(&leaf, 1))) > 6 * (levels.count - 1) + 2;
-  return is_wide ||
-         (levels.count >= 3 && levelling.mistakes() > std::max<std::size_t>(16, graph.channels().size() / 16));
+  if (std::ranges::max(hops_from(graph, std::span(&leaf, 1))) > 6 * (levels.count - 1) + 2) return true;
+  const auto spines = static_cast<std::size_t>(std::ranges::count(levels.of, 1U));
+  return levels.count >= 3 && levelling.mistakes() > std::max<std::size_t>(16, graph.channels().size() / 16) &&
+         levelling.leaf_channels - levelling.channels_between_leaves < 2 * spines;
 }
 
 /// Keeps the least odd of the levellings that make a tree.
