@@ -96,6 +96,8 @@ def against_fresh(subnet: Subnet, lanes: str) -> tuple[bool, float, float]:
 def live_through(name: str, engines: str) -> None:
     with harness.scratch() as folder, subnet_of(damaged(name, "0", folder, "--no-lids"), folder) as subnet:
         subnet.master.engines = engines
+        if engines != PLUGIN:  # without them, ftree refuses a damaged tree
+            subnet.master.flags = ["-a", str(harness.write_roots(subnet.fabric, folder))]
         earlier = folder / "earlier.fts"
 
         def report(story: str, start: int) -> None:
@@ -136,7 +138,7 @@ def live_through(name: str, engines: str) -> None:
 def life(options: argparse.Namespace) -> None:
     harness.print_header("Story", "Routed by", "Verdict", "The switches' tables", "ebb, % of fresh", "Entries moved",
                          "Hitless updates")
-    for engines in (PLUGIN, "ftree,updn"):
+    for engines in [options.engines] if options.engines else [PLUGIN, "ftree,updn"]:
         live_through(options.fabric or "tree3-1024", engines)
 
 
@@ -181,6 +183,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", choices=suites)
     parser.add_argument("--fabric", choices=harness.FABRICS, metavar="NAME", help="for all but quality")
+    parser.add_argument("--engines", help="for life: only this chain of OpenSM's engines")
     parser.add_argument("--events", type=int, default=200)
     options = parser.parse_args()
     suites[options.suite](options)

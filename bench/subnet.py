@@ -27,9 +27,9 @@ class Manager:
 
     def start(self, options: str = "", saying: str = "SUBNET UP") -> None:
         (self.folder / "ibweave.conf").write_text(options)
-        (self.folder / "opensm.conf").write_text("event_plugin_name engine_timer ibweave_opensm\n"
-                                                 "event_plugin_options ibweave=ibweave.conf\n"
-                                                 "transaction_timeout 5000\nsminfo_polling_timeout 1000000\n")
+        plugins = "event_plugin_name engine_timer ibweave_opensm\nevent_plugin_options ibweave=ibweave.conf\n"
+        (self.folder / "opensm.conf").write_text((plugins if self.engines == PLUGIN else "")
+                                                 + "transaction_timeout 5000\nsminfo_polling_timeout 1000000\n")
         (self.folder / "opensm.log").write_text("")
         command = ["ibsim-run", "opensm", "-F", "opensm.conf", "-f", "opensm.log", "-s", "0", "-d2", "-R",
                    self.engines, "--dump_files_dir", str(self.folder), "-p", str(self.priority), *self.flags]

@@ -1,8 +1,6 @@
 #include "python/job.h"
 
 #include <atomic>
-#include <clocale>
-#include <csignal>
 #include <mutex>
 #include <system_error>
 
@@ -22,20 +20,6 @@ struct Job::State {
 
   void run(const Call& call);
 };
-
-namespace {
-
-/// Signals are for Python, and would only make our system calls fail. Python sets a locale, and the command does not.
-void behave_like_the_command() {
-  sigset_t signals;
-  sigfillset(&signals);
-  sigdelset(&signals, SIGSEGV);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  static auto* const plain = newlocale(LC_ALL_MASK, "C", nullptr);
-  uselocale(plain);
-}
-
-}  // namespace
 
 void Job::State::run(const Call& call) {
   const auto note_progress = [&](std::string_view stage, std::size_t done, std::size_t total) {
@@ -62,10 +46,9 @@ void Job::State::run(const Call& call) {
   }
 }
 
-Job::Job(Call call) : state_(std::make_shared<State>()) {
+Job::Job(Call call) : state_(std::make_shared<State>()), runner_(Runner::take()) {
   if (descriptor() < 0) throw std::system_error(errno, std::generic_category(), "cannot start the work");
-  thread_ = std::thread([state = state_, work = std::move(call)] {
-    behave_like_the_command();
+  runner_->start([state = state_, work = std::move(call)] {
     state->run(work);
     state->has_ended = true;
     eventfd_write(state->ended.number(), 1);
@@ -73,9 +56,9 @@ Job::Job(Call call) : state_(std::make_shared<State>()) {
 }
 
 Job::~Job() {
-  if (!thread_.joinable()) return;
+  if (!runner_) return;
   stop();
-  thread_.detach();
+  runner_->abandon();
 }
 
 int Job::descriptor() const { return state_->ended.number(); }
@@ -88,8 +71,8 @@ std::tuple<std::string, std::size_t, std::size_t> Job::progress() const {
 void Job::stop() const { state_->stop.request_stop(); }
 
 Outcome Job::finish() {
-  if (!state_->has_ended || !thread_.joinable()) throw std::logic_error("the work has no outcome to give");
-  thread_.join();
+  if (!state_->has_ended || !runner_) throw std::logic_error("the work has no outcome to give");
+  Runner::keep(std::move(runner_));
   return std::move(state_->outcome);
 }
 

@@ -6,11 +6,11 @@
 
 #include <memory>
 #include <string>
-#include <thread>
 #include <tuple>
 #include <vector>
 
 #include "python/call.h"
+#include "python/runner.h"
 
 namespace ibweave::python {
 
@@ -40,7 +40,7 @@ class Job {
  private:
   struct State;
   std::shared_ptr<State> state_;
-  std::thread thread_;
+  std::unique_ptr<Runner> runner_;
 };
 
 }  // namespace ibweave::python

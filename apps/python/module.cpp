@@ -71,6 +71,7 @@ PYBIND11_MODULE(_core, core) {  // NOLINT
   core.def("progress", [](const py::handle& job) { return job_in(job).progress(); });
   core.def("stop", [](const py::handle& job) { job_in(job).stop(); });
   core.def("finish", finish);
+  core.def("end_idle_threads", [] { Runner::keep(nullptr); });
 }
 
 }  // namespace ibweave::python

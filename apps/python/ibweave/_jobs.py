@@ -107,6 +107,7 @@ def _stop_all() -> None:
         _core.stop(job)
     for job in jobs:
         _has_ended(job, _PATIENCE_MS)
+    _core.end_idle_threads()
 
 
 def _after_fork() -> None:
@@ -116,4 +117,4 @@ def _after_fork() -> None:
     _running.clear()
 
 
-os.register_at_fork(after_in_child=_after_fork)
+os.register_at_fork(before=_core.end_idle_threads, after_in_child=_after_fork)
