@@ -28,7 +28,7 @@ namespace {
 template <class Public, class Work>
 Public result_of(const Options& options, Work work) {
   return guarded(options, [&] {
-    Access::StateOf<Result> state;
+    Access::ResultState state;
     state.json = api::dump(work(state, collecting(state.warnings, options)));
     return Access::make<Public>(std::move(state));
   });

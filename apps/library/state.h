@@ -43,6 +43,7 @@ struct Options::State {
 struct Access {
   template <class Public>
   using StateOf = typename Public::State;
+  using ResultState = Result::State;
 
   template <class Public>
   static Public make(StateOf<Public> state) {
