@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """A nightly health check: health_check.py FABRIC TABLES [EARLIER_FABRIC]
 
-It prints nothing and exits with 0 if all is well, so cron sends mail only when there is something to do.
+If all is well it exits with 0, and prints only the warnings that the files call for. `python3 -W ignore` hides those,
+so that cron sends mail only when there is something to do.
 """
 import sys
 

@@ -20,7 +20,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ibweave.1" DESTINATION "${CMAKE_INSTA
 install(FILES ibweave.bash RENAME ibweave DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES ../README.md ../LICENSE TYPE DOC)
 install(FILES "${D3_LICENSE}" RENAME LICENSE.d3 TYPE DOC) # the command holds d3, for the report page
-install(DIRECTORY ../docs ../examples TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The ibweave authors")
